@@ -1,0 +1,1 @@
+"""The HTTP face: routes, request models and problem documents."""

@@ -1,0 +1,1 @@
+"""Measurements of accuracy and speed. Each module runs with `python -m`."""

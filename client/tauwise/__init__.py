@@ -1,0 +1,1 @@
+"""Summarise a dataset and ask a tauwise service about it."""

@@ -1,0 +1,1 @@
+"""What runs the solver: caches, jobs, settings and the command line."""
