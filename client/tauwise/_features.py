@@ -1,0 +1,118 @@
+"""Arrays, frames, sparse matrices and tensors, read a block at a time and never changed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from tauwise._errors import DataError
+
+Rows = slice | NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Features:
+    """A table of numbers, whatever holds it."""
+
+    shape: tuple[int, int]
+    block: Callable[[Rows, slice], NDArray[Any]]
+    """Some rows and columns as an array, which may be a view of the caller's data."""
+    names: Sequence[Any] | None = None
+    compressed: Any = None
+    """The table in CSR form, if it came as a sparse matrix."""
+
+    def column(self, index: int) -> str:
+        """A column as a message names it."""
+        return f"column {index if self.names is None else self.names[index]!r}"
+
+    def not_finite(self, row: int, column: int, value: float) -> DataError:
+        """The error for a cell whose value cannot be used."""
+        found = "a missing value (NaN)" if np.isnan(value) else f"the value {value:g}"
+        message = (
+            f"Row {row} (counting from 0), {self.column(int(column))}, holds {found}. "
+            "Fill it in or drop the row, as you will for training."
+        )
+        return DataError("not_finite", "X", message)
+
+
+def features_of(X: Any, names: Sequence[Any] | None = None) -> Features:
+    """Wrap X without copying it. Libraries are told apart by their methods, so none is imported."""
+    if not hasattr(X, "shape"):
+        X = _from_lists(X)
+    if len(X.shape) != 2 or 0 in X.shape:
+        message = f"X has shape {tuple(X.shape)}. Give one row per example, one column per feature."
+        raise DataError("bad_shape", "X", message)
+    shape = (int(X.shape[0]), int(X.shape[1]))
+
+    if sparse.issparse(X):
+        _require_real(X.dtype)
+        csr = sparse.csr_array(X)
+        return Features(shape, lambda rows, columns: csr[rows, columns].toarray(), names, csr)
+    if hasattr(X, "iloc"):
+        return _pandas_frame(X)
+    if hasattr(X, "schema") and hasattr(X, "dtypes"):
+        return _polars_frame(X)
+    if hasattr(X, "detach"):
+        # NumPy has no bfloat16, so each block is widened by the tensor's own library.
+        tensor = X.detach()
+        return Features(shape, lambda r, c: tensor[r, c].cpu().double().numpy(), names)
+
+    array = X.astype(float).filled(np.nan) if np.ma.is_masked(X) else np.asarray(X)
+    if array.dtype.kind in "OUS":
+        array = _parse_columns(array)
+    _require_real(array.dtype)
+    return Features(shape, lambda rows, columns: array[rows, columns], names)
+
+
+def _pandas_frame(frame: Any) -> Features:
+    for index, dtype in enumerate(frame.dtypes):
+        if dtype.kind not in "biuf":
+            column = frame.iloc[:, index].infer_objects()
+            if column.dtype.kind not in "biuf":
+                raise _not_numeric(frame.columns[index], f"has the type {dtype}")
+
+    def block(rows: Rows, columns: slice) -> NDArray[Any]:
+        return np.asarray(frame.iloc[rows, columns].to_numpy(dtype=float, na_value=np.nan))
+
+    return Features(frame.shape, block, list(frame.columns))
+
+
+def _polars_frame(frame: Any) -> Features:
+    for name, dtype in frame.schema.items():
+        if not dtype.is_numeric() and dtype.to_python() is not bool:
+            raise _not_numeric(name, f"has the type {dtype}")
+
+    def block(rows: Rows, columns: slice) -> NDArray[Any]:
+        return np.asarray(frame[rows, columns].to_numpy(), dtype=float)
+
+    return Features(frame.shape, block, frame.columns)
+
+
+def _from_lists(X: Any) -> NDArray[Any]:
+    try:
+        return np.asarray(X)
+    except ValueError:
+        raise DataError("bad_shape", "X", "The rows of X differ in length.") from None
+
+
+def _parse_columns(array: NDArray[Any]) -> NDArray[np.float64]:
+    numbers = np.empty(array.shape)
+    for index in range(array.shape[1]):
+        try:
+            numbers[:, index] = array[:, index]
+        except (TypeError, ValueError) as error:
+            raise _not_numeric(index, f"is not numeric ({error})") from None
+    return numbers
+
+
+def _require_real(dtype: np.dtype[Any]) -> None:
+    if dtype.kind not in "biuf":
+        raise DataError("not_numeric", "X", f"X has the type {dtype}. Give real numbers.")
+
+
+def _not_numeric(name: Any, fault: str) -> DataError:
+    message = f"Column {name!r} {fault}. Encode it as numbers, or leave it out."
+    return DataError("not_numeric", "X", message)
