@@ -1,0 +1,66 @@
+"""Assembles the web application."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import cache
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from api.catalogue import all_routes, route_modules
+from api.openapi import document
+from api.problems import EXPECTED, Problem, problem_of
+from api.route import Route
+from service.resources import Resources, open_resources
+from service.settings import Settings, load_settings
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    chosen = settings or load_settings()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Resources]]:
+        async with open_resources(chosen) as resources:
+            yield {"resources": resources}
+
+    app: FastAPI = FastAPIOffline(
+        title="tauwise",
+        lifespan=lifespan,
+        redoc_url=None,
+        static_url="/docs/assets",
+        # By default the page sends the API's address to an outside validator.
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    app.openapi = cache(document)  # type: ignore[method-assign]
+    by_path: dict[str, dict[str, Route]] = {}
+    for route in all_routes():
+        by_path.setdefault(route.path, {})[route.method] = route
+    for path, by_method in by_path.items():
+        app.add_route(path, _dispatcher(by_method), list(by_method), include_in_schema=False)
+    for module in route_modules():
+        if hasattr(module, "mount"):
+            module.mount(app)
+    for expected in (*EXPECTED, HTTPException):
+        app.add_exception_handler(expected, _send_problem)
+    return app
+
+
+def _dispatcher(by_method: dict[str, Route]) -> Callable[[Request], Awaitable[Response]]:
+    """One endpoint for all of a path's methods, so that a 405 lists them all in `Allow`."""
+
+    async def dispatch(request: Request) -> Response:
+        method = "GET" if request.method == "HEAD" else request.method
+        return await by_method[method].handle(request)
+
+    return dispatch
+
+
+async def _send_problem(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "bad_request")
+        detail = f"{error.detail}. /docs lists the routes and their methods."
+        error = Problem(error.status_code, code, detail, headers=dict(error.headers or {}))
+    return problem_of(error).response()

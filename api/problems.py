@@ -1,0 +1,63 @@
+"""Errors as RFC 9457 problem documents."""
+
+from dataclasses import dataclass
+from http import HTTPStatus
+
+import orjson
+from starlette.responses import Response
+
+from service.lanes import Overloaded
+from solver.refusal import Refusal
+
+MEDIA_TYPE = "application/problem+json"
+
+
+@dataclass
+class ProblemDocument:
+    """Why there is no answer, and what to send instead (RFC 9457)."""
+
+    title: str
+    """The name of the HTTP status."""
+    status: int
+    """The HTTP status."""
+    code: str
+    """A stable name for programs, such as `invalid_value` or `not_separable`."""
+    field: str | None
+    """The dotted path of the input at fault, such as `dataset.pi`; null if no one input is."""
+    detail: str
+    """The cause and the remedy, for people."""
+
+
+class Problem(Exception):
+    """Raise this anywhere in a route. For a 422, a `Refusal` does as well."""
+
+    def __init__(
+        self,
+        status: int,
+        code: str,
+        detail: str,
+        *,
+        field: str | None = None,
+        headers: dict[str, str] | None = None,
+    ) -> None:
+        super().__init__(detail)
+        self.document = ProblemDocument(HTTPStatus(status).phrase, status, code, field, detail)
+        self.headers = headers
+
+    def response(self) -> Response:
+        return Response(orjson.dumps(self.document), self.document.status, self.headers, MEDIA_TYPE)
+
+
+EXPECTED = (Problem, Refusal, Overloaded)
+
+
+def problem_of(error: Exception) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case Refusal():
+            return Problem(422, error.code, error.message, field=error.field or None)
+        case Overloaded():
+            detail = f"{error} Try again shortly."
+            return Problem(503, "overloaded", detail, headers={"Retry-After": "1"})
+    return Problem(500, "internal_error", "The server failed. Its log has the cause.")

@@ -1,0 +1,167 @@
+"""The kinds of route that a module in `api/routes` can declare.
+
+Such a module holds `ROUTES`, a list of these, which are served and documented; or a function
+`mount(app)`, for pages and static files; or both. Every path under /v1 gets keys, limits, logs and
+metrics without asking. `api/routes/recommend.py` is the example to copy.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import Response
+
+from api import bodies
+from api.negotiation import JSON, choose
+from api.validation import parse_json, parse_query
+from service.lanes import Weight
+from service.memo import key_of, to_json
+from service.resources import Resources
+from service.settings import MIB
+
+Q = TypeVar("Q")
+A = TypeVar("A")
+M = TypeVar("M", bound=BaseModel)
+
+
+def resources_of(request: Request) -> Resources:
+    resources: Resources = request.scope["state"]["resources"]
+    return resources
+
+
+@dataclass(kw_only=True)
+class Route:
+    """What the API reference says about a route."""
+
+    path: str
+    summary: str
+    description: str
+    """Markdown; indentation is removed."""
+    answer: Any
+    """The answer's type, usually a dataclass whose attribute docstrings describe its fields."""
+    method: str = "POST"
+    status: int = 200
+    tag: str = "Questions"
+    request: type[BaseModel] | None = None
+    """The model of the JSON body."""
+    query: type[BaseModel] | None = None
+    """The model of the query string."""
+    examples: Mapping[str, Any] = field(default_factory=dict)
+    """Request bodies by title. The tests post each one and expect success."""
+    max_body_bytes: int = MIB
+
+    @property
+    def media_types(self) -> tuple[str, ...]:
+        return (JSON,)
+
+    async def handle(self, request: Request) -> Response:
+        raise NotImplementedError
+
+
+@dataclass(kw_only=True)
+class PlainRoute(Route):
+    """A route that makes its own response."""
+
+    handler: Callable[[Request], Awaitable[Response]]
+
+    async def handle(self, request: Request) -> Response:
+        return await self.handler(request)
+
+
+@dataclass(kw_only=True)
+class BodyRoute(Route):
+    """A route that takes a JSON body."""
+
+    async def handle(self, request: Request) -> Response:
+        with ExitStack() as held:
+            memory = resources_of(request).body_bytes
+            body = await bodies.read(request, self.max_body_bytes, memory, held)
+            return await self.respond(request, body)
+
+    async def respond(self, request: Request, body: bytes) -> Response:
+        raise NotImplementedError
+
+
+@dataclass(kw_only=True)
+class QuestionRoute(BodyRoute, Generic[Q, A]):
+    """A memoized call of the solver.
+
+    `request` needs a method `question()` that gives the argument of `solve`, a dataclass that
+    orjson can write. It runs on every request, hit or miss, so it should be quick. It and `solve`
+    decline by raising `Refusal`.
+    """
+
+    request: type[BaseModel]
+    solve: Callable[[Q], A]
+    weight: Weight | Callable[[Q], Weight] = Weight.LIGHT
+    representations: Mapping[str, Callable[[Q, A], bytes]] = field(default_factory=dict)
+    """Other media types than JSON, each with the function that writes it."""
+    as_job: bool = False
+    """Whether `Prefer: respond-async` makes a job of the request."""
+
+    @property
+    def media_types(self) -> tuple[str, ...]:
+        return (JSON, *self.representations)
+
+    def question_in(self, body: bytes) -> Q:
+        question: Q = parse_json(self.request, body).question()  # type: ignore[attr-defined]
+        return question
+
+    async def respond(self, request: Request, body: bytes) -> Response:
+        lanes = resources_of(request).lanes
+        question = await lanes.run(parsing_weight(body), lambda: self.question_in(body))
+        return await self.ask(request, question)
+
+    async def ask(self, request: Request, question: Q) -> Response:
+        weight = self.weight(question) if callable(self.weight) else self.weight
+        media_type, headers = JSON, {}
+        if self.representations:
+            media_type = choose(request.headers.get("accept", ""), self.media_types)
+            headers["Vary"] = "Accept"
+        if media_type != JSON:
+            weight = max(weight, Weight.LIGHT)
+        body, source = await resources_of(request).memo.answer(
+            key_of(f"{self.path} {media_type}", question),
+            weight,
+            lambda: self.compute(question, media_type),
+        )
+        headers["Cache-Status"] = "tauwise; fwd=miss" if source == "solver" else "tauwise; hit"
+        return Response(body, headers=headers, media_type=media_type)
+
+    def compute(self, question: Q, media_type: str = JSON) -> bytes:
+        answer = self.solve(question)
+        if media_type == JSON:
+            return to_json(answer)
+        return self.representations[media_type](question, answer)
+
+
+@dataclass(kw_only=True)
+class UploadRoute(Route, Generic[M]):
+    """A route whose body is a file, up to TAUWISE_MAX_UPLOAD_MIB. Nothing of it is kept."""
+
+    query: type[M]
+    process: Callable[[Path, M], object]
+    """Gets the temporary file, whose name says nothing, and the query; runs in the heavy lane."""
+
+    async def handle(self, request: Request) -> Response:
+        resources = resources_of(request)
+        query = parse_query(self.query, request.query_params)
+        with resources.uploads.take(), TemporaryDirectory(prefix="tauwise-") as folder:
+            path = Path(folder, "upload")
+            with path.open("wb") as file:
+                async for chunk in bodies.chunks(request, resources.settings.max_upload_mib * MIB):
+                    await asyncio.to_thread(file.write, chunk)
+            body = await resources.lanes.heavy.run(lambda: to_json(self.process(path, query)))
+        return Response(body, headers={"Cache-Control": "no-store"}, media_type=JSON)
+
+
+def parsing_weight(body: bytes) -> Weight:
+    if len(body) <= bodies.SMALL_BYTES:
+        return Weight.INLINE
+    return Weight.LIGHT if len(body) <= MIB // 4 else Weight.HEAVY

@@ -1,0 +1,1 @@
+"""One module per route, found automatically. `api.route` says what such a module holds."""

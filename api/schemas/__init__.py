@@ -1,0 +1,1 @@
+"""Request models: they validate what callers send and translate it into questions."""

@@ -1,0 +1,83 @@
+"""Every setting, read from `TAUWISE_*` environment variables."""
+
+import os
+from difflib import get_close_matches
+from typing import Annotated, Literal
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+PREFIX = "TAUWISE_"
+MIB = 2**20
+
+Count = Annotated[int, Field(ge=1)]
+
+
+class SettingsError(Exception):
+    """A setting that stops start-up. The message names it and never repeats its value."""
+
+
+class Settings(BaseSettings):
+    """docs/operations.md describes each of these."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    workers: Count = 1
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    api_keys: Annotated[tuple[SecretStr, ...], NoDecode] = ()
+    allow_anonymous: bool = False
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
+
+    redis_url: SecretStr | None = None
+    cache_ttl_seconds: Count = 86_400
+    cache_mib: Count = 64
+
+    max_upload_mib: Count = 256
+    light_queue: Count = 64
+    heavy_queue: Count = 4
+
+    max_jobs: Count = 100
+    job_processes: Count = 2
+    job_ttl_seconds: Count = 3_600
+    job_max_seconds: Count = 3_600
+    job_max_mib: Count = 1_024
+
+    @field_validator("api_keys", "allowed_hosts", mode="before")
+    @classmethod
+    def _split_commas(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        items = [item.strip() for item in value.split(",") if item.strip()]
+        if not items:
+            raise ValueError("the comma-separated list has no entries")
+        return items
+
+    @field_validator("redis_url")
+    @classmethod
+    def _check_redis_url(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is not None:
+            from redis.connection import parse_url
+
+            try:
+                parse_url(url.get_secret_value())  # type: ignore[no-untyped-call]
+            except ValueError:
+                # The library's own message can quote part of the password.
+                raise ValueError("expected redis://[:PASSWORD@]HOST[:PORT][/DB]") from None
+        return url
+
+
+def load_settings() -> Settings:
+    """Read the environment. A misspelt name is an error, since it could leave the keys unset."""
+    known = [PREFIX + name.upper() for name in Settings.model_fields]
+    for name in os.environ:
+        if name.startswith(PREFIX) and name not in known:
+            for meant in get_close_matches(name, known, n=1, cutoff=0.88):
+                raise SettingsError(f"{name} is not a setting. Did you mean {meant}?")
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise SettingsError("\n".join(faults)) from None
