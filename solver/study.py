@@ -74,7 +74,7 @@ Dataset = Isotropic | Spectrum | Profile
 
 @dataclass
 class Learner:
-    """Minimises Σ weight·loss((y·f(x) − offset)/scale) + |β|²/(2C), the minority's scale being τ."""
+    """Minimises Σ weight·loss((y·f(x) − offset)/scale) + |β|²/(2C); the minority's scale is τ."""
 
     kind: LearnerKind = "auto"
     """The loss. In an answer, `auto` has been replaced by the learner that it chose."""

@@ -1,0 +1,1 @@
+"""The binary model as scalar Python, which numba compiles into one function: `advise.advise`."""

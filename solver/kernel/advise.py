@@ -1,0 +1,158 @@
+"""The kernel's one entry point. It serves a single request and a sweep of 100,000 alike."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba.np.unsafe.ndarray import to_fixed_tuple
+
+from solver.kernel.compilation import compiled, jitable
+from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at
+from solver.kernel.dual import Vector
+from solver.kernel.equations import evaluate
+from solver.kernel.existence import regime_status, separability_threshold
+from solver.kernel.problem import Loss, Problem, Side, Status, Table, totals_of, unsolved, with_tau
+from solver.kernel.solve import NO_GUESS, solve
+from solver.kernel.tau import Trial, best_tau_of_max_margin, search_tau
+
+
+class Case(NamedTuple):
+    """The columns of a row of input."""
+
+    loss: float
+    C: float
+    tau: float
+    n_minority: float
+    n_majority: float
+    weight_minority: float
+    weight_majority: float
+    offset_minority: float
+    offset_majority: float
+    dimension_factor: float
+    """Multiplies every block's dimensions."""
+    signal_factor: float
+    """Multiplies every block's signal."""
+    aim: float
+    level: float
+    quantile: float
+    extras: float
+    """`FIND_TAU`, `CHECK_RESIDUAL`, their sum, or 0."""
+
+
+class Outcome(NamedTuple):
+    """The columns of a row of output. What was not reached or not asked for is NaN."""
+
+    status: float
+    loss: float
+    separability_threshold: float
+    """As rows per dimension of the blocks."""
+    separable: float
+    rho: float
+    norm: float
+    prox_parameter: float
+    z: float
+    midpoint: float
+    shift: float
+    std_minority: float
+    std_majority: float
+    minority_error: float
+    majority_error: float
+    cut: float
+    """The best threshold, less the midpoint."""
+    cut_minority_error: float
+    cut_majority_error: float
+    cut_badness: float
+    log_tau: float
+    tau_minority_error: float
+    tau_majority_error: float
+    tau_badness: float
+    residual: float
+
+
+FIND_TAU, CHECK_RESIDUAL = 1, 2
+_CASE_COLUMNS, _OUTCOME_COLUMNS = len(Case._fields), len(Outcome._fields)
+_LOSSES, _AIMS = tuple(Loss), tuple(Aim)
+
+
+@compiled
+def advise(cases: Table, blocks: Table, spreads: Table, outcomes: Table) -> None:
+    """Fill a row of `outcomes` for each row of `cases`. One that fails does not spoil the rest."""
+    scaled = np.empty(blocks.shape)
+    guess = NO_GUESS
+    for i in range(len(cases)):
+        case = Case(*to_fixed_tuple(cases[i], _CASE_COLUMNS))
+        for j in range(len(blocks)):
+            scaled[j, 0] = blocks[j, 0]
+            scaled[j, 1] = blocks[j, 1] * case.dimension_factor
+            scaled[j, 2] = blocks[j, 2] * case.signal_factor**2
+        outcome, guess = _advise_one(case, scaled, spreads, guess)
+        for column in range(_OUTCOME_COLUMNS):
+            outcomes[i, column] = outcome[column]
+
+
+@jitable
+def _advise_one(case: Case, blocks: Table, spreads: Table, guess: Vector) -> tuple[Outcome, Vector]:
+    minority = Side(1.0, case.n_minority, case.weight_minority, case.tau, case.offset_minority)
+    majority = Side(-1.0, case.n_majority, case.weight_majority, 1.0, case.offset_majority)
+    loss, totals = _LOSSES[int(case.loss)], totals_of(blocks)
+    threshold = separability_threshold(
+        Problem(loss, case.C, minority, majority, blocks, spreads, totals)
+    )
+    separable = (case.n_minority + case.n_majority) / totals.dimensions < threshold
+    if loss == Loss.AUTO:
+        loss = Loss.MAX_MARGIN if separable else Loss.LOGISTIC
+    if loss == Loss.MAX_MARGIN:
+        # Weights mean nothing to a constraint. The class with more rows is then the heavy one.
+        minority = Side(1.0, case.n_minority, case.tau, case.tau, case.offset_minority)
+        majority = Side(-1.0, case.n_majority, 1.0, 1.0, case.offset_majority)
+    problem = with_tau(Problem(loss, case.C, minority, majority, blocks, spreads, totals), case.tau)
+    goal = Goal(_AIMS[int(case.aim)], case.level, case.quantile)
+
+    status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem, separable)
+    solution = solve(problem, guess) if status == Status.SOLVED else unsolved(status)
+    status, scores = solution.status, solution.scores
+    cut = residual = math.nan
+    best = Trial(math.nan, math.nan, math.nan, unsolved(status).scores, NO_GUESS)
+    if status == Status.SOLVED:
+        cut = best_cut(goal, scores)
+        if int(case.extras) & CHECK_RESIDUAL:
+            residual = 0.0
+            for equation in evaluate(problem, solution.point).residuals:
+                residual += abs(equation.value)
+        if int(case.extras) & FIND_TAU:
+            if loss == Loss.MAX_MARGIN:
+                best = best_tau_of_max_margin(problem, goal, scores)
+            else:
+                best = search_tau(problem, goal, solution.point if case.tau == 1 else NO_GUESS)
+            if not best.badness < math.inf:
+                status = Status.NOT_CONVERGED
+
+    as_trained, at_cut = errors_at(scores, -scores.midpoint), errors_at(scores, cut)
+    at_tau = errors_at(best.scores, -best.scores.midpoint)
+    signal = math.sqrt(totals.signal_squared)
+    outcome = Outcome(
+        float(status.value),
+        float(loss.value),
+        threshold,
+        1.0 if separable else 0.0,
+        scores.shift / (solution.norm * signal) if signal > 0 else scores.shift,
+        solution.norm,
+        solution.prox_parameter,
+        solution.z,
+        scores.midpoint,
+        scores.shift,
+        scores.std_minority,
+        scores.std_majority,
+        as_trained[0],
+        as_trained[1],
+        cut,
+        at_cut[0],
+        at_cut[1],
+        badness(goal, at_cut),
+        best.log_tau,
+        at_tau[0],
+        at_tau[1],
+        best.badness,
+        residual,
+    )
+    return outcome, solution.point

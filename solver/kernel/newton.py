@@ -1,0 +1,82 @@
+"""Newton's method on all four equations at once: a handful of steps from a fair start."""
+
+import math
+
+import numpy as np
+
+from solver.kernel.compilation import jitable
+from solver.kernel.dual import Vector
+from solver.kernel.equations import State, evaluate, solution_at
+from solver.kernel.problem import Problem, Solution, Status, Table, unsolved
+
+# Convergence is quadratic, so a last step this short leaves an error near 1e-12.
+_LAST_STEP = 1e-6
+# Next to a boundary of the domain one direction is flat, and steps along it are rounding noise.
+ROUNDING = 1e-11
+_LONGEST_STEP = 3.0
+_MOST_STEPS = 30
+
+
+@jitable
+def newton(problem: Problem, point: Vector) -> Solution:
+    system = np.empty((4, 5))
+    for _ in range(_MOST_STEPS):
+        state = evaluate(problem, point)
+        residual = load_system(system, state)
+        step = _solve_linear(system)
+        length = abs(step[0]) + abs(step[1]) + abs(step[2]) + abs(step[3])
+        if residual < _LAST_STEP and length < _LAST_STEP:
+            return solution_at(problem, point, state, step)
+        if residual < ROUNDING:
+            return solution_at(problem, point, state, (0.0, 0.0, 0.0, 0.0))
+        if not length < math.inf:
+            break
+        point = (
+            point[0] + _damped(step[0]),
+            point[1] + _damped(step[1]),
+            point[2] + _damped(step[2]),
+            point[3] + _damped(step[3]),
+        )
+    return unsolved(Status.NOT_CONVERGED)
+
+
+@jitable
+def _damped(step: float) -> float:
+    return min(max(step, -_LONGEST_STEP), _LONGEST_STEP)
+
+
+@jitable
+def load_system(system: Table, state: State) -> float:
+    """Write [Jacobian | residual] into `system`, and return the residual's size."""
+    size = 0.0
+    for i in range(4):
+        row = state.residuals[i]
+        system[i, 0], system[i, 1], system[i, 2], system[i, 3] = row.d0, row.d1, row.d2, row.d3
+        system[i, 4] = row.value
+        size += abs(row.value)
+    return size
+
+
+@jitable
+def eliminate(system: Table, pivot: int) -> None:
+    """Clear the column below a pivot."""
+    for i in range(pivot + 1, 4):
+        factor = system[i, pivot] / system[pivot, pivot]
+        for j in range(pivot, 5):
+            system[i, j] -= factor * system[pivot, j]
+
+
+@jitable
+def _solve_linear(system: Table) -> Vector:
+    """The Newton step, by Gaussian elimination with partial pivoting."""
+    for k in range(3):
+        for i in range(k + 1, 4):
+            if abs(system[i, k]) > abs(system[k, k]):
+                for j in range(k, 5):
+                    system[i, j], system[k, j] = system[k, j], system[i, j]
+        eliminate(system, k)
+    for k in range(3, -1, -1):
+        for j in range(k + 1, 4):
+            system[k, 4] -= system[k, j] * system[j, 4]
+        system[k, 4] /= system[k, k]
+    return -system[0, 4], -system[1, 4], -system[2, 4], -system[3, 4]

@@ -1,0 +1,149 @@
+"""The kernel's records: a training problem and its solution."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.kernel.compilation import jitable
+from solver.kernel.dual import Vector
+
+Table = NDArray[np.float64]
+
+
+class Loss(IntEnum):
+    AUTO = 0
+    MAX_MARGIN = 1
+    LOGISTIC = 2
+    HINGE = 3
+    SQUARED_HINGE = 4
+    SQUARE = 5
+
+
+class Status(IntEnum):
+    """How a solve ended. In lower case, each failure is the code of its refusal."""
+
+    SOLVED = 0
+    NOT_SEPARABLE = 1
+    SEPARABLE = 2
+    UNDERDETERMINED = 3
+    DEGENERATE_FIT = 4
+    INTERCEPT_UNDETERMINED = 5
+    NOT_CONVERGED = 6
+
+
+class Side(NamedTuple):
+    """One class as the learner sees it."""
+
+    sign: float
+    """+1 for the minority and −1 for the majority."""
+    rows: float
+    weight: float
+    scale: float
+    offset: float
+
+
+class Totals(NamedTuple):
+    """Sums over the spectrum that do not depend on the fit."""
+
+    dimensions: float
+    trace: float
+    trace_of_square: float
+    signal_squared: float
+    signal_variance: float
+    """μᵀΣμ."""
+    mahalanobis_squared: float
+
+
+class Problem(NamedTuple):
+    loss: Loss
+    C: float
+    """Infinite for no penalty."""
+    light: Side
+    heavy: Side
+    """The class with the greater total weight."""
+    blocks: Table
+    """A row for each block: variance, dimensions, squared signal."""
+    spreads: Table
+    """Rows of log z, then log a and log b for the minority and for the majority: the factors on a
+    class's prox parameter and score variance. Empty when the classes share a covariance."""
+    totals: Totals
+
+
+class Scores(NamedTuple):
+    """Test scores are N(midpoint ± shift, std²), with + for the minority."""
+
+    midpoint: float
+    shift: float
+    std_minority: float
+    std_majority: float
+
+
+class Solution(NamedTuple):
+    status: Status
+    point: Vector
+    """The unknowns as `equations` takes them; a start for a problem nearby."""
+    scores: Scores
+    norm: float
+    prox_parameter: float
+    z: float
+
+
+@jitable
+def unsolved(status: Status) -> Solution:
+    nan = math.nan
+    return Solution(status, (nan, nan, nan, nan), Scores(nan, nan, nan, nan), nan, nan, nan)
+
+
+@jitable
+def total_weight(side: Side) -> float:
+    return side.rows * side.weight / side.scale
+
+
+@jitable
+def margin(side: Side) -> float:
+    """The value of y·f(x) at which the loss's argument is 1."""
+    return side.scale + side.offset
+
+
+@jitable
+def excess_weight(problem: Problem) -> float:
+    """How far the heavy class outweighs the light one; rounding error counts as nothing."""
+    light, heavy = total_weight(problem.light), total_weight(problem.heavy)
+    return heavy - light if heavy - light > 1e-12 * heavy else 0.0
+
+
+@jitable
+def totals_of(blocks: Table) -> Totals:
+    dimensions = trace = trace_of_square = signal = signal_variance = mahalanobis = 0.0
+    for j in range(len(blocks)):
+        variance, size, signal_squared = blocks[j, 0], blocks[j, 1], blocks[j, 2]
+        dimensions += size
+        trace += size * variance
+        trace_of_square += size * variance * variance
+        signal += signal_squared
+        signal_variance += signal_squared * variance
+        mahalanobis += signal_squared / variance
+    return Totals(dimensions, trace, trace_of_square, signal, signal_variance, mahalanobis)
+
+
+@jitable
+def sides_of(problem: Problem) -> tuple[Side, Side]:
+    """The minority and the majority."""
+    if problem.light.sign > 0:
+        return problem.light, problem.heavy
+    return problem.heavy, problem.light
+
+
+@jitable
+def with_tau(problem: Problem, tau: float) -> Problem:
+    """The same problem with another margin ratio, and its classes ordered by total weight."""
+    minority, heavy = sides_of(problem)
+    light = Side(minority.sign, minority.rows, minority.weight, tau, minority.offset)
+    if total_weight(light) > total_weight(heavy):
+        light, heavy = heavy, light
+    return Problem(
+        problem.loss, problem.C, light, heavy, problem.blocks, problem.spreads, problem.totals
+    )

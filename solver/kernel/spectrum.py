@@ -1,0 +1,73 @@
+"""All that the equations see of the data at a given z: four sums, and each class's spread."""
+
+from typing import NamedTuple
+
+from solver.kernel.compilation import jitable
+from solver.kernel.dual import Dual, chain, constant, exp
+from solver.kernel.problem import Side, Table
+
+
+class Sums(NamedTuple):
+    """Over blocks of variance s, with k dimensions and signal μ."""
+
+    T: Dual
+    """Σ k·s/(s+z)"""
+    T2: Dual
+    """Σ k·s²/(s+z)²"""
+    A: Dual
+    """Σ μ²/(s+z)"""
+    A2: Dual
+    """Σ μ²·s/(s+z)²"""
+
+
+@jitable
+def sums_at(blocks: Table, z: float, log_z: Dual) -> Sums:
+    t = t2 = a = a2 = t_slope = t2_slope = a_slope = a2_slope = 0.0
+    for j in range(len(blocks)):
+        inverse = 1 / (blocks[j, 0] + z)
+        kept, shrunk = blocks[j, 0] * inverse, z * inverse
+        noise, signal = blocks[j, 1] * kept, blocks[j, 2] * inverse
+        t += noise
+        t2 += noise * kept
+        a += signal
+        a2 += signal * kept
+        t_slope -= noise * shrunk
+        t2_slope -= 2 * noise * kept * shrunk
+        a_slope -= signal * shrunk
+        a2_slope -= 2 * signal * kept * shrunk
+    return Sums(
+        chain(t, t_slope, log_z),
+        chain(t2, t2_slope, log_z),
+        chain(a, a_slope, log_z),
+        chain(a2, a2_slope, log_z),
+    )
+
+
+@jitable
+def spread_at(spreads: Table, side: Side, log_z: Dual) -> tuple[Dual, Dual]:
+    """The factors on a class's prox parameter and on the standard deviation of its scores."""
+    if len(spreads) == 0:
+        return constant(1.0), constant(1.0)
+    column = 1 if side.sign > 0 else 3
+    return exp(_interpolate(spreads, column, log_z)), exp(
+        _interpolate(spreads, column + 1, log_z) * 0.5
+    )
+
+
+@jitable
+def limiting_spread(spreads: Table, side: Side, log_z: float) -> tuple[float, float]:
+    """The same two factors as plain numbers, for log z = ±∞."""
+    prox_factor, std_factor = spread_at(spreads, side, constant(log_z))
+    return prox_factor.value, std_factor.value
+
+
+@jitable
+def _interpolate(table: Table, column: int, x: Dual) -> Dual:
+    """Linear in the first column, and constant beyond its ends."""
+    if not x.value > table[0, 0]:
+        return constant(table[0, column])
+    for i in range(1, len(table)):
+        if x.value <= table[i, 0]:
+            slope = (table[i, column] - table[i - 1, column]) / (table[i, 0] - table[i - 1, 0])
+            return chain(table[i, column] + slope * (x.value - table[i, 0]), slope, x)
+    return constant(table[-1, column])
