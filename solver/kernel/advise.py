@@ -95,9 +95,7 @@ def _advise_one(case: Case, blocks: Table, spreads: Table, guess: Vector) -> tup
     minority = Side(1.0, case.n_minority, case.weight_minority, case.tau, case.offset_minority)
     majority = Side(-1.0, case.n_majority, case.weight_majority, 1.0, case.offset_majority)
     loss, totals = _LOSSES[int(case.loss)], totals_of(blocks)
-    threshold = separability_threshold(
-        Problem(loss, case.C, minority, majority, blocks, spreads, totals)
-    )
+    threshold = separability_threshold(minority, majority, spreads, totals.mahalanobis_squared)
     separable = (case.n_minority + case.n_majority) / totals.dimensions < threshold
     if loss == Loss.AUTO:
         loss = Loss.MAX_MARGIN if separable else Loss.LOGISTIC
@@ -105,10 +103,11 @@ def _advise_one(case: Case, blocks: Table, spreads: Table, guess: Vector) -> tup
         # Weights mean nothing to a constraint. The class with more rows is then the heavy one.
         minority = Side(1.0, case.n_minority, case.tau, case.tau, case.offset_minority)
         majority = Side(-1.0, case.n_majority, 1.0, 1.0, case.offset_majority)
-    problem = with_tau(Problem(loss, case.C, minority, majority, blocks, spreads, totals), case.tau)
+    problem = Problem(loss, case.C, minority, majority, blocks, spreads, totals, separable)
+    problem = with_tau(problem, case.tau)
     goal = Goal(_AIMS[int(case.aim)], case.level, case.quantile)
 
-    status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem, separable)
+    status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem)
     solution = solve(problem, guess) if status == Status.SOLVED else unsolved(status)
     status, scores = solution.status, solution.scores
     cut = residual = math.nan

@@ -78,15 +78,25 @@ def log_ratio(x: Dual, y: Dual) -> Dual:
 
 
 @jitable
-def clamp(x: Dual, low: float, high: float) -> Dual:
-    """Bound the value but keep the derivatives, which still show Newton the way back."""
-    return chain(min(max(x.value, low), high), 1.0, x)
+def at_least(x: Dual, floor: float) -> Dual:
+    return x if x.value > floor else constant(floor)
 
 
 @jitable
 def extrapolate(x: Dual, step: Vector) -> float:
     """The value after a small step in the unknowns."""
     return x.value + x.d0 * step[0] + x.d1 * step[1] + x.d2 * step[2] + x.d3 * step[3]
+
+
+@jitable
+def moved(point: Vector, step: Vector, share: float) -> Vector:
+    """point + share·step"""
+    return (
+        point[0] + share * step[0],
+        point[1] + share * step[1],
+        point[2] + share * step[2],
+        point[3] + share * step[3],
+    )
 
 
 def _is_dual(numba_type: Any) -> bool:

@@ -16,7 +16,7 @@ import math
 from typing import NamedTuple
 
 from solver.kernel.compilation import jitable
-from solver.kernel.dual import Dual, Vector, chain, constant, exp, extrapolate, log_ratio
+from solver.kernel.dual import Dual, Vector, chain, constant, exp, extrapolate, log_ratio, moved
 from solver.kernel.logistic import logistic_push
 from solver.kernel.problem import (
     Loss,
@@ -114,12 +114,15 @@ def _side(
 
 @jitable
 def _gap(loss: Loss, unknown: Dual, s: Dual) -> Dual:
-    """A gap, from an unknown that is linear in it near 0 and logarithmic far away."""
+    """A gap, from an unknown that is close to the logarithm of the mean push that it causes."""
+    above = exp(unknown)
     if loss == Loss.SQUARE:
-        return s * exp(unknown)  # its mean push is the gap, which must stay positive
-    sinh = math.sinh(unknown.value)
-    stretched = chain(sinh, math.sqrt(1 + sinh * sinh), unknown)
-    return stretched * (s + 1.0 if loss == Loss.LOGISTIC else s)
+        return s * above
+    root = math.sqrt(unknown.value**2 + 4)
+    below = chain((root - unknown.value) / 2, (unknown.value / root - 1) / 2, unknown)
+    depth = math.sqrt(2 * below.value)
+    gap = s * (above - chain(depth, 1 / depth, below))
+    return gap + above - below if loss == Loss.LOGISTIC else gap
 
 
 @jitable
@@ -140,7 +143,7 @@ def _closure(problem: Problem, light_gap: Dual, heavy_gap: Dual, shift: Dual, si
 @jitable
 def solution_at(problem: Problem, point: Vector, state: State, step: Vector) -> Solution:
     """The solution, one small last step from the point at which `state` was evaluated."""
-    point = (point[0] + step[0], point[1] + step[1], point[2] + step[2], point[3] + step[3])
+    point = moved(point, step, 1.0)
     log_z = point[2] if has_z(problem) else -math.inf
     z, sigma = math.exp(log_z), math.exp(point[3])
     gamma, omega_squared = extrapolate(state.gamma, step), extrapolate(state.omega_squared, step)

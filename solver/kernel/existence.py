@@ -9,10 +9,11 @@ from solver.kernel.gaussian import cdf, log_g1
 from solver.kernel.problem import (
     Loss,
     Problem,
+    Side,
     Status,
+    Table,
     excess_weight,
     margin,
-    sides_of,
     total_weight,
 )
 from solver.kernel.push import clipped_moments, hinge_push
@@ -20,19 +21,21 @@ from solver.kernel.spectrum import limiting_spread
 
 # The intercept counts as free when some row reaches its margin in fewer fits than this.
 _CHANCE_OF_A_MARGIN_ROW = 0.05
+# The condition for β = 0 is itself solved numerically, to somewhat better than this.
+_COLLAPSE_ACCURACY = 1e-7
 
 
 @jitable
-def separability_threshold(problem: Problem) -> float:
+def separability_threshold(
+    minority: Side, majority: Side, spreads: Table, signal_squared: float
+) -> float:
     """The n/d at which the greatest margin falls to zero: δ*(0) of Lyu, Zhou and Zhong.
 
     With x the gap of each class in standard deviations, the pushes n·g₁(x) balance, the gaps
     cancel the distance between the class means, and there is one support vector per dimension.
     """
-    minority, majority = sides_of(problem)
-    a1, s1 = limiting_spread(problem.spreads, minority, -math.inf)
-    a2, s2 = limiting_spread(problem.spreads, majority, -math.inf)
-    signal_squared = problem.totals.mahalanobis_squared
+    a1, s1 = limiting_spread(spreads, minority, -math.inf)
+    a2, s2 = limiting_spread(spreads, majority, -math.inf)
     tilt = math.log(minority.rows * s1 / a1 / (majority.rows * s2 / a2))
     x1 = x2 = -2 * math.sqrt(signal_squared) / (s1 + s2)
     for _ in range(50):
@@ -55,14 +58,14 @@ def separability_threshold(problem: Problem) -> float:
 
 
 @jitable
-def regime_status(problem: Problem, separable: bool) -> Status:
+def regime_status(problem: Problem) -> Status:
     """The refusals that do not depend on τ."""
     if problem.loss == Loss.MAX_MARGIN:
-        return Status.SOLVED if separable else Status.NOT_SEPARABLE
+        return Status.SOLVED if problem.separable else Status.NOT_SEPARABLE
     if math.inf > problem.C:
         return Status.SOLVED
     if problem.loss != Loss.SQUARE:
-        return Status.SEPARABLE if separable else Status.SOLVED
+        return Status.SEPARABLE if problem.separable else Status.SOLVED
     rows = 0.0
     for side in (problem.light, problem.heavy):
         prox_factor, std_factor = limiting_spread(problem.spreads, side, -math.inf)
@@ -128,7 +131,8 @@ def _hinge_collapses(problem: Problem) -> bool:
         bracket = narrow(bracket, log_cap, math.log(on_margin * rows / d))
     push = rows * fill * cap / std_factor
     signal = problem.totals.mahalanobis_squared * (2 * push / d) ** 2
-    return signal + (rows * square + push * push * light_factor / light.rows) / d <= 1
+    noise = (rows * square + push * push * light_factor / light.rows) / d
+    return signal + noise <= 1 + _COLLAPSE_ACCURACY
 
 
 @jitable

@@ -71,21 +71,21 @@ def _next_point(brackets: Table, level: int, x: float, residual: float, slope: f
     brackets[level, _HIGH if residual > 0 else _LOW] = x
     low, high, stride = brackets[level, _LOW], brackets[level, _HIGH], brackets[level, _STRIDE]
     target = x - residual / slope
-    if high - low == math.inf:
-        brackets[level, _STRIDE] = 2 * stride
-        if low < target < high and abs(target - x) < stride:
-            return target
-        return x - stride if residual > 0 else x + stride
-    if not (low < target < high and abs(target - x) < 0.5 * stride):
-        target = float(0.5 * (low + high))
-    brackets[level, _STRIDE] = abs(target - x)
-    return target
+    if not (low < target < high and abs(target - x) < stride):
+        if high - low == math.inf:
+            stride = max(2 * stride, 0.5)
+            brackets[level, _STRIDE] = stride
+            return float(x - stride if residual > 0 else x + stride)
+        target = 0.5 * (low + high)
+    # Only ever shorter steps are taken on trust, so a poor slope cannot stall the level.
+    brackets[level, _STRIDE] = 0.7 * abs(target - x)
+    return float(target)
 
 
 @jitable
 def _reopen(brackets: Table, level: int) -> None:
     brackets[level, _LOW], brackets[level, _HIGH] = -math.inf, math.inf
-    brackets[level, _STRIDE] = 1.0
+    brackets[level, _STRIDE] = 2.0
 
 
 @jitable

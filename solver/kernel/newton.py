@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from solver.kernel.compilation import jitable
-from solver.kernel.dual import Vector
+from solver.kernel.dual import Vector, moved
 from solver.kernel.equations import State, evaluate, solution_at
 from solver.kernel.problem import Problem, Solution, Status, Table, unsolved
 
@@ -13,36 +13,33 @@ from solver.kernel.problem import Problem, Solution, Status, Table, unsolved
 _LAST_STEP = 1e-6
 # Next to a boundary of the domain one direction is flat, and steps along it are rounding noise.
 ROUNDING = 1e-11
-_LONGEST_STEP = 3.0
+_LONGEST_STEP = 12.0
+_NO_STEP = (0.0, 0.0, 0.0, 0.0)
 _MOST_STEPS = 30
 
 
 @jitable
 def newton(problem: Problem, point: Vector) -> Solution:
     system = np.empty((4, 5))
+    origin, step, share, previous = point, _NO_STEP, 0.0, math.inf
     for _ in range(_MOST_STEPS):
         state = evaluate(problem, point)
         residual = load_system(system, state)
-        step = _solve_linear(system)
-        length = abs(step[0]) + abs(step[1]) + abs(step[2]) + abs(step[3])
-        if residual < _LAST_STEP and length < _LAST_STEP:
-            return solution_at(problem, point, state, step)
-        if residual < ROUNDING:
-            return solution_at(problem, point, state, (0.0, 0.0, 0.0, 0.0))
-        if not length < math.inf:
-            break
-        point = (
-            point[0] + _damped(step[0]),
-            point[1] + _damped(step[1]),
-            point[2] + _damped(step[2]),
-            point[3] + _damped(step[3]),
-        )
+        # The residual may grow a little: near a boundary the way down is a curved valley.
+        if not residual < 2 * previous and share > 0.01:
+            share *= 0.4
+        else:
+            origin, step, previous = point, _solve_linear(system), residual
+            length = abs(step[0]) + abs(step[1]) + abs(step[2]) + abs(step[3])
+            if residual < _LAST_STEP and length < _LAST_STEP:
+                return solution_at(problem, point, state, step)
+            if residual < ROUNDING:
+                return solution_at(problem, point, state, _NO_STEP)
+            if not length < math.inf:
+                break
+            share = min(1.0, _LONGEST_STEP / length)
+        point = moved(origin, step, share)
     return unsolved(Status.NOT_CONVERGED)
-
-
-@jitable
-def _damped(step: float) -> float:
-    return min(max(step, -_LONGEST_STEP), _LONGEST_STEP)
 
 
 @jitable

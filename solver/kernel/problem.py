@@ -70,6 +70,7 @@ class Problem(NamedTuple):
     """Rows of log z, then log a and log b for the minority and for the majority: the factors on a
     class's prox parameter and score variance. Empty when the classes share a covariance."""
     totals: Totals
+    separable: bool
 
 
 class Scores(NamedTuple):
@@ -144,6 +145,5 @@ def with_tau(problem: Problem, tau: float) -> Problem:
     light = Side(minority.sign, minority.rows, minority.weight, tau, minority.offset)
     if total_weight(light) > total_weight(heavy):
         light, heavy = heavy, light
-    return Problem(
-        problem.loss, problem.C, light, heavy, problem.blocks, problem.spreads, problem.totals
-    )
+    loss, C, _, _, blocks, spreads, totals, separable = problem
+    return Problem(loss, C, light, heavy, blocks, spreads, totals, separable)

@@ -7,7 +7,7 @@ proximal map of v·loss. The push is u = prox(Z) − Z.
 from typing import NamedTuple
 
 from solver.kernel.compilation import jitable
-from solver.kernel.dual import Dual, chain, clamp, constant
+from solver.kernel.dual import Dual, at_least, chain, constant
 from solver.kernel.gaussian import NODES, WEIGHTS, partial_moments, pdf
 
 # No solution has a class this far outside its margin; an iterate that does must not underflow.
@@ -28,7 +28,7 @@ class Push(NamedTuple):
 @jitable
 def margin_push(gap: Dual, s: Dual) -> Push:
     """A hard margin: u = (1 − Z)₊."""
-    mass, g1, g2 = _partial_moments(clamp(gap / s, _FARTHEST, 1e150))
+    mass, g1, g2 = _partial_moments(at_least(gap / s, _FARTHEST))
     return Push(s * g1, s * s * g2, mass, constant(0.0))
 
 
@@ -51,7 +51,7 @@ def hinge_push(gap: Dual, s: Dual, v: Dual) -> Push:
     """The hinge: u is 1 − Z clipped to [0, v]."""
     # v − u is the push of the mirror-image problem. Work with the smaller of the two.
     mirrored = gap.value > 0.5 * v.value
-    x = clamp((v - gap if mirrored else gap) / s, _FARTHEST, 1e150)
+    x = at_least((v - gap if mirrored else gap) / s, _FARTHEST)
     slope, first, second = clipped_moments(x, v / s)
     mean, square = s * first, s * s * second
     if mirrored:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from solver.kernel.bracket import bracket_of, narrow, propose, width
 from solver.kernel.compilation import jitable
 from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at
-from solver.kernel.dual import Vector
+from solver.kernel.dual import Vector, moved
 from solver.kernel.problem import Problem, Scores, Status, margin, sides_of, with_tau
 from solver.kernel.solve import NO_GUESS, solve
 
@@ -187,9 +187,4 @@ def _trend(near: Trial, far: Trial, log_tau: float) -> Vector:
     a, b = near.point, far.point
     if not abs(share) <= 2 or math.isnan(b[0]):
         return a
-    return (
-        a[0] + share * (b[0] - a[0]),
-        a[1] + share * (b[1] - a[1]),
-        a[2] + share * (b[2] - a[2]),
-        a[3] + share * (b[3] - a[3]),
-    )
+    return moved(a, moved(b, a, -1.0), share)
