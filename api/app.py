@@ -1,5 +1,7 @@
 """Assembles the web application."""
 
+import gc
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import cache
@@ -11,19 +13,20 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from api.catalogue import all_routes, route_modules
+from api.gateway import Gateway
 from api.openapi import document
-from api.problems import EXPECTED, Problem, problem_of
+from api.problems import Problem, problem_of
 from api.route import Route
+from service import logs
 from service.resources import Resources, open_resources
 from service.settings import Settings, load_settings
+from solver.warmup import warm_up
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
-    chosen = settings or load_settings()
-
+def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Resources]]:
-        async with open_resources(chosen) as resources:
+        async with open_resources(settings) as resources:
             yield {"resources": resources}
 
     app: FastAPI = FastAPIOffline(
@@ -39,28 +42,42 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     for route in all_routes():
         by_path.setdefault(route.path, {})[route.method] = route
     for path, by_method in by_path.items():
-        app.add_route(path, _dispatcher(by_method), list(by_method), include_in_schema=False)
+        app.add_route(path, _dispatcher(path, by_method), list(by_method), include_in_schema=False)
     for module in route_modules():
         if hasattr(module, "mount"):
             module.mount(app)
-    for expected in (*EXPECTED, HTTPException):
-        app.add_exception_handler(expected, _send_problem)
+    app.add_exception_handler(HTTPException, _send_routing_problem)
+    app.add_middleware(Gateway, settings=settings)
     return app
 
 
-def _dispatcher(by_method: dict[str, Route]) -> Callable[[Request], Awaitable[Response]]:
+def create_server_app() -> FastAPI:
+    """The application of a `tauwise serve` worker, which has its process to itself."""
+    settings = load_settings()
+    logs.configure(settings.log_level)
+    # While a thread runs Python, the event loop waits this long each time it wants the lock.
+    sys.setswitchinterval(0.0005)
+    app = create_app(settings)
+    warm_up()
+    # A full collection would otherwise walk all of numba's objects, with the event loop stopped.
+    gc.freeze()
+    return app
+
+
+def _dispatcher(path: str, by_method: dict[str, Route]) -> Callable[[Request], Awaitable[Response]]:
     """One endpoint for all of a path's methods, so that a 405 lists them all in `Allow`."""
 
     async def dispatch(request: Request) -> Response:
+        request.scope["route_name"] = path
         method = "GET" if request.method == "HEAD" else request.method
         return await by_method[method].handle(request)
 
     return dispatch
 
 
-async def _send_problem(_: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "bad_request")
-        detail = f"{error.detail}. /docs lists the routes and their methods."
-        error = Problem(error.status_code, code, detail, headers=dict(error.headers or {}))
-    return problem_of(error).response()
+async def _send_routing_problem(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "bad_request")
+    detail = f"{error.detail}. /docs lists the routes and their methods."
+    problem = Problem(error.status_code, code, detail, headers=dict(error.headers or {}))
+    return problem_of(problem).response()

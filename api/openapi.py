@@ -11,9 +11,10 @@ from pydantic import BaseModel, ConfigDict, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
 from api.catalogue import all_routes
+from api.job_state import Job
 from api.negotiation import JSON
 from api.problems import MEDIA_TYPE, ProblemDocument
-from api.route import QuestionRoute, Route, UploadRoute
+from api.route import BodyRoute, QuestionRoute, Route, UploadRoute
 
 Json = dict[str, Any]
 
@@ -34,6 +35,12 @@ PROBLEMS = {
 CACHE_STATUS = {
     "description": "`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.",
     "schema": {"type": "string"},
+}
+PREFER = {
+    "name": "Prefer",
+    "in": "header",
+    "description": "`respond-async` makes a job of the request, whose result is the JSON answer.",
+    "schema": {"type": "string", "examples": ["respond-async"]},
 }
 
 
@@ -97,6 +104,10 @@ def _operation(route: Route, schemas: dict[Any, Json]) -> Json:
     }
     if isinstance(route, QuestionRoute):
         success["headers"] = {"Cache-Status": CACHE_STATUS}
+    if isinstance(route, BodyRoute) and route.as_job:
+        operation["responses"]["202"] = _accepted(schemas[Job], schemas[route.answer])
+        if route.status != 202:
+            operation["parameters"].append(PREFER)
     if route.request:
         examples = {title: {"value": body} for title, body in route.examples.items()}
         body = {JSON: {"schema": schemas[route.request], "examples": examples}}
@@ -109,6 +120,15 @@ def _operation(route: Route, schemas: dict[Any, Json]) -> Json:
         for status in PROBLEMS:
             operation["responses"][status] = {"$ref": f"#/components/responses/Problem{status}"}
     return operation
+
+
+def _accepted(job: Json, answer: Json) -> Json:
+    result = {"properties": {"result": {"anyOf": [answer, {"type": "null"}]}}}
+    return {
+        "description": "A job has been made. Follow `Location` until it has a `result`.",
+        "headers": {"Location": {"description": "`/v1/jobs/{id}`", "schema": {"type": "string"}}},
+        "content": {JSON: {"schema": {"allOf": [job, result]}}},
+    }
 
 
 def _parameters(route: Route) -> list[Json]:

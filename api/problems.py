@@ -6,6 +6,8 @@ from http import HTTPStatus
 import orjson
 from starlette.responses import Response
 
+from service import metrics
+from service.jobs.desk import JobsUnavailable
 from service.lanes import Overloaded
 from solver.refusal import Refusal
 
@@ -48,10 +50,19 @@ class Problem(Exception):
         return Response(orjson.dumps(self.document), self.document.status, self.headers, MEDIA_TYPE)
 
 
-EXPECTED = (Problem, Refusal, Overloaded)
+EXPECTED = (Problem, Refusal, Overloaded, JobsUnavailable)
 
 
 def problem_of(error: Exception) -> Problem:
+    """The problem to send for any error. Each is counted here, on its way out."""
+    problem = _translate(error)
+    metrics.PROBLEMS.labels(problem.document.code).inc()
+    if problem.document.code == "not_converged":
+        metrics.SOLVER_FAILURES.inc()
+    return problem
+
+
+def _translate(error: Exception) -> Problem:
     match error:
         case Problem():
             return error
@@ -60,4 +71,7 @@ def problem_of(error: Exception) -> Problem:
         case Overloaded():
             detail = f"{error} Try again shortly."
             return Problem(503, "overloaded", detail, headers={"Retry-After": "1"})
+        case JobsUnavailable():
+            detail = "Jobs need Redis, which is away or full. Try again shortly."
+            return Problem(503, "jobs_unavailable", detail, headers={"Retry-After": "2"})
     return Problem(500, "internal_error", "The server failed. Its log has the cause.")

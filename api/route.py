@@ -18,8 +18,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from api import bodies
+from api.job_state import accepted
 from api.negotiation import JSON, choose
 from api.validation import parse_json, parse_query
+from service import metrics
+from service.jobs.records import Work
 from service.lanes import Weight
 from service.memo import key_of, to_json
 from service.resources import Resources
@@ -78,14 +81,29 @@ class PlainRoute(Route):
 class BodyRoute(Route):
     """A route that takes a JSON body."""
 
+    as_job: bool = False
+    """Whether `Prefer: respond-async` makes a job of it. With `status` 202 it always is one."""
+
     async def handle(self, request: Request) -> Response:
         with ExitStack() as held:
             memory = resources_of(request).body_bytes
             body = await bodies.read(request, self.max_body_bytes, memory, held)
+            if self.as_job and (self.status == 202 or _prefers_job(request)):
+                return await self._submit(request, body)
             return await self.respond(request, body)
 
     async def respond(self, request: Request, body: bytes) -> Response:
         raise NotImplementedError
+
+    def work(self, body: bytes) -> Work:
+        """Validate the body and cut it into a job's parts; on the server, then on each worker."""
+        raise NotImplementedError
+
+    async def _submit(self, request: Request, body: bytes) -> Response:
+        resources = resources_of(request)
+        # Not the heavy lane, however large: a job is what callers turn to when that one is full.
+        work = await resources.lanes.light.run(lambda: self.work(body))
+        return accepted(await resources.jobs.submit(self.path, body, work, request.scope["owner"]))
 
 
 @dataclass(kw_only=True)
@@ -102,8 +120,6 @@ class QuestionRoute(BodyRoute, Generic[Q, A]):
     weight: Weight | Callable[[Q], Weight] = Weight.LIGHT
     representations: Mapping[str, Callable[[Q, A], bytes]] = field(default_factory=dict)
     """Other media types than JSON, each with the function that writes it."""
-    as_job: bool = False
-    """Whether `Prefer: respond-async` makes a job of the request."""
 
     @property
     def media_types(self) -> tuple[str, ...]:
@@ -131,8 +147,13 @@ class QuestionRoute(BodyRoute, Generic[Q, A]):
             weight,
             lambda: self.compute(question, media_type),
         )
+        metrics.ANSWERS_FROM[source].inc()
         headers["Cache-Status"] = "tauwise; fwd=miss" if source == "solver" else "tauwise; hit"
         return Response(body, headers=headers, media_type=media_type)
+
+    def work(self, body: bytes) -> Work:
+        question = self.question_in(body)
+        return Work(1, lambda *_: self.compute(question), b"".join, result_bytes=8 * MIB)
 
     def compute(self, question: Q, media_type: str = JSON) -> bytes:
         answer = self.solve(question)
@@ -159,6 +180,10 @@ class UploadRoute(Route, Generic[M]):
                     await asyncio.to_thread(file.write, chunk)
             body = await resources.lanes.heavy.run(lambda: to_json(self.process(path, query)))
         return Response(body, headers={"Cache-Control": "no-store"}, media_type=JSON)
+
+
+def _prefers_job(request: Request) -> bool:
+    return "respond-async" in ",".join(request.headers.getlist("prefer")).lower()
 
 
 def parsing_weight(body: bytes) -> Weight:

@@ -12,6 +12,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(run.serve)
+app.command()(run.worker)
 app.command("compile")(run.compile_kernels)
 
 

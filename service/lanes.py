@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import TypeVar
 
+from service.metrics import QUEUE_DEPTH
 from service.settings import Settings
 
 T = TypeVar("T")
@@ -51,10 +52,11 @@ class Lane:
 
     def __init__(self, name: str, *, threads: int, queue: int) -> None:
         self.places = Allowance(f"{name} requests", threads + queue)
+        self._depth = QUEUE_DEPTH.labels(name)
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
 
     async def run(self, compute: Callable[[], T]) -> T:
-        with self.places.take():
+        with self.places.take(), self._depth.track_inprogress():
             return await asyncio.get_running_loop().run_in_executor(self._threads, compute)
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -43,7 +44,11 @@ class Settings(BaseSettings):
     job_processes: Count = 2
     job_ttl_seconds: Count = 3_600
     job_max_seconds: Count = 3_600
-    job_max_mib: Count = 1_024
+    job_max_mib: Count = 2_048
+    job_store_mib: Count = 256
+
+    shared_folder: Path | None = None
+    """Set by `tauwise serve` for its own workers."""
 
     @field_validator("api_keys", "allowed_hosts", mode="before")
     @classmethod

@@ -15,6 +15,8 @@ import pytest
 
 for name in [name for name in os.environ if name.startswith("TAUWISE_")]:
     del os.environ[name]
+# Test processes share a few cores, where threaded linear algebra spends its time spinning.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 TAUWISE = str(Path(sys.executable).with_name("tauwise"))
 
@@ -89,18 +91,43 @@ def environment_of(settings):
     return {f"TAUWISE_{name.upper()}": str(value) for name, value in settings.items()}
 
 
-@contextmanager
-def serving(folder, **settings):
-    port = free_port()
-    command = [TAUWISE, "serve", "--port", str(port)]
-    server = Process(command, folder / "server.log", environment_of(settings)).start()
-    server.url = f"http://127.0.0.1:{port}"
-    try:
+class Processes(ExitStack):
+    """Starts servers, workers and Redis, each in a folder of its own, and stops them on exit."""
+
+    def __init__(self, tmp_path_factory):
+        super().__init__()
+        self._new_folder = tmp_path_factory.mktemp
+
+    def server(self, **settings):
+        """A ready `tauwise serve`, with `url`, `log` and `process`."""
+        port = free_port()
+        server = self._tauwise("serve", settings | {"port": port})
+        server.url = f"http://127.0.0.1:{port}"
         server.wait_for_port(port)
-        httpx.get(f"{server.url}/readyz", timeout=120).raise_for_status()
-        yield server
-    finally:
-        server.stop()
+        wait_until(lambda: answers(f"{server.url}/readyz"))
+        return server
+
+    def worker(self, **settings):
+        return self._tauwise("worker", settings)
+
+    def redis(self, *options):
+        """A real Redis with these command-line options; it has `url`."""
+        if not shutil.which("redis-server"):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("redis-server is not installed")
+        server = RedisServer(self._new_folder("redis"), options).start()
+        self.callback(server.kill)
+        return server
+
+    def _tauwise(self, command, settings):
+        log = self._new_folder(command) / "output.log"
+        process = Process([TAUWISE, command], log, environment_of(settings)).start()
+        self.callback(process.stop)
+        return process
+
+
+def answers(url):
+    with suppress(httpx.TransportError):
+        return httpx.get(url).is_success
 
 
 @contextmanager
@@ -131,39 +158,44 @@ def make_client():
 @pytest.fixture(scope="session")
 def server_url(tmp_path_factory):
     """The address of a `tauwise serve` process with default settings."""
-    with serving(tmp_path_factory.mktemp("server")) as server:
-        yield server.url
+    with Processes(tmp_path_factory) as processes:
+        yield processes.server().url
 
 
 @pytest.fixture
-def start_server(tmp_path_factory):
-    """Starts `tauwise serve` with the given settings; the result has `url`, `log` and `process`."""
-    with ExitStack() as stack:
-        yield lambda **settings: stack.enter_context(
-            serving(tmp_path_factory.mktemp("server"), **settings)
-        )
+def processes(tmp_path_factory):
+    with Processes(tmp_path_factory) as processes:
+        yield processes
+
+
+@pytest.fixture(scope="module")
+def module_processes(tmp_path_factory):
+    with Processes(tmp_path_factory) as processes:
+        yield processes
 
 
 @pytest.fixture
-def start_redis(tmp_path_factory):
-    """Starts a real Redis with the given command-line options; the result has `url`."""
-    if not shutil.which("redis-server"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("redis-server is not installed")
-    with ExitStack() as stack:
-
-        def start(*options):
-            server = RedisServer(tmp_path_factory.mktemp("redis"), options).start()
-            stack.callback(server.kill)
-            return server
-
-        yield start
+def start_server(processes):
+    """Starts `tauwise serve` with the given settings: `start_server(api_keys="a,b").url`."""
+    return processes.server
 
 
 @pytest.fixture
-def redis_server(start_redis):
-    return start_redis()
+def redis_server(processes):
+    return processes.redis()
 
 
 @pytest.fixture(name="wait_until", scope="session")
 def wait_until_fixture():
     return wait_until
+
+
+@pytest.fixture(scope="session")
+def ended():
+    """`ended(client, location)` waits for a job to end, and gives its last state."""
+
+    def state_if_ended(client, location):
+        state = client.get(location).json()
+        return state if state["status"] in ("succeeded", "failed", "cancelled") else None
+
+    return lambda client, location: wait_until(lambda: state_if_ended(client, location), 60)

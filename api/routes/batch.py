@@ -1,5 +1,7 @@
 """/v1/recommend/batch: many recommendations in one request."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import Field, SkipValidation
@@ -12,6 +14,7 @@ from api.route import BodyRoute, resources_of
 from api.schemas.base import Model
 from api.schemas.study import RecommendRequest
 from api.validation import parse_json, parse_value
+from service.jobs.records import Work
 from service.lanes import Weight
 from service.memo import to_json
 from service.settings import MIB
@@ -21,6 +24,7 @@ from solver.refusal import Refusal
 
 LIGHT_BYTES = 4096
 """Room for a few dozen requests at most."""
+REQUESTS_PER_PART = 1000
 
 
 class BatchRequest(Model):
@@ -47,9 +51,16 @@ class BatchAnswer:
 
 
 def answer_batch(body: bytes) -> bytes:
+    return _joined([_results(parse_json(BatchRequest, body).requests)])
+
+
+def _results(requests: Sequence[object]) -> bytes:
     # Writing each result at once keeps few objects alive, and the interpreter lock never held long.
-    results = [to_json(_result(item)) for item in parse_json(BatchRequest, body).requests]
-    return b'{"results":[%b]}' % b",".join(results)
+    return b",".join([to_json(_result(item)) for item in requests])
+
+
+def _joined(parts: list[bytes]) -> bytes:
+    return b'{"results":[%b]}' % b",".join(parts)
 
 
 def _result(item: object) -> Recommendation | Unanswered:
@@ -65,6 +76,16 @@ class BatchRoute(BodyRoute):
         answer = await resources_of(request).lanes.run(weight, lambda: answer_batch(body))
         return Response(answer, media_type=JSON)
 
+    def work(self, body: bytes) -> Work:
+        requests = parse_json(BatchRequest, body).requests
+        count = len(requests)
+
+        def compute(part: int, parts: int) -> bytes:
+            return _results(requests[count * part // parts : count * (part + 1) // parts])
+
+        parts = max(1, math.ceil(count / REQUESTS_PER_PART))
+        return Work(parts, compute, _joined, result_bytes=2048 * count)
+
 
 ROUTES = [
     BatchRoute(
@@ -77,6 +98,7 @@ ROUTES = [
         """,
         request=BatchRequest,
         answer=BatchAnswer,
+        as_job=True,
         max_body_bytes=8 * MIB,
         examples={
             "Two sample sizes": {

@@ -1,7 +1,10 @@
 """The commands that run the service."""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from contextlib import ExitStack
+from ipaddress import ip_address
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -23,39 +26,75 @@ def serve(
     for name, value in {"HOST": host, "PORT": port, "WORKERS": workers}.items():
         if value is not None:
             os.environ[f"TAUWISE_{name}"] = str(value)
-    settings = _settings()
-    _compile_if_needed()
-    uvicorn.run(
-        "api.app:create_app",
-        factory=True,
-        host=settings.host,
-        port=settings.port,
-        workers=settings.workers,
-        access_log=False,
-        server_header=False,
-    )
+    settings = _start_up()
+    if not (settings.api_keys or settings.allow_anonymous or _is_loopback(settings.host)):
+        _stop(
+            f"Listening on {settings.host} would let in anyone who can reach it. Set "
+            "TAUWISE_API_KEYS, or TAUWISE_ALLOW_ANONYMOUS=true if something else guards it."
+        )
+    compile_kernels()
+    with ExitStack() as stack:
+        if settings.workers > 1:
+            folder = stack.enter_context(TemporaryDirectory(prefix="tauwise-"))
+            os.environ["TAUWISE_SHARED_FOLDER"] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        uvicorn.run(
+            "api.app:create_server_app",
+            factory=True,
+            host=settings.host,
+            port=settings.port,
+            workers=settings.workers,
+            lifespan="on",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=60,
+        )
+
+
+def worker() -> None:
+    """Run jobs from the Redis at TAUWISE_REDIS_URL. Start as many as you like."""
+    settings = _start_up()
+    if settings.redis_url is None:
+        _stop("A worker needs TAUWISE_REDIS_URL. Without Redis, `tauwise serve` runs jobs itself.")
+    compile_kernels()
+    from service.jobs.worker import work
+
+    work(settings.redis_url.get_secret_value())
 
 
 def compile_kernels() -> None:
     """Compile the solver's kernels and exit, so that the next start is quick."""
-    _compile_if_needed()
-
-
-def _compile_if_needed() -> None:
     from solver.kernel.compilation import is_compiled
 
     if not is_compiled():
-        typer.echo("Compiling the solver's kernels. This happens once.", err=True)
+        from service import logs
         from solver.warmup import warm_up
 
+        logs.write("info", "Compiling the solver's kernels. This happens once.")
         warm_up()
 
 
-def _settings() -> "Settings":
+def _start_up() -> "Settings":
+    from service import logs
     from service.settings import SettingsError, load_settings
 
     try:
-        return load_settings()
+        settings = load_settings()
     except SettingsError as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(2) from None
+        _stop(str(error))
+    logs.configure(settings.log_level)
+    return settings
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _stop(message: str) -> NoReturn:
+    typer.echo(f"Error: {message}", err=True)
+    raise typer.Exit(2)

@@ -1,0 +1,83 @@
+"""Prometheus metrics. With several workers each writes to a shared folder, and any adds them up."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from prometheus_client import (
+    REGISTRY,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    disable_created_metrics,
+    generate_latest,
+    multiprocess,
+)
+from prometheus_client.core import GaugeMetricFamily
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
+
+_REQUESTS = Counter("tauwise_requests", "Requests answered.", ["method", "route", "status"])
+_LATENCY = Histogram(
+    "tauwise_request_seconds",
+    "Time from a request's headers to the end of its answer.",
+    ["route"],
+    buckets=(0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 30),
+)
+_HITS = Counter("tauwise_cache_hits", "Answers that came from a cache.", ["tier"])
+ANSWERS_FROM = {
+    "memory": _HITS.labels("memory"),
+    "redis": _HITS.labels("redis"),
+    "solver": Counter("tauwise_cache_misses", "Answers that had to be computed."),
+}
+PROBLEMS = Counter("tauwise_problems", "Problem documents, those in batches too.", ["code"])
+SOLVER_FAILURES = Counter("tauwise_solver_failures", "Solves that did not converge.")
+QUEUE_DEPTH = Gauge(
+    "tauwise_queue_depth", "Requests running or waiting.", ["lane"], multiprocess_mode="livesum"
+)
+
+
+def count_request(method: str, route: str, status: int, seconds: float) -> None:
+    counter, histogram = _series(method, route, status)
+    counter.inc()
+    histogram.observe(seconds)
+
+
+@cache
+def _series(method: str, route: str, status: int) -> tuple[Counter, Histogram]:
+    return _REQUESTS.labels(method, route, status), _LATENCY.labels(route)
+
+
+@dataclass
+class Moment:
+    """Facts that are looked up for each scrape, being the same for all workers. None omits one."""
+
+    redis_up: bool | None
+    unfinished_jobs: int | None
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        if self.redis_up is not None:
+            yield GaugeMetricFamily("tauwise_redis_up", "Whether Redis answers.", self.redis_up)
+        if (jobs := self.unfinished_jobs) is not None:
+            yield GaugeMetricFamily("tauwise_jobs_unfinished", "Jobs queued or running.", jobs)
+
+
+def exposition(moment: Moment) -> bytes:
+    registry = REGISTRY
+    if folder := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
+        _forget_dead_workers(Path(folder))
+        registry = CollectorRegistry()
+        multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return generate_latest(registry) + generate_latest(moment)
+
+
+def _forget_dead_workers(folder: Path) -> None:
+    """A killed worker's counts stay, but nothing waits in its queues any more."""
+    for gauges in folder.glob("gauge_livesum_*.db"):
+        try:
+            os.kill(int(gauges.stem.rpartition("_")[2]), 0)
+        except ProcessLookupError:
+            gauges.unlink(missing_ok=True)
