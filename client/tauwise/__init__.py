@@ -1,6 +1,21 @@
 """Summarise a dataset and ask a tauwise service about it."""
 
-from tauwise._errors import DataError, TauwiseError
+from tauwise._client import Client
+from tauwise._errors import (
+    DataError,
+    RequestRefused,
+    ServiceError,
+    TauwiseError,
+    UnsupportedEstimator,
+)
 from tauwise._summarize import summarize
 
-__all__ = ["DataError", "TauwiseError", "summarize"]
+__all__ = [
+    "Client",
+    "DataError",
+    "RequestRefused",
+    "ServiceError",
+    "TauwiseError",
+    "UnsupportedEstimator",
+    "summarize",
+]

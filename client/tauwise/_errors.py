@@ -16,3 +16,22 @@ class TauwiseError(Exception):
 
 class DataError(TauwiseError, ValueError):
     """The data cannot be summarised as they are."""
+
+
+class ServiceError(TauwiseError):
+    """The service declined, or was not reached. `code` and `field` are its problem document's."""
+
+    def __init__(
+        self, code: str, field: str | None, message: str, status: int | None = None
+    ) -> None:
+        super().__init__(code, field, message)
+        self.status = status
+        """The HTTP status; None when no response came."""
+
+
+class RequestRefused(ServiceError, ValueError):
+    """The request is invalid or has no answer, so sending it again will not help."""
+
+
+class UnsupportedEstimator(TauwiseError, ValueError):
+    """The theory does not describe this model, so no threshold can be given for it."""

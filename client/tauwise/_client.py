@@ -1,0 +1,221 @@
+"""One method for each of the service's routes."""
+
+import csv
+import io
+import json
+import os
+import time
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self, cast
+from urllib.parse import quote
+
+from tauwise._connection import Connection
+from tauwise._errors import ServiceError
+from tauwise.answers import Recommendation
+
+Fields = Mapping[str, Any]
+Answer = dict[str, Any]
+
+_MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv"}
+
+
+class Client:
+    """A connection to a tauwise service, safe to share between threads.
+
+    Arguments are the fields of the route's JSON body, and answers are its JSON as dicts. A
+    `dataset` is a profile from `summarize`, or the fields of an isotropic or spectrum dataset.
+    Every failure is a `ServiceError` with the problem's `code`.
+
+    Args:
+        url: the service; by default TAUWISE_URL, or else http://127.0.0.1:8000.
+        api_key: by default TAUWISE_CLIENT_KEY, or else none.
+        timeout: seconds of silence after which a request fails.
+        retries: how many more times to send a request that is answered 429 or 503.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        api_key: str | None = None,
+        *,
+        timeout: float = 60.0,
+        retries: int = 3,
+    ) -> None:
+        self._connection = Connection(url, api_key, timeout, retries)
+
+    def __repr__(self) -> str:
+        return f"Client({self._connection.url!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the open connections."""
+        self._connection.close()
+
+    def recommend(
+        self, dataset: Fields, learner: Fields | None = None, objective: Fields | None = None
+    ) -> Recommendation:
+        """The errors that training will give, and the threshold and τ that repair them."""
+        return cast(Recommendation, self._ask("recommend", _study(dataset, learner, objective)))
+
+    def recommend_batch(self, requests: Iterable[Fields]) -> list[Answer]:
+        """Up to 10,000 recommendations, in order. One with no answer is `{"problem": …}`."""
+        return list(self._ask("recommend/batch", {"requests": list(requests)})["results"])
+
+    def tune(
+        self,
+        dataset: Fields,
+        learner: Fields | None = None,
+        objective: Fields | None = None,
+        **fields: Any,
+    ) -> Answer:
+        """The learner with the best C and class weight, and its threshold."""
+        return self._ask("tune", _study(dataset, learner, objective) | fields)
+
+    def sweep(self, dataset: Fields, learner: Fields | None = None, **fields: Any) -> Answer:
+        """Columns of results as one or two inputs vary."""
+        return self._ask("sweep", _study(dataset, learner) | fields)
+
+    def plan(
+        self, dataset: Fields, learner: Fields | None = None, *, target: Fields, **fields: Any
+    ) -> Answer:
+        """The least data that reach the `target` errors, and the floor."""
+        return self._ask("plan", _study(dataset, learner) | {"target": target} | fields)
+
+    def calibration(
+        self,
+        dataset: Fields,
+        learner: Fields | None = None,
+        objective: Fields | None = None,
+        **fields: Any,
+    ) -> Answer:
+        """How well calibrated the model is, and the slope and offset that calibrate its score."""
+        return self._ask("calibration", _study(dataset, learner, objective) | fields)
+
+    def logits(self, dataset: Fields, learner: Fields | None = None, **fields: Any) -> Answer:
+        """The distributions of the training and test scores."""
+        return self._ask("logits", _study(dataset, learner) | fields)
+
+    def high_imbalance(self, dataset: Fields | None = None, **exponents: float) -> Answer:
+        """The phase and the admissible τ, for a dataset or for the exponents `a`, `b` and `c`."""
+        return self._ask("high-imbalance", _study(dataset) | exponents)
+
+    def multiclass(self, profile: Fields | None = None, *, C: float, **fields: Any) -> Answer:
+        """Class errors and intercept shifts, for a profile or for `counts`, `d` and `gram`."""
+        return self._ask("multiclass", _study(profile) | {"C": C} | fields)
+
+    def benign_classification(self, x: Any, y: Any, **fields: Any) -> Answer:
+        """Whether the max-margin classifier overfits these weighted points benignly."""
+        return self._ask("benign-overfitting/classification", {"x": x, "y": y} | fields)
+
+    def benign_regression(self, x: Any, y: Any, **fields: Any) -> Answer:
+        """Whether the minimum-norm interpolator overfits these weighted points benignly."""
+        return self._ask("benign-overfitting/regression", {"x": x, "y": y} | fields)
+
+    def render(
+        self, route: str, format: Literal["svg", "png", "csv"] = "svg", **fields: Any
+    ) -> bytes:
+        """The answer of a route such as "sweep" as a figure or as CSV, given the route's body."""
+        headers = {"Accept": _MEDIA_TYPES[format]}
+        return self._connection.send("POST", f"/v1/{route}", fields, headers=headers).content
+
+    def upload(
+        self,
+        file: str | os.PathLike[str],
+        label: str,
+        *,
+        exclude: Sequence[str] = (),
+        keep: Sequence[str] = (),
+        **options: str | bool,
+    ) -> Answer:
+        """Send a whole file to be summarised. Warns of any column that the reader left out."""
+        lists = {"exclude": exclude, "keep": keep}
+        joined = {option: _csv_line(names) for option, names in lists.items() if names}
+        query = {"label": label, **joined, **options}
+        response = self._connection.send("POST", "/v1/profiles", Path(file), query=query)
+        for note in json.loads(response.headers.get("Tauwise-Notes", "[]")):
+            warnings.warn(note, stacklevel=2)
+        return _answer(response.content)
+
+    def simulate(self, dataset: Fields, learner: Fields | None = None, **fields: Any) -> Answer:
+        """Start a job that fits real models, with `repeats` and `seed`. `wait` takes its `id`."""
+        return self._ask("simulations", _study(dataset, learner) | fields)
+
+    def submit(self, route: str, **fields: Any) -> Answer:
+        """Start a long question, such as a large "sweep", as a job."""
+        headers = {"Prefer": "respond-async"}
+        return _answer(
+            self._connection.send("POST", f"/v1/{route}", fields, headers=headers).content
+        )
+
+    def job(self, job_id: str) -> Answer:
+        """A job's `status`, `progress` and, once it has succeeded, `result`."""
+        return _answer(self._connection.send("GET", _job_path(job_id)).content)
+
+    def cancel(self, job_id: str) -> Answer:
+        """Stop a job."""
+        return _answer(self._connection.send("DELETE", _job_path(job_id)).content)
+
+    def wait(self, job_id: str, timeout: float = 600.0) -> Answer:
+        """A job's result. Raises if it fails, is cancelled, or outlasts `timeout` seconds."""
+        deadline, pause = time.monotonic() + timeout, 0.05
+        while (job := self.job(job_id))["status"] in ("queued", "running"):
+            if (left := deadline - time.monotonic()) <= 0:
+                message = f"Job {job_id} is still {job['status']} after {timeout:g} s."
+                raise ServiceError("timeout", None, message)
+            time.sleep(min(pause, left))
+            pause = min(1.5 * pause, 2.0)
+        if job["status"] != "succeeded":
+            problem = job.get("problem") or {}
+            raise ServiceError(
+                problem.get("code", f"job_{job['status']}"),
+                problem.get("field"),
+                problem.get("detail", f"Job {job_id} ended as {job['status']}."),
+            )
+        return dict(job["result"])
+
+    def health(self) -> Answer:
+        """Raises unless the service is running."""
+        return _answer(self._connection.send("GET", "/healthz").content)
+
+    def readiness(self) -> Answer:
+        """Raises unless the service can take requests."""
+        return _answer(self._connection.send("GET", "/readyz").content)
+
+    def metrics(self) -> str:
+        """The service's metrics, in Prometheus's text format."""
+        return self._connection.send("GET", "/metrics").text
+
+    def _ask(self, route: str, body: dict[str, Any]) -> Answer:
+        return _answer(self._connection.send("POST", f"/v1/{route}", body).content)
+
+
+def _study(
+    dataset: Fields | None, learner: Fields | None = None, objective: Fields | None = None
+) -> dict[str, Any]:
+    fields = {"dataset": dataset, "learner": learner, "objective": objective}
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _csv_line(names: Sequence[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow([names] if isinstance(names, str) else names)
+    return line.getvalue()
+
+
+def _job_path(job_id: str) -> str:
+    return f"/v1/jobs/{quote(job_id, safe='')}"
+
+
+def _answer(body: bytes) -> Answer:
+    try:
+        return dict(json.loads(body))
+    except (TypeError, ValueError):
+        message = "The answer is not a JSON object. Check that the URL is a tauwise service's."
+        raise ServiceError("not_tauwise", None, message) from None

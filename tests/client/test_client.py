@@ -1,0 +1,151 @@
+"""The client against a real service, and against a scripted one for the ways that HTTP fails."""
+
+import json
+import pickle
+import socket
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pytest
+
+import tauwise
+from tauwise.answers import Recommendation
+
+DATASET = {"n": 1500, "d": 500, "n_minority": 30, "signal": 2.0}
+LOGISTIC = {"kind": "logistic", "C": 1.0}
+
+
+@pytest.fixture(scope="module")
+def service(server_url):
+    with tauwise.Client(server_url) as service:
+        yield service
+
+
+@pytest.fixture
+def scripted():
+    """A server that gives each of `replies` in turn, and keeps the requests in `seen`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            server.seen.append((self.headers, body))
+            status, headers, text = server.replies.pop(0)
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+        do_GET = do_POST
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.seen, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+def assert_has_shape(value, kind):
+    assert value.keys() == kind.__annotations__.keys()
+    for name, part in kind.__annotations__.items():
+        if hasattr(part, "__required_keys__"):
+            assert_has_shape(value[name], part)
+
+
+def test_a_recommendation_has_the_declared_shape(service):
+    answer = service.recommend(DATASET | {"n": np.int64(1500), "signal": np.float32(2)})
+    assert answer["errors"]["minority"] == pytest.approx(0.7464, abs=1e-4)
+    assert_has_shape(answer, Recommendation)
+
+
+def test_a_batch_keeps_its_order_and_its_problems(service):
+    good, bad = service.recommend_batch({"dataset": DATASET | {"d": d}} for d in (500, -1))
+    assert good == service.recommend(DATASET)
+    assert bad["problem"]["field"] == "dataset.d"
+
+
+def test_a_refusal_carries_its_code_and_survives_pickling(service):
+    with pytest.raises(tauwise.RequestRefused, match="finite C") as raised:
+        service.recommend(DATASET, {"kind": "logistic", "C": None})
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert (error.code, error.field, error.status) == ("separable", "learner.C", 422)
+
+
+def test_an_upload_passes_on_column_names_and_the_readers_notes(service, tmp_path):
+    rows = "".join(f"{row},x,{np.sin(row)},{row % 3 == 0}\n" for row in range(20))
+    (tmp_path / "data.csv").write_text(f'id,"ünit, &more",a,y\n{rows}', encoding="utf-8")
+    with pytest.warns(UserWarning, match="'id' looks like"):
+        profile = service.upload(tmp_path / "data.csv", "y", exclude=["ünit, &more"])
+    assert (profile["d"], profile["labels"]["minority"]) == (1, True)
+
+
+def test_a_busy_service_is_asked_again_with_the_same_key_and_body(scripted, tmp_path, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("tauwise._connection.time.sleep", pauses.append)
+    scripted.replies = [(429, {"Retry-After": "2"}, ""), (503, {}, ""), (200, {}, '{"d": 1}')]
+    (tmp_path / "data.csv").write_text("a,y")
+    client = tauwise.Client(scripted.url, api_key="sesame")
+    assert client.upload(tmp_path / "data.csv", "y") == {"d": 1}
+    seen = [(headers["Authorization"], body) for headers, body in scripted.seen]
+    assert seen == [("Bearer sesame", b"a,y")] * 3
+    assert 2 <= pauses[0] <= 2.5
+    assert "sesame" not in repr(client)
+
+
+@pytest.mark.parametrize(
+    ("replies", "code"),
+    [
+        ([(503, {"Retry-After": "0"}, "")] * 3, "http_error"),
+        ([(503, {"Retry-After": "3600"}, "")], "http_error"),
+        ([(500, {"Content-Type": "application/problem+json"}, '{"code": "broken"}')], "broken"),
+        ([(200, {}, "<html>")], "not_tauwise"),
+    ],
+)
+def test_retries_end_and_other_failures_are_not_retried(scripted, replies, code):
+    scripted.replies = list(replies)
+    with pytest.raises(tauwise.ServiceError) as raised:
+        tauwise.Client(scripted.url, retries=2).recommend(DATASET)
+    assert (raised.value.code, len(scripted.seen)) == (code, len(replies))
+
+
+@pytest.mark.parametrize(("listening", "code"), [(True, "timeout"), (False, "unreachable")])
+def test_a_silent_or_absent_service_is_named(listening, code):
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        if listening:
+            held.listen()
+        url = f"http://127.0.0.1:{held.getsockname()[1]}"
+        with pytest.raises(tauwise.ServiceError, match=url) as raised:
+            tauwise.Client(url, timeout=0.1).health()
+    assert raised.value.code == code
+
+
+def test_the_url_and_key_default_to_the_environment(scripted, monkeypatch):
+    monkeypatch.setenv("TAUWISE_URL", scripted.url)
+    monkeypatch.setenv("TAUWISE_CLIENT_KEY", "sesame")
+    scripted.replies = [(200, {}, "{}")]
+    tauwise.Client().health()
+    assert scripted.seen[0][0]["Authorization"] == "Bearer sesame"
+
+
+def test_a_url_without_a_scheme_is_refused_at_once():
+    with pytest.raises(tauwise.RequestRefused, match="must look like"):
+        tauwise.Client("localhost:8000")
+
+
+@pytest.mark.parametrize(
+    ("status", "code"), [("cancelled", "job_cancelled"), ("queued", "timeout")]
+)
+def test_waiting_for_a_job_that_gives_no_result_raises(scripted, status, code):
+    scripted.replies = [(200, {}, json.dumps({"status": status}))]
+    with pytest.raises(tauwise.ServiceError) as raised:
+        tauwise.Client(scripted.url).wait("1", timeout=0)
+    assert raised.value.code == code
+
+
+def test_importing_the_package_loads_no_optional_library():
+    script = "import sys, tauwise; print({'sklearn', 'pandas', 'httpx', 'tqdm'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
