@@ -1,0 +1,1 @@
+"""Reading users' files. `table.read_table` is the one way in."""
