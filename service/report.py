@@ -1,0 +1,129 @@
+"""The advice as a short page for a person. Labels are shown by `repr`, so they stay text."""
+
+import textwrap
+from typing import Any
+
+from solver.study import Objective
+
+Json = dict[str, Any]
+
+_WIDTH = 88
+
+
+def report(advice: Json, objective: Objective, *, standardized: bool = False) -> str:
+    """The output of `tauwise advise`."""
+    features = f"{advice['dataset']['d']:,} {'standardised ' if standardized else ''}features"
+    if "counts" in advice["dataset"]:
+        sections = _multiclass(advice, features)
+    else:
+        sections = _binary(advice, objective, features)
+    sections += [
+        _wrapped(f"Warning ({caveat['code']}): {caveat['message']}")
+        for caveat in advice.get("warnings", [])
+        if caveat["code"] != "tau_falls_short"  # said beside τ
+    ]
+    return "\n\n".join(sections)
+
+
+def _binary(advice: Json, objective: Objective, features: str) -> list[str]:
+    dataset, plain = advice["dataset"], advice["plain"]
+    minority, majority = dataset["labels"]["minority"], dataset["labels"]["majority"]
+    threshold, tau = advice["recommended"]["threshold"], advice["recommended"]["tau"]
+    rows = dataset["n_minority"] + dataset["n_majority"]
+
+    table = [["Expected error (90% interval)", f"on {minority!r}", f"on {majority!r}", "balanced"]]
+    if plain:
+        table.append([f"Plain training{_penalty(plain['learner'])}", *_errors(plain["errors"])])
+    table.append(["With the threshold", *_errors(threshold["errors"])])
+    table.append(["With τ instead", *_errors(tau["errors"])])
+
+    if threshold["always"]:
+        cut = f"2. No threshold helps: always predict {dataset['labels'][threshold['always']]!r}."
+    else:
+        interval = threshold["interval"]
+        bounds = f" (90% interval {interval[0]:.3g} to {interval[1]:.3g})" if interval else ""
+        cut = (
+            f"2. Predict {minority!r} where the score exceeds the threshold "
+            f"{threshold['value']:.4g}{bounds}. The score is {_score(minority, majority)}."
+        )
+    verdict = "does as well" if tau["attained"] else "does less well"
+    steps = [
+        f"1. Train {_estimator(advice['learner'], minority, majority)}.",
+        cut,
+        f"Training with the margin ratio τ = {tau['value']:.3g} and cutting at 0 {verdict}. "
+        "Use the threshold or τ, never both.",
+    ]
+    return [
+        _wrapped(
+            f"{rows:,} rows, {features}. The minority is {minority!r}, with "
+            f"{dataset['n_minority']:,} rows ({dataset['n_minority'] / rows:.1%})."
+        ),
+        _aligned(table),
+        "\n".join([f"For {_aim(objective)}:", *(_wrapped(step, "  ") for step in steps)]),
+    ]
+
+
+def _multiclass(advice: Json, features: str) -> list[str]:
+    raise NotImplementedError
+
+
+def _aim(objective: Objective) -> str:
+    aim = {
+        "balanced_error": "the least balanced error",
+        "cost": f"the least cost, a miss costing {objective.cost_ratio:g} false alarms",
+        "recall": f"a recall of at least {objective.limit:g}",
+        "false_positive_rate": f"a false-positive rate of at most {objective.limit:g}",
+        "f1": "the best F1 score",
+    }[objective.kind]
+    return f"{aim}, at a prevalence of {objective.prevalence:g}" if objective.prevalence else aim
+
+
+def _estimator(learner: Json, minority: Any, majority: Any) -> str:
+    """The learner as scikit-learn spells it."""
+    C = learner["C"]
+    penalty = f"C={C:.3g}" if C else 'C=float("inf")'
+    name, *arguments = {
+        "logistic": ["LogisticRegression", penalty],
+        "hinge": ["SVC", 'kernel="linear"', penalty],
+        "max_margin": ["SVC", 'kernel="linear"', penalty],
+        "squared_hinge": ["LinearSVC", penalty, "intercept_scaling=100"],
+        "square": ["RidgeClassifier", f"alpha={1 / (2 * C) if C else 0:.3g}"],
+    }[learner["kind"]]
+    weights = learner["class_weight"]
+    if (weights["minority"], weights["majority"]) != (1, 1):
+        pairs = f"{minority!r}: {weights['minority']:.3g}, {majority!r}: {weights['majority']:.3g}"
+        arguments.append(f"class_weight={{{pairs}}}")
+    return f"{name}({', '.join(arguments)})"
+
+
+def _score(minority: Any, majority: Any) -> str:
+    if minority > majority:
+        return "decision_function(X)"
+    return f"-decision_function(X), negated because {minority!r} sorts first"
+
+
+def _penalty(learner: Json) -> str:
+    return f", C = {learner['C']:.3g}" if learner["C"] else ""
+
+
+def _errors(errors: Json) -> list[str]:
+    cells = []
+    for name in ("minority", "majority", "balanced"):
+        cell = f"{errors[name]:5.1%}"
+        if errors["interval"]:
+            low, high = errors["interval"][name]
+            cell += f" ({100 * low:.1f}-{100 * high:.1f})"
+        cells.append(cell)
+    return cells
+
+
+def _aligned(table: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    hanging = indent + ("   " if text[0].isdigit() and indent else "")
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False
+    )
