@@ -1,0 +1,93 @@
+"""Metrics, logs and shutdown of real server processes."""
+
+import json
+import socket
+import time
+
+import httpx
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from api.routes import recommend
+
+BODY = {"dataset": {"n": 1000, "d": 400, "pi": 0.1, "signal": 1.23456}}
+
+
+@pytest.fixture(scope="module")
+def two_workers(module_processes, wait_until):
+    server = module_processes.server(workers=2)
+    wait_until(lambda: server.log.read_text().count("startup complete") == 2)
+    return server
+
+
+def fresh_connections(server):
+    """Each request opens its own connection, and so may reach either worker."""
+    return httpx.Client(base_url=server.url, headers={"Connection": "close"})
+
+
+def metric(client, name, **labels):
+    families = text_string_to_metric_families(client.get("/metrics").text)
+    samples = [sample for family in families for sample in family.samples if sample.name == name]
+    return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+
+def test_metrics_add_up_over_workers(two_workers, wait_until):
+    with fresh_connections(two_workers) as client:
+        sent = misses = 0
+        while misses < 2:  # Each worker misses once.
+            sent += 1
+            misses += "miss" in client.post("/v1/recommend", json=BODY).headers["cache-status"]
+            assert sent < 5000
+        client.post("/v1/recommend", json={})
+        route = {"route": "/v1/recommend"}
+        wait_until(lambda: metric(client, "tauwise_request_seconds_count", **route) == sent + 1)
+        assert metric(client, "tauwise_requests_total", status="200", **route) == sent
+        assert metric(client, "tauwise_cache_misses_total") == 2
+        assert metric(client, "tauwise_cache_hits_total", tier="memory") == sent - 2
+        assert metric(client, "tauwise_problems_total", code="missing_field") == 1
+
+
+def test_without_redis_every_worker_sees_every_job(two_workers, ended):
+    with fresh_connections(two_workers) as client:
+        location = client.post("/v1/simulations", json=BODY | {"repeats": 1}).headers["location"]
+        assert {client.get(location).status_code for _ in range(40)} == {200}
+        assert ended(client, location)["status"] == "succeeded"
+    assert location.rpartition("/")[2] not in two_workers.log.read_text()
+
+
+def test_logs_are_json_lines_with_the_request_id_and_no_data(two_workers, wait_until):
+    url = f"{two_workers.url}/v1/recommend"
+    given = httpx.get(url, params=BODY["dataset"], headers={"X-Request-ID": "run-7"})
+    replaced = httpx.get(f"{url}/1.23456", headers={"X-Request-ID": "<b>no</b>"})
+    assert given.headers["x-request-id"] == "run-7"
+    wait_until(lambda: replaced.headers["x-request-id"] in two_workers.log.read_text())
+    lines = [json.loads(line) for line in two_workers.log.read_text().splitlines()]
+    (line,) = (line for line in lines if line.get("request_id") == "run-7")
+    assert (line["route"], line["status"]) == ("/v1/recommend", 200)
+    assert "1.23456" not in str([line | {"time": None} for line in lines])
+    assert "<b>" not in str(lines)
+
+
+def test_a_crash_is_a_problem_document_that_tells_nothing(make_client, monkeypatch):
+    def crash(study):
+        raise ValueError(f"cannot solve {study}")
+
+    monkeypatch.setattr(recommend.BY_BODY, "solve", crash)
+    response = make_client().post("/v1/recommend", json=BODY)
+    assert (response.status_code, response.json()["code"]) == (500, "internal_error")
+    assert "1.23456" not in response.text
+
+
+def test_sigterm_finishes_the_requests_in_flight(processes):
+    server = processes.server()
+    body = json.dumps({"requests": [BODY | {"learner": {"kind": "hinge", "C": 1}}] * 200}).encode()
+    head = b"POST /v1/recommend/batch HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
+    with socket.create_connection(("127.0.0.1", httpx.URL(server.url).port)) as connection:
+        connection.sendall(head + b"Content-Length: %d\r\n\r\n" % len(body))
+        assert b"100 Continue" in connection.recv(100)
+        server.process.terminate()
+        time.sleep(0.3)
+        connection.sendall(body)
+        response = connection.makefile("rb").read()
+    assert len(json.loads(response.partition(b"\r\n\r\n")[2])["results"]) == 200
+    server.process.wait(10)
