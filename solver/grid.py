@@ -1,0 +1,47 @@
+"""Many cases at once: columns of inputs in, columns of outcomes out, with no Python per case."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from solver.forecast import case_of, forecast_many
+from solver.kernel.advise import Outcome
+from solver.kernel.problem import Table
+from solver.population import Population
+from solver.study import Learner, Objective
+
+Column = Any
+"""A number or an array of them, in a record whose fields are declared as numbers."""
+
+
+def forecast_grid(
+    population: Population,
+    learner: Learner,
+    objective: Objective,
+    extras: int = 0,
+    **columns: Table | float,
+) -> Column:
+    """An `Outcome` whose fields are arrays. `columns` replace fields of `Case`, and broadcast.
+
+    Balanced weights and the default prevalence follow the class counts. Each solve starts from
+    its neighbour along the last axis. Where there is no fit the errors are NaN.
+    """
+    changes: dict[str, Column] = dict(columns)
+    counts = {name: changes.pop(name) for name in ("n_minority", "n_majority") if name in changes}
+    case = case_of(replace(population, **counts), learner, objective, extras)._replace(**changes)
+    shape = np.broadcast_shapes(*(np.shape(column) for column in columns.values()))
+    cases = np.empty((*shape, len(case)))
+    for i, column in enumerate(case):
+        cases[..., i] = column
+    outcomes = forecast_many(population, cases.reshape(-1, len(case)))
+    return Outcome._make(outcomes.T.reshape(len(Outcome._fields), *shape))
+
+
+def listed(values: Table) -> list[float | None]:
+    """A column of an answer, in which whatever is not finite is None."""
+    finite = np.isfinite(values)
+    column: list[float | None] = (
+        values if finite.all() else np.where(finite, values, np.array(None))
+    ).tolist()
+    return column

@@ -1,0 +1,159 @@
+"""Choose C and the class weight by forecasting every pair on a grid."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.answer import Caveat, Recommendation
+from solver.grid import Column, forecast_grid, listed
+from solver.kernel.problem import Table
+from solver.population import Population, population_of
+from solver.recommend import recommend
+from solver.refusal import Refusal
+from solver.study import Isotropic, Learner, PerClass, Study
+
+# C times the features' summed variance does not depend on their units.
+_LEAST_SCALED_C, _PLAIN_SCALED_C, _GREATEST_SCALED_C = 1e-3, 30.0, 1e6
+_ROUND_C = np.array([float(f"{digit}e{power}") for power in range(-18, 18) for digit in (1, 2, 5)])
+# Optimisers stop within about 1e-3 of the right scores, which must be small beside their spread.
+# At the other end the loss is so flat that they stop far from its minimum.
+_LEAST_STD, _GREATEST_STD = 0.05, 5.0
+# The rows that lie exactly on the hinge's margins are what fixes its intercept.
+_LEAST_MARGIN_ROWS = 10
+# A tie is a difference below both: in the objective's value, and as a share of it.
+_TIE, _RELATIVE_TIE = 5e-4, 0.01
+
+_NOTHING_TO_TUNE = Caveat(
+    "nothing_to_tune",
+    "`max_margin` has no C and ignores class weights. Tune `hinge` for a soft margin.",
+)
+
+
+@dataclass
+class TuningCurve:
+    """The forecasts for one class weight, along the grid of C."""
+
+    name: str
+    """`unweighted`, `balanced`, or `halfway` for the square root of the balanced ratio."""
+    class_weight: PerClass
+    loss: list[float | None]
+    """The objective at the recommended threshold, as a number to minimise; null with no fit."""
+    eligible: list[bool]
+    """False where a real optimiser could not be trusted to give the model that is forecast."""
+
+
+@dataclass
+class Search:
+    """Every pair that was tried."""
+
+    measure: str
+    """What each curve's `loss` is."""
+    C: list[float]
+    curves: list[TuningCurve]
+    chosen_curve: int
+    """The position in `curves` of the chosen class weight."""
+    chosen_point: int
+    """The position in `C` of the chosen C."""
+
+
+@dataclass
+class Tuning(Recommendation):
+    """The recommendation for the best learner. Train `learner`, then apply the threshold."""
+
+    search: Search | None
+    """Null for `max_margin`, which has nothing to tune."""
+
+
+_MEASURES = {
+    "balanced_error": "balanced error",
+    "cost": "cost, as a share of that of getting every row wrong",
+    "recall": "majority error",
+    "false_positive_rate": "minority error",
+    "f1": "1 − F1",
+}
+
+
+def tune(study: Study) -> Tuning:
+    """The learner's kind (logistic for `auto`), τ and offsets are kept; C and weights are not."""
+    if study.learner.kind == "max_margin":
+        answer = Tuning(**vars(recommend(study)), search=None)
+        answer.warnings.append(_NOTHING_TO_TUNE)
+        return answer
+    if isinstance(study.dataset, Isotropic) and not study.dataset.counted:
+        message = "The best `C` depends on the number of rows. Give `n` and `d`, not `delta`."
+        raise Refusal("contradictory_fields", "dataset.delta", message)
+    kind = "logistic" if study.learner.kind == "auto" else study.learner.kind
+    learner = replace(study.learner, kind=kind)
+    search = _search(replace(study, learner=learner))
+    best = replace(
+        learner,
+        C=search.C[search.chosen_point],
+        class_weight=search.curves[search.chosen_curve].class_weight,
+    )
+    return Tuning(**vars(recommend(replace(study, learner=best))), search=search)
+
+
+def _search(study: Study) -> Search:
+    population = population_of(study.dataset)
+    variance = float(population.variances @ population.dimensions)
+    C, weightings = _grid(population, variance), _weightings(population)
+    fits = forecast_grid(
+        population,
+        study.learner,
+        study.objective,
+        C=C,
+        weight_minority=np.array([[weights.minority] for weights in weightings.values()]),
+        weight_majority=np.array([[weights.majority] for weights in weightings.values()]),
+    )
+    loss, eligible = fits.cut_badness, _eligible(population, study.learner, fits)
+    # With no fit anywhere every pair ties, and the recommendation for the plainest says why.
+    curve, point = _plainest_best(np.where(eligible, loss, np.inf), C * variance)
+    curves = [
+        TuningCurve(name, weights, listed(loss[i]), eligible[i].tolist())
+        for i, (name, weights) in enumerate(weightings.items())
+    ]
+    return Search(_MEASURES[study.objective.kind], C.tolist(), curves, curve, point)
+
+
+def _grid(population: Population, variance: float) -> Table:
+    # The loss is a sum over rows, so more of them need a smaller C for the same shrinkage.
+    least = _LEAST_SCALED_C * min(1.0, 100 / population.n_minority) / variance
+    first, last = np.searchsorted(_ROUND_C, [least, _GREATEST_SCALED_C / variance])
+    return _ROUND_C[min(first, len(_ROUND_C) - 1) : last + 1]
+
+
+def _weightings(population: Population) -> dict[str, PerClass]:
+    """Plainest first. The weights average 1 over the rows, as scikit-learn's `balanced` do."""
+    weightings = {"unweighted": PerClass(1.0, 1.0)}
+    imbalance = population.n_majority / population.n_minority
+    if imbalance != 1:
+        for name, ratio in (("balanced", imbalance), ("halfway", math.sqrt(imbalance))):
+            majority = population.n / (ratio * population.n_minority + population.n_majority)
+            weightings[name] = PerClass(ratio * majority, majority)
+    return weightings
+
+
+def _eligible(population: Population, learner: Learner, fits: Column) -> NDArray[np.bool_]:
+    """Each condition is dropped if no pair meets it along with those before it."""
+    std = np.sqrt(fits.std_minority * fits.std_majority)
+    conditions = [std >= _LEAST_STD, std <= _GREATEST_STD]
+    if learner.kind == "hinge":
+        variances, dimensions = population.variances, population.dimensions
+        margin_rows = variances / (variances + fits.z[..., None]) @ dimensions
+        enough = min(_LEAST_MARGIN_ROWS, dimensions.sum() / 2, population.n_minority)
+        conditions.insert(0, margin_rows >= enough)
+    eligible: NDArray[np.bool_] = np.isfinite(fits.cut_badness)
+    for condition in conditions:
+        if (eligible & condition).any():
+            eligible &= condition
+    return eligible
+
+
+def _plainest_best(loss: Table, scaled_C: Table) -> tuple[int, int]:
+    """Of the pairs that tie for the least loss: the first weighting, then the most ordinary C."""
+    ties = loss <= loss.min() + min(_TIE, _RELATIVE_TIE * loss.min())
+    curve = int(ties.any(axis=1).argmax())
+    oddness = np.abs(np.log(scaled_C / _PLAIN_SCALED_C))
+    return curve, int(np.where(ties[curve], oddness, np.inf).argmin())
