@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg import blas
 
 from tauwise._features import Features
 from tauwise._labels import Classes
@@ -98,14 +99,15 @@ class _Dense:
         self._whole = self._centre(block, _ALL, _ALL) if len(self._places) == 1 else None
 
     def _from_origin(self, rows: Any, columns: slice) -> Array:
-        block = self._features.block(rows, columns).astype(float, order="C")
-        block -= self._origin[columns]
-        return block
+        block = self._features.block(rows, columns)
+        return np.asarray(np.subtract(block, self._origin[columns], dtype=float, order="C"))
 
     def _centre(self, block: Array, rows: Any, columns: slice) -> Array:
-        block *= 1 / self.unit
-        block -= self.means[:, columns][self._of_row[rows]]
-        return block
+        # One BLAS call scales and subtracts in place, where NumPy would need a second block.
+        membership = np.eye(len(self.means))[self._of_row[rows]]
+        means = self.means[:, columns]
+        centred = blas.dgemm(-1, means.T, membership.T, 1 / self.unit, block.T, overwrite_c=True)
+        return np.asarray(centred.T)
 
     def _block(self, rows: Any, columns: slice) -> Array:
         if self._whole is not None:
@@ -117,10 +119,15 @@ class _Dense:
             yield columns, self._block(rows, columns)
 
     def gram(self, dtype: type[np.floating[Any]]) -> Array:
+        def product(block: Array) -> Array:
+            lines = (block.T if self._tall else block).astype(dtype, copy=False)
+            return np.asarray(lines @ lines.T)
+
+        if self._whole is not None:
+            return product(self._whole)
         total = np.zeros((min(self._features.shape),) * 2)
         for _, block in self._blocks("covariance"):
-            lines = (block.T if self._tall else block).astype(dtype, copy=False)
-            total += lines @ lines.T
+            total += product(block)
         return total
 
     def rows(self, chosen: NDArray[np.intp], dtype: type[np.floating[Any]]) -> Array:

@@ -55,26 +55,32 @@ def measure(features: Features, classes: Classes, track: Tracker) -> Geometry:
         raise DataError("too_large", "X", message)
     centred = centre(features, classes, track)
     _require_resolvable(centred, features)
-    means = centred.means - centred.means.mean(axis=0)
+    unit, means = centred.unit, centred.means - centred.means.mean(axis=0)
     eigenvalues, vectors = _decompose(centred, min(n, d), track)
 
     if n > d:
         inside = means @ vectors
         beyond = means - inside @ vectors.T
-        rows = [centred.rows(kept, vectors.dtype.type) @ vectors for kept in _samples(classes)]
+        rows = [
+            np.multiply(centred.rows(kept, vectors.dtype.type) @ vectors, unit, dtype=float)
+            for kept in _samples(classes)
+        ]
     else:
         # With R = U·diag(√λ)·Vᵀ, `vectors` is U; V is as long as a row, and is never formed.
-        vectors, lengths = vectors.astype(float, copy=False), np.sqrt(eigenvalues)
-        inside = centred.times(means.T).T @ vectors / lengths
-        beyond = means - centred.transposed_times(vectors @ (inside / lengths).T).T
-        vectors *= lengths
-        rows = [vectors[classes.of_row == k] for k in range(len(means))]
+        order = np.argsort(classes.of_row, kind="stable")
+        vectors, lengths = (
+            vectors.T.take(order, axis=1).T.astype(float, copy=False),
+            np.sqrt(eigenvalues),
+        )
+        inside = centred.times(means.T)[order].T @ vectors / lengths
+        weights = (vectors @ (inside / lengths).T)[order.argsort()]
+        beyond = means - centred.transposed_times(weights).T
+        vectors *= lengths * unit
+        rows = np.split(vectors, classes.counts.cumsum()[:-1])
         for part in rows:
             part -= part.mean(axis=0)  # rounding mixes a little of the class means back in
 
-    unit = centred.unit
     eigenvalues = eigenvalues * unit**2
-    rows = [np.multiply(part, unit, dtype=float) for part in rows]
     return Geometry(
         d=d,
         counts=classes.counts,
@@ -108,6 +114,8 @@ def _decompose(centred: Centred, size: int, track: Tracker) -> tuple[Array, Arra
     precisions: list[Any] = [np.float32, np.float64] if size >= _SINGLE_FROM_SIZE else [np.float64]
     for dtype in precisions:
         gram = centred.gram(dtype).astype(dtype, copy=False)
+        if dtype is np.float32 and _plainly_ill_conditioned(gram):
+            continue
         for _ in track([gram], "eigenvalues"):
             # The transpose is the same matrix in LAPACK's order, which saves a copy.
             values, vectors = linalg.eigh(
@@ -119,6 +127,20 @@ def _decompose(centred: Centred, size: int, track: Tracker) -> tuple[Array, Arra
     noise = max(4 * np.finfo(dtype).eps * values[-1], -4 * values[0])
     first = np.searchsorted(values, noise, side="right")
     return values[first:].astype(float), vectors[:, first:]
+
+
+def _plainly_ill_conditioned(gram: Array) -> bool:
+    """A guess at a twentieth of the price of finding out. It affects only the time taken.
+
+    The norm is near the largest eigenvalue. Cholesky's pivot at three quarters of the way is
+    typically some seven times the lower-decile eigenvalue.
+    """
+    size, top = 3 * len(gram) // 4, np.linalg.norm(gram)
+    part = np.array(gram.T[:size, :size], order="F")
+    np.fill_diagonal(part, part.diagonal() + 1e-6 * top)
+    factor, failed = linalg.lapack.spotrf(part, lower=True, overwrite_a=True, clean=False)
+    pivots = factor.diagonal()[-size // 10 :] ** 2
+    return bool(failed or np.median(pivots) < 7 * _SINGLE_RESOLVES * top)
 
 
 def _samples(classes: Classes) -> list[Array]:

@@ -7,6 +7,7 @@ from tauwise._features import features_of
 from tauwise._geometry import measure
 from tauwise._labels import classes_of
 from tauwise._profile import binary_profile, multiclass_profile
+from tauwise._threads import threads_for
 
 # Multiplications in the covariance, n·d·min(n, d), from which a run takes some seconds.
 _LONG_RUN = 1e11
@@ -33,11 +34,13 @@ def summarize(
     features = features_of(X, columns)
     n, d = features.shape
     classes = classes_of(y, n)
+    work = n * d * min(n, d)
     if progress is None:
-        progress = n * d * min(n, d) >= _LONG_RUN
-    geometry = measure(features, classes, _with_bar if progress else lambda steps, _: steps)
-    profile = binary_profile if len(classes.labels) == 2 else multiclass_profile
-    return profile(geometry, classes.labels)
+        progress = work >= _LONG_RUN
+    with threads_for(work):
+        geometry = measure(features, classes, _with_bar if progress else lambda steps, _: steps)
+        profile = binary_profile if len(classes.labels) == 2 else multiclass_profile
+        return profile(geometry, classes.labels)
 
 
 def _with_bar(steps: list[Any], stage: str) -> Iterable[Any]:

@@ -184,7 +184,7 @@ def test_progress_is_shown_on_request_and_not_for_a_short_run(capsys):
     tauwise.summarize(*sample(30, 4))
     assert capsys.readouterr().err == ""
     tauwise.summarize(*sample(30, 4), progress=True)
-    assert "covariance" in capsys.readouterr().err
+    assert "class means" in capsys.readouterr().err
 
 
 def with_cell(X, value, row=7, column=2):
