@@ -38,6 +38,19 @@ def forecast_grid(
     return Outcome._make(outcomes.T.reshape(len(Outcome._fields), *shape))
 
 
+def with_unit_signal(population: Population) -> Population:
+    """The population whose `signal_factor` is its Mahalanobis signal.
+
+    The class means keep their direction. If they coincide, each dimension gets an equal share.
+    """
+    blocks, signal = population.blocks.copy(), population.mahalanobis_signal
+    if signal > 0:
+        blocks[:, 2] /= signal**2
+    else:
+        blocks[:, 2] = population.variances * population.dimensions / population.dimensions.sum()
+    return replace(population, blocks=blocks)
+
+
 def listed(values: Table) -> list[float | None]:
     """A column of an answer, in which whatever is not finite is None."""
     finite = np.isfinite(values)
