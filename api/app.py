@@ -61,6 +61,7 @@ def create_server_app() -> FastAPI:
     warm_up()
     # A full collection would otherwise walk all of numba's objects, with the event loop stopped.
     gc.freeze()
+    gc.enable()
     return app
 
 

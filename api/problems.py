@@ -7,7 +7,7 @@ import orjson
 from starlette.responses import Response
 
 from service import metrics
-from service.jobs.desk import JobsUnavailable
+from service.jobs.records import JobsUnavailable
 from service.lanes import Overloaded
 from solver.refusal import Refusal
 

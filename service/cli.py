@@ -2,7 +2,7 @@
 
 import typer
 
-from service.commands import run
+from service.commands import files, run
 
 app = typer.Typer(
     help="A linear classifier's class errors, threshold and margin ratio, from statistics alone.",
@@ -13,6 +13,8 @@ app = typer.Typer(
 )
 app.command()(run.serve)
 app.command()(run.worker)
+app.command()(files.summarize)
+app.command()(files.advise)
 app.command("compile")(run.compile_kernels)
 
 

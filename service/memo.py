@@ -4,14 +4,16 @@ import asyncio
 from collections.abc import Callable
 from hashlib import blake2b
 from importlib.metadata import version
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import orjson
 from cachetools import LRUCache
 
 from service.lanes import Lanes, Weight
-from service.shared_cache import SharedCache
 from solver.version import VERSION
+
+if TYPE_CHECKING:
+    from service.shared_cache import SharedCache
 
 Source = Literal["memory", "redis", "solver"]
 
@@ -33,7 +35,7 @@ def key_of(topic: str, question: object) -> bytes:
 class Memo:
     """Answers as the bytes that are sent, so that a hit and a miss cannot differ."""
 
-    def __init__(self, capacity_bytes: int, shared: SharedCache | None, lanes: Lanes) -> None:
+    def __init__(self, capacity_bytes: int, shared: "SharedCache | None", lanes: Lanes) -> None:
         self._local: LRUCache[bytes, bytes] = LRUCache(
             capacity_bytes, getsizeof=lambda body: len(body) + ENTRY_OVERHEAD_BYTES
         )
@@ -61,12 +63,16 @@ class Memo:
         self, key: bytes, weight: Weight, compute: Callable[[], bytes]
     ) -> tuple[bytes, Source]:
         if self._shared and (body := await self._shared.get(key)) is not None:
-            if len(body) <= self._largest:
-                self._local[key] = body
+            self._keep(key, body)
             return body, "redis"
         body = await self._lanes.run(weight, compute)
-        if len(body) <= self._largest:
-            self._local[key] = body
-            if self._shared:
-                await self._shared.put(key, body)
+        if self._keep(key, body) and self._shared:
+            await self._shared.put(key, body)
         return body, "solver"
+
+    def _keep(self, key: bytes, body: bytes) -> bool:
+        if len(body) > self._largest:
+            return False
+        # A copy, since orjson's bytes hold on to a buffer several times their length.
+        self._local[key] = bytes(memoryview(body))
+        return True

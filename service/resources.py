@@ -6,19 +6,17 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-from redis import Redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
+from typing import TYPE_CHECKING
 
 from service.jobs.desk import JobDesk
 from service.jobs.local import LocalBackend
-from service.jobs.records import Backend
 from service.lanes import Allowance, Lanes
 from service.memo import Memo
 from service.settings import MIB, Settings
-from service.shared_cache import SharedCache
 from solver.warmup import warm_up
+
+if TYPE_CHECKING:
+    from service.shared_cache import SharedCache
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Resources:
     settings: Settings
     lanes: Lanes
     memo: Memo
-    shared_cache: SharedCache | None
+    shared_cache: "SharedCache | None"
     jobs: JobDesk
     body_bytes: Allowance
     """Memory for the large request bodies that are being read or waiting their turn."""
@@ -40,13 +38,10 @@ async def open_resources(settings: Settings) -> AsyncIterator[Resources]:
     async with AsyncExitStack() as stack:
         lanes = Lanes(settings)
         stack.callback(lanes.close)
-        shared = None
         if settings.redis_url:
-            shared = SharedCache(settings.redis_url.get_secret_value(), settings.cache_ttl_seconds)
-            stack.push_async_callback(shared.close)
-            await shared.probe()
-            stack.callback(asyncio.create_task(shared.watch()).cancel)
-        jobs = JobDesk(settings, _job_backend(settings, stack), shared)
+            shared, jobs = await _on_redis(settings, settings.redis_url.get_secret_value(), stack)
+        else:
+            shared, jobs = None, _local_jobs(settings, stack)
         stack.callback(jobs.close)
         yield Resources(
             settings=settings,
@@ -59,16 +54,19 @@ async def open_resources(settings: Settings) -> AsyncIterator[Resources]:
         )
 
 
-def _job_backend(settings: Settings, stack: AsyncExitStack) -> Backend:
-    if settings.redis_url is None:
-        folder = settings.shared_folder or stack.enter_context(TemporaryDirectory("", "tauwise-"))
-        return LocalBackend(settings, Path(folder))
+async def _on_redis(
+    settings: Settings, url: str, stack: AsyncExitStack
+) -> tuple["SharedCache", JobDesk]:
     from service.jobs.on_redis import RedisBackend
+    from service.shared_cache import SharedCache
 
-    redis = Redis.from_url(
-        settings.redis_url.get_secret_value(),
-        socket_timeout=1,
-        socket_connect_timeout=1,
-        retry=Retry(NoBackoff(), 0),
-    )
-    return RedisBackend(settings, redis)
+    shared = SharedCache(url, settings.cache_ttl_seconds)
+    stack.push_async_callback(shared.close)
+    await shared.probe()
+    stack.callback(asyncio.create_task(shared.watch()).cancel)
+    return shared, JobDesk(settings, RedisBackend(settings, url), is_up=lambda: shared.available)
+
+
+def _local_jobs(settings: Settings, stack: AsyncExitStack) -> JobDesk:
+    folder = settings.shared_folder or stack.enter_context(TemporaryDirectory(prefix="tauwise-"))
+    return JobDesk(settings, LocalBackend(settings, Path(folder)), is_up=lambda: True)

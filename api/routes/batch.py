@@ -56,7 +56,11 @@ def answer_batch(body: bytes) -> bytes:
 
 def _results(requests: Sequence[object]) -> bytes:
     # Writing each result at once keeps few objects alive, and the interpreter lock never held long.
-    return b",".join([to_json(_result(item)) for item in requests])
+    written = bytearray()
+    for item in requests:
+        written += to_json(_result(item))
+        written += b","
+    return bytes(written[:-1])
 
 
 def _joined(parts: list[bytes]) -> bytes:

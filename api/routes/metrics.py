@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from api.route import Route, resources_of
-from service.jobs.desk import JobsUnavailable
+from service.jobs.records import JobsUnavailable
 from service.lanes import Overloaded
 from service.metrics import Moment, exposition
 

@@ -1,5 +1,6 @@
 """The commands that run the service."""
 
+import gc
 import os
 from contextlib import ExitStack
 from ipaddress import ip_address
@@ -20,6 +21,7 @@ def serve(
     workers: Annotated[int | None, typer.Option(help="Server processes.  [default: 1]")] = None,
 ) -> None:
     """Serve the API. Other settings come from TAUWISE_* variables."""
+    gc.disable()  # Until the application is loaded: imports make much, and none of it garbage.
     import uvicorn
 
     # Worker processes read their settings from the environment, so the options go there.
@@ -35,6 +37,7 @@ def serve(
     compile_kernels()
     with ExitStack() as stack:
         if settings.workers > 1:
+            gc.enable()
             folder = stack.enter_context(TemporaryDirectory(prefix="tauwise-"))
             os.environ["TAUWISE_SHARED_FOLDER"] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         uvicorn.run(

@@ -5,20 +5,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from redis.exceptions import RedisError
-
-from service.jobs.records import FORMAT_VERSION, Backend, Entry, Snapshot, Spec, Work
+from service.jobs.records import (
+    FORMAT_VERSION,
+    Backend,
+    Entry,
+    JobsUnavailable,
+    Snapshot,
+    Spec,
+    Work,
+)
 from service.lanes import Lane
 from service.logs import request_id
 from service.settings import MIB, Settings
-from service.shared_cache import SharedCache
 from solver.refusal import Refusal
 
 T = TypeVar("T")
-
-
-class JobsUnavailable(Exception):
-    """Redis, which holds the jobs, is away or full."""
 
 
 @dataclass
@@ -29,10 +30,10 @@ class Report:
 
 
 class JobDesk:
-    def __init__(self, settings: Settings, backend: Backend, shared: SharedCache | None) -> None:
+    def __init__(self, settings: Settings, backend: Backend, is_up: Callable[[], bool]) -> None:
         self._settings = settings
         self._backend = backend
-        self._shared = shared
+        self._is_up = is_up
         self._lane = Lane("job", threads=4, queue=settings.light_queue)
 
     async def submit(self, path: str, body: bytes, work: Work, owner: str) -> str:
@@ -94,9 +95,6 @@ class JobDesk:
                 )
 
     async def _call(self, blocking: Callable[[], T]) -> T:
-        if self._shared and not self._shared.available:
+        if not self._is_up():
             raise JobsUnavailable
-        try:
-            return await self._lane.run(blocking)
-        except RedisError:
-            raise JobsUnavailable from None
+        return await self._lane.run(blocking)

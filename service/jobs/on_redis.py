@@ -4,15 +4,19 @@ No key of a job has a time to live, so a `volatile-*` eviction policy can drop c
 never a job. An index says when each expires, and servers and workers delete by it.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import orjson
-from redis import Redis
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry as Reconnect
 from rq import Queue, Retry
 from rq.serializers import JSONSerializer
 
 from service.jobs.perform import ATTEMPTS
-from service.jobs.records import Ending, Entry, Snapshot, Spec, check_room
+from service.jobs.records import Ending, Entry, JobsUnavailable, Snapshot, Spec, check_room
 from service.settings import Settings
 
 QUEUE = "tauwise"
@@ -21,11 +25,20 @@ FUNCTION = "service.jobs.worker.run_part"
 """Queued parts hold this name, so it has to stay."""
 
 
+@contextmanager
+def _or_unavailable() -> Iterator[None]:
+    try:
+        yield
+    except RedisError:
+        raise JobsUnavailable from None
+
+
 class RedisStore:
     def __init__(self, redis: Redis) -> None:
         # The library's annotations do not tell a reply from an awaitable one.
         self._redis: Any = redis
 
+    @_or_unavailable()
     def snapshot(self, job_id: str) -> Snapshot | None:
         pipeline = self._redis.pipeline().hget(INDEX, job_id).hkeys(_key(job_id))
         entry, names, (spec, ending) = pipeline.hmget(_key(job_id), "spec", "ending").execute()
@@ -34,10 +47,12 @@ class RedisStore:
         done = sum(name.startswith(b"part:") for name in names)
         return Snapshot(_spec(spec), b"started" in names, done, ending and ending.decode())
 
+    @_or_unavailable()
     def read(self, job_id: str, name: str) -> bytes | None:
         value: bytes | None = self._redis.hget(_key(job_id), name)
         return value
 
+    @_or_unavailable()
     def write(self, job_id: str, name: str, value: bytes) -> None:
         def change(pipeline: Any) -> None:
             if pipeline.hexists(_key(job_id), "body"):
@@ -46,6 +61,7 @@ class RedisStore:
 
         self._redis.transaction(change, _key(job_id))
 
+    @_or_unavailable()
     def end(self, job_id: str, ending: Ending, outcome: bytes) -> None:
         def change(pipeline: Any) -> None:
             spec, ended = pipeline.hmget(_key(job_id), "spec", "ending")
@@ -58,6 +74,7 @@ class RedisStore:
 
         self._redis.transaction(change, _key(job_id))
 
+    @_or_unavailable()
     def count_unfinished(self) -> int:
         return sum(entry.unfinished and not entry.expired for entry in self.entries().values())
 
@@ -71,12 +88,15 @@ class RedisStore:
 
 
 class RedisBackend:
-    def __init__(self, settings: Settings, redis: Redis) -> None:
+    def __init__(self, settings: Settings, url: str) -> None:
+        never = Reconnect(NoBackoff(), 0)
+        redis = Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1, retry=never)
         self.store = RedisStore(redis)
         self._settings = settings
         self._redis = redis
         self._queue = Queue(QUEUE, connection=redis, serializer=JSONSerializer)
 
+    @_or_unavailable()
     def submit(self, job_id: str, spec: Spec, body: bytes, entry: Entry) -> None:
         """One transaction, so that a job is accepted with all its parts or not at all."""
         parts = [

@@ -8,10 +8,9 @@ from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 
-from redis.exceptions import RedisError
 from threadpoolctl import threadpool_limits
 
-from service.jobs.records import FORMAT_VERSION, Spec, Store
+from service.jobs.records import FORMAT_VERSION, JobsUnavailable, Spec, Store
 from service.logs import request_id
 from solver.refusal import Refusal
 from solver.warmup import warm_up
@@ -42,7 +41,7 @@ def perform(store: Store, job_id: str, part: int) -> None:
     threading.Thread(target=_watch, args=(store, job_id, job.spec, done), daemon=True).start()
     try:
         _compute(store, job_id, job.spec, body, part)
-    except RedisError:
+    except JobsUnavailable:
         raise  # Not the job's fault: the part is tried again.
     except Exception as error:
         if not isinstance(error, Refusal):
@@ -78,7 +77,7 @@ def _watch(store: Store, job_id: str, spec: Spec, done: threading.Event) -> None
     """End this process once its work is unwanted, since nothing else interrupts a running fit."""
     deadline = time.monotonic() + spec.max_seconds
     while not done.wait(WATCH_SECONDS):
-        with suppress(RedisError):
+        with suppress(JobsUnavailable):
             if time.monotonic() > deadline:
                 message = f"The job ran for over {spec.max_seconds} s. Try a smaller one."
                 fail(store, job_id, Refusal("job_timed_out", "", message))

@@ -21,6 +21,10 @@ LEAST_BYTES = 32 * 1024
 Ending = Literal["succeeded", "failed", "cancelled"]
 
 
+class JobsUnavailable(Exception):
+    """Redis, which holds the jobs, is away or full."""
+
+
 @dataclass
 class Work:
     """A request, cut into parts that can run in any order, anywhere, and more than once."""
@@ -87,7 +91,10 @@ def check_room(new: Entry, entries: Iterable[Entry], settings: Settings) -> None
 
 
 class Store(Protocol):
-    """Every method is atomic, and may block. Writing to a job that has ended does nothing."""
+    """Every method is atomic, and may block or raise `JobsUnavailable`.
+
+    Writing to a job that has ended does nothing.
+    """
 
     def snapshot(self, job_id: str) -> Snapshot | None: ...
 

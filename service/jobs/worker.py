@@ -17,6 +17,7 @@ from rq.serializers import JSONSerializer
 
 from service.jobs.on_redis import QUEUE, RedisStore
 from service.jobs.perform import give_up, perform, preload
+from service.jobs.records import JobsUnavailable
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +86,7 @@ def work(redis_url: str) -> None:
                 finally:
                     if worker.was_told_to_stop:
                         raise StopRequested
-            except RedisError as error:
+            except (RedisError, JobsUnavailable) as error:
                 log.warning("Redis failed the worker (%s); trying again", type(error).__name__)
             time.sleep(1)
 

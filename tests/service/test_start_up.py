@@ -1,5 +1,6 @@
 """A wrong setting stops start-up with a message that names it."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from service.cli import app
 def run(monkeypatch):
     """Runs a command up to the point of listening, and notes the address that it would take."""
     monkeypatch.setattr(os, "environ", os.environ.copy())
+    monkeypatch.setattr(gc, "disable", lambda: None)
     monkeypatch.setattr(logs, "configure", lambda level: None)
     monkeypatch.setattr(uvicorn, "run", lambda *_, host, **options: print("listening on", host))
     return lambda command, **variables: CliRunner().invoke(app, command, env=variables)

@@ -1,0 +1,29 @@
+"""A short seeded run of schemathesis: no 5xx, and no answer off the schema."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from api.openapi import as_yaml
+
+CHECKS = [
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+]
+
+
+def test_generated_requests_get_only_documented_answers(processes, tmp_path):
+    # Generated simulations would otherwise take the machine, or fill the queue.
+    server = processes.server(job_max_seconds=1, max_jobs=1000)
+    (tmp_path / "openapi.yaml").write_text(as_yaml(), encoding="utf-8")
+    command = [
+        *(Path(sys.executable).with_name("schemathesis"), "run", "openapi.yaml"),
+        *("--url", server.url, "--checks", ",".join(CHECKS)),
+        *("--phases", "examples,fuzzing", "--max-examples", "10", "--seed", "1"),
+        *("--no-shrink", "--generation-database", "none", "--suppress-health-check", "all"),
+    ]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=240)
+    assert run.returncode == 0, run.stdout + run.stderr
