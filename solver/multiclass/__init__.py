@@ -1,0 +1,1 @@
+"""Multinomial logistic regression on Gaussian classes, in the proportional limit."""

@@ -1,0 +1,90 @@
+"""Solve the K-class equations by damped iteration with Anderson acceleration."""
+
+from collections import deque
+
+import numpy as np
+
+from solver.multiclass.equations import Equations
+from solver.multiclass.expectations import Quadrature
+from solver.multiclass.model import Array, Limit, Mixture
+from solver.refusal import Refusal
+
+TOLERANCE = 1e-3
+"""On the state: about a thousandth of a standard deviation, well under the quadrature's error."""
+COARSE_POINTS = 64
+MEMORY = 12
+MOST_DAMPING, LEAST_DAMPING = 0.1, 0.7
+
+
+def solve(mixture: Mixture, weights: Array, penalty: float) -> Limit:
+    """The limit of the fit that minimises Σ weight·loss + penalty·|W|²/2, or a refusal."""
+    equations = Equations(mixture, weights, penalty)
+    classes = len(weights)
+    points = 4096 if classes <= 3 else 1024 if classes <= 6 else 512 if classes <= 8 else 256
+    # A few points find the neighbourhood. Each round shares them out anew, where the last ended.
+    rounds = [(COARSE_POINTS, 0.1, 30), (COARSE_POINTS, 0.02, 30), (COARSE_POINTS, 0.02, 30)]
+    rounds += [(points, 0.01, 30), *[(points, TOLERANCE, steps) for steps in (40, 80, 160)]]
+    secants: deque[tuple[Array, Array]] = deque(maxlen=MEMORY)
+    try:
+        with np.errstate(over="raise", invalid="raise", divide="raise"):
+            state = equations.first_guess()
+            for count, tolerance, steps in rounds:
+                quadrature = Quadrature(mixture, weights, count, equations.limit(state))
+                state, settled = _iterate(equations, quadrature, state, secants, tolerance, steps)
+                if settled and tolerance == TOLERANCE:
+                    return equations.limit(state)
+    except (FloatingPointError, np.linalg.LinAlgError):
+        pass
+    raise Refusal(
+        "not_converged",
+        "C",
+        "The equations did not converge. That happens when the penalty is so weak that some "
+        "classes' logits grow almost without bound while others' do not. Use a smaller `C`.",
+    )
+
+
+def _iterate(
+    equations: Equations,
+    quadrature: Quadrature,
+    state: Array,
+    secants: deque[tuple[Array, Array]],
+    tolerance: float,
+    steps: int,
+) -> tuple[Array, bool]:
+    """The last state, and whether both its residual and the step from it are within tolerance."""
+    damping, last = LEAST_DAMPING, None
+    for count in range(steps):
+        limit = equations.limit(state)
+        residual = equations.residual(state, limit, quadrature.moments(limit))
+        size = np.abs(residual).max()
+        direction = residual.copy()
+        direction[: equations.rank] *= 2  # the curvature is the slow part
+        if last is not None:
+            secants.append(((state - last[0]).ravel(), (direction - last[1]).ravel()))
+            bounced = np.vdot(direction, last[1]) < -np.vdot(last[1], last[1]) / 2
+            damping = np.clip(damping * (0.5 if bounced else 1.2), MOST_DAMPING, LEAST_DAMPING)
+        last = state, direction
+
+        step = damping * direction
+        # Every other step is plain, so that the fast modes settle before the next extrapolation.
+        if count % 2:
+            leap = _anderson(secants, direction, damping)
+            if size < 1 and np.vdot(leap, direction) > 0:
+                step = leap
+            else:
+                secants.clear()
+        if size < tolerance and np.abs(step).max() < 5 * tolerance:
+            return state + residual, True
+        state = state + step / max(1, np.abs(step).max())
+    return state, False
+
+
+def _anderson(secants: deque[tuple[Array, Array]], direction: Array, damping: float) -> Array:
+    """The step after mixing past states so as to cancel as much of the residual as they can."""
+    moves, changes = (np.array(part) for part in zip(*secants, strict=True))
+    lengths = np.linalg.norm(changes, axis=1, keepdims=True).clip(1e-100)
+    moves, changes = moves / lengths, changes / lengths
+    normal = changes @ changes.T + 1e-6 * np.eye(len(changes))
+    mix = np.linalg.solve(normal, changes @ direction.ravel())
+    step: Array = damping * direction - (mix @ (moves + damping * changes)).reshape(direction.shape)
+    return step
