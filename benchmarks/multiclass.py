@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
@@ -28,11 +29,11 @@ def ask(**body: Any) -> MulticlassForecast:
     return forecast_multiclass(MulticlassRequest(**body).question())
 
 
-def fit(X: Array, y: Array, C: float, class_weight: str | None = None) -> Any:
+def fit(X: Array, y: ArrayLike, C: float, class_weight: str | None = None) -> Any:
     return LogisticRegression(C=C, class_weight=class_weight, tol=1e-7, max_iter=5000).fit(X, y)
 
 
-def class_errors(logits: Array, y: Array) -> Array:
+def class_errors(logits: Array, y: ArrayLike) -> Array:
     errors: Array = 1 - recall_score(y, logits.argmax(axis=1), average=None)
     return errors
 
@@ -67,7 +68,7 @@ def digits_draw(seed: int, rarest: int, C: float) -> list[float]:
 
 def digits(draws: int) -> None:
     print("Balanced test error in per cent. Gains are paired, ± their standard error.")
-    columns = "plain adjusted balanced shifts balanced+shifts forecast".split()
+    columns = ["plain", "adjusted", "balanced", "shifts", "balanced+shifts", "forecast"]
     print("| rarest | C |", " | ".join(columns), "| gain on adjusted | gain on balanced |")
     for rarest in (2, 5, 10):
         for C in (0.1, 1, 100):

@@ -1,6 +1,7 @@
 """Solve the K-class equations by damped iteration with Anderson acceleration."""
 
 from collections import deque
+from contextlib import suppress
 
 import numpy as np
 
@@ -20,27 +21,35 @@ def solve(mixture: Mixture, weights: Array, penalty: float) -> Limit:
     """The limit of the fit that minimises Σ weight·loss + penalty·|W|²/2, or a refusal."""
     equations = Equations(mixture, weights, penalty)
     classes = len(weights)
-    points = 4096 if classes <= 3 else 1024 if classes <= 6 else 512 if classes <= 8 else 256
-    # A few points find the neighbourhood. Each round shares them out anew, where the last ended.
-    rounds = [(COARSE_POINTS, 0.1, 30), (COARSE_POINTS, 0.02, 30), (COARSE_POINTS, 0.02, 30)]
-    rounds += [(points, 0.01, 30), *[(points, TOLERANCE, steps) for steps in (40, 80, 160)]]
-    secants: deque[tuple[Array, Array]] = deque(maxlen=MEMORY)
-    try:
-        with np.errstate(over="raise", invalid="raise", divide="raise"):
-            state = equations.first_guess()
-            for count, tolerance, steps in rounds:
-                quadrature = Quadrature(mixture, weights, count, equations.limit(state))
-                state, settled = _iterate(equations, quadrature, state, secants, tolerance, steps)
-                if settled and tolerance == TOLERANCE:
-                    return equations.limit(state)
-    except (FloatingPointError, np.linalg.LinAlgError):
-        pass
+    fine = 4096 if classes <= 3 else 1024 if classes <= 6 else 512 if classes <= 8 else 256
+    # A few points find the neighbourhood cheaply. Should they lead astray, start over with many.
+    for coarse in (COARSE_POINTS, fine):
+        with suppress(FloatingPointError, np.linalg.LinAlgError):
+            return _refine(equations, coarse, fine)
     raise Refusal(
         "not_converged",
         "C",
         "The equations did not converge. That happens when the penalty is so weak that some "
         "classes' logits grow almost without bound while others' do not. Use a smaller `C`.",
     )
+
+
+@np.errstate(over="raise", invalid="raise", divide="raise")
+def _refine(equations: Equations, coarse: int, fine: int) -> Limit:
+    """Iterate in rounds, each of which shares out the points anew where the last one ended."""
+    stages = [(coarse, 0.02, [10] * 8), (fine, 0.01, [20]), (fine, TOLERANCE, [30, 50, 80])]
+    secants: deque[tuple[Array, Array]] = deque(maxlen=MEMORY)
+    state = equations.first_guess()
+    for points, tolerance, rounds in stages:
+        for steps in rounds:
+            near = equations.limit(state)
+            quadrature = Quadrature(equations.mixture, equations.weights, points, near)
+            state, settled = _iterate(equations, quadrature, state, secants, tolerance, steps)
+            if settled:
+                break
+    if not settled:
+        raise FloatingPointError("the iteration did not settle")
+    return equations.limit(state)
 
 
 def _iterate(

@@ -9,7 +9,6 @@ from solver.profile.blocks import fit_dimensions
 ADMM_STEPS = 100
 ADMM_STIFFNESS = 1e-2
 PRIOR_ROWS = 2
-WHERE = 0.5
 
 
 def estimate(profile: MulticlassProfile) -> Mixture:
@@ -29,7 +28,7 @@ def estimate(profile: MulticlassProfile) -> Mixture:
     noise = np.einsum("t,kt,ka,kb->tab", spare, leverage / counts[:, None], basis, basis)
     grams = _fit_grams(1 / (variances + z[:, None]), observed - noise, observed + noise)
 
-    spreads = (leverage * spare / df)[:, np.abs(df - WHERE * df[0]).argmin()]
+    spreads = (leverage * spare / df)[:, np.abs(df - df[0] / 2).argmin()]
     spreads = (freedom[:, 0] * spreads + PRIOR_ROWS) / (freedom[:, 0] + PRIOR_ROWS)
     return Mixture(counts, spreads.clip(0.01), variances, dimensions, basis @ grams @ basis.T)
 

@@ -33,7 +33,7 @@ def test_errors_are_within_two_points_of_real_fits(counts, d, C, class_weight):
     means = random_means(random, len(counts), d, 2.2)
     gram = (means @ means.T).tolist()
     answer = ask(counts=counts, d=d, gram=gram, C=C, class_weight=class_weight)
-    X_test, y_test = sample(random, means, 8000)
+    X_test, _ = sample(random, means, 8000)
     models = [fit(*sample(random, means, counts), C, class_weight) for _ in range(40)]
     logits = np.array([model.decision_function(X_test) for model in models])
 
