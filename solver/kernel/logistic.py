@@ -15,7 +15,7 @@ from solver.kernel.push import Push
 
 _REACH = 7.3  # standard deviations; less than 1e-12 of the mass lies beyond
 _PANEL_IN_STDS = 5.4
-_PANEL_IN_T = 3.6
+_PANEL_IN_T = 3.2
 
 
 class _Integrals(NamedTuple):

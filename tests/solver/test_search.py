@@ -1,0 +1,123 @@
+"""Each objective's threshold and τ against a brute-force search."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import ndtr
+
+from solver.forecast import case_of, forecast_many
+from solver.kernel.advise import Case, Outcome
+from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at
+from solver.kernel.problem import Scores
+from solver.population import population_of
+from solver.recommend import recommend
+from solver.refusal import Refusal
+from solver.study import Isotropic, Learner, Objective, PerClass, Study
+
+PREVALENCE = 0.08
+OBJECTIVES = [
+    Objective("balanced_error", PREVALENCE),
+    Objective("cost", PREVALENCE, cost_ratio=5),
+    Objective("recall", PREVALENCE, limit=0.8),
+    Objective("false_positive_rate", PREVALENCE, limit=0.05),
+    Objective("f1", PREVALENCE),
+]
+
+
+def loss(objective, missed, flagged):
+    """The objective from its definition. A broken constraint is worse than any kept one."""
+    found, false_alarms = PREVALENCE * (1 - missed), (1 - PREVALENCE) * flagged
+    return {
+        "balanced_error": (missed + flagged) / 2,
+        "cost": 5 * PREVALENCE * missed + false_alarms,
+        "recall": np.where(missed <= 0.2 + 1e-8, flagged, 1 + missed),
+        "false_positive_rate": np.where(flagged <= 0.05 + 1e-8, missed, 1 + flagged),
+        "f1": -2 * found / (found + false_alarms + PREVALENCE),
+    }[objective.kind]
+
+
+def answers(objective, count):
+    rng = random.Random(objective.kind)
+    while count:
+        n, pi = 10 ** rng.uniform(2.5, 4.5), 10 ** rng.uniform(-2, -0.31)
+        dataset = Isotropic(n, n * pi, n * 10 ** rng.uniform(-2, 1), rng.uniform(0.3, 3))
+        kind = rng.choice(["auto", "logistic", "hinge", "squared_hinge", "square"])
+        learner = Learner(
+            kind,
+            None if kind == "auto" else 10 ** rng.uniform(-4, 2),
+            rng.choice([1, 2.5]),
+            rng.choice([PerClass(1, 1), "balanced"]),
+            rng.choice([PerClass(0, 0), PerClass(0.5, -0.25)]),
+        )
+        try:
+            yield dataset, recommend(Study(dataset, learner, objective))
+            count -= 1
+        except Refusal:
+            continue
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES, ids=lambda objective: objective.kind)
+def test_no_threshold_beats_the_recommended_one(objective):
+    for _, answer in answers(objective, 30):
+        high, low, best = (
+            answer.scores.minority,
+            answer.scores.majority,
+            answer.recommended.threshold,
+        )
+        grid = np.linspace(low.mean - 9 * low.std, high.mean + 9 * high.std, 5001)
+        cuts = np.append(grid, best.value)
+        missed, flagged = ndtr((cuts - high.mean) / high.std), ndtr((low.mean - cuts) / low.std)
+        assert (best.errors.minority, best.errors.majority) == pytest.approx(
+            (missed[-1], flagged[-1])
+        )
+        losses = loss(objective, missed, flagged)
+        assert losses[-1] <= losses.min() + 1e-12
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES, ids=lambda objective: objective.kind)
+def test_no_tau_beats_the_recommended_one(objective):
+    for dataset, answer in answers(objective, 40):
+        best, population = answer.recommended.tau, population_of(dataset)
+        cases = np.tile(case_of(population, answer.learner, objective), (602, 1))
+        cases[:, Case._fields.index("tau")] = np.append(np.geomspace(1e-3, 1e3, 601), best.value)
+        retrained = Outcome(*forecast_many(population, cases).T)
+        missed, flagged = retrained.minority_error, retrained.majority_error
+        assert (best.errors.minority, best.errors.majority) == pytest.approx(
+            (missed[-1], flagged[-1]), abs=1e-7
+        )
+        least = loss(objective, missed, flagged)[retrained.status == 0].min()
+        assert loss(objective, best.errors.minority, best.errors.majority) <= least + 1e-7
+
+
+def test_the_best_tau_can_lie_below_one_and_fall_short():
+    answer = recommend(Study(Isotropic(4000, 800, 400, 1), Learner("logistic"), Objective()))
+    tau = answer.recommended.tau
+    assert tau.value == pytest.approx(0.27, abs=0.01)
+    assert tau.errors.balanced == pytest.approx(0.2206, abs=5e-5)
+    assert not tau.attained
+
+
+@pytest.mark.parametrize("aim", [Aim.COST, Aim.F1])
+def test_unequal_spreads_can_make_the_best_cut_infinite(aim):
+    rng = random.Random(0)
+    cuts = []
+    for _ in range(60):
+        scores = Scores(0.0, rng.uniform(0, 1.5), rng.uniform(0.4, 2.5), 1.0)
+        goal = Goal(aim, 10 ** rng.uniform(-1.5, 1.5), 0.0)
+        cuts.append(best_cut(goal, scores))
+        least = min(badness(goal, errors_at(scores, cut)) for cut in np.linspace(-25, 25, 501))
+        assert badness(goal, errors_at(scores, cuts[-1])) <= least + 1e-12
+    assert 0 < np.isinf(cuts).sum() < len(cuts)
+
+
+def test_an_infinite_threshold_is_null_and_names_the_class():
+    study = Study(Isotropic(1000, 100, 500, 0), Learner(), Objective("cost"))
+    threshold = recommend(study).recommended.threshold
+    assert (threshold.value, threshold.always) == (None, "majority")
+    assert threshold.errors.precision is None
+    threshold = recommend(
+        replace(study, objective=Objective("recall", limit=1))
+    ).recommended.threshold
+    assert (threshold.value, threshold.always) == (None, "minority")
