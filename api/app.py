@@ -15,7 +15,7 @@ from starlette.responses import Response
 from api.catalogue import all_routes, route_modules
 from api.gateway import Gateway
 from api.openapi import document
-from api.problems import Problem, problem_of
+from api.problems import Problem
 from api.route import Route
 from service import logs
 from service.resources import Resources, open_resources
@@ -23,10 +23,12 @@ from service.settings import Settings, load_settings
 from solver.warmup import warm_up
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, *, may_fork: bool = False) -> FastAPI:
+    """`may_fork` moves heavy work to other processes. It is unsafe in a program with threads."""
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Resources]]:
-        async with open_resources(settings) as resources:
+        async with open_resources(settings, may_fork=may_fork) as resources:
             yield {"resources": resources}
 
     app: FastAPI = FastAPIOffline(
@@ -57,7 +59,7 @@ def create_server_app() -> FastAPI:
     logs.configure(settings.log_level)
     # While a thread runs Python, the event loop waits this long each time it wants the lock.
     sys.setswitchinterval(0.0005)
-    app = create_app(settings)
+    app = create_app(settings, may_fork=True)
     warm_up()
     # A full collection would otherwise walk all of numba's objects, with the event loop stopped.
     gc.freeze()
@@ -81,4 +83,4 @@ async def _send_routing_problem(_: Request, error: Exception) -> Response:
     code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "bad_request")
     detail = f"{error.detail}. /docs lists the routes and their methods."
     problem = Problem(error.status_code, code, detail, headers=dict(error.headers or {}))
-    return problem_of(problem).response()
+    return problem.response()

@@ -42,11 +42,12 @@ class Problem(Exception):
         field: str | None = None,
         headers: dict[str, str] | None = None,
     ) -> None:
-        super().__init__(detail)
+        super().__init__(status, code, detail)
         self.document = ProblemDocument(HTTPStatus(status).phrase, status, code, field, detail)
         self.headers = headers
 
     def response(self) -> Response:
+        metrics.count_problem(self.document.code)
         return Response(orjson.dumps(self.document), self.document.status, self.headers, MEDIA_TYPE)
 
 
@@ -54,15 +55,6 @@ EXPECTED = (Problem, Refusal, Overloaded, JobsUnavailable)
 
 
 def problem_of(error: Exception) -> Problem:
-    """The problem to send for any error. Each is counted here, on its way out."""
-    problem = _translate(error)
-    metrics.PROBLEMS.labels(problem.document.code).inc()
-    if problem.document.code == "not_converged":
-        metrics.SOLVER_FAILURES.inc()
-    return problem
-
-
-def _translate(error: Exception) -> Problem:
     match error:
         case Problem():
             return error

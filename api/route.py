@@ -9,6 +9,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Generic, TypeVar
@@ -22,7 +23,7 @@ from api.job_state import accepted
 from api.negotiation import JSON, choose
 from api.validation import parse_json, parse_query
 from service import metrics
-from service.jobs.records import Work
+from service.jobs.records import Cost, Work
 from service.lanes import Weight
 from service.memo import key_of, to_json
 from service.resources import Resources
@@ -66,6 +67,10 @@ class Route:
     async def handle(self, request: Request) -> Response:
         raise NotImplementedError
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A route goes to another process by name."""
+        return route_at, (self.method, self.path)
+
 
 @dataclass(kw_only=True)
 class PlainRoute(Route):
@@ -101,9 +106,11 @@ class BodyRoute(Route):
 
     async def _submit(self, request: Request, body: bytes) -> Response:
         resources = resources_of(request)
-        # Not the heavy lane, however large: a job is what callers turn to when that one is full.
-        work = await resources.lanes.light.run(lambda: self.work(body))
-        return accepted(await resources.jobs.submit(self.path, body, work, request.scope["owner"]))
+        cost = await resources.lanes.parsing.run(partial(self._cost, body))
+        return accepted(await resources.jobs.submit(self.path, body, cost, request.scope["owner"]))
+
+    def _cost(self, body: bytes) -> Cost:
+        return self.work(body).cost
 
 
 @dataclass(kw_only=True)
@@ -130,36 +137,61 @@ class QuestionRoute(BodyRoute, Generic[Q, A]):
         return question
 
     async def respond(self, request: Request, body: bytes) -> Response:
-        lanes = resources_of(request).lanes
-        question = await lanes.run(parsing_weight(body), lambda: self.question_in(body))
-        return await self.ask(request, question)
+        # A route that is worth a job can make a large question of a small body, such as a grid.
+        if len(body) <= bodies.SMALL_BYTES and not self.as_job:
+            return await self.ask(request, self.question_in(body))
+        media_type, parsing = self._media_type(request), resources_of(request).lanes.parsing
+        key, weight = await parsing.run(partial(self._identify_body, body, media_type))
+        compute = partial(self._compute_body, body, media_type)
+        return await self._memoized(request, media_type, key, weight, compute)
 
     async def ask(self, request: Request, question: Q) -> Response:
-        weight = self.weight(question) if callable(self.weight) else self.weight
-        media_type, headers = JSON, {}
-        if self.representations:
-            media_type = choose(request.headers.get("accept", ""), self.media_types)
-            headers["Vary"] = "Accept"
-        if media_type != JSON:
-            weight = max(weight, Weight.LIGHT)
-        body, source = await resources_of(request).memo.answer(
-            key_of(f"{self.path} {media_type}", question),
-            weight,
-            lambda: self.compute(question, media_type),
-        )
-        metrics.ANSWERS_FROM[source].inc()
-        headers["Cache-Status"] = "tauwise; fwd=miss" if source == "solver" else "tauwise; hit"
-        return Response(body, headers=headers, media_type=media_type)
+        media_type = self._media_type(request)
+        key, weight = self._identify(question, media_type)
+        compute = partial(self.compute, question, media_type)
+        return await self._memoized(request, media_type, key, weight, compute)
 
     def work(self, body: bytes) -> Work:
         question = self.question_in(body)
-        return Work(1, lambda *_: self.compute(question), b"".join, result_bytes=8 * MIB)
+        return Work(Cost(1, result_bytes=8 * MIB), lambda *_: self.compute(question), b"".join)
 
     def compute(self, question: Q, media_type: str = JSON) -> bytes:
         answer = self.solve(question)
         if media_type == JSON:
             return to_json(answer)
         return self.representations[media_type](question, answer)
+
+    def _media_type(self, request: Request) -> str:
+        if not self.representations:
+            return JSON
+        return choose(request.headers.get("accept", ""), self.media_types)
+
+    def _identify(self, question: Q, media_type: str) -> tuple[bytes, Weight]:
+        weight = self.weight(question) if callable(self.weight) else self.weight
+        least = Weight.INLINE if media_type == JSON else Weight.LIGHT
+        return key_of(f"{self.path} {media_type}", question), max(weight, least)
+
+    # These two take the body, since it crosses to another process more cheaply than its question.
+    def _identify_body(self, body: bytes, media_type: str) -> tuple[bytes, Weight]:
+        return self._identify(self.question_in(body), media_type)
+
+    def _compute_body(self, body: bytes, media_type: str) -> bytes:
+        return self.compute(self.question_in(body), media_type)
+
+    async def _memoized(
+        self,
+        request: Request,
+        media_type: str,
+        key: bytes,
+        weight: Weight,
+        compute: Callable[[], bytes],
+    ) -> Response:
+        body, source = await resources_of(request).memo.answer(key, weight, compute)
+        metrics.ANSWERS_FROM[source].inc()
+        headers = {"Cache-Status": "tauwise; fwd=miss" if source == "solver" else "tauwise; hit"}
+        if self.representations:
+            headers["Vary"] = "Accept"
+        return Response(body, headers=headers, media_type=media_type)
 
 
 @dataclass(kw_only=True)
@@ -168,7 +200,7 @@ class UploadRoute(Route, Generic[M]):
 
     query: type[M]
     process: Callable[[Path, M], object]
-    """Gets the temporary file, whose name says nothing, and the query; runs in the heavy lane."""
+    """Gets the temporary file, whose name says nothing, and the query; runs on a thread."""
 
     async def handle(self, request: Request) -> Response:
         resources = resources_of(request)
@@ -178,7 +210,7 @@ class UploadRoute(Route, Generic[M]):
             with path.open("wb") as file:
                 async for chunk in bodies.chunks(request, resources.settings.max_upload_mib * MIB):
                     await asyncio.to_thread(file.write, chunk)
-            body = await resources.lanes.heavy.run(lambda: to_json(self.process(path, query)))
+            body = await resources.lanes.upload.run(lambda: to_json(self.process(path, query)))
         return Response(body, headers={"Cache-Control": "no-store"}, media_type=JSON)
 
 
@@ -186,7 +218,8 @@ def _prefers_job(request: Request) -> bool:
     return "respond-async" in ",".join(request.headers.getlist("prefer")).lower()
 
 
-def parsing_weight(body: bytes) -> Weight:
-    if len(body) <= bodies.SMALL_BYTES:
-        return Weight.INLINE
-    return Weight.LIGHT if len(body) <= MIB // 4 else Weight.HEAVY
+@cache
+def route_at(method: str, path: str) -> Route:
+    from api.catalogue import all_routes  # It imports the modules that import this one.
+
+    return next(route for route in all_routes() if (route.method, route.path) == (method, path))

@@ -75,7 +75,7 @@ def cases(rng: random.Random) -> Iterator[Case]:
             yield rng.choice(popular)
         elif draw < 0.505:
             body = orjson.dumps({"requests": [random_study(rng, False) for _ in range(10)]})
-            yield Case("/v1/recommend/batch", body, answer_batch(body))
+            yield Case("/v1/recommend/batch", body, answer_batch(body)[0])
         elif draw < 0.55:
             yield solved("/v1/recommend", study | {rng.choice(["learner", "lerner"]): draw})
         elif draw < 0.65:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from enum import IntEnum
+from functools import partial
 from typing import TypeVar
 
+from service.annex import Annex, AnnexLost
 from service.metrics import QUEUE_DEPTH
 from service.settings import Settings
 
@@ -21,7 +23,7 @@ class Weight(IntEnum):
     LIGHT = 1
     """Up to about 50 ms: on a thread."""
     HEAVY = 2
-    """Longer: on a thread of a separate lane, so that it never delays the light ones."""
+    """Longer: in a separate process, so that it never delays the light ones."""
 
 
 class Overloaded(Exception):
@@ -48,29 +50,41 @@ class Allowance:
 
 
 class Lane:
-    """Threads with a bounded queue."""
+    """Threads with a bounded queue. With an annex, its one thread hands each computation over."""
 
-    def __init__(self, name: str, *, threads: int, queue: int) -> None:
-        self.places = Allowance(f"{name} requests", threads + queue)
+    def __init__(self, name: str, *, threads: int, queue: int, annex: Annex | None = None) -> None:
+        self._places = Allowance(f"{name} requests", threads + queue)
         self._depth = QUEUE_DEPTH.labels(name)
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
+        self._annex = annex
 
     async def run(self, compute: Callable[[], T]) -> T:
-        with self.places.take(), self._depth.track_inprogress():
-            return await asyncio.get_running_loop().run_in_executor(self._threads, compute)
+        if self._annex:
+            compute = partial(self._annex.call, compute)
+        with self._places.take(), self._depth.track_inprogress():
+            try:
+                return await asyncio.get_running_loop().run_in_executor(self._threads, compute)
+            except AnnexLost:
+                raise Overloaded("The process computing this died, perhaps for memory.") from None
 
     def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._annex:
+            self._annex.close()
 
 
 class Lanes:
-    """Runs each computation where its weight belongs."""
+    """Each kind of work waits in its own queue, so that none starves another."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, may_fork: bool = False) -> None:
+        """What `heavy` and `parsing` run must be picklable: a `partial`, not a lambda."""
+        heavy, parsing = (Annex(), Annex()) if may_fork else (None, None)
         # Few threads, since each competes with the event loop for the interpreter lock.
         # More cores are put to use by more server workers.
         self.light = Lane("light", threads=2, queue=settings.light_queue)
-        self.heavy = Lane("heavy", threads=1, queue=settings.heavy_queue)
+        self.heavy = Lane("heavy", threads=1, queue=settings.heavy_queue, annex=heavy)
+        self.parsing = Lane("parsing", threads=1, queue=settings.light_queue, annex=parsing)
+        self.upload = Lane("upload", threads=1, queue=settings.heavy_queue)
 
     async def run(self, weight: Weight, compute: Callable[[], T]) -> T:
         if weight is Weight.INLINE:
@@ -78,5 +92,5 @@ class Lanes:
         return await (self.light if weight is Weight.LIGHT else self.heavy).run(compute)
 
     def close(self) -> None:
-        self.light.close()
-        self.heavy.close()
+        for lane in (self.light, self.heavy, self.parsing, self.upload):
+            lane.close()

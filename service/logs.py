@@ -28,12 +28,17 @@ def write(level: str, message: str, **fields: object) -> None:
     sys.stderr.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE).decode())
 
 
+def stack_of(error: BaseException) -> list[str]:
+    """Where it was raised, going on into the process that it came from, if it did."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return [*(f"{f.filename}:{f.lineno} {f.name}" for f in frames), *vars(error).get("stack", ())]
+
+
 class _JsonHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         fields: dict[str, object] = {"logger": record.name}
         if record.exc_info and (error := record.exc_info[1]):
             # An exception's text can quote a caller's data, so only its type and path are kept.
             fields["error"] = type(error).__name__
-            frames = traceback.extract_tb(error.__traceback__)
-            fields["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
+            fields["stack"] = stack_of(error)
         write(record.levelname.lower(), record.getMessage(), **fields)

@@ -33,8 +33,8 @@ ANSWERS_FROM = {
     "redis": _HITS.labels("redis"),
     "solver": Counter("tauwise_cache_misses", "Answers that had to be computed."),
 }
-PROBLEMS = Counter("tauwise_problems", "Problem documents, those in batches too.", ["code"])
-SOLVER_FAILURES = Counter("tauwise_solver_failures", "Solves that did not converge.")
+_PROBLEMS = Counter("tauwise_problems", "Problem documents, in batches too.", ["code"])
+_SOLVER_FAILURES = Counter("tauwise_solver_failures", "Solves that did not converge.")
 QUEUE_DEPTH = Gauge(
     "tauwise_queue_depth", "Requests running or waiting.", ["lane"], multiprocess_mode="livesum"
 )
@@ -44,6 +44,12 @@ def count_request(method: str, route: str, status: int, seconds: float) -> None:
     counter, histogram = _series(method, route, status)
     counter.inc()
     histogram.observe(seconds)
+
+
+def count_problem(code: str, times: int = 1) -> None:
+    _PROBLEMS.labels(code).inc(times)
+    if code == "not_converged":
+        _SOLVER_FAILURES.inc(times)
 
 
 @cache

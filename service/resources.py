@@ -32,11 +32,11 @@ class Resources:
 
 
 @asynccontextmanager
-async def open_resources(settings: Settings) -> AsyncIterator[Resources]:
+async def open_resources(settings: Settings, *, may_fork: bool) -> AsyncIterator[Resources]:
     """Everything that is opened here is closed in reverse order."""
     warm_up()
     async with AsyncExitStack() as stack:
-        lanes = Lanes(settings)
+        lanes = Lanes(settings, may_fork=may_fork)
         stack.callback(lanes.close)
         if settings.redis_url:
             shared, jobs = await _on_redis(settings, settings.redis_url.get_secret_value(), stack)

@@ -1,8 +1,10 @@
 """/v1/recommend/batch: many recommendations in one request."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import Field, SkipValidation
 from starlette.requests import Request
@@ -14,8 +16,8 @@ from api.route import BodyRoute, resources_of
 from api.schemas.base import Model
 from api.schemas.study import RecommendRequest
 from api.validation import parse_json, parse_value
-from service.jobs.records import Work
-from service.lanes import Weight
+from service import metrics
+from service.jobs.records import Cost, Work
 from service.memo import to_json
 from service.settings import MIB
 from solver.answer import Recommendation
@@ -50,15 +52,22 @@ class BatchAnswer:
     """In the order of the requests."""
 
 
-def answer_batch(body: bytes) -> bytes:
-    return _joined([_results(parse_json(BatchRequest, body).requests)])
+def answer_batch(body: bytes) -> tuple[bytes, Counter[str]]:
+    """The answer, and how many problems of each code it holds."""
+    problems: Counter[str] = Counter()
+    return _joined([_results(parse_json(BatchRequest, body).requests, problems)]), problems
 
 
-def _results(requests: Sequence[object]) -> bytes:
-    # Writing each result at once keeps few objects alive, and the interpreter lock never held long.
+def _results(requests: Sequence[object], problems: Counter[str]) -> bytes:
+    # Writing each result at once keeps few objects alive, and the garbage collector idle.
     written = bytearray()
     for item in requests:
-        written += to_json(_result(item))
+        try:
+            written += to_json(recommend(parse_value(RecommendRequest, item).question()))
+        except (Problem, Refusal) as error:
+            problem = problem_of(error).document
+            problems[problem.code] += 1
+            written += to_json(Unanswered(problem))
         written += b","
     return bytes(written[:-1])
 
@@ -67,17 +76,13 @@ def _joined(parts: list[bytes]) -> bytes:
     return b'{"results":[%b]}' % b",".join(parts)
 
 
-def _result(item: object) -> Recommendation | Unanswered:
-    try:
-        return recommend(parse_value(RecommendRequest, item).question())
-    except (Problem, Refusal) as error:
-        return Unanswered(problem_of(error).document)
-
-
 class BatchRoute(BodyRoute):
     async def respond(self, request: Request, body: bytes) -> Response:
-        weight = Weight.LIGHT if len(body) <= LIGHT_BYTES else Weight.HEAVY
-        answer = await resources_of(request).lanes.run(weight, lambda: answer_batch(body))
+        lanes = resources_of(request).lanes
+        lane = lanes.light if len(body) <= LIGHT_BYTES else lanes.heavy
+        answer, problems = await lane.run(partial(answer_batch, body))
+        for code, times in problems.items():
+            metrics.count_problem(code, times)
         return Response(answer, media_type=JSON)
 
     def work(self, body: bytes) -> Work:
@@ -85,10 +90,11 @@ class BatchRoute(BodyRoute):
         count = len(requests)
 
         def compute(part: int, parts: int) -> bytes:
-            return _results(requests[count * part // parts : count * (part + 1) // parts])
+            own = requests[count * part // parts : count * (part + 1) // parts]
+            return _results(own, Counter())
 
         parts = max(1, math.ceil(count / REQUESTS_PER_PART))
-        return Work(parts, compute, _joined, result_bytes=2048 * count)
+        return Work(Cost(parts, result_bytes=2048 * count), compute, _joined)
 
 
 ROUTES = [

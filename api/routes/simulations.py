@@ -8,14 +8,13 @@ from pydantic import Field
 from api.route import BodyRoute
 from api.schemas.study import StudyRequest
 from api.validation import parse_json
-from service.jobs.records import Work
+from service.jobs.records import MAX_PARTS, Cost, Work
 from service.memo import to_json
 from solver.simulation.answer import Simulation
 from solver.simulation.experiment import Experiment, conclude, design
 
 SECONDS_PER_PART = 0.5
 """Long beside the cost of starting a part, and short enough for progress to show."""
-MAX_PARTS = 100
 
 
 class SimulationRequest(StudyRequest):
@@ -45,14 +44,13 @@ class SimulationRoute(BodyRoute):
         def combine(parts: list[bytes]) -> bytes:
             return to_json(conclude(plan, [t for part in parts for t in orjson.loads(part)]))
 
-        return Work(
+        cost = Cost(
             parts=min(repeats, MAX_PARTS, math.ceil(plan.seconds / SECONDS_PER_PART)),
-            compute=compute,
-            combine=combine,
             result_bytes=500 * repeats + 100 * len(plan.dataset.components),
             seconds=plan.seconds,
             memory_bytes=plan.memory_bytes,
         )
+        return Work(cost, compute, combine)
 
 
 ROUTES = [

@@ -8,11 +8,11 @@ from typing import TypeVar
 from service.jobs.records import (
     FORMAT_VERSION,
     Backend,
+    Cost,
     Entry,
     JobsUnavailable,
     Snapshot,
     Spec,
-    Work,
 )
 from service.lanes import Lane
 from service.logs import request_id
@@ -36,16 +36,16 @@ class JobDesk:
         self._is_up = is_up
         self._lane = Lane("job", threads=4, queue=settings.light_queue)
 
-    async def submit(self, path: str, body: bytes, work: Work, owner: str) -> str:
-        size = len(body) + work.result_bytes
-        self._check_size(work, size)
+    async def submit(self, path: str, body: bytes, cost: Cost, owner: str) -> str:
+        size = len(body) + cost.result_bytes
+        self._check_size(cost, size)
         job_id = secrets.token_hex(16)
         spec = Spec(
             version=FORMAT_VERSION,
             path=path,
             owner=owner,
             request_id=request_id.get(),
-            parts=work.parts,
+            parts=cost.parts,
             max_seconds=self._settings.job_max_seconds,
             keep_seconds=self._settings.job_ttl_seconds,
         )
@@ -78,11 +78,11 @@ class JobDesk:
         self._lane.close()
         self._backend.close()
 
-    def _check_size(self, work: Work, stored_bytes: int) -> None:
+    def _check_size(self, cost: Cost, stored_bytes: int) -> None:
         settings = self._settings
         for need, limit, unit, setting in [
-            (work.memory_bytes / MIB, settings.job_max_mib, "MiB of memory", "JOB_MAX_MIB"),
-            (work.seconds, settings.job_max_seconds, "s of CPU", "JOB_MAX_SECONDS"),
+            (cost.memory_bytes / MIB, settings.job_max_mib, "MiB of memory", "JOB_MAX_MIB"),
+            (cost.seconds, settings.job_max_seconds, "s of CPU", "JOB_MAX_SECONDS"),
             (stored_bytes / MIB, settings.job_store_mib, "MiB of storage", "JOB_STORE_MIB"),
         ]:
             if need > limit:

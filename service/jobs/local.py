@@ -4,7 +4,6 @@ A file, because the pool's processes and all of a server's workers must see the 
 """
 
 import multiprocessing
-import os
 import sqlite3
 import threading
 import time
@@ -17,6 +16,7 @@ from pathlib import Path
 import orjson
 
 from service import logs
+from service.annex import end_with_parent
 from service.jobs.perform import ATTEMPTS, give_up, perform
 from service.jobs.records import Ending, Entry, Snapshot, Spec, check_room
 from service.settings import Settings
@@ -136,11 +136,5 @@ class LocalBackend:
 
 def _perform(store: FileStore, job_id: str, part: int) -> None:
     logs.configure("warning")
-    threading.Thread(target=_end_with_server, daemon=True).start()
+    end_with_parent()
     perform(store, job_id, part)
-
-
-def _end_with_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(1)

@@ -16,7 +16,16 @@ from rq import Queue, Retry
 from rq.serializers import JSONSerializer
 
 from service.jobs.perform import ATTEMPTS
-from service.jobs.records import Ending, Entry, JobsUnavailable, Snapshot, Spec, check_room
+from service.jobs.records import (
+    MAX_PARTS,
+    Ending,
+    Entry,
+    JobsUnavailable,
+    Snapshot,
+    Spec,
+    check_room,
+)
+from service.lanes import Overloaded
 from service.settings import Settings
 
 QUEUE = "tauwise"
@@ -118,6 +127,9 @@ class RedisBackend:
             pipeline.hset(INDEX, job_id, orjson.dumps(entry))
             self._queue.enqueue_many(parts, pipeline=pipeline)
 
+        # Cancelled jobs leave their parts queued, for workers to skip.
+        if self._queue.count > self._settings.max_jobs * MAX_PARTS * 2:
+            raise Overloaded("The job queue is full.")
         self.store.delete_expired()
         self._redis.transaction(change, INDEX)
 

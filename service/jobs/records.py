@@ -13,6 +13,7 @@ from service.lanes import Overloaded
 from service.settings import MIB, Settings
 
 FORMAT_VERSION = 1
+MAX_PARTS = 100
 UNFINISHED_SECONDS = 86_400
 """A job that no worker finishes is forgotten after this long."""
 LEAST_BYTES = 32 * 1024
@@ -26,18 +27,24 @@ class JobsUnavailable(Exception):
 
 
 @dataclass
+class Cost:
+    """Estimates, by which a job is refused before it starts."""
+
+    parts: int
+    result_bytes: int
+    seconds: float = 0
+    memory_bytes: float = 0
+
+
+@dataclass
 class Work:
     """A request, cut into parts that can run in any order, anywhere, and more than once."""
 
-    parts: int
+    cost: Cost
     compute: Callable[[int, int], bytes]
     """Gets a part's index and the number of parts."""
     combine: Callable[[list[bytes]], bytes]
     """Makes the JSON answer of all the parts."""
-    result_bytes: int
-    seconds: float = 0
-    memory_bytes: float = 0
-    """These three are estimates, by which a job is refused before it starts."""
 
 
 @dataclass

@@ -76,6 +76,12 @@ def test_a_batch_as_a_job_gives_what_it_gives_at_once(api, ended):
     assert job["result"] == api.post("/v1/recommend/batch", json=body).json()
 
 
+def test_a_sweep_as_a_job_gives_what_it_gives_at_once(api, ended):
+    body = {"dataset": SMALL["dataset"], "vary": [{"input": "pi", "start": 0.1, "stop": 0.5}]}
+    job = ended(api, submit(api, body, "/v1/sweep"))
+    assert job["result"] == api.post("/v1/sweep", json=body).json()
+
+
 def test_cancelling_stops_a_fit_in_progress(api, wait_until):
     location = submit(api, LONG)
     wait_until(lambda: fitting_processes(api))

@@ -1,3 +1,5 @@
+import json
+import pickle
 from pathlib import Path
 
 import jsonschema_rs
@@ -5,6 +7,8 @@ import pytest
 
 from api.catalogue import all_routes
 from api.openapi import as_yaml
+from api.route import QuestionRoute
+from service.memo import to_json
 
 EXAMPLES = [
     pytest.param(route, body, id=f"{route.path}: {title}")
@@ -31,6 +35,14 @@ def test_each_example_is_answered_as_the_document_says(client, route, body):
     ]:
         schema = part["content"]["application/json"]["schema"]
         jsonschema_rs.validate({**schema, "components": document["components"]}, value)
+
+
+@pytest.mark.parametrize(("route", "body"), EXAMPLES)
+def test_each_question_can_cross_to_the_heavy_lanes_process(route, body):
+    if isinstance(route, QuestionRoute):
+        question = route.question_in(json.dumps(body).encode())
+        assert to_json(pickle.loads(pickle.dumps(question))) == to_json(question)
+    assert pickle.loads(pickle.dumps(route)) is route
 
 
 def test_answer_fields_carry_the_solvers_descriptions(client):

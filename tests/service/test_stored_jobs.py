@@ -1,0 +1,55 @@
+"""Queued jobs are stored data: what one release accepted, every later one must run."""
+
+import os
+import time
+
+import orjson
+import pytest
+from redis import Redis
+
+from service.jobs import perform as performing
+from service.jobs.on_redis import INDEX, RedisStore
+from service.jobs.perform import perform
+
+SPEC = {
+    "version": 1,
+    "path": "/v1/simulations",
+    "owner": "",
+    "request_id": "a",
+    "parts": 2,
+    "max_seconds": 60,
+    "keep_seconds": 60,
+}
+BODY = b'{"dataset": {"n": 60, "d": 30, "pi": 0.2, "signal": 1.5}, "repeats": 3}'
+
+
+@pytest.fixture
+def outcome_of(redis_server, monkeypatch):
+    """Stores a job as version 1 of the format has it, runs these parts, and gives its outcome."""
+    monkeypatch.setattr(os, "nice", lambda _: 0)
+    redis = Redis.from_url(redis_server.url)
+
+    def run(spec, parts):
+        entry = {"expires": time.time() + 60, "size": 1, "unfinished": True}
+        redis.hset(INDEX, "id", orjson.dumps(entry))
+        redis.hset("tauwise:job:id", mapping={"spec": orjson.dumps(spec), "body": BODY})
+        for part in parts:
+            perform(RedisStore(redis), "id", part)
+        return orjson.loads(redis.hget("tauwise:job:id", "outcome"))
+
+    return run
+
+
+def test_a_version_1_job_runs_with_its_parts_in_any_order_and_repeated(outcome_of):
+    assert outcome_of(SPEC, parts=[1, 1, 0, 1])["fitted"] == 3
+
+
+def test_a_job_from_a_later_release_fails_with_the_remedy(outcome_of):
+    assert outcome_of(SPEC | {"version": 2}, parts=[0])["code"] == "worker_outdated"
+
+
+def test_a_part_that_overruns_fails_its_job_and_is_ended(outcome_of, monkeypatch, wait_until):
+    exits = []
+    monkeypatch.setattr(os, "_exit", exits.append)
+    monkeypatch.setattr(performing, "_compute", lambda *_: wait_until(lambda: exits))
+    assert outcome_of(SPEC | {"max_seconds": 0}, parts=[0])["code"] == "job_timed_out"
