@@ -1,0 +1,1 @@
+"""Shamir's limits for interpolating predictors ("The implicit bias of benign overfitting")."""
