@@ -119,9 +119,14 @@ def confidences(fit: Outcome, prevalence: Column) -> tuple[Table, Table]:
 
 
 def _calibrated_line(fit: Outcome, prevalence: Column) -> tuple[Column, Column]:
-    """The slope of the calibrated log-odds, and their value at the scores' midpoint."""
-    variance = (fit.std_minority**2 + fit.std_majority**2) / 2
-    return 2 * fit.shift / variance, np.log(prevalence / (1 - prevalence))
+    """The slope of the calibrated log-odds, and their value at the scores' midpoint.
+
+    With unequal spreads the log-odds are a parabola. This line follows it where the classes
+    overlap, which is where a logistic fit to their scores would put it.
+    """
+    minority, majority = fit.std_minority**2, fit.std_majority**2
+    slope = 4 * fit.shift / (minority + majority)
+    return slope, np.log(prevalence / (1 - prevalence)) + slope**2 * (minority - majority) / 8
 
 
 def _reliability(mixture: Mixture, slopes: Table, centres: Table) -> list[Reliability]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from solver.answer import Bounds, Caveat, Errors
+from solver.extrapolation import signals_giving, with_likely_shape
 from solver.forecast import forecast, prevalence_of
-from solver.grid import Column, forecast_grid, listed, with_unit_signal
+from solver.grid import Column, listed
 from solver.kernel.advise import Outcome
 from solver.kernel.problem import Table
 from solver.learning_curve import Growth, LearningCurve, Measure, whole_sizes
@@ -17,7 +18,6 @@ from solver.study import Isotropic, Objective, Profile, Study
 
 MORE_ROWS = 100
 _FAR = 10
-_SIGNALS = np.append(0, np.geomspace(0.03, 100, 48))
 
 Band = tuple[LearningCurve, LearningCurve]
 """The best and the worst curve that a profile leaves plausible."""
@@ -125,20 +125,21 @@ def plan(question: PlanQuestion) -> Plan:
         raise Refusal("contradictory_fields", "dataset.delta", message)
     population = population_of(study.dataset)
     curve = LearningCurve(study, population, question.grow, target.measure)
+    n, n_minority = np.array([population.n]), np.array([population.n_minority])
+    present, band = _stage(curve, n, n_minority), None
+    if present and isinstance(study.dataset, Profile):
+        curve, band = _extrapolated(curve)
+
     sizes, errors = curve.explore(target.value)
     if np.isinf(errors).all():
         forecast(population, study.learner, study.objective)  # Its refusal says what to send.
     least = _least(sizes, errors, target.value)
     planned = _stage(curve, *curve.rows(np.array([least]))) if least else None
-
-    n, n_minority = np.array([population.n]), np.array([population.n_minority])
-    present = _stage(curve, n, n_minority)
     more_rows = MoreRows(
         MORE_ROWS,
         _stage(curve, n + MORE_ROWS, n_minority + MORE_ROWS),
         _stage(curve, n + MORE_ROWS, n_minority),
     )
-    band = _band(curve) if present and isinstance(study.dataset, Profile) else None
     return Plan(
         planned is not None,
         planned.n if planned else None,
@@ -171,23 +172,16 @@ def _stage(curve: LearningCurve, n: Table, n_minority: Table) -> Stage | None:
     return Stage(rows, minority, finite(fit.midpoint + fit.cut), errors)
 
 
-def _band(curve: LearningCurve) -> Band | None:
-    """The curves of the two signals that would put the present error at its interval's ends."""
-    study = replace(curve.study, objective=Objective())
-    interval = recommend(study).recommended.threshold.errors.interval
-    if interval is None:
-        return None
-    unit = with_unit_signal(curve.population)
-    fits = forecast_grid(unit, study.learner, study.objective, signal_factor=_SIGNALS)
-    errors = (fits.cut_minority_error + fits.cut_majority_error) / 2
-    solved = fits.status == 0
-    if not solved.any():
-        return None
-    best, worst = np.interp(np.negative(interval.balanced), -errors[solved], _SIGNALS[solved])
-    return (
-        replace(curve, population=unit, signal_factor=best),
-        replace(curve, population=unit, signal_factor=worst),
-    )
+def _extrapolated(curve: LearningCurve) -> tuple[LearningCurve, Band | None]:
+    """For a profile: the curves through its present error, and through that interval's ends."""
+    errors = recommend(replace(curve.study, objective=Objective())).recommended.threshold.errors
+    ends = errors.interval.balanced if errors.interval else ()
+    population = with_likely_shape(curve.population)
+    signals = signals_giving([errors.balanced, *ends], population, curve.study.learner)
+    if signals is None:
+        return curve, None
+    likely, *band = (replace(curve, population=population, signal_factor=s) for s in signals)
+    return likely, (band[0], band[1]) if band else None
 
 
 def _interval(band: Band, target: float) -> PlanInterval:

@@ -20,8 +20,9 @@ _ROUND_C = np.array([float(f"{digit}e{power}") for power in range(-18, 18) for d
 # Optimisers stop within about 1e-3 of the right scores, which must be small beside their spread.
 # At the other end the loss is so flat that they stop far from its minimum.
 _LEAST_STD, _GREATEST_STD = 0.05, 5.0
-# The rows that lie exactly on the hinge's margins are what fixes its intercept.
-_LEAST_MARGIN_ROWS = 10
+# The rows that lie exactly on the hinge's margins fix its intercept. They vanish abruptly
+# as C falls, so a fit must also exist this many steps down the grid, at a quarter of C or less.
+_LEAST_MARGIN_ROWS, _CLEARANCE = 10, 2
 # A tie is a difference below both: in the objective's value, and as a share of it.
 _TIE, _RELATIVE_TIE = 5e-4, 0.01
 
@@ -143,7 +144,9 @@ def _eligible(population: Population, learner: Learner, fits: Column) -> NDArray
         variances, dimensions = population.variances, population.dimensions
         margin_rows = variances / (variances + fits.z[..., None]) @ dimensions
         enough = min(_LEAST_MARGIN_ROWS, dimensions.sum() / 2, population.n_minority)
-        conditions.insert(0, margin_rows >= enough)
+        clear = np.zeros(std.shape, dtype=bool)
+        clear[:, _CLEARANCE:] = fits.status[:, :-_CLEARANCE] == 0
+        conditions = [clear, margin_rows >= enough, *conditions]
     eligible: NDArray[np.bool_] = np.isfinite(fits.cut_badness)
     for condition in conditions:
         if (eligible & condition).any():

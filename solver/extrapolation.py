@@ -1,0 +1,80 @@
+"""Carry a profile's population to other sample sizes.
+
+A sample pins down the error at its own size much better than it shows which blocks hold the signal.
+Yet that decides how fast the error falls: signal in blocks of small variance pays off only later,
+and noise there passes for it. So the signal's shape is taken from a posterior mean, and its
+strength from the present error.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from solver.grid import forecast_grid, with_unit_signal
+from solver.kernel.problem import Table
+from solver.population import Population
+from solver.study import Learner, Objective
+
+# The prior: a block's squared signal is about strength·dimensions·variance^exponent. At an exponent
+# of 2 the ideal classifier's weights favour no direction, as a ridge penalty assumes.
+_EXPONENTS = np.linspace(0, 3, 13)
+_USUAL_EXPONENT, _EXPONENT_STD = 2.0, 0.2
+_STRENGTHS = np.geomspace(0.1, 3, 16)
+_BLOCK_SCATTER = 0.5
+# The noise of the class means is known. That of the sample covariance and of heavy tails is not,
+# and is allowed for by a factor on the variance, and a share of it that is independent along z.
+_NOISE_FACTOR, _INDEPENDENT_SHARE = 4.0, 0.05
+_SIGNALS = np.append(0, np.geomspace(0.05, 100, 20))
+
+
+def with_likely_shape(population: Population) -> Population:
+    """The posterior mean of the blocks' signals given A(z), at a Mahalanobis signal of 1."""
+    variances, dimensions = population.variances, population.dimensions
+    z = np.exp(population.spreads[::2, 0])
+    design = 1 / (variances + z[:, None])
+    measured = design @ population.signals_squared
+
+    mean_noise = variances * (1 / population.n_minority + 1 / population.n_majority) / 4
+    block_noise = mean_noise * (2 * dimensions * mean_noise + 4 * population.signals_squared)
+    noise = _NOISE_FACTOR * (design * block_noise * (dimensions > 0)) @ design.T
+    noise += _INDEPENDENT_SHARE * np.diag(noise.diagonal())
+
+    # One Gaussian prior for each exponent and strength; their posteriors are weighed by evidence.
+    shapes = dimensions * (variances / variances.max()) ** _EXPONENTS[:, None]
+    middle = len(z) // 2
+    size = measured[middle] + np.sqrt(noise[middle, middle])
+    shapes *= (size / (shapes @ design[middle]))[:, None]
+    means = (shapes[:, None] * _STRENGTHS[:, None]).reshape(-1, len(variances))
+    scatter = means**2 * (_BLOCK_SCATTER**2 + 2 / np.maximum(dimensions, 1))
+    covariances = (design * scatter[:, None]) @ design.T + noise
+    misfits = measured - means @ design.T
+    pulls = np.linalg.solve(covariances, misfits[..., None])[..., 0]
+    surprise = np.vecdot(misfits, pulls) + np.linalg.slogdet(covariances)[1]
+    surprise += ((_EXPONENTS - _USUAL_EXPONENT) / _EXPONENT_STD).repeat(len(_STRENGTHS)) ** 2
+    weights = np.exp((surprise.min() - surprise) / 2)
+
+    blocks = population.blocks.copy()
+    blocks[:, 2] = weights @ np.maximum(means + scatter * (pulls @ design), 0)
+    return with_unit_signal(replace(population, blocks=blocks))
+
+
+def signals_giving(errors: list[float], population: Population, learner: Learner) -> Table | None:
+    """The `signal_factor` at which the best balanced error is each of `errors`, or the nearest."""
+
+    def separation(errors: Table) -> Table:
+        # Close to linear in the signal, where the error itself is not.
+        return np.asarray(-ndtri(np.maximum(errors, 1e-300)))
+
+    wanted, trying = separation(np.array(errors)), _SIGNALS
+    signals, reached = np.empty(0), np.empty(0)
+    for _ in range(3):
+        fits = forecast_grid(population, learner, Objective(), signal_factor=trying)
+        solved = fits.status == 0
+        balanced = (fits.cut_minority_error + fits.cut_majority_error)[solved] / 2
+        signals, order = np.unique(np.append(signals, trying[solved]), return_index=True)
+        reached = np.append(reached, separation(balanced))[order]
+        if not len(signals):
+            return None
+        trying = np.interp(wanted, reached, signals)
+    return trying

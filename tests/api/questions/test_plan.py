@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+from scipy.special import ndtr
+
+DATASET = {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.5}
+LOGISTIC = {"kind": "logistic", "C": 0.003}
+
+
+def at_threshold(answer):
+    return answer["recommended"]["threshold"]["errors"]
+
+
+def codes(answer):
+    return [warning["code"] for warning in answer["warnings"]]
+
+
+def test_the_plan_lies_where_its_curve_first_meets_the_target(ask, any_dataset, any_learner):
+    present = at_threshold(ask("recommend", any_dataset, learner=any_learner))["balanced"]
+    target = present + 0.04
+    answer = ask("plan", any_dataset, learner=any_learner, target={"balanced_error": target})
+    curve = answer["curve"]
+    assert answer["present"]["errors"]["balanced"] == pytest.approx(present)
+    assert curve["error"][curve["n"].index(300)] == pytest.approx(present, abs=1e-4)
+    assert answer["planned"]["errors"]["balanced"] <= target
+    meeting = [n for n, e in zip(curve["n"], curve["error"], strict=True) if e and e <= target]
+    assert answer["n"] == meeting[0] < 300
+
+
+@pytest.mark.parametrize("grow", ["both", "minority"])
+def test_one_row_fewer_misses_the_target(ask, grow):
+    learner = LOGISTIC | {"class_weight": "balanced"}
+    answer = ask("plan", DATASET, learner=learner, target={"balanced_error": 0.1}, grow=grow)
+
+    def error(n):
+        dataset = DATASET | {"n": n, "pi": 0.1 if grow == "both" else (n - 900) / n}
+        return at_threshold(ask("recommend", dataset, learner=learner))["balanced"]
+
+    n = answer["n"]
+    assert error(n) <= 0.1 < error(n - 1)
+    assert answer["n_minority"] == pytest.approx(0.1 * n if grow == "both" else n - 900)
+
+
+def test_models_trained_at_the_planned_size_reach_the_target(ask, spiked):
+    dataset = spiked.dataset(30, 120)
+    answer = ask("plan", dataset, learner=LOGISTIC, target={"balanced_error": 0.15})
+    learner = ask("recommend", dataset, learner=LOGISTIC)["learner"]
+    n, n_minority, threshold = (answer["planned"][k] for k in ("n", "n_minority", "threshold"))
+    assert n > 300
+    real = spiked.mean_errors(learner, n_minority, n - n_minority, threshold, repeats=20)
+    assert real.mean() == pytest.approx(0.15, abs=0.008)
+
+
+def test_an_error_below_the_ideal_classifiers_is_unattainable(ask):
+    answer = ask("plan", DATASET, target={"balanced_error": 0.05})
+    assert (answer["attainable"], answer["n"], answer["n_minority"]) == (False, None, None)
+    assert answer["floor"] == pytest.approx(ndtr(-1.5), abs=1e-6)
+
+
+def test_the_minority_alone_has_a_higher_floor(ask):
+    answer = ask(
+        "plan", DATASET, learner=LOGISTIC, target={"balanced_error": 0.075}, grow="minority"
+    )
+    even = ask("recommend", DATASET | {"n": 1800, "pi": 0.5}, learner=LOGISTIC)
+    assert not answer["attainable"]
+    assert answer["floor"] == pytest.approx(at_threshold(even)["balanced"])
+    assert "minority_alone_falls_short" in codes(answer)
+
+
+@pytest.mark.parametrize("slack", [0.01, 1e-5])
+def test_a_dip_before_the_interpolation_peak_is_found(ask, slack):
+    dataset, learner = DATASET | {"pi": 0.3}, {"kind": "square", "C": 1000.0}
+    vary = [{"input": "n", "values": list(range(7, 500))}]
+    errors = ask("sweep", dataset, learner=learner, vary=vary)["columns"][
+        "threshold_balanced_error"
+    ]
+    target = min(errors) + slack
+    answer = ask("plan", dataset, learner=learner, target={"balanced_error": target})
+    assert answer["n"] == 7 + np.argmax(np.array(errors) <= target)
+    assert "target_lost_again" in codes(answer)
+
+
+def test_sizes_with_no_fit_are_passed_over(ask):
+    learner = {"kind": "logistic", "C": None}
+    answer = ask("plan", DATASET, learner=learner, target={"balanced_error": 0.3})
+    assert answer["present"] is None
+    assert answer["n"] == np.ceil(500 * ask("recommend", DATASET)["separability_threshold"])
+
+
+def test_a_learner_with_no_fit_at_any_size_is_refused(ask):
+    fields = {"learner": {"kind": "max_margin"}, "target": {"balanced_error": 0.3}}
+    dataset = {"n": 1e6, "d": 2, "pi": 0.1, "signal": 0.1}
+    assert ask("plan", dataset, status=422, grow="minority", **fields)["code"] == "not_separable"
+
+
+def test_two_class_errors_are_both_just_met(ask):
+    target = {"minority_error": 0.2, "majority_error": 0.03}
+    errors = ask("plan", DATASET, learner=LOGISTIC, target=target)["planned"]["errors"]
+    assert (errors["minority"], errors["majority"]) == pytest.approx((0.2, 0.03), abs=1e-4)
+
+
+def test_one_class_error_is_met_at_the_objectives_threshold(ask):
+    objective = {"kind": "false_positive_rate", "at_most": 0.01}
+    answer = ask("plan", DATASET, objective=objective, target={"minority_error": 0.4})
+    errors = answer["planned"]["errors"]
+    assert (errors["minority"], errors["majority"]) == pytest.approx((0.4, 0.01), abs=1e-4)
+
+
+def test_a_hundred_more_rows_of_each_class(ask):
+    more = ask("plan", DATASET, learner=LOGISTIC, target={"balanced_error": 0.1})["more_rows"]
+    for name, n_minority in (("minority", 200), ("majority", 100)):
+        grown = ask("recommend", DATASET | {"n": 1100, "pi": n_minority / 1100}, learner=LOGISTIC)
+        assert more[name]["errors"] == pytest.approx(at_threshold(grown))
+
+
+@pytest.mark.parametrize(
+    ("fields", "field"),
+    [
+        ({"target": {}}, "target"),
+        ({"target": {"balanced_error": 10}}, "target.balanced_error"),
+        ({"target": {"balanced_error": 0.1, "minority_error": 0.1}}, "target"),
+        ({"dataset": {"delta": 2, "pi": 0.1, "signal": 1}}, "dataset.delta"),
+    ],
+)
+def test_a_bad_request_is_refused_with_its_field(ask, fields, field):
+    body = {"dataset": DATASET, "target": {"balanced_error": 0.1}} | fields
+    assert ask("plan", status=422, **body)["field"] == field
