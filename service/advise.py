@@ -11,6 +11,7 @@ from solver.refusal import Refusal
 from solver.study import Learner, LearnerKind, Objective, PerClass, Profile, Study
 
 Json = dict[str, Any]
+Weighting = Literal["balanced"] | None
 T = TypeVar("T")
 
 DEFAULT_C = 1.0
@@ -24,7 +25,7 @@ class Request:
     kind: LearnerKind
     C: float | None
     """None to have it chosen; infinite for no penalty."""
-    class_weight: Literal["balanced"] | None
+    class_weight: Weighting
     objective: Objective
 
 
@@ -37,12 +38,16 @@ class Local:
         return _as_json(recommend(Study(_record(Profile, profile), _learner(learner), objective)))
 
     def tune(self, profile: Json, learner: Json, objective: Objective) -> Json:
-        from solver.tune import tune  # type: ignore[import-untyped, unused-ignore]
+        from solver.tune import tune
 
         return _as_json(tune(Study(_record(Profile, profile), _learner(learner), objective)))
 
-    def multiclass(self, profile: Json, C: float) -> Json:
-        raise NotImplementedError
+    def multiclass(self, profile: Json, C: float, class_weight: Weighting) -> Json:
+        from solver.multiclass.forecast import forecast_multiclass
+        from solver.multiclass.question import MulticlassProfile, MulticlassQuestion
+
+        question = MulticlassQuestion(_record(MulticlassProfile, profile), C, class_weight)
+        return _as_json(forecast_multiclass(question))
 
 
 class Remote:
@@ -57,8 +62,8 @@ class Remote:
     def tune(self, profile: Json, learner: Json, objective: Objective) -> Json:
         return self._client.tune(profile, learner, _objective_fields(objective))
 
-    def multiclass(self, profile: Json, C: float) -> Json:
-        return self._client.multiclass(profile, C=C)
+    def multiclass(self, profile: Json, C: float, class_weight: Weighting) -> Json:
+        return self._client.multiclass(profile, C=C, class_weight=class_weight)
 
 
 def advice_for(profile: Json, request: Request, solver: Local | Remote) -> Json:
@@ -79,9 +84,8 @@ def advice_for(profile: Json, request: Request, solver: Local | Remote) -> Json:
         answer = solver.recommend(profile, learner, request.objective)
         plain: Json | None = answer
     else:
-        best = solver.tune(profile, {"kind": request.kind}, request.objective)["learner"]
-        tuned = {name: best[name] for name in ("kind", "C", "class_weight")}
-        answer = solver.recommend(profile, tuned, request.objective)
+        answer = solver.tune(profile, {"kind": request.kind}, request.objective)
+        del answer["search"]
         try:
             plain = solver.recommend(profile, learner, request.objective)
         except (Refusal, tauwise.RequestRefused):
@@ -92,14 +96,15 @@ def advice_for(profile: Json, request: Request, solver: Local | Remote) -> Json:
 
 def _multiclass(profile: Json, request: Request, solver: Local | Remote) -> Json:
     C = request.C or DEFAULT_C
-    covered = Request("logistic", request.C, None, Objective())
-    if request != covered or math.inf == C:
+    if request.kind != "logistic" or request.objective != Objective() or math.isinf(C):
         message = (
             f"The file has {len(profile['labels'])} labels: {profile['labels']}. More than two "
-            "need logistic regression with a finite C, no class weights and the default aim."
+            "need logistic regression with a finite C, and the least balanced error as the aim."
         )
         raise Refusal("binary_only", "learner", message)
-    return {"learner": {"kind": "logistic", "C": C}} | solver.multiclass(profile, C)
+    answer = solver.multiclass(profile, C, request.class_weight)
+    del answer["logits"]
+    return {"learner": {"kind": "logistic", "C": C, "class_weight": request.class_weight}} | answer
 
 
 def _record(kind: type[T], values: Json) -> T:

@@ -12,7 +12,8 @@ _WIDTH = 88
 
 def report(advice: Json, objective: Objective, *, standardized: bool = False) -> str:
     """The output of `tauwise advise`."""
-    features = f"{advice['dataset']['d']:,} {'standardised ' if standardized else ''}features"
+    d = advice["dataset"]["d"]
+    features = f"{d:,} {'standardised ' if standardized else ''}feature{'s' if d > 1 else ''}"
     if "counts" in advice["dataset"]:
         sections = _multiclass(advice, features)
     else:
@@ -64,7 +65,30 @@ def _binary(advice: Json, objective: Objective, features: str) -> list[str]:
 
 
 def _multiclass(advice: Json, features: str) -> list[str]:
-    raise NotImplementedError
+    labels, counts = advice["dataset"]["labels"], advice["dataset"]["counts"]
+    plain, shifts = advice["errors"], advice["recommended"]["shifts"]
+    shifted, learner = advice["recommended"]["errors"], advice["learner"]
+
+    table = [["Label", "Rows", "Error, plain training", "Error, with the shifts", "Shift"]]
+    for label, count, before, after, shift in zip(
+        labels, counts, plain["per_class"], shifted["per_class"], shifts, strict=True
+    ):
+        table.append(
+            [repr(label), f"{count:,}", f"{before:5.1%}", f"{after:5.1%}", f"{shift:+.4g}"]
+        )
+    table.append(["balanced", "", f"{plain['balanced']:5.1%}", f"{shifted['balanced']:5.1%}", ""])
+
+    weights = ', class_weight="balanced"' if learner["class_weight"] else ""
+    return [
+        _wrapped(
+            f"{sum(counts):,} rows, {features}, {len(labels)} classes. "
+            f"The rarest is {labels[counts.index(min(counts))]!r}."
+        ),
+        _aligned(table),
+        "For the least balanced error:\n"
+        f"  1. Train LogisticRegression(C={learner['C']:.6g}{weights}).\n"
+        "  2. Add the shifts, in this order, to its intercept_, and predict as usual.",
+    ]
 
 
 def _aim(objective: Objective) -> str:
@@ -81,13 +105,13 @@ def _aim(objective: Objective) -> str:
 def _estimator(learner: Json, minority: Any, majority: Any) -> str:
     """The learner as scikit-learn spells it."""
     C = learner["C"]
-    penalty = f"C={C:.3g}" if C else 'C=float("inf")'
+    penalty = f"C={C:.6g}" if C else 'C=float("inf")'
     name, *arguments = {
         "logistic": ["LogisticRegression", penalty],
         "hinge": ["SVC", 'kernel="linear"', penalty],
         "max_margin": ["SVC", 'kernel="linear"', penalty],
         "squared_hinge": ["LinearSVC", penalty, "intercept_scaling=100"],
-        "square": ["RidgeClassifier", f"alpha={1 / (2 * C) if C else 0:.3g}"],
+        "square": ["RidgeClassifier", f"alpha={1 / (2 * C) if C else 0:.6g}"],
     }[learner["kind"]]
     weights = learner["class_weight"]
     if (weights["minority"], weights["majority"]) != (1, 1):

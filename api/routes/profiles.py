@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from api.route import UploadRoute
+from api.routes.multiclass import MulticlassProfileInput
 from api.schemas.base import Model
 from api.schemas.profile import ProfileInput
 from solver.refusal import Refusal
@@ -86,7 +87,7 @@ ROUTES = [
             TAUWISE_MAX_UPLOAD_MIB and hold {MAX_CELLS:,} values. It is deleted once read.
         """,
         query=ProfileQuery,
-        answer=ProfileInput,
+        answer=ProfileInput | MulticlassProfileInput,
         process=profile_of,
     )
 ]

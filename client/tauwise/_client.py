@@ -108,7 +108,7 @@ class Client:
 
     def multiclass(self, profile: Fields | None = None, *, C: float, **fields: Any) -> Answer:
         """Class errors and intercept shifts, for a profile or for `counts`, `d` and `gram`."""
-        return self._ask("multiclass", _study(profile) | {"C": C} | fields)
+        return self._ask("multiclass", {"profile": profile, "C": C} | fields)
 
     def benign_classification(self, x: Any, y: Any, **fields: Any) -> Answer:
         """Whether the max-margin classifier overfits these weighted points benignly."""

@@ -71,7 +71,7 @@ def advise(
             "--C",
             "-C",
             callback=_check_penalty,
-            help="scikit-learn's C, or inf for no penalty. By default the best is chosen.",
+            help="As in scikit-learn; inf for no penalty. Default: the best; 1 for 3+ labels.",
         ),
     ] = None,
     class_weight: Annotated[

@@ -1,6 +1,5 @@
 """The client against a real service, and against a scripted one for the ways that HTTP fails."""
 
-import json
 import pickle
 import socket
 import subprocess
@@ -65,6 +64,32 @@ def test_a_batch_keeps_its_order_and_its_problems(service):
     good, bad = service.recommend_batch({"dataset": DATASET | {"d": d}} for d in (500, -1))
     assert good == service.recommend(DATASET)
     assert bad["problem"]["field"] == "dataset.d"
+
+
+def test_each_question_reaches_its_route(service):
+    assert service.tune(DATASET, {"kind": "logistic"})["learner"]["C"] > 0
+    assert service.calibration(DATASET, LOGISTIC)["recalibration"]["slope"] > 0
+    assert service.logits(DATASET, LOGISTIC)["learner"]["kind"] == "logistic"
+    assert service.plan(DATASET, LOGISTIC, target={"balanced_error": 0.001})["attainable"] is False
+    shifts = service.multiclass(counts=[200, 50, 20], d=50, gram=4 * np.eye(3), C=1)
+    assert np.argmax(shifts["recommended"]["shifts"]) == 2
+    assert service.health()
+    assert service.readiness()
+    assert "# HELP" in service.metrics()
+
+
+def test_a_sweep_comes_as_json_as_csv_and_as_a_job(service):
+    body = {"dataset": DATASET, "vary": [{"input": "signal", "values": np.array([1.0, 2.0])}]}
+    assert len(service.render("sweep", "csv", **body).splitlines()) == 3
+    assert service.wait(service.submit("sweep", **body)["id"]) == service.sweep(**body)
+
+
+def test_a_simulation_can_be_cancelled(service):
+    job = service.simulate(DATASET, LOGISTIC, repeats=200, seed=1)
+    assert service.cancel(job["id"])["status"] == "cancelled"
+    with pytest.raises(tauwise.ServiceError) as raised:
+        service.wait(job["id"])
+    assert raised.value.code == "job_cancelled"
 
 
 def test_a_refusal_carries_its_code_and_survives_pickling(service):
@@ -136,14 +161,10 @@ def test_a_url_without_a_scheme_is_refused_at_once():
         tauwise.Client("localhost:8000")
 
 
-@pytest.mark.parametrize(
-    ("status", "code"), [("cancelled", "job_cancelled"), ("queued", "timeout")]
-)
-def test_waiting_for_a_job_that_gives_no_result_raises(scripted, status, code):
-    scripted.replies = [(200, {}, json.dumps({"status": status}))]
-    with pytest.raises(tauwise.ServiceError) as raised:
+def test_waiting_for_a_job_gives_up_in_time(scripted):
+    scripted.replies = [(200, {}, '{"status": "queued"}')]
+    with pytest.raises(tauwise.ServiceError, match="still queued"):
         tauwise.Client(scripted.url).wait("1", timeout=0)
-    assert raised.value.code == code
 
 
 def test_importing_the_package_loads_no_optional_library():
