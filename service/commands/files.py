@@ -137,6 +137,8 @@ def advise(
     request = Request(learner, C, class_weight, objective)
     with _errors_explained():
         profile, notes = _read(file, label, exclude, keep, standardize, encoding, decimal_comma)
+        if not url and profile["kind"] == "profile":
+            _announce_compilation()
         advice = advice_for(profile, request, Remote(url) if url else Local())
     if as_json:
         typer.echo(json.dumps(advice | {"notes": notes}, indent=2))
@@ -163,6 +165,13 @@ def _read(
     for note in table.notes:
         typer.echo(f"Note: {_with_flags(note)}", err=True)
     return table.profile(), table.notes
+
+
+def _announce_compilation() -> None:
+    from solver.kernel.compilation import is_compiled
+
+    if not is_compiled():
+        typer.echo("Compiling the solver's kernels. This happens once.", err=True)
 
 
 @contextmanager

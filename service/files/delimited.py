@@ -20,7 +20,9 @@ from tauwise import DataError
 
 _SEPARATORS = ",;\t|"
 _LINES_TO_HEADER = 30
-_CHUNK_CELLS = 2**18
+# Few enough rows for their strings to stay in cache and be freed before a full garbage collection.
+_CHUNK_ROWS = 256
+_CHUNK_CELLS = 2**21
 _WORDS = {"": np.nan, "true": 1.0, "false": 0.0}
 _COMMA_NUMBER = re.compile(r"\s*[-+−]?\d*,\d+([eE][-+]?\d+)?\s*")
 _MAYBE_THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
@@ -68,7 +70,7 @@ def _read(file: TextIO, reading: Reading, decimal_comma: bool) -> Sheet:
     blocks = [np.empty((0, len(features)))]
     text: dict[int, tuple[int, str]] = {}
     remaining = rows()
-    while chunk := list(islice(remaining, max(16, _CHUNK_CELLS // len(names)))):
+    while chunk := list(islice(remaining, min(_CHUNK_ROWS, 1 + _CHUNK_CELLS // len(names)))):
         reading.require_room(len(lines) * len(names))
         columns = list(zip(*chunk, strict=True))
         block = np.full((len(features), len(chunk)), np.nan)

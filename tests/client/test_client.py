@@ -73,6 +73,11 @@ def test_each_question_reaches_its_route(service):
     assert service.plan(DATASET, LOGISTIC, target={"balanced_error": 0.001})["attainable"] is False
     shifts = service.multiclass(counts=[200, 50, 20], d=50, gram=4 * np.eye(3), C=1)
     assert np.argmax(shifts["recommended"]["shifts"]) == 2
+    assert service.high_imbalance(a=0.5, b=0.3, c=0.1)["phase"] == "moderate_signal"
+    assert service.high_imbalance(DATASET)["phase"]
+    points = np.array([[1, -1], [1, -1], [20, 0], [1, 5]]) / 20
+    assert not service.benign_classification(points, [1] * 4, label_noise=0.05)["benign"]
+    assert service.benign_regression([[1], [2]], [3, 6])["limit_weights"] == pytest.approx([3])
     assert service.health()
     assert service.readiness()
     assert "# HELP" in service.metrics()

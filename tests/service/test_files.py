@@ -81,7 +81,7 @@ def test_a_parquet_files_name_is_not_a_pattern(read, tmp_path):
 
 
 def test_a_long_file_is_joined_from_its_chunks(read, monkeypatch):
-    monkeypatch.setattr("service.files.delimited._CHUNK_CELLS", 1)
+    monkeypatch.setattr("service.files.delimited._CHUNK_ROWS", 5)
     assert_clean(read(CLEAN))
     with pytest.raises(DataError, match="Line 22, column 'b'"):
         read(with_line(22, "1,oops,1,normal"))
