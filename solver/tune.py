@@ -37,7 +37,8 @@ class TuningCurve:
     """The forecasts for one class weight, along the grid of C."""
 
     name: str
-    """`unweighted`, `balanced`, or `halfway` for the square root of the balanced ratio."""
+    """`unweighted`, `balanced`, `halfway` for the square root of the balanced ratio, or, for the
+    hinge, `nearly_balanced` for four fifths of it."""
     class_weight: PerClass
     loss: list[float | None]
     """The objective at the recommended threshold, as a number to minimise; null with no fit."""
@@ -99,7 +100,7 @@ def tune(study: Study) -> Tuning:
 def _search(study: Study) -> Search:
     population = population_of(study.dataset)
     variance = float(population.variances @ population.dimensions)
-    C, weightings = _grid(population, variance), _weightings(population)
+    C, weightings = _grid(population, variance), _weightings(population, study.learner)
     fits = forecast_grid(
         population,
         study.learner,
@@ -125,14 +126,17 @@ def _grid(population: Population, variance: float) -> Table:
     return _ROUND_C[min(first, len(_ROUND_C) - 1) : last + 1]
 
 
-def _weightings(population: Population) -> dict[str, PerClass]:
+def _weightings(population: Population, learner: Learner) -> dict[str, PerClass]:
     """Plainest first. The weights average 1 over the rows, as scikit-learn's `balanced` do."""
-    weightings = {"unweighted": PerClass(1.0, 1.0)}
     imbalance = population.n_majority / population.n_minority
-    if imbalance != 1:
-        for name, ratio in (("balanced", imbalance), ("halfway", math.sqrt(imbalance))):
-            majority = population.n / (ratio * population.n_minority + population.n_majority)
-            weightings[name] = PerClass(ratio * majority, majority)
+    ratios = {"balanced": imbalance, "halfway": math.sqrt(imbalance)} if imbalance != 1 else {}
+    if learner.kind == "hinge":
+        # Unequal totals keep part of the majority on its margin, and so allow any small C.
+        ratios["nearly_balanced"] = 0.8 * imbalance
+    weightings = {"unweighted": PerClass(1.0, 1.0)}
+    for name, ratio in ratios.items():
+        majority = population.n / (ratio * population.n_minority + population.n_majority)
+        weightings[name] = PerClass(ratio * majority, majority)
     return weightings
 
 

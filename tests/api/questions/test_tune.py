@@ -57,6 +57,14 @@ def test_the_hinge_stays_clear_of_an_undetermined_intercept(ask, n, pi):
     assert balanced(ask("recommend", dataset, learner=learner | {"C": learner["C"] / 4})) < 0.5
 
 
+@pytest.mark.parametrize("pi", [0.1, 0.5])
+def test_staying_clear_costs_the_hinge_little(ask, pi):
+    hinge, square = (
+        ask("tune", ISOTROPIC | {"pi": pi}, learner={"kind": k}) for k in ("hinge", "square")
+    )
+    assert balanced(hinge) < balanced(square) + 0.004
+
+
 def test_scores_keep_a_spread_that_an_optimiser_can_resolve(ask):
     # Here the error falls all the way to C = 0.
     assert ask("tune", ISOTROPIC)["scores"]["majority"]["std"] >= 0.05
