@@ -23,6 +23,7 @@ from solver.benign.regression import (
 
 MAX_POINTS = 5000
 MAX_COORDINATES = 50
+MAX_NUMBERS = 50_000
 EACH_POINT = Field(min_length=1, max_length=MAX_POINTS)
 
 Number = Annotated[float, Field(ge=-1e12, le=1e12)]
@@ -31,7 +32,8 @@ Coordinates = Annotated[list[Number], Field(min_length=1, max_length=MAX_COORDIN
 
 class PointsRequest(Model):
     x: Annotated[list[Coordinates], EACH_POINT]
-    """Each point's leading coordinates. For an intercept, add a constant one."""
+    """Each point's leading coordinates, 50,000 numbers at most.
+    For an intercept, add a constant one."""
     y: Annotated[list[Number], EACH_POINT]
     """Each point's label."""
     tail_norm: Annotated[list[Annotated[float, Field(ge=1e-9, le=1e9)]], EACH_POINT] | None = None
@@ -45,6 +47,8 @@ class PointsRequest(Model):
         count = len(self.x)
         if len({len(point) for point in self.x}) > 1:
             raise invalid("x", "Every point needs the same number of coordinates.")
+        if count * len(self.x[0]) > MAX_NUMBERS:
+            raise invalid("x", f"`x` may hold at most {MAX_NUMBERS:,} numbers in all.")
         tails, weights = self.tail_norm or [1.0] * count, self.weight or [1.0] * count
         for name, values in [("y", self.y), ("tail_norm", tails), ("weight", weights)]:
             if len(values) != count:

@@ -55,9 +55,12 @@ class ClassificationVerdict:
 def judge_classification(question: ClassificationQuestion) -> ClassificationVerdict:
     x, y, probability, mass = question.points.arrays()
     signed, noise = y[:, None] * x, question.label_noise
-    noiseless = _minimise(signed, mass, 0.0, 0.0)
-    separable = bool((signed @ noiseless).min() > 0.5)
-    limit = _minimise(signed, mass, noise, 0.0) if noise else _shortest_equal(signed, noiseless)
+    # Equal masses, since a very rare point decides separability as much as any other.
+    separator = _minimise(signed, np.ones_like(mass), 0.0, 0.0)
+    separable = bool((signed @ separator).min() > 0.5)
+    limit = _minimise(signed, mass, noise, 0.0, separator)
+    if not noise:
+        limit = _shortest_equal(signed, limit)
     weights = _minimise(signed, mass, noise, 1 / question.m) if question.m else limit
     clean_error = float(probability @ _mistakes(signed, weights))
     excess = (1 - 2 * noise) * clean_error
@@ -67,7 +70,7 @@ def judge_classification(question: ClassificationQuestion) -> ClassificationVerd
         error=noise + excess,
         excess_error=excess if separable else None,
         benign=not _mistakes(signed, limit).any() if separable else None,
-        noise_tolerance=_noise_tolerance(signed, mass, noiseless) if separable else None,
+        noise_tolerance=_noise_tolerance(signed, mass, separator) if separable else None,
         warnings=[] if separable else [_NOT_SEPARABLE],
     )
 
@@ -126,8 +129,7 @@ def _minimise(
         if slope(1, weights, step) > 0:
             length = brentq(slope, 0, 1, args=(weights, step), xtol=1e-15, disp=False)
         weights = weights + length * step
-    message = "The limit could not be found. Bring the coordinates of `x` to similar scales."
-    raise Refusal("not_converged", "x", message)
+    raise _not_converged()
 
 
 def _shortest_equal(signed: Array, weights: Array) -> Array:
@@ -138,11 +140,18 @@ def _shortest_equal(signed: Array, weights: Array) -> Array:
     """
     from scipy.optimize import nnls
 
-    scale = np.linalg.norm(weights)
-    if not scale:
+    scale, floors = np.linalg.norm(weights), (signed @ weights).clip(max=1)
+    if not scale or np.linalg.matrix_rank(signed[floors < 1 - 1e-6]) == len(weights):
         return weights
-    system = np.vstack([scale * signed.T, (signed @ weights).clip(max=1) - 1e-12])
+    system = np.vstack([scale * signed.T, floors - 1e-12])
     aim = np.eye(len(system))[-1]
     miss = system @ nnls(system, aim)[0] - aim
-    shortest: Array = -scale * miss[:-1] / miss[-1]
+    shortest: Array = scale * miss[:-1] / max(-miss[-1], 1e-100)
+    if not (signed @ shortest > floors - 1e-6).all():
+        raise _not_converged()
     return shortest
+
+
+def _not_converged() -> Refusal:
+    message = "The limit could not be found. Bring the coordinates of `x` to similar scales."
+    return Refusal("not_converged", "x", message)

@@ -94,7 +94,7 @@ def judge_regression(question: RegressionQuestion) -> RegressionVerdict:
     starts = [unweighted] if question.link == "identity" else [unweighted, limit, 0 * limit]
     best = min([*map(risk.descend, starts), limit, weights], key=risk.of)
     # Where a perfect fit exists both risks are rounding errors, with no ratio to speak of.
-    rounding = float(probability @ risk.losses(EQUAL_RISK * y))
+    rounding = float(probability @ risk.losses(1e-7 * y))
     return RegressionVerdict(
         limit_weights=weights.tolist(),
         best_weights=best.tolist(),
@@ -151,7 +151,7 @@ class _Risk:
             # The dual programme, which has a constraint for each coordinate, not for each point.
             bounds = np.outer(self.probability * len(design), [-1, 1])
             zeros = np.zeros(basis.shape[1])
-            dual = linprog(-targets / unit, A_eq=basis.T, b_eq=zeros, bounds=bounds)
+            dual = linprog(-targets / unit, A_eq=basis.T, b_eq=zeros, bounds=bounds, options={"presolve": False})
             if not dual.success:
                 raise Refusal("not_converged", "x", "The best weights could not be found.")
             found = -dual.eqlin.marginals

@@ -21,7 +21,7 @@ def solve(mixture: Mixture, weights: Array, penalty: float) -> Limit:
     """The limit of the fit that minimises Σ weight·loss + penalty·|W|²/2, or a refusal."""
     equations = Equations(mixture, weights, penalty)
     classes = len(weights)
-    fine = 4096 if classes <= 3 else 1024 if classes <= 6 else 512 if classes <= 8 else 256
+    fine = 4096 if classes <= 3 else 1024 if classes <= 6 else 512
     # A few points find the neighbourhood cheaply. Should they lead astray, start over with many.
     for coarse in (COARSE_POINTS, fine):
         with suppress(FloatingPointError, np.linalg.LinAlgError):

@@ -10,6 +10,7 @@ POINTS = {"x": [[1, 0], [0, 1]], "y": [1, -1]}
         ("classification", {"label_noise": 0.5}, "label_noise"),
         ("regression", {"x": [[1, 0], [1]]}, "x"),
         ("regression", {"x": [[1]] * 5001}, "x"),
+        ("regression", {"x": [[1] * 50] * 1001}, "x"),
         ("regression", {"tail_norm": [1]}, "tail_norm"),
         ("regression", {"weight": [0, 0]}, "weight"),
         ("regression", {"link": "exp"}, "y"),
