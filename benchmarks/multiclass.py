@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import softmax
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import recall_score
 from threadpoolctl import threadpool_limits
 
 import tauwise
@@ -24,21 +25,22 @@ from solver.multiclass.forecast import forecast_multiclass
 from solver.multiclass.model import Array
 from solver.refusal import Refusal
 
+Labels = NDArray[np.integer]
+
 
 def ask(**body: Any) -> MulticlassForecast:
     return forecast_multiclass(MulticlassRequest(**body).question())
 
 
-def fit(X: Array, y: ArrayLike, C: float, class_weight: str | None = None) -> Any:
+def fit(X: Array, y: Labels, C: float, class_weight: str | None = None) -> Any:
     return LogisticRegression(C=C, class_weight=class_weight, tol=1e-7, max_iter=5000).fit(X, y)
 
 
-def class_errors(logits: Array, y: ArrayLike) -> Array:
-    errors: Array = 1 - recall_score(y, logits.argmax(axis=1), average=None)
-    return errors
+def class_errors(logits: Array, y: Labels) -> Array:
+    return np.bincount(y, logits.argmax(axis=1) != y) / np.bincount(y)
 
 
-def long_tailed_digits(seed: int, rarest: int) -> tuple[Array, Array, Array, Array]:
+def long_tailed_digits(seed: int, rarest: int) -> tuple[Array, Labels, Array, Labels]:
     """Counts fall geometrically from 100, in a random order of the digits. The rest is the test."""
     X, y = load_digits(return_X_y=True)
     random = np.random.default_rng(seed)
@@ -47,6 +49,19 @@ def long_tailed_digits(seed: int, rarest: int) -> tuple[Array, Array, Array, Arr
     for digit, count in enumerate(counts):
         train[random.choice(np.flatnonzero(y == digit), count, replace=False)] = True
     return X[train] / 16, y[train], X[~train] / 16, y[~train]
+
+
+def best_in_hindsight(logits: Array, y: Labels) -> Array:
+    """The logits shifted to suit these very labels: a bound that no estimate can be held to."""
+    spread = np.std(logits - np.array([logits[y == k].mean(axis=0) for k in range(10)])[y])
+    weights = 1 / np.bincount(y)[y]
+
+    def smoothed_error(shifts: Array) -> float:
+        odds = softmax((logits / spread + shifts) / 0.3, axis=1)
+        return float(weights @ (1 - odds[np.arange(len(y)), y]))
+
+    shifted: Array = logits + spread * minimize(smoothed_error, np.zeros(10), tol=1e-2).x
+    return shifted
 
 
 def digits_draw(seed: int, rarest: int, C: float) -> list[float]:
@@ -62,13 +77,22 @@ def digits_draw(seed: int, rarest: int, C: float) -> list[float]:
         weighted,
         plain + advice.shifts,
         weighted + weighted_advice.shifts,
+        best_in_hindsight(plain + advice.shifts, y_test),
     ]
     return [class_errors(logits, y_test).mean() for logits in methods] + [advice.errors.balanced]
 
 
 def digits(draws: int) -> None:
     print("Balanced test error in per cent. Gains are paired, ± their standard error.")
-    columns = ["plain", "adjusted", "balanced", "shifts", "balanced+shifts", "forecast"]
+    columns = [
+        "plain",
+        "adjusted",
+        "balanced",
+        "shifts",
+        "balanced+shifts",
+        "hindsight",
+        "forecast",
+    ]
     print("| rarest | C |", " | ".join(columns), "| gain on adjusted | gain on balanced |")
     for rarest in (2, 5, 10):
         for C in (0.1, 1, 100):

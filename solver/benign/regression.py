@@ -151,7 +151,13 @@ class _Risk:
             # The dual programme, which has a constraint for each coordinate, not for each point.
             bounds = np.outer(self.probability * len(design), [-1, 1])
             zeros = np.zeros(basis.shape[1])
-            dual = linprog(-targets / unit, A_eq=basis.T, b_eq=zeros, bounds=bounds, options={"presolve": False})
+            dual = linprog(
+                -targets / unit,
+                A_eq=basis.T,
+                b_eq=zeros,
+                bounds=bounds,
+                options={"presolve": False},
+            )
             if not dual.success:
                 raise Refusal("not_converged", "x", "The best weights could not be found.")
             found = -dual.eqlin.marginals

@@ -1,4 +1,4 @@
-"""The Gaussian expectations in the K-class equations, by importance-sampled Sobol points.
+"""The Gaussian expectations in the K-class equations, by importance sampling on fixed points.
 
 Among a million rows a handful near the margin can decide the fit, and plain points would miss
 them. So each class's points are shared among its rivals, moved to where that rival begins to

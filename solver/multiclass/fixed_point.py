@@ -14,7 +14,8 @@ TOLERANCE = 1e-3
 """On the state: about a thousandth of a standard deviation, well under the quadrature's error."""
 COARSE_POINTS = 64
 MEMORY = 12
-MOST_DAMPING, LEAST_DAMPING = 0.1, 0.7
+SHORTEST, LONGEST = 0.1, 0.7
+"""The range of a plain step, as a share of the residual."""
 
 
 def solve(mixture: Mixture, weights: Array, penalty: float) -> Limit:
@@ -61,7 +62,7 @@ def _iterate(
     steps: int,
 ) -> tuple[Array, bool]:
     """The last state, and whether both its residual and the step from it are within tolerance."""
-    damping, last = LEAST_DAMPING, None
+    damping, last = LONGEST, None
     for count in range(steps):
         limit = equations.limit(state)
         residual = equations.residual(state, limit, quadrature.moments(limit))
@@ -71,7 +72,7 @@ def _iterate(
         if last is not None:
             secants.append(((state - last[0]).ravel(), (direction - last[1]).ravel()))
             bounced = np.vdot(direction, last[1]) < -np.vdot(last[1], last[1]) / 2
-            damping = np.clip(damping * (0.5 if bounced else 1.2), MOST_DAMPING, LEAST_DAMPING)
+            damping = np.clip(damping * (0.5 if bounced else 1.2), SHORTEST, LONGEST)
         last = state, direction
 
         step = damping * direction

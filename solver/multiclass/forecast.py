@@ -55,7 +55,7 @@ def forecast_multiclass(question: MulticlassQuestion) -> MulticlassForecast:
         confusion=as_trained.tolist(),
         recommended=recommended,
         logits=JointLogits([labels[k] for k in pair], logits),
-        warnings=_caveats(counts, recommended.errors),
+        warnings=_caveats(mixture, recommended.errors),
     )
 
 
@@ -99,15 +99,18 @@ def _logits(
     )
 
 
-def _caveats(counts: Array, best: MulticlassErrors) -> list[Caveat]:
-    found = []
+def _caveats(mixture: Mixture, best: MulticlassErrors) -> list[Caveat]:
+    counts, found = mixture.counts, []
     if counts.min() < FEW_MINORITY_ROWS:
         message = (
             f"A class has fewer than {FEW_MINORITY_ROWS} rows, so one training set can land far "
             "from this forecast, which is an average over many."
         )
         found.append(Caveat("few_minority_rows", message))
-    if best.balanced > 0.98 * (1 - 1 / len(counts)):
-        message = "The model is hardly better than guessing, and no shift changes that."
+    if not mixture.means_differ or best.balanced > 0.98 * (1 - 1 / len(counts)):
+        message = (
+            "The features may say nothing about the labels: the model cannot be told from "
+            "guessing, and no shift changes that."
+        )
         found.append(Caveat("no_signal", message))
     return found

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 71)
+
 
 @dataclass(frozen=True)
 class Mixture:
@@ -20,6 +22,8 @@ class Mixture:
     dimensions: Array
     grams: Array
     """J × K × K: the inner products of the centred class means within each block."""
+    means_differ: bool = True
+    """False if the means were estimated, and lie no further apart than random labels' might."""
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,13 @@ def square_root(matrix: Array) -> Array:
 
 @cache
 def normal_points(count: int, dimensions: int) -> Array:
-    """Standard normal Sobol points in opposite pairs, with a covariance of exactly I."""
-    # scipy.stats takes half a second to import, which a starting server should not wait for.
-    from scipy.special import ndtri
-    from scipy.stats.qmc import Sobol
+    """Evenly spread standard normal points in opposite pairs, with a covariance of exactly I.
 
-    half = ndtri(Sobol(dimensions, rng=0).random(count // 2))
+    They come from Richtmyer's sequence, the multiples of the roots of primes. It does as well here
+    as Sobol's, which would cost the first request half a second of importing scipy.stats.
+    """
+    from scipy.special import ndtri
+
+    half = ndtri(np.outer(np.arange(1, count // 2 + 1), np.sqrt(PRIMES[:dimensions])) % 1)
     half = np.linalg.solve(square_root(half.T @ half / len(half)), half.T).T
     return np.stack([half, -half], axis=1).reshape(count, dimensions)

@@ -1,6 +1,7 @@
 """Estimate the Gaussian classes behind a multiclass profile."""
 
 import numpy as np
+from scipy.special import fdtri
 
 from solver.multiclass.model import Array, Mixture, contrasts, on_eigenvalues
 from solver.multiclass.question import MulticlassProfile
@@ -9,6 +10,8 @@ from solver.profile.blocks import fit_dimensions
 ADMM_STEPS = 100
 ADMM_STIFFNESS = 1e-2
 PRIOR_ROWS = 2
+SHAPE_SCATTER = 0.3
+"""How much the logarithms of classes' spreads differ for no reason but their shapes."""
 
 
 def estimate(profile: MulticlassProfile) -> Mixture:
@@ -28,9 +31,31 @@ def estimate(profile: MulticlassProfile) -> Mixture:
     noise = np.einsum("t,kt,ka,kb->tab", spare, leverage / counts[:, None], basis, basis)
     grams = _fit_grams(1 / (variances + z[:, None]), observed - noise, observed + noise)
 
-    spreads = (leverage * spare / df)[:, np.abs(df - df[0] / 2).argmin()]
-    spreads = (freedom[:, 0] * spreads + PRIOR_ROWS) / (freedom[:, 0] + PRIOR_ROWS)
-    return Mixture(counts, spreads.clip(0.01), variances, dimensions, basis @ grams @ basis.T)
+    t = np.abs(df - df[0] / 2).argmin()
+    spreads = _shrink(leverage[:, t] * spare[t] / df[t], counts)
+    differ = _means_differ(counts, np.array(profile.gram[t]), leverage[:, t], df[t], spare[t])
+    return Mixture(counts, spreads, variances, dimensions, basis @ grams @ basis.T, differ)
+
+
+def _means_differ(counts: Array, gram: Array, leverage: Array, df: float, spare: float) -> bool:
+    """An F test, at the 5% level, of the scatter between the classes against that of noise."""
+    shares = counts / counts.sum()
+    between = counts @ (np.diag(gram) - gram @ shares)
+    noise = (1 - shares) @ leverage
+    return bool(between > noise * fdtri((len(counts) - 1) * df, spare * max(df, 1), 0.95))
+
+
+def _shrink(spreads: Array, counts: Array) -> Array:
+    """Keep large differences of spread and drop small ones, in the manner of James and Stein.
+
+    A spread is an average over all directions, and the logits use only a few. Small differences
+    say nothing about those few, and following them made the shifts worse on real data.
+    """
+    spreads = ((counts - 1) * spreads + PRIOR_ROWS) / (counts - 1 + PRIOR_ROWS)
+    logarithms = np.log(spreads.clip(0.01))
+    scatter = max(np.mean(logarithms**2), SHAPE_SCATTER**2)
+    shrunk: Array = np.exp(logarithms * (1 - SHAPE_SCATTER**2 / scatter))
+    return shrunk
 
 
 def _fit_grams(design: Array, targets: Array, sizes: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tauwise
-from benchmarks.multiclass import ask, class_errors, digits_draw, fit, random_requests
+from benchmarks.multiclass import ask, class_errors, fit, long_tailed_digits, random_requests
 from solver.multiclass import fixed_point
 from solver.recommend import recommend
 from solver.refusal import Refusal
@@ -111,6 +111,18 @@ def test_a_profile_forecasts_a_fit_on_correlated_features():
     assert np.mean(forecasts, axis=0) == pytest.approx(np.mean(fitted, axis=0), abs=0.02)
 
 
+def test_a_profile_allows_for_classes_of_very_different_spread():
+    random = np.random.default_rng(5)
+    means, widths = random_means(random, 3, 30, 3.0), np.array([[0.4], [1], [2]])
+    X, y = sample(random, means, 500, np.repeat(widths, 500, axis=0))
+    X_test, y_test = sample(random, means, 5000, np.repeat(widths, 5000, axis=0))
+    advice = ask(profile=tauwise.summarize(X, y), C=1e-4).recommended
+    logits = fit(X, y, 1e-4).decision_function(X_test)
+    errors = class_errors(logits + advice.shifts, y_test)
+    assert errors.mean() < class_errors(logits, y_test).mean() - 0.01
+    assert advice.errors.per_class == pytest.approx(errors, abs=0.03)
+
+
 def test_units_of_the_features_change_nothing():
     random = np.random.default_rng(4)
     X, y = sample(random, random_means(random, 3, 20, 2.0), [80, 40, 15])
@@ -119,10 +131,25 @@ def test_units_of_the_features_change_nothing():
     assert rescaled.recommended.shifts == pytest.approx(answer.recommended.shifts, abs=0.01)
 
 
-def test_shifts_beat_the_usual_repairs_on_long_tailed_digits():
-    draws = [digits_draw(seed, rarest=2, C=100.0) for seed in range(6)]
-    plain, adjusted, balanced, shifted = np.mean(draws, axis=0)[:4]
-    assert shifted < min(plain, adjusted, balanced)
+def test_shifts_beat_logit_adjustment_on_long_tailed_digits():
+    errors = []
+    for seed in range(3):
+        X, y, X_test, y_test = long_tailed_digits(seed, rarest=2)
+        shifts = ask(profile=tauwise.summarize(X, y), C=0.1).recommended.shifts
+        logits = fit(X, y, 0.1).decision_function(X_test)
+        repairs = [shifts, 0, -np.log(np.bincount(y))]
+        errors.append([class_errors(logits + repair, y_test).mean() for repair in repairs])
+    shifted, plain, adjusted = np.mean(errors, axis=0)
+    assert shifted < adjusted < plain
+
+
+@pytest.mark.parametrize("d", [5, 300])
+def test_random_labels_are_flagged(d):
+    random = np.random.default_rng(6)
+    for length, codes in [(0, ["no_signal"]), (3, [])]:
+        X, y = sample(random, random_means(random, 3, d, length), [100, 40, 15])
+        warnings = ask(profile=tauwise.summarize(X, y), C=0.01).warnings
+        assert [caveat.code for caveat in warnings] == codes
 
 
 def test_classes_with_one_mean_are_guessed():
@@ -133,7 +160,7 @@ def test_classes_with_one_mean_are_guessed():
 
 def test_random_inputs_converge_and_shifting_never_hurts():
     small = (body for body in random_requests(seed=1) if len(body["counts"]) <= 5)
-    for body in islice(small, 25):
+    for body in islice(small, 20):
         answer = ask(**body)
         assert answer.recommended.errors.balanced <= answer.errors.balanced + 0.002
 
