@@ -24,7 +24,8 @@ _STRENGTHS = np.geomspace(0.1, 3, 16)
 _BLOCK_SCATTER = 0.5
 # The noise of the class means is known. That of the sample covariance and of heavy tails is not,
 # and is allowed for by a factor on the variance, and a share of it that is independent along z.
-_NOISE_FACTOR, _INDEPENDENT_SHARE = 4.0, 0.05
+# The factor was chosen on real datasets, where anything from 10 to 100 forecasts as well.
+_NOISE_FACTOR, _INDEPENDENT_SHARE = 10.0, 0.05
 _SIGNALS = np.append(0, np.geomspace(0.05, 100, 20))
 
 
