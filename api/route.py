@@ -153,7 +153,12 @@ class QuestionRoute(BodyRoute, Generic[Q, A]):
 
     def work(self, body: bytes) -> Work:
         question = self.question_in(body)
-        return Work(Cost(1, result_bytes=8 * MIB), lambda *_: self.compute(question), b"".join)
+        heavy = self._identify(question, JSON)[1] is Weight.HEAVY
+        return Work(
+            Cost(1, result_bytes=(32 if heavy else 1) * MIB),
+            lambda *_: self.compute(question),
+            b"".join,
+        )
 
     def compute(self, question: Q, media_type: str = JSON) -> bytes:
         answer = self.solve(question)

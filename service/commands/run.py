@@ -2,6 +2,8 @@
 
 import gc
 import os
+import signal
+import sys
 from contextlib import ExitStack
 from ipaddress import ip_address
 from tempfile import TemporaryDirectory
@@ -35,6 +37,8 @@ def serve(
             "TAUWISE_API_KEYS, or TAUWISE_ALLOW_ANONYMOUS=true if something else guards it."
         )
     compile_kernels()
+    # uvicorn raises the signal again once it has stopped, which by default would skip clean-up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
         if settings.workers > 1:
             gc.enable()
@@ -43,6 +47,7 @@ def serve(
         uvicorn.run(
             "api.app:create_server_app",
             factory=True,
+            http="api.protocol:Protocol",
             host=settings.host,
             port=settings.port,
             workers=settings.workers,

@@ -68,6 +68,17 @@ def test_logs_are_json_lines_with_the_request_id_and_no_data(two_workers, wait_u
     assert "<b>" not in str(lines)
 
 
+@pytest.mark.parametrize(
+    ("sent", "code"),
+    [(b"hello\r\n", "bad_request"), (b"GET / HTTP/1.1\r\nA: " + b"a" * 2**19, "headers_too_large")],
+    ids=["not HTTP", "endless header"],
+)
+def test_what_never_reaches_the_application_gets_a_problem_too(two_workers, sent, code):
+    with socket.create_connection(("127.0.0.1", httpx.URL(two_workers.url).port)) as connection:
+        connection.sendall(sent)
+        assert json.loads(connection.recv(1000).partition(b"\r\n\r\n")[2])["code"] == code
+
+
 def test_a_crash_is_a_problem_document_that_tells_nothing(make_client, monkeypatch):
     def crash(study):
         raise ValueError(f"cannot solve {study}")
@@ -90,4 +101,4 @@ def test_sigterm_finishes_the_requests_in_flight(processes):
         connection.sendall(body)
         response = connection.makefile("rb").read()
     assert len(json.loads(response.partition(b"\r\n\r\n")[2])["results"]) == 200
-    server.process.wait(10)
+    assert server.process.wait(10) == 0

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import subprocess
 import sys
 
@@ -18,6 +19,7 @@ def run(monkeypatch):
     """Runs a command up to the point of listening, and notes the address that it would take."""
     monkeypatch.setattr(os, "environ", os.environ.copy())
     monkeypatch.setattr(gc, "disable", lambda: None)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
     monkeypatch.setattr(logs, "configure", lambda level: None)
     monkeypatch.setattr(uvicorn, "run", lambda *_, host, **options: print("listening on", host))
     return lambda command, **variables: CliRunner().invoke(app, command, env=variables)
