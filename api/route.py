@@ -173,8 +173,9 @@ class QuestionRoute(BodyRoute, Generic[Q, A]):
 
     def _identify(self, question: Q, media_type: str) -> tuple[bytes, Weight]:
         weight = self.weight(question) if callable(self.weight) else self.weight
-        least = Weight.INLINE if media_type == JSON else Weight.LIGHT
-        return key_of(f"{self.path} {media_type}", question), max(weight, least)
+        if media_type != JSON:
+            weight = max(weight, Weight.DRAWING if "image/" in media_type else Weight.LIGHT)
+        return key_of(f"{self.path} {media_type}", question), weight
 
     # These two take the body, since it crosses to another process more cheaply than its question.
     def _identify_body(self, body: bytes, media_type: str) -> tuple[bytes, Weight]:

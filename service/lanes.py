@@ -22,8 +22,10 @@ class Weight(IntEnum):
     """Tens of microseconds, less than a hop to a thread costs: on the event loop."""
     LIGHT = 1
     """Up to about 50 ms: on a thread."""
-    HEAVY = 2
-    """Longer: in a separate process, so that it never delays the light ones."""
+    DRAWING = 2
+    """A light answer's chart: in a separate process, as the renderer holds the interpreter lock."""
+    HEAVY = 3
+    """Longer: in yet another, so that it never delays the light ones."""
 
 
 class Overloaded(Exception):
@@ -77,11 +79,12 @@ class Lanes:
     """Each kind of work waits in its own queue, so that none starves another."""
 
     def __init__(self, settings: Settings, *, may_fork: bool = False) -> None:
-        """What `heavy` and `parsing` run must be picklable: a `partial`, not a lambda."""
-        heavy, parsing = (Annex(), Annex()) if may_fork else (None, None)
+        """What a lane with an annex runs must be picklable: a `partial`, not a lambda."""
+        drawing, heavy, parsing = (Annex() if may_fork else None for _ in range(3))
         # Few threads, since each competes with the event loop for the interpreter lock.
         # More cores are put to use by more server workers.
         self.light = Lane("light", threads=2, queue=settings.light_queue)
+        self.drawing = Lane("drawing", threads=1, queue=settings.light_queue, annex=drawing)
         self.heavy = Lane("heavy", threads=1, queue=settings.heavy_queue, annex=heavy)
         self.parsing = Lane("parsing", threads=1, queue=settings.light_queue, annex=parsing)
         self.upload = Lane("upload", threads=1, queue=settings.heavy_queue)
@@ -89,8 +92,9 @@ class Lanes:
     async def run(self, weight: Weight, compute: Callable[[], T]) -> T:
         if weight is Weight.INLINE:
             return compute()
-        return await (self.light if weight is Weight.LIGHT else self.heavy).run(compute)
+        lanes = {Weight.LIGHT: self.light, Weight.DRAWING: self.drawing, Weight.HEAVY: self.heavy}
+        return await lanes[weight].run(compute)
 
     def close(self) -> None:
-        for lane in (self.light, self.heavy, self.parsing, self.upload):
+        for lane in (self.light, self.drawing, self.heavy, self.parsing, self.upload):
             lane.close()

@@ -73,7 +73,7 @@ def worker() -> None:
 
 
 def compile_kernels() -> None:
-    """Compile the solver's kernels and exit, so that the next start is quick."""
+    """Compile the solver's kernels now, to make the next start quick."""
     from solver.kernel.compilation import is_compiled
 
     if not is_compiled():
