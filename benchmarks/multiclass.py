@@ -94,7 +94,7 @@ def digits(draws: int) -> None:
         "forecast",
     ]
     print("| rarest | C |", " | ".join(columns), "| gain on adjusted | gain on balanced |")
-    for rarest in (2, 5, 10):
+    for rarest in (2, 10):
         for C in (0.1, 1, 100):
             errors = 100 * np.array([digits_draw(seed, rarest, C) for seed in range(draws)])
             gains = [errors[:, rival] - errors[:, 3] for rival in (1, 2)]
@@ -175,7 +175,7 @@ def domain(draws: int) -> None:
 
 
 if __name__ == "__main__":
-    measures = {"digits": (digits, 30), "fits": (fits, 40), "domain": (domain, 400)}
+    measures = {"digits": (digits, 25), "fits": (fits, 40), "domain": (domain, 200)}
     parser = argparse.ArgumentParser(description="Measure the multiclass forecast.")
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--draws", type=int)

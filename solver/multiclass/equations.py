@@ -12,7 +12,7 @@ logits that sum to 0.
 import numpy as np
 
 from solver.multiclass.expectations import Moments
-from solver.multiclass.model import Array, Limit, Mixture, contrasts, on_eigenvalues, square_root
+from solver.multiclass.model import Array, Limit, Mixture, contrasts, on_eigenvalues
 
 
 class Equations:
@@ -41,7 +41,7 @@ class Equations:
         )
         log_curvature = _logarithm(self._response(moments) + self.floor * np.eye(self.rank))
         means = np.tile(np.log(shares), (len(shares), 1))
-        return self._state(log_curvature, *self._fit(log_curvature, means, moments))
+        return self._state(log_curvature, means, moments)
 
     def limit(self, state: Array) -> Limit:
         half_log_curvature, half_log_covariance, means = np.split(state, [self.rank, 2 * self.rank])
@@ -49,23 +49,23 @@ class Equations:
         covariance = on_eigenvalues(np.exp, 2 * half_log_covariance)
         traces = self.mixture.dimensions * self.mixture.variances
         return Limit(
-            means=means @ square_root(np.eye(self.rank) + covariance) @ self.basis.T,
+            means=means @ self.basis.T * _unit(covariance),
             covariance=self.basis @ covariance @ self.basis.T,
             prox=basis * (traces @ resolvents) @ basis.T,
         )
 
     def residual(self, state: Array, limit: Limit, moments: Moments) -> Array:
         """Where the equations send the state, less the state."""
-        fit = self._fit(2 * state[: self.rank], limit.means, moments)
-        residual = self._state(_logarithm(self._curvature(limit, moments)), *fit) - state
+        log_curvature = _logarithm(self._curvature(limit, moments))
+        residual = self._state(log_curvature, limit.means, moments) - state
         # The means take a Newton step, which overshoots wildly from the tail of a Gaussian.
-        means = residual[2 * self.rank :]
-        means /= max(1, np.abs(means).max())
+        # The covariance is held back with them, since the same weights make both.
+        residual[self.rank :] /= max(1, np.abs(residual[2 * self.rank :]).max())
         return residual
 
-    def _state(self, log_curvature: Array, means: Array, covariance: Array) -> Array:
-        whitener = on_eigenvalues(lambda values: (1 + values.clip(0)) ** -0.5, covariance)
-        return np.vstack([log_curvature / 2, _logarithm(covariance) / 2, means @ whitener])
+    def _state(self, log_curvature: Array, means: Array, moments: Moments) -> Array:
+        means, covariance = self._fit(log_curvature, means, moments)
+        return np.vstack([log_curvature / 2, _logarithm(covariance) / 2, means / _unit(covariance)])
 
     def _response(self, moments: Moments) -> Array:
         total: Array = np.tensordot(self.mixture.spreads, moments.response, 1)
@@ -122,6 +122,11 @@ class Equations:
         covariance = np.einsum("j,ja,jab,jb->ab", mixture.variances, resolvents, energy, resolvents)
         axes = self.basis.T @ basis
         return means @ axes.T, axes @ covariance @ axes.T
+
+
+def _unit(covariance: Array) -> float:
+    """The largest standard deviation, but no less than one logit, which is the loss's own scale."""
+    return float(np.sqrt(1 + np.linalg.eigvalsh(covariance)[-1]))
 
 
 def _logarithm(matrix: Array) -> Array:

@@ -23,15 +23,16 @@ def solve(mixture: Mixture, weights: Array, penalty: float) -> Limit:
     equations = Equations(mixture, weights, penalty)
     classes = len(weights)
     fine = 4096 if classes <= 3 else 1024 if classes <= 6 else 512
-    # A few points find the neighbourhood cheaply. Should they lead astray, start over with many.
-    for coarse in (COARSE_POINTS, fine):
+    # A few points find the neighbourhood cheaply. Should they lead astray, start over with many,
+    # unless there are so many classes that it would take most of a minute.
+    for coarse in (COARSE_POINTS, fine) if classes <= 14 else (COARSE_POINTS,):
         with suppress(FloatingPointError, np.linalg.LinAlgError):
             return _refine(equations, coarse, fine)
     raise Refusal(
         "not_converged",
         "C",
-        "The equations did not converge. That happens when the penalty is so weak that some "
-        "classes' logits grow almost without bound while others' do not. Use a smaller `C`.",
+        "The equations did not converge. That happens under a weak penalty, when some classes "
+        "are all but separable and others overlap. Use a smaller `C`.",
     )
 
 
