@@ -1,4 +1,4 @@
-"""What the benchmarks of tune, calibration and plan share: paired trials over real datasets."""
+"""What the accuracy benchmarks share: paired trials over real datasets."""
 
 import argparse
 import time
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC
 from threadpoolctl import threadpool_limits
 
 import tauwise
@@ -67,11 +67,17 @@ def profile_of(X: Features, y: Labels) -> Profile:
 
 def estimator_of(learner: Learner) -> Any:
     """scikit-learn's estimator, with its default tolerance. The minority's label is 1."""
-    assert learner.C is not None
+    if learner.C is None:
+        return SVC(kernel="linear", C=1e6)
     assert isinstance(learner.class_weight, PerClass)
     weights = {1: learner.class_weight.minority, 0: learner.class_weight.majority}
     if learner.kind == "hinge":
         return SVC(kernel="linear", C=learner.C, class_weight=weights)
+    if learner.kind == "squared_hinge":
+        # A large intercept scaling all but frees the intercept from the penalty.
+        return LinearSVC(
+            C=learner.C, class_weight=weights, dual=False, intercept_scaling=1e3, tol=1e-8
+        )
     if learner.kind == "square":
         return RidgeClassifier(alpha=0.5 / learner.C, class_weight=weights)
     return LogisticRegression(C=learner.C, class_weight=weights, max_iter=1000)

@@ -1,7 +1,9 @@
 """What a caller should know before acting on a recommendation."""
 
+import math
+
 from solver.answer import Caveat, Recommendation
-from solver.study import Isotropic, Spectrum, Study
+from solver.study import Isotropic, Profile, Spectrum, Study
 
 FEW_MINORITY_ROWS = 10
 NEAR_THRESHOLD = 0.1
@@ -48,7 +50,7 @@ def caveats(study: Study, answer: Recommendation) -> list[Caveat]:
         )
         if abs(dataset.n / d / answer.separability_threshold - 1) < NEAR_THRESHOLD:
             found.append(_NEAR_THRESHOLD)
-    if answer.auc < 0.505:
+    if answer.auc < 0.505 or (isinstance(dataset, Profile) and _could_be_chance(answer, dataset)):
         found.append(_NO_SIGNAL)
     weights = study.learner.class_weight
     if learner.kind == "max_margin" and (
@@ -56,3 +58,10 @@ def caveats(study: Study, answer: Recommendation) -> list[Caveat]:
     ):
         found.append(_WEIGHTS_IGNORED)
     return found
+
+
+def _could_be_chance(answer: Recommendation, profile: Profile) -> bool:
+    """Whether random labels would put the class means this far apart one time in fifty or more."""
+    minority, majority = answer.scores.minority, answer.scores.majority
+    variance = 2 * (minority.std**2 / profile.n_minority + majority.std**2 / profile.n_majority)
+    return minority.mean - majority.mean < 2.1 * math.sqrt(variance)

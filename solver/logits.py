@@ -11,7 +11,7 @@ from solver.answer import Caveat
 from solver.forecast import class_weights, forecast
 from solver.kernel.advise import Outcome
 from solver.kernel.problem import Side, Table
-from solver.kernel.spectrum import limiting_spread
+from solver.kernel.spectrum import spread_values
 from solver.population import Population, population_of
 from solver.recommend import recommend
 from solver.study import Learner, Study
@@ -247,10 +247,9 @@ class _Law:
 def _laws(population: Population, learner: Learner, fit: Outcome) -> tuple[_Law, _Law]:
     """The minority's and the majority's."""
     weights, offsets = class_weights(population, learner), learner.offsets
-    log_z = math.log(fit.z) if fit.z else -math.inf
 
     def law(side: Side, std: float) -> _Law:
-        factor, _ = limiting_spread(population.spreads, side, log_z)
+        factor = spread_values(population.spreads, side.sign, fit.z).prox
         v = fit.prox_parameter * factor * side.weight / side.scale**2
         return _Law(side, fit.midpoint + side.sign * fit.shift, std, Prox.of(learner.kind, v))
 

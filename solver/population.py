@@ -7,7 +7,7 @@ import numpy as np
 from solver.kernel.problem import Table
 from solver.study import Dataset, Isotropic, Spectrum
 
-EQUAL_SPREADS: Table = np.empty((0, 5))
+EQUAL_SPREADS: Table = np.empty((0, 9))
 
 
 @dataclass

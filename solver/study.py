@@ -56,13 +56,20 @@ class Profile:
     n_minority: int
     n_majority: int
     d: int
+    rank: int
     trace: float
+    copies_minority: float
+    copies_majority: float
     ridge: tuple[float, ...]
     separation: tuple[float, ...]
     df_minority: tuple[float, ...]
     df_majority: tuple[float, ...]
     variance_minority: tuple[float, ...]
     variance_majority: tuple[float, ...]
+    skewness_minority: tuple[float, ...]
+    skewness_majority: tuple[float, ...]
+    kurtosis_minority: tuple[float, ...]
+    kurtosis_majority: tuple[float, ...]
 
     @property
     def n(self) -> int:

@@ -1,5 +1,6 @@
 """A real dataset's profile, as `tauwise.summarize` writes it."""
 
+from dataclasses import fields
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -8,8 +9,9 @@ from api.schemas.base import Model, contradiction
 from solver.study import Profile
 
 Label = Annotated[str, Field(max_length=1000)] | bool | int | float
-Curve = Annotated[list[float], Field(min_length=2, max_length=200)]
-CURVES = ("separation", "df_minority", "df_majority", "variance_minority", "variance_majority")
+Magnitude = Annotated[float, Field(ge=0, le=1e150)]
+Curve = Annotated[list[Magnitude], Field(min_length=2, max_length=200)]
+SignedCurve = Annotated[list[float], Field(min_length=2, max_length=200)]
 
 
 class Labels(Model):
@@ -32,29 +34,38 @@ class ProfileInput(Model):
     """Rows of the majority class."""
     d: int = Field(ge=1, le=10**9)
     """The number of features."""
+    rank: int = Field(ge=1, le=10**9)
+    """The rank of the rows' scatter about their class means."""
     trace: float = Field(gt=0)
-    """The summed variance of the features within the classes."""
+    """The trace of that scatter."""
+    copies_minority: float = Field(ge=0, lt=1)
+    """The share of the minority's rows that repeat another."""
+    copies_majority: float = Field(ge=0, lt=1)
     ridge: Curve
     """The grid of ridge values along which the other lists run."""
     separation: Curve
+    """The squared distance between the class means, under the inverse of the ridged scatter."""
     df_minority: Curve
+    """The degrees of freedom that the ridge spends on the minority's rows."""
     df_majority: Curve
     variance_minority: Curve
+    """The variance of the minority's leave-one-out scores along the ridge discriminant."""
     variance_majority: Curve
+    skewness_minority: SignedCurve
+    """The skewness of those scores."""
+    skewness_majority: SignedCurve
+    kurtosis_minority: SignedCurve
+    """The excess kurtosis of those scores."""
+    kurtosis_majority: SignedCurve
 
     def dataset(self) -> Profile:
-        curves = {name: tuple(getattr(self, name)) for name in CURVES}
-        for name, curve in curves.items():
-            if len(curve) != len(self.ridge):
-                raise contradiction(
-                    f"dataset.{name}",
-                    f"`{name}` and `ridge` differ in length. Send the profile unchanged.",
-                )
-        return Profile(
-            n_minority=self.n_minority,
-            n_majority=self.n_majority,
-            d=self.d,
-            trace=self.trace,
-            ridge=tuple(self.ridge),
-            **curves,
-        )
+        values = {field.name: getattr(self, field.name) for field in fields(Profile)}
+        for name, value in values.items():
+            if isinstance(value, list):
+                if len(value) != len(self.ridge):
+                    raise contradiction(
+                        f"dataset.{name}",
+                        f"`{name}` and `ridge` differ in length. Send the profile unchanged.",
+                    )
+                values[name] = tuple(value)
+        return Profile(**values)

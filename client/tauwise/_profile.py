@@ -31,23 +31,28 @@ def binary_profile(geometry: Geometry, labels: list[Label]) -> dict[str, Any]:
     df = geometry.scatter @ resolvent
 
     discriminant = (geometry.means[minority] - geometry.means[majority])[:, None] * resolvent
-    minority_scores = _left_out_scores(geometry, minority, +1, discriminant, ridge, resolvent)
-    majority_scores = _left_out_scores(geometry, majority, -1, discriminant, ridge, resolvent)
-    return {
+    profile = {
         "kind": "profile",
         "version": VERSION,
         "labels": {"minority": labels[minority], "majority": labels[majority]},
-        "n_minority": int(geometry.counts[minority]),
-        "n_majority": int(geometry.counts[majority]),
         "d": geometry.d,
+        "rank": len(geometry.eigenvalues),
         "trace": float(geometry.eigenvalues.sum()),
         "ridge": ridge.tolist(),
-        "separation": (gram[:, 0, 0] + gram[:, 1, 1] - 2 * gram[:, 0, 1]).tolist(),
-        "df_minority": df[minority].tolist(),
-        "df_majority": df[majority].tolist(),
-        "variance_minority": minority_scores.var(axis=0, ddof=1).tolist(),
-        "variance_majority": majority_scores.var(axis=0, ddof=1).tolist(),
+        "separation": (gram[:, 0, 0] + gram[:, 1, 1] - 2 * gram[:, 0, 1]).clip(0).tolist(),
     }
+    for name, k, sign in (("minority", minority, +1), ("majority", majority, -1)):
+        scores = _left_out_scores(geometry, k, sign, discriminant, ridge, resolvent)
+        variance, skewness, kurtosis = _moments(scores)
+        profile |= {
+            f"n_{name}": int(geometry.counts[k]),
+            f"copies_{name}": _share_of_copies(geometry.rows[k]),
+            f"df_{name}": df[k].tolist(),
+            f"variance_{name}": variance.tolist(),
+            f"skewness_{name}": skewness.tolist(),
+            f"kurtosis_{name}": kurtosis.tolist(),
+        }
+    return profile
 
 
 def multiclass_profile(geometry: Geometry, labels: list[Label]) -> dict[str, Any]:
@@ -89,3 +94,23 @@ def _left_out_scores(
     least = ridge * resolvent[-1]
     slack = np.maximum(1 - leverage * n / (n - 1), least)
     return np.asarray((rows @ discriminant - sign * leverage / (n - 1)) / slack)
+
+
+def _moments(scores: Array) -> tuple[Array, Array, Array]:
+    """Each column's variance, skewness and excess kurtosis. A constant column has 0 for all."""
+    deviations = scores - scores.mean(axis=0)
+    std = deviations.std(axis=0)
+    deviates = deviations / np.where(std > 0, std, 1)
+    squares = deviates * deviates
+    return (
+        std**2 * len(scores) / (len(scores) - 1),
+        (squares * deviates).mean(axis=0),
+        (squares * squares).mean(axis=0) - 3 * (std > 0),
+    )
+
+
+def _share_of_copies(rows: Array) -> float:
+    """The share of rows that repeat another, judged along the leading eigenvectors."""
+    leading = rows[np.argsort(rows[:, -1]), -8:]
+    gaps = np.abs(np.diff(leading, axis=0)).max(axis=1)
+    return float(np.sum(gaps <= 1e-5 * leading[:, -1].std()) / len(rows))

@@ -8,6 +8,7 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from solver.kernel.compilation import compiled, jitable
 from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at
+from solver.kernel.doubt import readings
 from solver.kernel.dual import Vector
 from solver.kernel.equations import evaluate
 from solver.kernel.existence import regime_status, separability_threshold
@@ -109,18 +110,21 @@ def _advise_one(case: Case, blocks: Table, spreads: Table, guess: Vector) -> tup
 
     status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem)
     solution = solve(problem, guess) if status == Status.SOLVED else unsolved(status)
-    status, scores = solution.status, solution.scores
-    cut = residual = math.nan
+    status = solution.status
+    scores, judged = readings(spreads, solution.z, goal, solution.scores)
+    cut = least_badness = residual = math.nan
     best = Trial(math.nan, math.nan, math.nan, unsolved(status).scores, NO_GUESS)
     if status == Status.SOLVED:
-        cut = best_cut(goal, scores)
+        cut = best_cut(goal, judged)
+        least_badness = badness(goal, errors_at(judged, cut))
+        cut += judged.midpoint - scores.midpoint
         if int(case.extras) & CHECK_RESIDUAL:
             residual = 0.0
             for equation in evaluate(problem, solution.point).residuals:
                 residual += abs(equation.value)
         if int(case.extras) & FIND_TAU:
             if loss == Loss.MAX_MARGIN:
-                best = best_tau_of_max_margin(problem, goal, scores)
+                best = best_tau_of_max_margin(problem, goal, solution)
             else:
                 best = search_tau(problem, goal, solution.point if case.tau == 1 else NO_GUESS)
             if not best.badness < math.inf:
@@ -134,7 +138,7 @@ def _advise_one(case: Case, blocks: Table, spreads: Table, guess: Vector) -> tup
         float(loss.value),
         threshold,
         1.0 if separable else 0.0,
-        scores.shift / (solution.norm * signal) if signal > 0 else scores.shift,
+        solution.scores.shift / (solution.norm * (signal if signal > 0 else 1.0)),
         solution.norm,
         solution.prox_parameter,
         solution.z,
@@ -147,7 +151,7 @@ def _advise_one(case: Case, blocks: Table, spreads: Table, guess: Vector) -> tup
         cut,
         at_cut[0],
         at_cut[1],
-        badness(goal, at_cut),
+        least_badness,
         best.log_tau,
         at_tau[0],
         at_tau[1],

@@ -27,10 +27,9 @@ from solver.kernel.problem import (
     Status,
     excess_weight,
     margin,
-    sides_of,
 )
 from solver.kernel.push import Push, hinge_push, margin_push, softened, square_push
-from solver.kernel.spectrum import spread_at, sums_at
+from solver.kernel.spectrum import spread_at, spread_values, sums_at
 
 
 class State(NamedTuple):
@@ -91,7 +90,7 @@ def _side(
     problem: Problem, side: Side, unknown: Dual, sigma: Dual, V: Dual, log_z: Dual
 ) -> tuple[Dual, Push]:
     """A class's gap, and its terms of U, W and D."""
-    prox_factor, std_factor = spread_at(problem.spreads, side, log_z)
+    prox_factor, std_factor = spread_at(problem.spreads, side.sign, log_z)
     s = sigma * std_factor / side.scale
     v = V * prox_factor * (side.weight / side.scale**2)
     gap = _gap(problem.loss, unknown, s)
@@ -152,12 +151,11 @@ def solution_at(problem: Problem, point: Vector, state: State, step: Vector) -> 
         inverse = 1 / (blocks[j, 0] + z)
         norm_squared += (gamma * inverse) ** 2 * blocks[j, 2]
         norm_squared += omega_squared * inverse * inverse * blocks[j, 1] * blocks[j, 0]
-    minority, majority = sides_of(problem)
     scores = Scores(
         extrapolate(state.midpoint, step),
         extrapolate(state.shift, step),
-        sigma * spread_at(problem.spreads, minority, constant(log_z))[1].value,
-        sigma * spread_at(problem.spreads, majority, constant(log_z))[1].value,
+        sigma * spread_values(problem.spreads, 1.0, z).std,
+        sigma * spread_values(problem.spreads, -1.0, z).std,
     )
     V = extrapolate(state.V, step)
     return Solution(Status.SOLVED, point, scores, math.sqrt(norm_squared), V, z)

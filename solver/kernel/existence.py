@@ -17,7 +17,7 @@ from solver.kernel.problem import (
     total_weight,
 )
 from solver.kernel.push import clipped_moments, hinge_push
-from solver.kernel.spectrum import limiting_spread
+from solver.kernel.spectrum import spread_values
 
 # The intercept counts as free when some row reaches its margin in fewer fits than this.
 _CHANCE_OF_A_MARGIN_ROW = 0.05
@@ -34,8 +34,8 @@ def separability_threshold(
     With x the gap of each class in standard deviations, the pushes n·g₁(x) balance, the gaps
     cancel the distance between the class means, and there is one support vector per dimension.
     """
-    a1, s1 = limiting_spread(spreads, minority, -math.inf)
-    a2, s2 = limiting_spread(spreads, majority, -math.inf)
+    a1, s1, _, _ = spread_values(spreads, minority.sign, 0.0)
+    a2, s2, _, _ = spread_values(spreads, majority.sign, 0.0)
     tilt = math.log(minority.rows * s1 / a1 / (majority.rows * s2 / a2))
     x1 = x2 = -2 * math.sqrt(signal_squared) / (s1 + s2)
     for _ in range(50):
@@ -68,7 +68,7 @@ def regime_status(problem: Problem) -> Status:
         return Status.SEPARABLE if problem.separable else Status.SOLVED
     rows = 0.0
     for side in (problem.light, problem.heavy):
-        prox_factor, std_factor = limiting_spread(problem.spreads, side, -math.inf)
+        prox_factor, std_factor, _, _ = spread_values(problem.spreads, side.sign, 0.0)
         rows += side.rows * std_factor**2 / prox_factor
     # n is a sum of rounded class counts, so n = d can arrive a few bits too high.
     return (
@@ -98,7 +98,7 @@ def rows_reaching_margin(problem: Problem) -> float:
     room = -2 * pull * totals.signal_squared
     variance, std_factors = pull * pull * totals.signal_variance, 0.0
     for side in (problem.light, problem.heavy):
-        prox_factor, std_factor = limiting_spread(problem.spreads, side, math.inf)
+        prox_factor, std_factor, _, _ = spread_values(problem.spreads, side.sign, math.inf)
         per_row = C * side.weight / side.scale
         room += margin(side) - per_row * prox_factor * totals.trace
         variance += side.rows * per_row**2 * prox_factor * totals.trace_of_square
@@ -116,8 +116,8 @@ def _hinge_collapses(problem: Problem) -> bool:
     stable when the pushes sustain less variance than they started from.
     """
     light, heavy, d = problem.light, problem.heavy, problem.totals.dimensions
-    light_factor, _ = limiting_spread(problem.spreads, light, -math.inf)
-    heavy_factor, std_factor = limiting_spread(problem.spreads, heavy, -math.inf)
+    light_factor = spread_values(problem.spreads, light.sign, 0.0).prox
+    heavy_factor, std_factor, _, _ = spread_values(problem.spreads, heavy.sign, 0.0)
     rows = heavy.rows * std_factor**2 / heavy_factor
     if rows <= d:
         return False

@@ -67,8 +67,9 @@ class Problem(NamedTuple):
     blocks: Table
     """A row for each block: variance, dimensions, squared signal."""
     spreads: Table
-    """Rows of log z, then log a and log b for the minority and for the majority: the factors on a
-    class's prox parameter and score variance. Empty when the classes share a covariance."""
+    """Rows of log z and then, for the minority and for the majority: the logarithms of the factors
+    on its prox parameter and on its scores' variance, its skewness, and its distinct rows. Empty
+    unless the population was estimated from a profile."""
     totals: Totals
     separable: bool
 

@@ -1,10 +1,11 @@
 """All that the equations see of the data at a given z: four sums, and each class's spread."""
 
+import math
 from typing import NamedTuple
 
 from solver.kernel.compilation import jitable
 from solver.kernel.dual import Dual, chain, constant, exp
-from solver.kernel.problem import Side, Table
+from solver.kernel.problem import Table
 
 
 class Sums(NamedTuple):
@@ -18,6 +19,18 @@ class Sums(NamedTuple):
     """Σ μ²/(s+z)"""
     A2: Dual
     """Σ μ²·s/(s+z)²"""
+
+
+class Spread(NamedTuple):
+    """How one class differs from the covariance that the blocks describe."""
+
+    prox: float
+    """The factor on its prox parameter."""
+    std: float
+    """The factor on its scores' standard deviation."""
+    skewness: float
+    rows: float
+    """The distinct rows that all this was estimated from."""
 
 
 @jitable
@@ -44,21 +57,29 @@ def sums_at(blocks: Table, z: float, log_z: Dual) -> Sums:
 
 
 @jitable
-def spread_at(spreads: Table, side: Side, log_z: Dual) -> tuple[Dual, Dual]:
+def spread_at(spreads: Table, sign: float, log_z: Dual) -> tuple[Dual, Dual]:
     """The factors on a class's prox parameter and on the standard deviation of its scores."""
     if len(spreads) == 0:
         return constant(1.0), constant(1.0)
-    column = 1 if side.sign > 0 else 3
-    return exp(_interpolate(spreads, column, log_z)), exp(
-        _interpolate(spreads, column + 1, log_z) * 0.5
-    )
+    column = _first_column(sign)
+    log_prox = _interpolate(spreads, column, log_z)
+    return exp(log_prox), exp(_interpolate(spreads, column + 1, log_z) * 0.5)
 
 
 @jitable
-def limiting_spread(spreads: Table, side: Side, log_z: float) -> tuple[float, float]:
-    """The same two factors as plain numbers, for log z = ±∞."""
-    prox_factor, std_factor = spread_at(spreads, side, constant(log_z))
-    return prox_factor.value, std_factor.value
+def spread_values(spreads: Table, sign: float, z: float) -> Spread:
+    """A class's spread as plain numbers. z may be 0 or infinite."""
+    if len(spreads) == 0:
+        return Spread(1.0, 1.0, 0.0, math.inf)
+    column, log_z = _first_column(sign), constant(math.log(z) if z > 0 else -math.inf)
+    prox, std = spread_at(spreads, sign, log_z)
+    skewness = _interpolate(spreads, column + 2, log_z)
+    return Spread(prox.value, std.value, skewness.value, spreads[0, column + 3])
+
+
+@jitable
+def _first_column(sign: float) -> int:
+    return 1 if sign > 0 else 5
 
 
 @jitable

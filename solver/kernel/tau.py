@@ -6,8 +6,9 @@ from typing import NamedTuple
 from solver.kernel.bracket import bracket_of, narrow, propose, width
 from solver.kernel.compilation import jitable
 from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at
+from solver.kernel.doubt import readings
 from solver.kernel.dual import Vector, moved
-from solver.kernel.problem import Problem, Scores, Status, margin, sides_of, with_tau
+from solver.kernel.problem import Problem, Scores, Solution, Status, margin, sides_of, with_tau
 from solver.kernel.solve import NO_GUESS, solve
 
 LEAST_TAU, GREATEST_TAU = 1e-3, 1e3
@@ -31,11 +32,12 @@ class Trial(NamedTuple):
 
 
 @jitable
-def best_tau_of_max_margin(problem: Problem, goal: Goal, scores: Scores) -> Trial:
+def best_tau_of_max_margin(problem: Problem, goal: Goal, solution: Solution) -> Trial:
     """τ only slides the cut along one direction (proposition 3.1), so nothing is solved again."""
     minority, majority = sides_of(problem)
+    scores = solution.scores
     upper, lower = margin(minority) - scores.midpoint, margin(majority) + scores.midpoint
-    cut = best_cut(goal, scores)
+    cut = _judge(problem, goal, 0.0, scores, solution).threshold - scores.midpoint
     ideal = (upper - cut) / (lower + cut) * margin(majority) - minority.offset
     best = Trial(0.0, math.inf, math.nan, scores, NO_GUESS)
     for tau in (1.0, ideal, LEAST_TAU, GREATEST_TAU):
@@ -47,7 +49,7 @@ def best_tau_of_max_margin(problem: Problem, goal: Goal, scores: Scores) -> Tria
                 stretch * scores.std_minority,
                 stretch * scores.std_majority,
             )
-            best = _better(best, _judge(math.log(tau), goal, moved, NO_GUESS))
+            best = _better(best, _judge(problem, goal, math.log(tau), moved, solution))
     return best
 
 
@@ -145,7 +147,7 @@ def _train(problem: Problem, goal: Goal, log_tau: float, guess: Vector) -> Trial
     problem = with_tau(problem, math.exp(log_tau))
     solution = solve(problem, guess)
     if solution.status == Status.SOLVED:
-        return _judge(log_tau, goal, solution.scores, solution.point)
+        return _judge(problem, goal, log_tau, solution.scores, solution)
     # With β = 0 every row goes to the heavy class, so the threshold would have to go that way.
     collapsed = solution.status == Status.DEGENERATE_FIT
     threshold = problem.heavy.sign * math.inf if collapsed else math.nan
@@ -154,9 +156,13 @@ def _train(problem: Problem, goal: Goal, log_tau: float, guess: Vector) -> Trial
 
 
 @jitable
-def _judge(log_tau: float, goal: Goal, scores: Scores, point: Vector) -> Trial:
-    at_zero = badness(goal, errors_at(scores, -scores.midpoint))
-    return Trial(log_tau, at_zero, scores.midpoint + best_cut(goal, scores), scores, point)
+def _judge(
+    problem: Problem, goal: Goal, log_tau: float, scores: Scores, solution: Solution
+) -> Trial:
+    expected, judged = readings(problem.spreads, solution.z, goal, scores)
+    at_zero = badness(goal, errors_at(judged, -judged.midpoint))
+    threshold = judged.midpoint + best_cut(goal, judged)
+    return Trial(log_tau, at_zero, threshold, expected, solution.point)
 
 
 @jitable

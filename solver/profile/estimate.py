@@ -1,4 +1,9 @@
-"""Estimate the population behind a profile."""
+"""Estimate the population behind a profile.
+
+A ridge t on the sample's scatter acts like a ridge z = t/K on the true covariance, where K is the
+degrees of freedom that the ridge leaves unspent. That turns the profile's columns into the sums
+T(z) and A(z) of the equations, to which a spectrum is then fitted.
+"""
 
 from functools import lru_cache
 
@@ -6,14 +11,33 @@ import numpy as np
 
 from solver.kernel.problem import Table
 from solver.profile.blocks import fit_dimensions, fit_non_negative
+from solver.refusal import Refusal
 from solver.study import Profile
 
-_PRIOR_ROWS = 10
+# A class's score variance is shrunk toward what its overall scale predicts, and its skewness toward
+# 0, with the weight of this many rows.
+_VARIANCE_PRIOR_ROWS, _SKEWNESS_PRIOR_ROWS = 30, 100
+# The ridge discriminant whitens by the majority alone and so exaggerates skewness: a fitted model's
+# scores keep about this share of it.
+_SKEWNESS_KEPT = 0.4
+# Neither class is taken to be this many times tighter than the two together, even one of copies.
+_TIGHTEST = 1e-3
+# With fewer rows than columns, small ridges all give nearly the same z.
+_LEAST_LOG_STEP = 0.25
 
 
 @lru_cache(maxsize=256)
 def estimate(profile: Profile) -> tuple[Table, Table]:
-    """The blocks and the spreads."""
+    """The blocks and the spreads, as `kernel.problem.Problem` holds them."""
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            return _estimate(profile)
+    except (FloatingPointError, ValueError, RuntimeError):
+        message = "No dataset has these statistics. Send the profile as `summarize` returned it."
+        raise Refusal("invalid_value", "dataset", message) from None
+
+
+def _estimate(profile: Profile) -> tuple[Table, Table]:
     rows = np.array([[profile.n_minority], [profile.n_majority]], dtype=float)
     freedom = rows - 1
     class_df = np.array([profile.df_minority, profile.df_majority])
@@ -21,19 +45,48 @@ def estimate(profile: Profile) -> tuple[Table, Table]:
     spare = freedom.sum() - df
     z = np.array(profile.ridge) / spare
     leverage = class_df / (freedom - class_df)
-    separation = np.array(profile.separation)
-    signal_sum = spare * (separation - (leverage / rows).sum(axis=0)) / 4
 
-    mean_variance = profile.trace / freedom.sum() / profile.d
-    variances, dimensions = fit_dimensions(z, df, profile.d, mean_variance)
-    weights = 1 / (spare * separation)
-    signals = fit_non_negative(weights[:, None] / (variances + z[:, None]), weights * signal_sum)
+    # The noise in the class means passes for separation. What is left over is signal.
+    separation, noise = np.array(profile.separation), (leverage / rows).sum(axis=0)
+    d = dimensions_of(profile)
+    variances, dimensions = fit_dimensions(z, df, d, profile.trace / freedom.sum() / d)
+    weights = 1 / (spare * np.maximum(separation, noise))
+    design = weights[:, None] / (variances + z[:, None])
+    signals = fit_non_negative(design, weights * spare * (separation - noise) / 4)
     blocks = np.column_stack([variances, dimensions, signals])[(dimensions > 0) | (signals > 0)]
 
-    prox_factors = leverage * spare / df
-    variance = np.array([profile.variance_minority, profile.variance_majority])
-    pooled = (freedom * variance).sum(axis=0) / freedom.sum()
-    variance = (freedom * variance + _PRIOR_ROWS * prox_factors * pooled) / (freedom + _PRIOR_ROWS)
-    variance_factors = variance * freedom.sum() / (freedom * variance).sum(axis=0)
-    columns = [z, prox_factors[0], variance_factors[0], prox_factors[1], variance_factors[1]]
-    return blocks, np.log(np.column_stack(columns))
+    prox = np.maximum(leverage * spare / df, _TIGHTEST)
+    variance = _score_variances(profile, prox, rows, freedom - class_df)
+    skewness = np.clip([profile.skewness_minority, profile.skewness_majority], -2, 2)
+    skewness *= _SKEWNESS_KEPT * rows / (rows + _SKEWNESS_PRIOR_ROWS)
+    distinct = rows * (1 - np.array([[profile.copies_minority], [profile.copies_majority]]))
+    by_class = np.stack([np.log(prox), np.log(variance), skewness, distinct + 0 * z], axis=1)
+    spreads = np.column_stack([np.log(z), *by_class.reshape(-1, len(z))])
+    return blocks, spreads[_spaced(spreads[:, 0])]
+
+
+def dimensions_of(profile: Profile) -> int:
+    """The columns that count: a rank well short of the rows shows constant or duplicated ones."""
+    distinct = profile.n_minority * (1 - profile.copies_minority)
+    distinct += profile.n_majority * (1 - profile.copies_majority)
+    return profile.rank if profile.rank < 0.9 * (distinct - 2) else profile.d
+
+
+def _score_variances(profile: Profile, prox: Table, rows: Table, spare: Table) -> Table:
+    """Each class's score variance, relative to that of the covariance that the blocks describe."""
+    freedom = rows - 1
+    # Leaving a row out also moves its class's mean, which the profile's scores do not count.
+    measured = np.array([profile.variance_minority, profile.variance_majority]) * rows / freedom
+    predicted = prox * (freedom * measured / prox).sum(axis=0) / freedom.sum()
+    ratio = np.divide(measured, predicted, out=np.ones_like(prox), where=predicted > 0)
+    variance = prox * np.maximum(ratio, _TIGHTEST) ** (freedom / (freedom + _VARIANCE_PRIOR_ROWS))
+    return np.asarray(variance * spare.sum(axis=0) / (spare * variance).sum(axis=0))
+
+
+def _spaced(log_z: Table) -> list[int]:
+    """Points far enough apart to interpolate between."""
+    kept = [0]
+    for i, value in enumerate(log_z.tolist()):
+        if value >= log_z[kept[-1]] + _LEAST_LOG_STEP:
+            kept.append(i)
+    return kept

@@ -1,0 +1,55 @@
+"""What a caller should know about a forecast that rests on a profile."""
+
+import math
+
+from solver.answer import Caveat, Recommendation
+from solver.kernel.advise import Outcome
+from solver.profile.shape import Shape
+from solver.study import PerClass, Profile
+
+_HEAVY_KURTOSIS, _CLUSTERED_KURTOSIS = 4.0, -1.0
+_ROWS_TO_SEE_CLUSTERS = 50
+_NOTICEABLY_REPEATED = 0.3
+_DEFAULT_TOLERANCE = 1e-4
+
+_NOT_GAUSSIAN = Caveat(
+    "not_gaussian",
+    "The scores of a class have heavy tails or fall into clusters, where the theory assumes a bell "
+    "curve. The intervals are widened, and small error rates are the least certain. Look for "
+    "outliers, or for features that need a logarithm.",
+)
+_REPEATED_ROWS = Caveat(
+    "repeated_rows",
+    "Many rows are copies or mixtures of others, as after oversampling. The classes then look "
+    "further apart than new rows will, so the forecast may be far too hopeful. Summarise and train "
+    "on the original rows, with class weights if need be.",
+)
+_LOOSE_TOLERANCE = Caveat(
+    "loose_tolerance",
+    "At this C and feature scale, scikit-learn's default `tol` can stop well short of the optimum "
+    "that is forecast here, with scores on another scale. Train with `tol=1e-8`, or use "
+    "`RebalancedClassifier`, which corrects for it.",
+)
+
+
+def profile_caveats(
+    profile: Profile, shape: Shape, fit: Outcome, answer: Recommendation
+) -> list[Caveat]:
+    found = []
+    kurtosis = shape.kurtosis
+    classes = ((kurtosis.minority, profile.n_minority), (kurtosis.majority, profile.n_majority))
+    if any(
+        excess > _HEAVY_KURTOSIS or (excess < _CLUSTERED_KURTOSIS and rows >= _ROWS_TO_SEE_CLUSTERS)
+        for excess, rows in classes
+    ):
+        found.append(_NOT_GAUSSIAN)
+    if max(shape.repeated.minority, shape.repeated.majority) > _NOTICEABLY_REPEATED:
+        found.append(_REPEATED_ROWS)
+    learner, weights = answer.learner, answer.learner.class_weight
+    if learner.kind == "logistic" and learner.C and fit.separable and isinstance(weights, PerClass):
+        # Only the penalty sets the scale of a separable fit. The optimiser cannot feel it when its
+        # gradient, in the largest coordinate and per unit of row weight, is under the tolerance.
+        weight = weights.minority * profile.n_minority + weights.majority * profile.n_majority
+        if 3 * fit.norm / math.sqrt(profile.d) / (learner.C * weight) < _DEFAULT_TOLERANCE:
+            found.append(_LOOSE_TOLERANCE)
+    return found

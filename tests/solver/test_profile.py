@@ -1,0 +1,186 @@
+"""Forecasts from profiles, against fitted models on real data and on data that break the rules."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits
+from sklearn.linear_model import LogisticRegression
+
+import tauwise
+from api.schemas.profile import ProfileInput
+from benchmarks.corpus import draw
+from benchmarks.domain import ending, random_studies
+from benchmarks.paired import profile_of
+from benchmarks.rivals import ClassScores
+from solver.recommend import recommend
+from solver.refusal import Refusal
+from solver.study import Learner, Objective, Study
+
+VARIANCES = 1 / np.arange(1, 151)
+VARIANCES /= VARIANCES.sum()
+
+
+def gaussians(rng, n_minority, n_majority, spread=1.0, distance=2.0):
+    """A power-law spectrum of total variance 1, the minority's noise scaled by `spread`."""
+    y = np.repeat([1, 0], [n_minority, n_majority])
+    noise = rng.standard_normal((len(y), 150)) * np.where(y == 1, spread, 1)[:, None]
+    return (noise + distance * y[:, None] * np.sqrt(VARIANCES)) * np.sqrt(VARIANCES), y
+
+
+def ask(X, y, C=30.0, objective=None):
+    return recommend(Study(profile_of(X, y), Learner("logistic", C), objective or Objective()))
+
+
+def scores_of_fit(X, y, X_test, y_test, C=30.0):
+    model = LogisticRegression(C=C, tol=1e-8, max_iter=1000).fit(X, y)
+    return ClassScores.of(model.decision_function(X_test), y_test)
+
+
+def codes(answer):
+    return {warning.code for warning in answer.warnings}
+
+
+def test_on_real_images_the_threshold_is_near_the_best_and_the_intervals_cover():
+    images, digits = load_digits(return_X_y=True)
+    rng, regrets, covered = np.random.default_rng(0), [], []
+    for _ in range(30):
+        X, y, *held_out = draw(images / 32, (digits % 2).astype(int), 20, 300, rng)
+        threshold, test = ask(X, y).recommended.threshold, scores_of_fit(X, y, *held_out)
+        errors, interval = test.errors(threshold.value), threshold.errors.interval
+        regrets.append((sum(errors) - sum(test.errors(test.best_threshold()))) / 2)
+        covered += [
+            low <= value <= high
+            for value, (low, high) in (
+                (errors[0], interval.minority),
+                (errors[1], interval.majority),
+                (sum(errors) / 2, interval.balanced),
+                (test.best_threshold(), threshold.interval),
+            )
+        ]
+    assert np.mean(regrets) < 0.005
+    assert 0.8 < np.mean(covered) < 0.98
+
+
+@pytest.mark.parametrize("spread", [0.6, 1.0, 1.6])
+def test_the_forecast_follows_each_class_s_own_spread(spread):
+    rng, misses = np.random.default_rng(0), []
+    for _ in range(12):
+        X, y = gaussians(rng, 60, 300, spread)
+        answer, test = ask(X, y), scores_of_fit(X, y, *gaussians(rng, 2000, 2000, spread))
+        threshold, scores = answer.recommended.threshold, answer.scores
+        forecast = threshold.errors.minority, threshold.errors.majority
+        ratio = scores.minority.std / scores.majority.std / (test[0].std() / test[1].std())
+        misses.append([*np.subtract(forecast, test.errors(threshold.value)), np.log(ratio)])
+    np.testing.assert_array_less(np.abs(np.mean(misses, axis=0)), [0.03, 0.03, 0.08])
+
+
+def test_a_recall_target_is_met_on_average():
+    rng, recalls = np.random.default_rng(0), []
+    for _ in range(30):
+        X, y = gaussians(rng, 15, 300)
+        threshold = ask(X, y, objective=Objective("recall", limit=0.9)).recommended.threshold
+        assert threshold.errors.minority == pytest.approx(0.1)
+        recalls.append(1 - scores_of_fit(X, y, *gaussians(rng, 1000, 2)).errors(threshold.value)[0])
+    assert np.mean(recalls) == pytest.approx(0.9, abs=0.03)
+
+
+def test_other_units_or_an_offset_change_no_figure():
+    X, y = gaussians(np.random.default_rng(0), 30, 200)
+
+    def figures(answer):
+        threshold = answer.recommended.threshold
+        return threshold.value, threshold.errors.minority, *threshold.interval
+
+    expected = pytest.approx(figures(ask(X, y)), rel=1e-6)
+    assert figures(ask(X * 1000, y, C=30e-6)) == expected
+    assert figures(ask(X + 50, y)) == expected
+
+
+def test_random_labels_are_flagged_and_a_clear_signal_is_not():
+    rng = np.random.default_rng(0)
+    answers = [ask(*gaussians(rng, 30, 200, distance=0)) for _ in range(20)]
+    errors = [answer.recommended.threshold.errors.balanced for answer in answers]
+    assert np.mean(errors) == pytest.approx(0.5, abs=0.04)
+    assert sum("no_signal" in codes(answer) for answer in answers) >= 19
+    assert codes(ask(*gaussians(rng, 30, 200))) <= {"tau_falls_short"}
+
+
+@pytest.mark.parametrize("mixed", [False, True], ids=["copies", "mixtures"])
+def test_oversampled_rows_are_flagged_and_the_interval_still_covers(mixed):
+    rng = np.random.default_rng(0)
+    X, y = gaussians(rng, 15, 300, distance=1)
+    share = rng.random((100, 1)) if mixed else 1
+    invented = share * X[rng.integers(15, size=100)] + (1 - share) * X[rng.integers(15, size=100)]
+    X, y = np.vstack([X, invented]), np.append(y, [1] * 100)
+    answer, test = ask(X, y), scores_of_fit(X, y, *gaussians(rng, 2000, 2000, distance=1))
+    threshold = answer.recommended.threshold
+    assert "repeated_rows" in codes(answer)
+    assert threshold.errors.minority < test.errors(threshold.value)[0]
+    assert test.errors(threshold.value)[0] < threshold.errors.interval.minority[1]
+
+
+def test_heavy_tails_and_clusters_are_flagged_and_widen_the_intervals():
+    rng = np.random.default_rng(0)
+    X, y = gaussians(rng, 100, 600)
+    heavy = X + (X - y[:, None] * 2 * VARIANCES) * (np.abs(rng.standard_t(2.5, (700, 1))) - 1)
+    clustered = X[:, :1] + rng.choice([-3, 3], (700, 1))
+
+    def width(answer):
+        return np.diff(answer.recommended.threshold.errors.interval.majority)
+
+    assert "not_gaussian" in codes(ask(heavy, y)) & codes(ask(clustered, y))
+    assert width(ask(heavy, y)) > width(ask(X, y))
+
+
+def test_the_warning_of_a_loose_tolerance_comes_where_scikit_learn_stops_short():
+    X, y = gaussians(np.random.default_rng(0), 20, 200)
+
+    def shortfall(C):
+        loose, tight = (LogisticRegression(C=C, tol=tol).fit(X, y) for tol in (1e-4, 1e-9))
+        return np.abs(loose.decision_function(X) - tight.decision_function(X)).max()
+
+    assert "loose_tolerance" in codes(ask(X, y, C=1e5))
+    assert shortfall(1e5) > 1
+    assert "loose_tolerance" not in codes(ask(X, y, C=3))
+    assert shortfall(3) < 0.05
+
+
+def awkward_datasets(rng):
+    for n, d, minority in [(4, 1, 2), (5, 40, 2), (60, 58, 7), (300, 2, 30), (80, 500, 40)]:
+        y = (np.arange(n) < minority).astype(int)
+        X = rng.standard_normal((n, d))
+        yield X + y[:, None], y
+        yield X + 300 * y[:, None] / d, y
+        yield np.where(y[:, None], X[0], X), y
+        yield np.where(y[:, None], X - X[y == 1].mean(axis=0), X - X[y == 0].mean(axis=0)), y
+        yield np.exp(3 * X), y
+
+
+def test_awkward_data_get_an_answer_or_a_named_refusal_for_every_learner():
+    studies = random_studies(1000, seed=2)
+    for X, y in awkward_datasets(np.random.default_rng(0)):
+        profile = profile_of(X, y)
+        for _, study in zip(range(40), studies, strict=False):
+            study.dataset = profile
+            assert ending(study) not in ("not_converged", "bad_residual", "invalid_value"), study
+        answer = ask(X, y)
+        low, high = answer.errors.interval.balanced
+        assert 0 <= low <= answer.errors.balanced <= high <= 1
+
+
+def test_a_tampered_profile_is_refused_or_answered_with_numbers():
+    original = tauwise.summarize(*gaussians(np.random.default_rng(0), 20, 100))
+    rng, refused = random.Random(0), 0
+    for _ in range(200):
+        name = rng.choice([name for name, value in original.items() if isinstance(value, list)])
+        tampered = original | {name: [x * rng.choice([0, 1, 1, 1e-9, 1e9]) for x in original[name]]}
+        profile = ProfileInput.model_validate_json(json.dumps(tampered)).dataset()
+        try:
+            answer = recommend(Study(profile, Learner("logistic", 1.0), Objective()))
+        except Refusal:
+            refused += 1
+        else:
+            assert np.isfinite(answer.errors.interval.balanced).all()
+    assert refused
