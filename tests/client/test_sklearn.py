@@ -156,7 +156,6 @@ def test_other_units_or_an_offset_give_the_same_errors_and_threshold(rebalanced,
     np.testing.assert_array_equal(changed.predict(X_TEST * scale + shift), plain.predict(X_TEST))
 
 
-@pytest.mark.xfail(reason="no_signal does not yet allow for the sampling error of a profile")
 def test_random_labels_give_a_forecast_near_a_half_and_a_warning(rebalanced):
     forecast = rebalanced().fit(X, np.random.default_rng(0).permutation(Y)).forecast_
     assert forecast["recommended"]["threshold"]["errors"]["balanced"] > 0.4

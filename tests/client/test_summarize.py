@@ -21,7 +21,9 @@ def sample(n, d, minority=12, seed=0):
 def assert_same(profile, expected, rtol=1e-8, but=("labels",)):
     assert profile.keys() == expected.keys()
     for key in expected.keys() - {"kind", *but}:
-        np.testing.assert_allclose(profile[key], expected[key], rtol=rtol, err_msg=key)
+        # These pass through 0, and are already relative to the scores' spread.
+        atol = rtol if key.startswith(("skewness", "kurtosis")) else 0
+        np.testing.assert_allclose(profile[key], expected[key], rtol, atol, err_msg=key)
 
 
 def scatter_and_means(X, y):
