@@ -103,7 +103,6 @@ def _multiclass(profile: Json, request: Request, solver: Local | Remote) -> Json
         )
         raise Refusal("binary_only", "learner", message)
     answer = solver.multiclass(profile, C, request.class_weight)
-    del answer["logits"]
     return {"learner": {"kind": "logistic", "C": C, "class_weight": request.class_weight}} | answer
 
 

@@ -1,10 +1,12 @@
 """/v1/profiles: a profile from a file, for callers that cannot run `tauwise.summarize`."""
 
 import json
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 from starlette.requests import Request
@@ -22,6 +24,9 @@ MAX_CELLS = 25_000_000
 MAX_NOTES, MAX_NOTE_LENGTH = 5, 130
 
 
+Encoding = Annotated[str, Field(max_length=40, pattern=r"^[\w-]+$")]
+
+
 class ProfileQuery(Model):
     label: str = Field(max_length=1000, examples=["y"])
     """The name of the label column; in an NPZ file, of the array of labels."""
@@ -31,7 +36,7 @@ class ProfileQuery(Model):
     """Columns to use as features although they look like row numbers or ids, written likewise."""
     standardize: bool = False
     """Scale each column to variance 1, if the model will be trained on standardised features."""
-    encoding: str = Field("utf-8", max_length=40, pattern=r"^[\w-]+$")
+    encoding: Encoding = "utf-8"
     """The encoding of a text file."""
     decimal_comma: bool = False
     """Whether the comma in a value such as 1,234 marks decimals. Needed only where unclear."""
@@ -40,20 +45,47 @@ class ProfileQuery(Model):
 def profile_of(path: Path, query: ProfileQuery, notes: list[str] | None = None) -> dict[str, Any]:
     from service.files.sheet import Reading
     from service.files.table import read_table
-    from tauwise import DataError
 
     options = query.model_dump()
     for option in ("exclude", "keep"):
         options[option] = [options[option]] if options[option] else []
-    try:
+    with _faults_refused():
         table = read_table(path, Reading(**options, max_cells=MAX_CELLS))
         profile = table.profile(progress=False)
-    except DataError as error:
-        field = {"y": "label", "X": "file"}.get(error.field or "X", error.field)
-        raise Refusal(error.code, field or "file", error.message) from None
     if notes is not None:
         notes += table.notes
     return profile
+
+
+class ColumnsQuery(Model):
+    encoding: Encoding = "utf-8"
+    """The encoding of a text file."""
+
+
+@dataclass
+class FileColumns:
+    """What a file offers as its `label`."""
+
+    columns: list[str]
+    """The names of its columns in order; for an NPZ file, of its arrays."""
+
+
+def columns_of(path: Path, query: ColumnsQuery) -> FileColumns:
+    from service.files.columns import column_names
+
+    with _faults_refused():
+        return FileColumns(column_names(path, query.encoding))
+
+
+@contextmanager
+def _faults_refused() -> Iterator[None]:
+    from tauwise import DataError
+
+    try:
+        yield
+    except DataError as error:
+        field = {"y": "label", "X": "file"}.get(error.field or "X", error.field)
+        raise Refusal(error.code, field or "file", error.message) from None
 
 
 class ProfilesRoute(UploadRoute[ProfileQuery]):
@@ -89,5 +121,17 @@ ROUTES = [
         query=ProfileQuery,
         answer=ProfileInput | MulticlassProfileInput,
         process=profile_of,
-    )
+    ),
+    UploadRoute(
+        path="/v1/profiles/columns",
+        tag="Recommendations",
+        summary="List a file's columns",
+        description="""
+            For letting a person pick the `label`. The body is the file, as for `/v1/profiles`.
+            Only its header is read, and it is then deleted.
+        """,
+        query=ColumnsQuery,
+        answer=FileColumns,
+        process=columns_of,
+    ),
 ]

@@ -58,6 +58,14 @@ def _check_penalty(C: float | None) -> float | None:
     return C if math.inf == C else _within(1e-18, 1e18)(C)
 
 
+def _check_plot(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".svg", ".png"):
+        raise typer.BadParameter("The name must end in .svg or .png.")
+    if path and not path.parent.is_dir():
+        raise typer.BadParameter(f"There is no folder {str(path.parent)!r}.")
+    return path
+
+
 def advise(
     file: File,
     label: Label,
@@ -109,6 +117,15 @@ def advise(
         str | None, typer.Option(help="Ask this service, sending only the profile.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    plot: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            dir_okay=False,
+            callback=_check_plot,
+            help="Also draw the classes' scores and the threshold, as .svg or .png.",
+        ),
+    ] = None,
 ) -> None:
     """Recommend C, a threshold and τ for a file's data. Needs no server.
 
@@ -141,9 +158,23 @@ def advise(
             _announce_compilation()
         advice = advice_for(profile, request, Remote(url) if url else Local())
     if as_json:
-        typer.echo(json.dumps(advice | {"notes": notes}, indent=2))
+        shown = {name: part for name, part in advice.items() if name != "logits"}
+        typer.echo(json.dumps(shown | {"notes": notes}, indent=2))
     else:
         typer.echo(report(advice, objective, standardized=standardize))
+    if plot:
+        _write_plot(advice, plot)
+
+
+def _write_plot(advice: dict[str, Any], path: Path) -> None:
+    from service.charts.advice import chart_of
+    from service.charts.drawing import PNG, SVG, draw
+
+    try:
+        path.write_bytes(draw(chart_of(advice), SVG if path.suffix.lower() == ".svg" else PNG))
+    except OSError as error:
+        typer.echo(f"Error: cannot write {str(path)!r}: {error.strerror}.", err=True)
+        raise typer.Exit(1) from None
 
 
 def _read(

@@ -1,0 +1,8 @@
+export const byId = (id) => document.getElementById(id);
+
+/** Strings among the children become text, never markup. */
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,1 @@
+"""Charts of the solver's answers, as Vega-Lite specifications, and their drawing."""

@@ -1,0 +1,34 @@
+"""/v1/profiles/columns offers the names that /v1/profiles takes as a label."""
+
+import duckdb
+import numpy as np
+import pytest
+
+ROUTE = "/v1/profiles/columns"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ('größe,"a, b",y\n1,2,0\n', "utf-8"),
+        ("\ufeffA title\r\n\r\ngröße;a, b;y;\r\n1,5;2,5;0;\r\n", "utf-8"),
+        ("größe\ta, b\ty\n1\t2\t0\n", "cp1252"),
+    ],
+)
+def test_the_header_of_a_text_file(client, text, encoding):
+    response = client.post(ROUTE, params={"encoding": encoding}, content=text.encode(encoding))
+    assert response.json() == {"columns": ["größe", "a, b", "y"]}
+
+
+def test_parquet_columns_and_npz_arrays(client, tmp_path):
+    duckdb.sql("SELECT [1.0, 2.0] AS X, 'a' AS y").write_parquet(str(tmp_path / "data.parquet"))
+    np.savez(tmp_path / "data.npz", X=np.eye(2), y=[0, 1])
+    for name in ("data.parquet", "data.npz"):
+        response = client.post(ROUTE, content=(tmp_path / name).read_bytes())
+        assert response.json() == {"columns": ["X", "y"]}
+
+
+@pytest.mark.parametrize("content", [b"", b"just words", b"\xff\xfe\xfd", b"PK\x03\x04", b"PAR1"])
+def test_what_is_not_a_table_is_refused(client, content):
+    problem = client.post(ROUTE, content=content).json()
+    assert (problem["status"], problem["field"]) == (422, "file")
