@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
+import tauwise
+
 DATASET = {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.5}
 LOGISTIC = {"kind": "logistic", "C": 0.003}
 
@@ -110,6 +112,28 @@ def test_a_hundred_more_rows_of_each_class(ask):
     for name, n_minority in (("minority", 200), ("majority", 100)):
         grown = ask("recommend", DATASET | {"n": 1100, "pi": n_minority / 1100}, learner=LOGISTIC)
         assert more[name]["errors"] == pytest.approx(at_threshold(grown))
+
+
+def test_profiles_forecast_four_times_the_data_within_their_intervals(ask, spiked):
+    grown = ask("recommend", spiked.dataset(240, 960), learner=LOGISTIC)
+    threshold = grown["recommended"]["threshold"]["value"]
+    real = spiked.mean_errors(grown["learner"], 240, 960, threshold, repeats=5).mean()
+    forecasts, covered = [], []
+    for _ in range(20):
+        profile = tauwise.summarize(*spiked.draw(60, 240))
+        answer = ask("plan", profile, learner=LOGISTIC, target={"balanced_error": real})
+        forecasts.append(np.interp(1200, answer["curve"]["n"], answer["curve"]["error"]))
+        low, high = answer["interval"]["n"]
+        covered.append((low or np.inf) <= 1200 <= (high or np.inf))
+    assert np.mean(np.abs(np.array(forecasts) - real)) < 0.03
+    assert np.mean(covered) >= 0.75
+
+
+def test_labels_unrelated_to_the_features_promise_nothing(ask, make_world):
+    profile = tauwise.summarize(*make_world([(1.0, 100, 0.0)]).draw(50, 200))
+    answer = ask("plan", profile, learner=LOGISTIC, target={"balanced_error": 0.1})
+    assert not answer["attainable"]
+    assert "no_signal" in codes(answer)
 
 
 @pytest.mark.parametrize(
