@@ -6,6 +6,7 @@ import { element } from "./dom.js";
 
 const VEGA_LITE = "application/vnd.vegalite.v6+json";
 const ONE_LEGEND_ROW = 560;
+const OFF_SCREEN_PAUSE_MS = 400;
 const OPTIONS = {
   renderer: "svg",
   actions: false,
@@ -33,7 +34,7 @@ export function chartIn(figure) {
 
   async function draw() {
     await library;
-    await new Promise(requestAnimationFrame);
+    await turnOf(plot);
     queued = false;
     if (!chart || !plot.clientWidth) return;
     const { title, datasets, ...rest } = chart;
@@ -78,6 +79,13 @@ export function chartIn(figure) {
     if (problem) refuse(problem.detail);
     else redraw();
   }, VEGA_LITE);
+}
+
+/** The next frame for a chart in view. The others wait, which leaves a drag more frames. */
+function turnOf(plot) {
+  const { top, bottom } = plot.getBoundingClientRect();
+  if (bottom >= 0 && top < innerHeight) return new Promise(requestAnimationFrame);
+  return new Promise((resolve) => setTimeout(resolve, OFF_SCREEN_PAUSE_MS));
 }
 
 /** The chart at the element's size, with each colour parameter set from the style sheet. */

@@ -40,11 +40,8 @@ def table(labels, label_column="y", extra=None):
     extra, text = extra or {}, io.StringIO()
     rows = ([*x, *extra.values(), label] for x, label in zip(X.tolist(), y.tolist(), strict=True))
     csv.writer(text).writerows([[*(f"x{i}" for i in range(20)), *extra, label_column], *rows])
-    return (
-        {"name": f"{NASTY}.csv", "mimeType": "text/csv", "buffer": text.getvalue().encode()},
-        X,
-        y,
-    )
+    file = {"name": f"{NASTY}.csv", "mimeType": "text/csv", "buffer": text.getvalue().encode()}
+    return file, X, y
 
 
 def run_snippets(page, folder, **variables):
