@@ -19,7 +19,9 @@ export function say(message, { clear = false } = {}) {
 
 export function showAnswer(answer, { route, body }) {
   const { sentence, head, rows, remark } =
-    route === "multiclass" ? ofManyClasses(answer) : ofTwoClasses(answer, body.dataset.labels);
+    route === "multiclass"
+      ? ofManyClasses(answer, body.C)
+      : ofTwoClasses(answer, body.dataset.labels);
   const headings = head.map((text) => element("th", { scope: "col" }, text));
   byId("sentence").replaceChildren(...sentence);
   byId("errors").replaceChildren(
@@ -37,7 +39,7 @@ function ofTwoClasses({ learner, errors, recommended: { threshold, tau } }, labe
   const name = (side) => (labels ? quoted(labels[side]) : `the ${side}`);
   const share = (errors, side, className) => [
     strong(percent(errors[side]), className),
-    ...(errors.interval ? [" ", aside(`(${percents(errors.interval[side])})`)] : []),
+    ...(errors.interval ? ["\u00a0", aside(`(${percents(errors.interval[side])})`)] : []),
   ];
   const { minority, majority } = learner.class_weight;
   const training = learner.tau === 1 && minority === majority ? "Plain training" : "This training";
@@ -50,7 +52,7 @@ function ofTwoClasses({ learner, errors, recommended: { threshold, tau } }, labe
   } else {
     sentence.push(
       "Move the threshold from 0 to ", strong(figure(threshold.value), "advice"),
-      ...(threshold.interval ? [" ", aside(`(${threshold.interval.map(figure).join(" to ")})`)] : []),
+      ...(threshold.interval ? ["\u00a0", aside(`(${threshold.interval.map(figure).join(" to ")})`)] : []),
       ...(tau.attained ? [", or train with ", strong(`τ\u00a0=\u00a0${figure(tau.value)}`, "advice")] : []),
       ", and it misses ", ...share(threshold.errors, "minority"),
       " while flagging ", ...share(threshold.errors, "majority"), " of ", name("majority"), ".",
@@ -78,7 +80,7 @@ function ofTwoClasses({ learner, errors, recommended: { threshold, tau } }, labe
   };
 }
 
-function ofManyClasses({ labels, errors, recommended }) {
+function ofManyClasses({ labels, errors, recommended }, C) {
   const rows = labels.map((label, i) =>
     row(quoted(label), [
       [percent(errors.per_class[i])],
@@ -88,7 +90,7 @@ function ofManyClasses({ labels, errors, recommended }) {
   );
   return {
     sentence: [
-      `Over these ${labels.length} classes, logistic regression would have a balanced error of `,
+      `Logistic regression at C = ${figure(C)} would have a balanced error of `,
       strong(percent(errors.balanced), "bad"),
       ". Add the table's shifts to its intercepts, and that becomes ",
       strong(percent(recommended.errors.balanced), "advice"), ".",

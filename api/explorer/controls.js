@@ -68,6 +68,7 @@ function fieldNamed(path) {
 /** Tuned weights, written minority:majority, become the list's third choice. */
 function offerWeights(value) {
   const { options } = byId("weights");
+  options.length = 2;
   if (value.includes(":")) options[2] = new Option(value.replace(":", " to "), value);
 }
 

@@ -61,6 +61,8 @@ async function takeUpload(step) {
     // The right C depends on the features' scale, so no fixed default would do.
     if (values().learner === "auto") setValues({ learner: "logistic" });
     if (values().learner !== "max_margin") await tune();
+  } else if (step.profile) {
+    setValues({ C: "1", weights: "none" });
   }
   update();
 }

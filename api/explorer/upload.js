@@ -14,6 +14,8 @@ const PROMPT = [byId("file-name").textContent, byId("file-facts").textContent];
  */
 export function watchUploads(report) {
   const labels = byId("label");
+  // In an untidy text file the server may find the header only once it knows the label's name.
+  const other = new Option("Another name…", "");
   let file = null;
   let turn = 0;
 
@@ -32,6 +34,7 @@ export function watchUploads(report) {
       if (!answer) return;
       labels.replaceChildren(new Option("Choose…", ""));
       for (const name of answer.columns) labels.add(new Option(name, name));
+      labels.add(other);
       labels.value = answer.columns.find((name) => LABEL_NAME.test(name)) ?? "";
     }
     if (!labels.value) {
@@ -55,6 +58,8 @@ export function watchUploads(report) {
 
   byId("file").addEventListener("change", ({ target }) => take(target.files[0]));
   byId("reading").addEventListener("change", ({ target }) => {
+    const name = other.selected && target === labels && prompt("The name of the label column");
+    if (name) labels.add(new Option(name, name, true, true), other);
     read({ columns: target.id === "encoding" || !labels.length });
   });
   addEventListener("dragover", (event) => event.preventDefault());

@@ -127,12 +127,12 @@ def _heat_map(answer: Sweep) -> Spec:
         rows += [base | {"part": "now", "panel": panel}] * inside
 
     plane = {"x": _axis(across), "y": _axis(up, "y")}
-    legend = {"type": "gradient", "format": PERCENT, "orient": "right", "gradientLength": 270}
+    legend = {"format": PERCENT, "orient": "right", "gradientLength": 270}
     scale = {"scheme": "yellowgreenblue"}
     colour = number("error", title="Error", legend=legend, scale=scale)
+    cell = plane | {"x2": {"field": "x2"}, "y2": {"field": "y2"}, "fill": colour}
     # An outline of a cell's own colour closes the hairline gaps between cells.
-    cell = plane | {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
-    cell |= {"fill": colour, "stroke": colour | {"legend": None}}
+    outline = {"expr": "scale('fill', datum.error)"}
     path = plane | {"order": number("order")}
 
     def part(name: str, mark: str, encoding: Spec, **look: object) -> Spec:
@@ -154,7 +154,7 @@ def _heat_map(answer: Sweep) -> Spec:
             "height": 300,
             "view": {"fill": GRID},
             "layer": [
-                part("cell", "rect", cell, strokeWidth=0.8),
+                part("cell", "rect", cell, stroke=outline, strokeWidth=0.8),
                 part("boundary", "line", path, color=INK, strokeWidth=4),
                 part("boundary", "line", path, color="white", strokeWidth=2),
                 part("now", "circle", plane, size=90, color="white", stroke=INK, opacity=1),

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 # Playwright keeps an event loop running on this thread, so it must not outlive the module.

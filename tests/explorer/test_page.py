@@ -156,6 +156,16 @@ def test_a_dropped_file_of_three_classes_gets_shifts(visit):
     expect(page.locator("#scores svg")).to_contain_text("Class cat")
 
 
+def test_a_label_that_is_not_offered_can_be_named(visit):
+    file = table(["a", "b"], label_column="kind")[0]
+    header, rows = file["buffer"].split(b"\r\n", 1)
+    page = visit("/#source=file")
+    page.once("dialog", lambda dialog: dialog.accept("kind"))
+    page.set_input_files("#file", file | {"buffer": header + b"\n" + rows.replace(b"\r", b",")})
+    page.get_by_label("Label column").select_option(label="Another name…")
+    expect(page.locator("#file-facts")).to_have_text("30 minority rows of 230, 20 features")
+
+
 def test_a_key_is_asked_for_and_kept_out_of_sight(visit, start_server, recommend, tmp_path):
     page = visit(server=start_server(api_keys="s3cret", max_upload_mib=1).url)
     key = page.get_by_label("API key")
