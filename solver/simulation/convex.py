@@ -27,7 +27,7 @@ def _logistic(t: Array) -> tuple[Array, Array, Array]:
 
 def _squared_hinge(t: Array) -> tuple[Array, Array, Array]:
     shortfall = np.maximum(1 - t, 0)
-    return shortfall**2, -2 * shortfall, 2.0 * (t < 1)
+    return shortfall**2, -2 * shortfall, np.where(t < 1, 2.0, 0.0)
 
 
 def _square(t: Array) -> tuple[Array, Array, Array]:
@@ -65,7 +65,8 @@ def _damped_newton(
     def evaluate(theta: Array) -> tuple[float, Array, Array]:
         values, slopes, curvatures = LOSSES[loss]((signed @ theta - offsets) / scales)
         gradient = signed.T @ (costs * slopes / scales) + ridge * theta
-        return costs @ values + ridge @ theta**2 / 2, gradient, costs * curvatures / scales**2
+        value = float(costs @ values + ridge @ theta**2 / 2)
+        return value, gradient, costs * curvatures / scales**2
 
     value, gradient, curvatures = evaluate(theta)
     for _ in range(MAX_STEPS):
