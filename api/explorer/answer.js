@@ -50,12 +50,16 @@ function ofTwoClasses({ learner, errors, recommended: { threshold, tau } }, labe
   if (threshold.always) {
     sentence.push("No threshold helps: always predict ", name(threshold.always), ".");
   } else {
+    const orTau = strong(`τ\u00a0=\u00a0${figure(tau.value)}`, "advice");
+    const outcome = (errors) => percent(errors.minority) + percent(errors.majority);
+    const alike = tau.attained && outcome(tau.errors) === outcome(threshold.errors);
     sentence.push(
       "Move the threshold from 0 to ", strong(figure(threshold.value), "advice"),
       ...(threshold.interval ? ["\u00a0", aside(`(${threshold.interval.map(figure).join(" to ")})`)] : []),
-      ...(tau.attained ? [", or train with ", strong(`τ\u00a0=\u00a0${figure(tau.value)}`, "advice")] : []),
+      ...(alike ? [", or train with ", orTau] : []),
       ", and it misses ", ...share(threshold.errors, "minority"),
       " while flagging ", ...share(threshold.errors, "majority"), " of ", name("majority"), ".",
+      ...(tau.attained && !alike ? [" Training with ", orTau, " instead does at least as well."] : []),
     );
   }
 

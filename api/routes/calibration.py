@@ -2,6 +2,8 @@
 
 from api.route import QuestionRoute
 from api.schemas.study import RecommendRequest
+from service.charts.curves import reliability_diagram
+from service.charts.drawing import figures
 from solver.calibration import Calibration, calibration
 
 ROUTES = [
@@ -16,6 +18,7 @@ ROUTES = [
         request=RecommendRequest,
         answer=Calibration,
         solve=calibration,
+        representations=figures(reliability_diagram),
         examples={
             "A max-margin classifier": {"dataset": {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.0}},
             "Trained on even classes, deployed at 20%": {

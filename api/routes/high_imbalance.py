@@ -7,6 +7,8 @@ from pydantic import Field
 from api.route import QuestionRoute
 from api.schemas.base import Model, contradiction, missing
 from api.schemas.dataset import DatasetInput
+from service.charts.drawing import figures
+from service.charts.planes import phase_diagram
 from service.lanes import Weight
 from solver.high_imbalance import Exponents, HighImbalance, HighImbalanceQuestion, find_phase
 from solver.study import Isotropic
@@ -58,6 +60,7 @@ ROUTES = [
         request=HighImbalanceRequest,
         answer=HighImbalance,
         solve=find_phase,
+        representations=figures(phase_diagram),
         weight=weigh,
         examples={
             "Exponents": {"a": 0.5, "b": 0.3, "c": 0.1},

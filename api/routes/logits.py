@@ -7,6 +7,8 @@ from pydantic import Field
 from api.route import QuestionRoute
 from api.schemas.base import Model
 from api.schemas.study import StudyRequest
+from service.charts.drawing import figures
+from service.charts.scores import training_and_test_scores
 from service.lanes import Weight
 from service.settings import MIB
 from solver.logits import Logits, LogitsQuestion, ObservedScores, logits
@@ -60,6 +62,7 @@ ROUTES = [
         request=LogitsRequest,
         answer=Logits,
         solve=logits,
+        representations=figures(training_and_test_scores),
         weight=weigh,
         max_body_bytes=6 * MIB,
         examples={

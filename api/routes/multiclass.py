@@ -10,6 +10,8 @@ from api.schemas.base import Model, contradiction, invalid, missing
 from api.schemas.dataset import MAX_SIGNAL, Dimensions
 from api.schemas.learner import Penalty
 from api.schemas.profile import Label
+from service.charts.drawing import figures
+from service.charts.planes import joint_logits
 from service.lanes import Weight
 from solver.multiclass.answer import MulticlassForecast
 from solver.multiclass.forecast import forecast_multiclass
@@ -171,6 +173,7 @@ ROUTES = [
         request=MulticlassRequest,
         answer=MulticlassForecast,
         solve=forecast_multiclass,
+        representations=figures(joint_logits),
         weight=Weight.HEAVY,
         examples={
             "Three classes with orthogonal means": {

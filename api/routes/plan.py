@@ -8,6 +8,8 @@ from pydantic import Field
 from api.route import QuestionRoute
 from api.schemas.base import Model, contradiction, missing
 from api.schemas.study import StudyRequest
+from service.charts.curves import learning_curve
+from service.charts.drawing import figures
 from solver.learning_curve import Growth
 from solver.plan import Plan, PlanQuestion, Target, plan
 
@@ -62,6 +64,7 @@ ROUTES = [
         request=PlanRequest,
         answer=Plan,
         solve=plan,
+        representations=figures(learning_curve),
         examples={
             "A balanced error of 10%": {
                 "dataset": {"n": 1000, "d": 768, "n_minority": 50, "signal": 1.5},

@@ -12,6 +12,8 @@ from api.schemas.dataset import Auc, Delta, Dimensions, Rows, Share, Signal
 from api.schemas.learner import MarginRatio, Penalty
 from api.schemas.study import RecommendRequest
 from api.validation import parse_query, parse_value
+from service.charts.drawing import figures
+from service.charts.scores import bell_curves
 from service.lanes import Weight
 from solver.answer import Recommendation
 from solver.recommend import recommend
@@ -39,6 +41,7 @@ BY_BODY = QuestionRoute(
     request=RecommendRequest,
     answer=Recommendation,
     solve=recommend,
+    representations=figures(bell_curves),
     weight=weigh,
     examples={
         "Only the dataset": {"dataset": {"n": 10000, "d": 4000, "pi": 0.15, "signal": 1.75}},

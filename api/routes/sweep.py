@@ -11,6 +11,8 @@ from api.route import QuestionRoute
 from api.schemas.base import Model, contradiction, invalid, missing
 from api.schemas.dataset import MAX_DIMENSIONS, MAX_SIGNAL
 from api.schemas.study import StudyRequest
+from service.charts.drawing import figures
+from service.charts.sweep import errors_against_inputs
 from service.lanes import Weight
 from service.settings import MIB
 from solver.refusal import Refusal
@@ -141,7 +143,7 @@ ROUTES = [
         answer=Sweep,
         solve=sweep,
         weight=weigh,
-        representations={"text/csv": as_csv},
+        representations={"text/csv": as_csv} | figures(errors_against_inputs),
         as_job=True,
         max_body_bytes=4 * MIB,
         examples={

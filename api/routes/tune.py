@@ -3,6 +3,8 @@
 from api.route import QuestionRoute
 from api.schemas.learner import LearnerInput
 from api.schemas.study import StudyRequest
+from service.charts.curves import search_for_C
+from service.charts.drawing import figures
 from solver.study import Learner, Objective, Study
 from solver.tune import Tuning, tune
 
@@ -35,6 +37,7 @@ ROUTES = [
         request=TuneRequest,
         answer=Tuning,
         solve=tune,
+        representations=figures(search_for_C),
         examples={
             "Logistic regression on a spiked covariance": {
                 "dataset": {

@@ -53,12 +53,12 @@ def bell_curves(_: object, answer: Recommendation) -> Spec:
     band = [{"x": ends[0], "x2": ends[1]} for ends in [threshold.interval] if ends]
     span = [row["x"] for row in curves] + [flag.x for flag in flags] + [*(threshold.interval or ())]
 
-    subtitle = f"The dark areas are the errors at 0: {percent(answer.errors.minority)} missed. "
+    subtitle = f"Cut at 0, it misses {percent(answer.errors.minority)} (dark orange). "
     if threshold.always:
         subtitle += f"No threshold helps: always predict the {threshold.always}."
     else:
-        subtitle += f"The threshold misses {percent(threshold.errors.minority)}"
-        subtitle += ", and the band is its 90% interval." if band else "."
+        subtitle += f"At the threshold, {percent(threshold.errors.minority)}."
+        subtitle += " The band is the threshold's 90% interval." if band else ""
     looks = series({"Minority": (MINORITY, SOLID), "Majority": (MAJORITY, SOLID)})
     return chart(
         "Scores on new data",

@@ -127,9 +127,13 @@ def _heat_map(answer: Sweep) -> Spec:
         rows += [base | {"part": "now", "panel": panel}] * inside
 
     plane = {"x": _axis(across), "y": _axis(up, "y")}
+    for name, axis in plane.items():
+        # Cells with no fit are not drawn, and must not shrink the plane.
+        axis["scale"]["domain"] = [cells[0][name], cells[-1][f"{name}2"]]
     legend = {"format": PERCENT, "orient": "right", "gradientLength": 270}
     scale = {"scheme": "yellowgreenblue"}
-    colour = number("error", title="Error", legend=legend, scale=scale)
+    fitted = any(row.get("error") is not None for row in rows)
+    colour = number("error", title="Error", legend=legend if fitted else None, scale=scale)
     cell = plane | {"x2": {"field": "x2"}, "y2": {"field": "y2"}, "fill": colour}
     # An outline of a cell's own colour closes the hairline gaps between cells.
     outline = {"expr": "scale('fill', datum.error)"}

@@ -83,6 +83,13 @@ def test_by_keyboard_alone_the_view_follows_and_can_be_shared(visit, recommend, 
     expect_answer(visit("/#" + page.url.partition("#")[2]), answer)
 
 
+def test_the_sentence_gives_tau_the_thresholds_errors_only_when_it_has_them(visit):
+    page = visit("/#learner=hinge&C=0.01&weights=balanced&objective=cost")
+    expect(page.locator("#sentence")).to_contain_text("instead does at least as well")
+    page.select_option("#learner", "max_margin")
+    expect(page.locator("#sentence")).to_contain_text("or train with τ")
+
+
 def test_a_stale_reply_never_overwrites_a_newer_one(visit, recommend):
     page, held = visit(), []
     expect_answer(page, recommend(DATASET))
