@@ -30,8 +30,9 @@ LEARNERS = {
     "usual": [Learner("logistic", 30), Learner("logistic", 1000), Learner("hinge", 100)],
     "others": [Learner("max_margin"), Learner("squared_hinge", 10), Learner("square", 1)],
     "weighted": [
-        Learner(kind, C, class_weight="balanced")
-        for kind, C in (("logistic", 30), ("hinge", 3), ("square", 1))
+        Learner("logistic", 30, class_weight="balanced"),
+        Learner("hinge", 3, class_weight="balanced"),
+        Learner("square", 1, class_weight="balanced"),
     ],
 }
 BOUNDS = {
@@ -103,7 +104,7 @@ def _gap(forecast: PerClass, missed: float, flagged: float) -> float:
 
 def _bounded(study: Study, held_out: ClassScores, test: ClassScores) -> Figures:
     """The test error that each bound is on, and its distance from the bound, by both methods."""
-    figures = {}
+    figures: Figures = {}
     for name, objective in BOUNDS.items():
         ours = recommend(Study(study.dataset, study.learner, objective)).recommended.threshold
         side = int(objective.kind != "recall")

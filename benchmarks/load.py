@@ -6,12 +6,14 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+
+TAUWISE = str(Path(sys.executable).with_name("tauwise"))
 
 
 @dataclass
@@ -29,10 +31,11 @@ class Connection:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
 
-    async def send(self, path: str, body: bytes | None = None) -> Reply:
+    async def send(self, path: str, body: bytes | None = None, accept: str = "*/*") -> Reply:
         """POST the body, or GET if there is none."""
         start = time.perf_counter()
         line = f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\nHost: localhost\r\n"
+        line += f"Accept: {accept}\r\n"
         headers = f"Content-Type: application/json\r\nContent-Length: {len(body or b'')}\r\n\r\n"
         self._writer.write((line + headers).encode() + (body or b""))
         head = (await self._reader.readuntil(b"\r\n\r\n")).lower()
@@ -50,24 +53,38 @@ async def connect(port: int) -> AsyncIterator[Connection]:
         writer.close()
 
 
-@contextmanager
-def serving(environment: Mapping[str, str] = {}) -> Iterator[tuple[int, int]]:
-    """Runs `tauwise serve`, and gives its port and process id."""
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [str(Path(sys.executable).with_name("tauwise")), "serve", "--port", str(port)]
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def running(
+    command: Sequence[str], environment: Mapping[str, str] = {}
+) -> Iterator[subprocess.Popen[bytes]]:
+    quiet = subprocess.DEVNULL
     with subprocess.Popen(
-        command, env={**os.environ, **environment}, stderr=subprocess.DEVNULL
-    ) as server:
+        command, env={**os.environ, **environment}, stdout=quiet, stderr=quiet
+    ) as process:
         try:
-            while not _is_ready(port):
-                if server.poll() is not None:
-                    raise RuntimeError("The server did not start. Run `tauwise serve` to see why.")
-                time.sleep(0.05)
-            yield port, server.pid
+            yield process
         finally:
-            server.terminate()
+            process.terminate()
+
+
+@contextmanager
+def serving(
+    environment: Mapping[str, str] = {}, program: Sequence[str] = (TAUWISE, "serve")
+) -> Iterator[tuple[int, int]]:
+    """Runs a server, and gives its port and process id."""
+    port = free_port()
+    with running([*program, "--port", str(port)], environment) as server:
+        while not _is_ready(port):
+            if server.poll() is not None:
+                raise RuntimeError("The server did not start. Run `tauwise serve` to see why.")
+            time.sleep(0.05)
+        yield port, server.pid
 
 
 def _is_ready(port: int) -> bool:

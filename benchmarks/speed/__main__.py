@@ -1,0 +1,42 @@
+"""Time every feature beside its baseline.
+
+python -m benchmarks.speed [SECTION ...] [--datasets FOLDER]
+"""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.speed import data, http, in_process, scaling
+from benchmarks.speed.table import HEADER
+from solver.warmup import warm_up
+
+
+def main() -> None:
+    options = argparse.Namespace()
+    sections: dict[str, Callable[[], None]] = {
+        "solver": in_process.solver,
+        "questions": in_process.questions,
+        "http": http.requests,
+        "routes": http.routes,
+        "workers": scaling.workers,
+        "summarize": lambda: data.summaries(options.datasets),
+        "commands": data.commands,
+        "growth": scaling.growth,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; by default all")
+    parser.add_argument("--datasets", type=Path, help="real .npz datasets for `summarize`")
+    parser.parse_args(namespace=options)
+    if unknown := set(options.sections) - set(sections):
+        parser.error(f"no such section: {', '.join(unknown)}")
+    warm_up()
+    with threadpool_limits(1):
+        for name in options.sections or sections:
+            print(f"\n{name:{len(name)}}{HEADER[len(name) :]}")
+            sections[name]()
+
+
+main()

@@ -1,0 +1,137 @@
+"""Summarising a dataset, from Python and from the command line, beside cross-validation."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import psutil
+
+import tauwise
+from benchmarks.accuracy import LEARNERS
+from benchmarks.corpus import Features, Labels, draw, load_folder
+from benchmarks.load import TAUWISE, serving
+from benchmarks.paired import estimator_of
+from benchmarks.rivals import cross_validated, tuned_threshold
+from benchmarks.speed import inputs
+from benchmarks.speed.table import ROUNDS, Timing, baseline, costs, cpu_times, faster
+from solver.study import Learner
+
+RIVAL_SCRIPT = """
+import sys, pandas
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import TunedThresholdClassifierCV
+table = pandas.read_csv(sys.argv[1])
+y = table.pop("y")
+print(TunedThresholdClassifierCV(LogisticRegression()).fit(table, y).best_threshold_)
+"""
+
+
+def summaries(folder: Path | None) -> None:
+    cases = [
+        (X, y, Learner(usual.kind, (usual.C or 1) / X.var(axis=0).sum()))
+        for X, y in _training_sets(folder)
+        for usual in LEARNERS["usual"]
+    ]
+    with serving() as (port, pid), tauwise.Client(f"http://127.0.0.1:{port}") as client:
+
+        def ask(case: Any) -> None:
+            X, y, learner = case
+            client.recommend(tauwise.summarize(X, y), {"kind": learner.kind, "C": learner.C})
+
+        ask(cases[-1])
+        before = sum(psutil.Process(pid).cpu_times()[:2])
+        seconds = cpu_times(
+            {
+                "summarize": (lambda case: tauwise.summarize(*case[:2]), cases),
+                "ask": (ask, cases),
+                "folds": (lambda case: cross_validated(estimator_of(case[2]), *case[:2]), cases),
+                "tuned": (lambda case: tuned_threshold(estimator_of(case[2]), *case[:2]), cases),
+            }
+        )
+        served = (sum(psutil.Process(pid).cpu_times()[:2]) - before) / len(cases)
+    seconds["ask"] = [own + served for own in seconds["ask"]]
+    means = {
+        name: Timing(float(np.mean(times)), Timing.of(times).p99) for name, times in seconds.items()
+    }
+    baseline(f"five-fold cross-validation, mean of {len(cases)} cases", means["folds"])
+    faster("summarize", means["summarize"], means["folds"], 2)
+    baseline("TunedThresholdClassifierCV", means["tuned"])
+    faster("summarize and the request, both sides", means["ask"], means["tuned"], 15)
+
+    X, y = inputs.features(100_000, 768, 2000)
+    for array in (X, X.astype(np.float32)):
+        seconds = cpu_times(
+            {
+                "product": (lambda X: X.T @ X, [array] * 3),
+                "summarize": (lambda X: tauwise.summarize(X, y, progress=False), [array] * 3),
+            }
+        )
+        base = Timing.of(seconds["product"])
+        baseline(f"XᵀX, 100,000 × 768 {array.dtype}", base)
+        costs("summarize", Timing.of(seconds["summarize"]), base, 3)
+
+
+def _training_sets(folder: Path | None) -> Iterator[tuple[Features, Labels]]:
+    """At the sizes of the accuracy benchmark: real ones if there are any, else made-up ones."""
+    for minority in (15, 50):
+        if folder:
+            for X, y in load_folder(folder).values():
+                majority = min(500, int(np.sum(y == 0)) // 2)
+                yield draw(X, y, minority, majority, np.random.default_rng())[:2]
+        else:
+            for d in (384, 617, 768, 1000, 1024):
+                yield inputs.features(500 + minority, d, minority)
+
+
+def commands() -> None:
+    with TemporaryDirectory() as folder:
+        X, y = inputs.features(2000, 500, 100)
+        path, header = (
+            str(Path(folder, "data.csv")),
+            ",".join([*(f"x{i}" for i in range(500)), "y"]),
+        )
+        np.savetxt(path, np.column_stack([X, y]), "%.6g", ",", header=header, comments="")
+        timings = _wall_times(
+            numpy=[sys.executable, "-c", "import numpy"],
+            help=[TAUWISE, "--help"],
+            rival=[sys.executable, "-c", RIVAL_SCRIPT, path],
+            advise=[TAUWISE, "advise", path, "--label", "y"],
+            summarize=[TAUWISE, "summarize", path, "--label", "y"],
+        )
+    baseline("python -c 'import numpy', wall time", timings["numpy"])
+    costs("tauwise --help", timings["help"], timings["numpy"], 2)
+    costs(
+        "tauwise serve, until it is ready",
+        Timing.of(map(_timed, [_start_server] * 3)),
+        timings["numpy"],
+    )
+    baseline("pandas and TunedThresholdClassifierCV, 2,000 × 500", timings["rival"])
+    faster("tauwise advise", timings["advise"], timings["rival"], 1)
+    faster("tauwise summarize", timings["summarize"], timings["rival"])
+
+
+def _start_server() -> None:
+    with serving():
+        pass
+
+
+def _wall_times(**programs: list[str]) -> dict[str, Timing]:
+    seconds: dict[str, list[float]] = {name: [] for name in programs}
+    for _ in range(ROUNDS):
+        for name, program in programs.items():
+            seconds[name].append(
+                _timed(partial(subprocess.run, program, check=True, capture_output=True))
+            )
+    return {name: Timing.of(times) for name, times in seconds.items()}
+
+
+def _timed(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
