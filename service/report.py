@@ -49,7 +49,7 @@ def _binary(advice: Json, objective: Objective, features: str) -> list[str]:
         )
     verdict = "does as well" if tau["attained"] else "does less well"
     steps = [
-        f"1. Train {_estimator(advice['learner'], minority, majority)}.",
+        f"1. Train {_estimator(advice, minority, majority)}.",
         cut,
         f"Training with the margin ratio τ = {tau['value']:.3g} and cutting at 0 {verdict}. "
         "Use the threshold or τ, never both.",
@@ -102,8 +102,9 @@ def _aim(objective: Objective) -> str:
     return f"{aim}, at a prevalence of {objective.prevalence:g}" if objective.prevalence else aim
 
 
-def _estimator(learner: Json, minority: Any, majority: Any) -> str:
+def _estimator(advice: Json, minority: Any, majority: Any) -> str:
     """The learner as scikit-learn spells it."""
+    learner = advice["learner"]
     C = learner["C"]
     penalty = f"C={C:.6g}" if C else 'C=float("inf")'
     name, *arguments = {
@@ -113,6 +114,8 @@ def _estimator(learner: Json, minority: Any, majority: Any) -> str:
         "squared_hinge": ["LinearSVC", penalty, "intercept_scaling=100"],
         "square": ["RidgeClassifier", f"alpha={1 / (2 * C) if C else 0:.6g}"],
     }[learner["kind"]]
+    if any(caveat["code"] == "loose_tolerance" for caveat in advice["warnings"]):
+        arguments += ["tol=1e-8", "max_iter=1000"]
     weights = learner["class_weight"]
     if (weights["minority"], weights["majority"]) != (1, 1):
         pairs = f"{minority!r}: {weights['minority']:.3g}, {majority!r}: {weights['majority']:.3g}"

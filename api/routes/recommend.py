@@ -16,14 +16,20 @@ from service.charts.drawing import figures
 from service.charts.scores import bell_curves
 from service.lanes import Weight
 from solver.answer import Recommendation
+from solver.kernel.gaussian import cdf
 from solver.recommend import recommend
 from solver.refusal import Refusal
 from solver.study import Isotropic, LearnerKind, Study
 
 
 def weigh(study: Study) -> Weight:
-    quick = isinstance(study.dataset, Isotropic) and study.learner.kind in ("auto", "max_margin")
-    return Weight.INLINE if quick else Weight.LIGHT
+    """Only a hard margin is quick enough for the event loop. `auto` may turn out logistic."""
+    dataset, kind = study.dataset, study.learner.kind
+    if not isinstance(dataset, Isotropic):
+        return Weight.LIGHT
+    # The separability threshold is never below 0.9/Φ(−signal/2), whatever π is.
+    separable = kind == "auto" and dataset.n / dataset.d * cdf(-dataset.signal / 2) < 0.9
+    return Weight.INLINE if separable or kind == "max_margin" else Weight.LIGHT
 
 
 BY_BODY = QuestionRoute(

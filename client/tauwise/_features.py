@@ -56,6 +56,9 @@ def features_of(X: Any, names: Sequence[Any] | None = None) -> Features:
     if hasattr(X, "schema") and hasattr(X, "dtypes"):
         return _polars_frame(X)
     if hasattr(X, "detach"):
+        if "sparse" in str(getattr(X, "layout", "")):
+            message = "X is a sparse tensor. Give it as a SciPy sparse matrix, or as X.to_dense()."
+            raise DataError("bad_shape", "X", message)
         # NumPy has no bfloat16, so each block is widened by the tensor's own library.
         tensor = X.detach()
         return Features(shape, lambda r, c: tensor[r, c].cpu().double().numpy(), names)

@@ -63,7 +63,7 @@ def test_logistic_push(centre, std, v):
         assert moment.value == pytest.approx(expected, rel=1e-10, abs=0)
 
 
-@pytest.mark.parametrize(("gap", "v"), product([-7.0, -0.3, 2.0, 9.0], [1e-5, 0.2, 3.0, 50.0]))
+@pytest.mark.parametrize(("gap", "v"), [*product([-7.0, -0.3, 2.0, 9.0], [1e-5, 0.2, 3.0, 50.0])])
 def test_hinge_push(gap, v):
     functions = [
         lambda x: min(max(x, 0), v),
