@@ -1,0 +1,81 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import json
+import re
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ADDRESS = "http://127.0.0.1:8000"
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def run(command, folder):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def run_python(code, folder, server_url):
+    return run([sys.executable, "-c", code.replace(ADDRESS, server_url)], folder)
+
+
+def run_shell(code, folder, server_url):
+    """With curl made to fail on an error status, and `tauwise` taken from this environment."""
+    prelude = f'curl() {{ command curl --fail "$@"; }}; PATH="{Path(sys.executable).parent}:$PATH"'
+    return run(
+        ["bash", "-euo", "pipefail", "-c", f"{prelude}\n{code}".replace(ADDRESS, server_url)],
+        folder,
+    )
+
+
+@each_page
+def test_examples_run(page, server_url, tmp_path):
+    """`python` blocks run in order as one program, then `bash` blocks. `sh` blocks do not run."""
+    code = "\n".join(blocks(page, "python"))
+    if "import torch" in code and not find_spec("torch"):
+        pytest.skip("PyTorch is not installed")
+    run_python(code, tmp_path, server_url)
+    run_shell("\n".join(blocks(page, "bash")), tmp_path, server_url)
+
+
+def test_the_readme_shows_real_output(server_url, tmp_path):
+    readme = PAGES[0]
+    answer = json.loads(run_shell(blocks(readme, "bash")[0], tmp_path, server_url))
+    assert_shown(json.loads(blocks(readme, "json")[0]), answer)
+    printed = run_python(blocks(readme, "python")[0], tmp_path, server_url)
+    assert printed == blocks(readme, "text")[0]
+
+
+def assert_shown(shown, real):
+    """Every field is there, with its numbers rounded to four decimals."""
+    if isinstance(shown, dict):
+        assert shown.keys() == real.keys()
+        for name in shown:
+            assert_shown(shown[name], real[name])
+    else:
+        assert shown == (round(real, 4) if isinstance(real, float) else real)
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
+            slugs = [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
+            assert anchor in slugs, f"{target}#{anchor}"
