@@ -1,4 +1,4 @@
-// Calls to the public API. Addresses are relative, so the page works behind a path prefix.
+// Calls to the public API. Addresses are relative, to allow for a proxy's path prefix.
 
 const KEY = "tauwise key";
 

@@ -3,8 +3,11 @@
 import numpy as np
 
 from service.charts.parts import (
+    ADVICE,
     DASHED,
     INK,
+    MAJORITY,
+    MINORITY,
     PAPER,
     Rows,
     Spec,
@@ -20,9 +23,9 @@ from solver.multiclass.answer import ClassLogits, MulticlassForecast
 from solver.multiclass.question import Label
 
 _PHASES = {
-    "high_signal": ("majority", (0.3, 0.75), ["High signal", "τ is needless"]),
-    "moderate_signal": ("advice", (0.8, 0.6), ["Moderate signal", "τ is crucial"]),
-    "low_signal": ("minority", (0.8, 0.18), ["Low signal", "no τ helps"]),
+    "high_signal": (MAJORITY, (0.3, 0.75), ["High signal", "τ is needless"]),
+    "moderate_signal": (ADVICE, (0.8, 0.6), ["Moderate signal", "τ is crucial"]),
+    "low_signal": (MINORITY, (0.8, 0.18), ["Low signal", "no τ helps"]),
 }
 _LONGEST_LABEL = 30
 # The radius that holds 90% of a standard Gaussian in the plane.
@@ -34,8 +37,8 @@ def phase_diagram(_: object, answer: HighImbalance) -> Spec:
     corners: Rows = []
     names: Rows = []
     for region in answer.diagram.regions:
-        colour, (x, y), text = _PHASES[region.phase]
-        corners += _outline(np.array(region.corners), tone=colour)
+        _colour, (x, y), text = _PHASES[region.phase]
+        corners += _outline(np.array(region.corners), phase=": ".join(text))
         names.append({"x": x, "y": y, "text": text})
     point = [{"x": at[0], "y": at[1]} for at in [answer.diagram.point] if at]
 
@@ -51,11 +54,19 @@ def phase_diagram(_: object, answer: HighImbalance) -> Spec:
         "y": along("Growth of the signal, b", field="y"),
     }
     plane["y"]["axis"]["grid"] = False
-    regions = plane | {"order": number("order"), "fill": tone()}
+    # A far point squeezes the regions until their names must move to a legend.
+    roomy = np.ptp([[row["x"], row["y"]] for row in corners + point], axis=0).max() < 1.4
+    colours = {": ".join(text): colour for colour, _, text in _PHASES.values()}
+    fill = {
+        "field": "phase",
+        "scale": {"domain": list(colours), "range": list(colours.values())},
+        "legend": None if roomy else {"title": None, "symbolType": "square", "symbolOpacity": 0.25},
+    }
+    regions = plane | {"order": number("order"), "fill": fill}
     return chart(
         "The phases of high imbalance",
         subtitle,
-        {"corners": corners, "names": names, "point": point},
+        {"corners": corners, "names": names if roomy else [], "point": point},
         width=480,
         height=380,
         layer=[

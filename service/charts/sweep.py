@@ -87,8 +87,9 @@ def _curves(study: Study, answer: Sweep) -> Spec:
             flags.append(Flag(best, f"Best τ {figure(best)}", "advice"))
     if axis.input == "C" and balanced:
         errors = zip(answer.columns.threshold_balanced_error, axis.values, strict=True)
-        if fitted := [(error, C) for error, C in errors if error is not None]:
-            _, best = min(fitted)
+        fitted = {C: error for error, C in errors if error is not None}
+        # The least error at an end of the range is no optimum.
+        if fitted and min(fitted) < (best := min(fitted, key=fitted.__getitem__)) < max(fitted):
             flags.append(Flag(best, f"Least error at {figure(best)}", "advice"))
 
     x = _axis(axis)
@@ -101,7 +102,14 @@ def _curves(study: Study, answer: Sweep) -> Spec:
         | {"flags": flag_rows(flags, xs, axis.scale)},
         layer=[
             layer("curves", "line", drawn, invalid="break-paths-show-domains"),
-            layer("dots", "point", drawn, size=14, strokeWidth=3, opacity=1),
+            layer(
+                "dots",
+                "point",
+                drawn | {"strokeDash": {"value": SOLID}},
+                size=14,
+                strokeWidth=3,
+                opacity=1,
+            ),
             *flag_layers(x),
         ],
     )
