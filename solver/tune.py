@@ -18,8 +18,8 @@ from solver.study import Isotropic, Learner, PerClass, Study
 _LEAST_SCALED_C, _PLAIN_SCALED_C, _GREATEST_SCALED_C = 1e-3, 30.0, 1e6
 _ROUND_C = np.array([float(f"{digit}e{power}") for power in range(-18, 18) for digit in (1, 2, 5)])
 # Optimisers stop within about 1e-3 of the right scores, which must be small beside their spread.
-# At the other end the loss is so flat that they stop far from its minimum.
-_LEAST_STD, _GREATEST_STD = 0.05, 5.0
+# At the other end, on separable rows, the loss is so flat that they stop far from its minimum.
+_LEAST_STD, _GREATEST_STD = 0.05, 2.5
 # The rows that lie exactly on the hinge's margins fix its intercept. They vanish abruptly
 # as C falls, so a fit must also exist this many steps down the grid, at a quarter of C or less.
 _LEAST_MARGIN_ROWS, _CLEARANCE = 10, 2
@@ -41,7 +41,8 @@ class TuningCurve:
     hinge, `nearly_balanced` for four fifths of it."""
     class_weight: PerClass
     loss: list[float | None]
-    """The objective at the recommended threshold, as a number to minimise; null with no fit."""
+    """The objective at the recommended threshold, as a number to minimise; null with no fit.
+    For a profile it takes it that there is a signal, so it can differ from the errors forecast."""
     eligible: list[bool]
     """False where a real optimiser could not be trusted to give the model that is forecast."""
 
@@ -143,7 +144,7 @@ def _weightings(population: Population, learner: Learner) -> dict[str, PerClass]
 def _eligible(population: Population, learner: Learner, fits: Column) -> NDArray[np.bool_]:
     """Each condition is dropped if no pair meets it along with those before it."""
     std = np.sqrt(fits.std_minority * fits.std_majority)
-    conditions = [std >= _LEAST_STD, std <= _GREATEST_STD]
+    conditions = [std >= _LEAST_STD, (std <= _GREATEST_STD) | (fits.separable == 0)]
     if learner.kind == "hinge":
         variances, dimensions = population.variances, population.dimensions
         margin_rows = variances / (variances + fits.z[..., None]) @ dimensions

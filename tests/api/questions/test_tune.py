@@ -70,6 +70,14 @@ def test_scores_keep_a_spread_that_an_optimiser_can_resolve(ask):
     assert ask("tune", ISOTROPIC)["scores"]["majority"]["std"] >= 0.05
 
 
+def test_separable_rows_keep_a_penalty_that_an_optimiser_can_feel(ask, make_world):
+    # A loud component with no signal makes the least shrinkage best.
+    answer = ask("tune", make_world([(1e3, 3, 0.0), (1.0, 400, 3.0)]).dataset(100, 400))
+    search = answer["search"]
+    assert answer["scores"]["majority"]["std"] <= 2.5
+    assert not search["curves"][search["chosen_curve"]]["eligible"][-1]
+
+
 def test_ties_go_to_no_weights_and_an_ordinary_c(ask):
     learner = ask("tune", {"n": 1e6, "d": 10, "pi": 0.1, "signal": 1.0})["learner"]
     assert learner["class_weight"] == {"minority": 1, "majority": 1}
