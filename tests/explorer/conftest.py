@@ -27,7 +27,7 @@ def visit(browser, server_url):
     def note_error(message):
         # The browser logs each refusal, which tests provoke.
         if message.type == "error" and "status of 4" not in message.text:
-            faults.append(message.text)
+            faults.append((message.text, message.location["url"]))
 
     def open_page(path="/", server=server_url, **options):
         page = stack.enter_context(browser.new_context(**options)).new_page()

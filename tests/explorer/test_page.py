@@ -173,7 +173,8 @@ def test_a_label_that_is_not_offered_can_be_named(visit):
     expect(page.locator("#file-facts")).to_have_text("30 minority rows of 230, 20 features")
 
 
-def test_a_key_is_asked_for_and_kept_out_of_sight(visit, start_server, recommend, tmp_path):
+# The server comes first among the fixtures, so that it outlives the page.
+def test_a_key_is_asked_for_and_kept_out_of_sight(start_server, visit, recommend, tmp_path):
     page = visit(server=start_server(api_keys="s3cret", max_upload_mib=1).url)
     key = page.get_by_label("API key")
     expect(key).to_be_focused()
