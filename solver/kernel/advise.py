@@ -7,12 +7,21 @@ import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from solver.kernel.compilation import compiled, jitable
-from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at
+from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at, is_bound
 from solver.kernel.doubt import readings
-from solver.kernel.dual import Vector
 from solver.kernel.equations import evaluate
 from solver.kernel.existence import regime_status, separability_threshold
-from solver.kernel.problem import Loss, Problem, Side, Status, Table, totals_of, unsolved, with_tau
+from solver.kernel.problem import (
+    Loss,
+    Problem,
+    Side,
+    Solution,
+    Status,
+    Table,
+    totals_of,
+    unsolved,
+    with_tau,
+)
 from solver.kernel.solve import NO_GUESS, solve
 from solver.kernel.tau import Trial, best_tau_of_max_margin, search_tau
 
@@ -86,13 +95,17 @@ def advise(cases: Table, blocks: Table, spreads: Table, outcomes: Table) -> None
             scaled[j, 0] = blocks[j, 0]
             scaled[j, 1] = blocks[j, 1] * case.dimension_factor
             scaled[j, 2] = blocks[j, 2] * case.signal_factor**2
-        outcome, guess = _advise_one(case, scaled, spreads, guess)
+        problem, threshold = _problem_of(case, scaled, spreads)
+        status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem)
+        solution = solve(problem, guess) if status == Status.SOLVED else unsolved(status)
+        outcome, guess = _outcome_of(case, problem, threshold, solution), solution.point
         for column in range(_OUTCOME_COLUMNS):
             outcomes[i, column] = outcome[column]
 
 
 @jitable
-def _advise_one(case: Case, blocks: Table, spreads: Table, guess: Vector) -> tuple[Outcome, Vector]:
+def _problem_of(case: Case, blocks: Table, spreads: Table) -> tuple[Problem, float]:
+    """The problem, with `auto` resolved, and its separability threshold."""
     minority = Side(1.0, case.n_minority, case.weight_minority, case.tau, case.offset_minority)
     majority = Side(-1.0, case.n_majority, case.weight_majority, 1.0, case.offset_majority)
     loss, totals = _LOSSES[int(case.loss)], totals_of(blocks)
@@ -101,43 +114,48 @@ def _advise_one(case: Case, blocks: Table, spreads: Table, guess: Vector) -> tup
     if loss == Loss.AUTO:
         loss = Loss.MAX_MARGIN if separable else Loss.LOGISTIC
     if loss == Loss.MAX_MARGIN:
-        # Weights mean nothing to a constraint. The class with more rows is then the heavy one.
+        # Weights mean nothing to a constraint. These make the class with more rows the heavy one.
         minority = Side(1.0, case.n_minority, case.tau, case.tau, case.offset_minority)
         majority = Side(-1.0, case.n_majority, 1.0, 1.0, case.offset_majority)
     problem = Problem(loss, case.C, minority, majority, blocks, spreads, totals, separable)
-    problem = with_tau(problem, case.tau)
+    return with_tau(problem, case.tau), threshold
+
+
+@jitable
+def _best_tau(case: Case, problem: Problem, goal: Goal, solution: Solution) -> Trial:
+    if solution.status != Status.SOLVED or not int(case.extras) & FIND_TAU:
+        return Trial(math.nan, 0.0, math.nan, unsolved(solution.status).scores, NO_GUESS)
+    if problem.loss == Loss.MAX_MARGIN:
+        return best_tau_of_max_margin(problem, goal, solution)
+    return search_tau(problem, goal, solution.point if case.tau == 1 else NO_GUESS)
+
+
+@jitable
+def _residual(case: Case, problem: Problem, solution: Solution) -> float:
+    if solution.status != Status.SOLVED or not int(case.extras) & CHECK_RESIDUAL:
+        return math.nan
+    a, b, c, d = evaluate(problem, solution.point).residuals
+    return abs(a.value) + abs(b.value) + abs(c.value) + abs(d.value)
+
+
+@jitable
+def _outcome_of(case: Case, problem: Problem, threshold: float, solution: Solution) -> Outcome:
     goal = Goal(_AIMS[int(case.aim)], case.level, case.quantile)
-
-    status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem)
-    solution = solve(problem, guess) if status == Status.SOLVED else unsolved(status)
-    status = solution.status
-    scores, judged = readings(spreads, solution.z, goal, solution.scores)
-    cut = least_badness = residual = math.nan
-    best = Trial(math.nan, math.nan, math.nan, unsolved(status).scores, NO_GUESS)
-    if status == Status.SOLVED:
-        cut = best_cut(goal, judged)
-        least_badness = badness(goal, errors_at(judged, cut))
-        cut += judged.midpoint - scores.midpoint
-        if int(case.extras) & CHECK_RESIDUAL:
-            residual = 0.0
-            for equation in evaluate(problem, solution.point).residuals:
-                residual += abs(equation.value)
-        if int(case.extras) & FIND_TAU:
-            if loss == Loss.MAX_MARGIN:
-                best = best_tau_of_max_margin(problem, goal, solution)
-            else:
-                best = search_tau(problem, goal, solution.point if case.tau == 1 else NO_GUESS)
-            if not best.badness < math.inf:
-                status = Status.NOT_CONVERGED
-
-    as_trained, at_cut = errors_at(scores, -scores.midpoint), errors_at(scores, cut)
+    best = _best_tau(case, problem, goal, solution)
+    status = solution.status if best.badness < math.inf else Status.NOT_CONVERGED
+    scores, judged = readings(problem.spreads, solution.z, goal, solution.scores)
+    judged_cut = best_cut(goal, judged) if status == Status.SOLVED else math.nan
+    cut = judged_cut + (judged.midpoint - scores.midpoint)
+    judged_errors = errors_at(judged, judged_cut)
+    as_trained = errors_at(scores, -scores.midpoint)
+    at_cut = judged_errors if is_bound(goal) else errors_at(scores, cut)
     at_tau = errors_at(best.scores, -best.scores.midpoint)
-    signal = math.sqrt(totals.signal_squared)
-    outcome = Outcome(
+    signal = math.sqrt(problem.totals.signal_squared)
+    return Outcome(
         float(status.value),
-        float(loss.value),
+        float(problem.loss.value),
         threshold,
-        1.0 if separable else 0.0,
+        1.0 if problem.separable else 0.0,
         solution.scores.shift / (solution.norm * (signal if signal > 0 else 1.0)),
         solution.norm,
         solution.prox_parameter,
@@ -151,11 +169,10 @@ def _advise_one(case: Case, blocks: Table, spreads: Table, guess: Vector) -> tup
         cut,
         at_cut[0],
         at_cut[1],
-        least_badness,
+        badness(goal, judged_errors),
         best.log_tau,
         at_tau[0],
         at_tau[1],
-        best.badness,
-        residual,
+        math.nan if math.isnan(best.log_tau) else best.badness,
+        _residual(case, problem, solution),
     )
-    return outcome, solution.point

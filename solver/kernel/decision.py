@@ -26,6 +26,12 @@ class Goal(NamedTuple):
 
 
 @jitable
+def is_bound(goal: Goal) -> bool:
+    """Whether the goal bounds one class's error, and minimises the other's."""
+    return goal.aim in (Aim.RECALL, Aim.FALSE_POSITIVE_RATE)
+
+
+@jitable
 def errors_at(scores: Scores, cut: float) -> tuple[float, float]:
     """The minority's and the majority's error, for a cut measured from the scores' midpoint."""
     return (

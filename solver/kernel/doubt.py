@@ -7,7 +7,7 @@ minority rows its error is the main source of regret. Both readings below are po
 import math
 
 from solver.kernel.compilation import jitable
-from solver.kernel.decision import Aim, Goal
+from solver.kernel.decision import Goal, is_bound
 from solver.kernel.problem import Scores, Table
 from solver.kernel.spectrum import Spread, spread_values
 
@@ -27,8 +27,8 @@ def readings(spreads: Table, z: float, goal: Goal, scores: Scores) -> tuple[Scor
     minority, majority = spread_values(spreads, 1.0, z), spread_values(spreads, -1.0, z)
     unit = 0.5 * (scores.std_minority + scores.std_majority)
     distance = 2 * scores.shift / unit
-    doubt_minority = mean_doubt(distance, minority) * scores.std_minority**2
-    doubt_majority = mean_doubt(distance, majority) * scores.std_majority**2
+    doubt_minority = _mean_doubt(distance, minority) * scores.std_minority**2
+    doubt_majority = _mean_doubt(distance, majority) * scores.std_majority**2
     doubt = (doubt_minority + doubt_majority) / unit**2
     likely = _posterior_distance(distance, doubt)
 
@@ -42,8 +42,8 @@ def readings(spreads: Table, z: float, goal: Goal, scores: Scores) -> tuple[Scor
         math.sqrt(scores.std_minority**2 + doubt_minority),
         math.sqrt(scores.std_majority**2 + doubt_majority),
     )
-    if goal.aim in (Aim.RECALL, Aim.FALSE_POSITIVE_RATE):
-        return expected, expected
+    if is_bound(goal):
+        return expected, _with_skewed_tails(expected, minority, majority, goal.quantile)
 
     # Skewness moves the densities' crossing by this Edgeworth term, while the classes overlap.
     skew = (minority.skewness + majority.skewness) * min(0.25 * likely * likely - 3, 0.0) / 12
@@ -58,7 +58,17 @@ def readings(spreads: Table, z: float, goal: Goal, scores: Scores) -> tuple[Scor
 
 
 @jitable
-def mean_doubt(distance: float, spread: Spread) -> float:
+def _with_skewed_tails(scores: Scores, minority: Spread, majority: Spread, x: float) -> Scores:
+    """Gaussians moved to have the skewed classes' quantiles at ±x, by Cornish and Fisher's term."""
+    term = (min(x * x, 9.0) - 1) / 6
+    up = term * minority.skewness * scores.std_minority
+    down = term * majority.skewness * scores.std_majority
+    midpoint, shift = scores.midpoint + (up + down) / 2, scores.shift + (up - down) / 2
+    return Scores(midpoint, shift, scores.std_minority, scores.std_majority)
+
+
+@jitable
+def _mean_doubt(distance: float, spread: Spread) -> float:
     """The variance of a class's estimated mean score, as a share of its scores' variance.
 
     It is 1/n for a score that follows the signal, and twice that for one that follows the noise

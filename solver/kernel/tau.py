@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from solver.kernel.bracket import bracket_of, narrow, propose, width
 from solver.kernel.compilation import jitable
-from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at
+from solver.kernel.decision import Goal, badness, best_cut, errors_at, is_bound
 from solver.kernel.doubt import readings
 from solver.kernel.dual import Vector, moved
 from solver.kernel.problem import Problem, Scores, Solution, Status, margin, sides_of, with_tau
@@ -68,7 +68,8 @@ def search_tau(problem: Problem, goal: Goal, guess: Vector) -> Trial:
         left, right = trials[max(i - 1, 0)], trials[min(i + 1, len(trials) - 1)]
         lowest = trial.badness <= min(left.badness, right.badness)
         flat = max(left.badness, right.badness) <= trial.badness * (1 + _TIE)
-        if lowest and not flat and not _on_constraint(goal, trial):
+        # Where a bound is just met there is a cliff's edge, not a valley.
+        if lowest and not flat and not (is_bound(goal) and _is_crossing(trial)):
             trial = _valley(problem, goal, left, trial, right)
         best = _better(best, trial)
     return best
@@ -162,7 +163,9 @@ def _judge(
     expected, judged = readings(problem.spreads, solution.z, goal, scores)
     at_zero = badness(goal, errors_at(judged, -judged.midpoint))
     threshold = judged.midpoint + best_cut(goal, judged)
-    return Trial(log_tau, at_zero, threshold, expected, solution.point)
+    return Trial(
+        log_tau, at_zero, threshold, judged if is_bound(goal) else expected, solution.point
+    )
 
 
 @jitable
@@ -178,12 +181,6 @@ def _better(a: Trial, b: Trial) -> Trial:
 @jitable
 def _is_crossing(trial: Trial) -> bool:
     return abs(trial.threshold) < 1e-10 * trial.scores.std_majority
-
-
-@jitable
-def _on_constraint(goal: Goal, trial: Trial) -> bool:
-    """Whether a trial just meets a bound on one error: a cliff's edge, not a valley."""
-    return goal.aim in (Aim.RECALL, Aim.FALSE_POSITIVE_RATE) and _is_crossing(trial)
 
 
 @jitable

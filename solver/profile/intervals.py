@@ -23,7 +23,7 @@ _SMALLEST_ERROR = 1e-15
 # The class means are never taken to be nearer than this when the threshold is perturbed.
 _LEAST_SHIFT = 0.4
 # A class's doubt is sized for its error rate. The cut that balances two errors feels less of it.
-_PASSED_ON = 0.8
+_PASSED_ON = 0.75
 
 
 @dataclass
@@ -60,15 +60,15 @@ def doubt_of(profile: Profile, shape: Shape, fit: Outcome, learner: Learner) -> 
     n_minority = profile.n_minority * (1 - profile.copies_minority)
     n_majority = profile.n_majority * (1 - profile.copies_majority)
     skewed, loose = min(shape.skewness**2, 1), _looseness(fit, learner)
-    intercept = 0.03 / n_minority + 0.002 * skewed + 0.008 * loose
+    intercept = 0.045 / n_minority + 0.002 * skewed + 0.008 * loose
     shift = 2 * fit.shift / (fit.std_minority + fit.std_majority)
     log_ratio = math.log(fit.std_minority / fit.std_majority)
 
     def of_class(rows: float, kurtosis: float, wider: float, repeated: float) -> ClassDoubt:
         oddness = min(abs(kurtosis), 30)
-        sampling = (0.8 + 1.2 * min(shift * shift, 2)) / rows
+        sampling = (0.9 + 1.2 * min(shift * shift, 2)) / rows
         # The more one class outspreads the other, the less a common spectrum describes it.
-        misfit = 0.001 + 0.0005 * oddness + (0.2 if wider > 0 else 0.02) * wider * wider
+        misfit = 0.0015 + 0.0005 * oddness + (0.2 if wider > 0 else 0.02) * wider * wider
         return ClassDoubt(
             math.sqrt(sampling + misfit + intercept),
             math.sqrt(0.5 / (rows + 30) + 0.002),
