@@ -4282,8 +4282,9 @@ components:
         class_weight:
           $ref: '#/components/schemas/PerClass'
         loss:
-          description: The objective at the recommended threshold, as a number to minimise; null with
-            no fit.
+          description: |-
+            The objective at the recommended threshold, as a number to minimise; null with no fit.
+            For a profile it takes it that there is a signal, so it can differ from the errors forecast.
           items:
             anyOf:
             - type: number

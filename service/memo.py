@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Callable
 from hashlib import blake2b
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import orjson
 from cachetools import LRUCache
 
 from service.lanes import Lanes, Weight
-from solver.version import VERSION
+from solver.version import VERSION, source_digest
 
 if TYPE_CHECKING:
     from service.shared_cache import SharedCache
@@ -20,7 +21,8 @@ Source = Literal["memory", "redis", "solver"]
 LARGEST_ENTRY_BYTES = 4 * 2**20
 ENTRY_OVERHEAD_BYTES = 300
 """The key and the cache's own bookkeeping."""
-RELEASE = f"{version('tauwise-server')} {VERSION}"
+_CHARTS = source_digest(Path(__file__).with_name("charts"))
+RELEASE = f"{version('tauwise-server')} {VERSION} {_CHARTS}"
 
 
 def to_json(record: object) -> bytes:

@@ -18,7 +18,7 @@ from solver.study import Learner, Study
 from solver.transport import Prox
 
 _POINTS, _REACH = 201, 4.0
-_BINS = 30
+_MOST_BINS = 30
 # Standard normal points and their weights, for moments.
 _DEVIATES = np.linspace(-7, 7, 701)
 _MASSES = np.exp(-0.5 * _DEVIATES**2) / np.exp(-0.5 * _DEVIATES**2).sum()
@@ -219,8 +219,9 @@ class _Law:
         w2 = math.sqrt(np.mean((repeated - expected) ** 2))
         # Scores that all lie on the margin still need bins of some width.
         room = self.std / 100 + 1e-9 * np.abs(ordered).max()
+        bins = min(math.ceil(math.sqrt(len(ordered))), _MOST_BINS)
         density, edges = np.histogram(
-            ordered, _BINS, (ordered[0] - room, ordered[-1] + room), density=True
+            ordered, bins, (ordered[0] - room, ordered[-1] + room), density=True
         )
         return Observed(len(ordered), w2, w2 / self.std, edges.tolist(), density.tolist())
 

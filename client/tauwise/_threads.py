@@ -7,9 +7,10 @@ made a 20 ms profile take a second.
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from importlib.util import find_spec
 from threading import Lock
 from typing import Any
+
+from threadpoolctl import ThreadpoolController
 
 # Multiplications, below which threads have nothing to give.
 _SMALL_WORK = 1e10
@@ -20,9 +21,9 @@ _limiting = Lock()
 
 @contextmanager
 def threads_for(work: float) -> Iterator[None]:
-    """Within this, use one thread if the work is small and threadpoolctl is installed."""
+    """Within this, use one thread if the work is small."""
     with ExitStack() as stack:
-        if work < _SMALL_WORK and _pools() is not None and _limiting.acquire(blocking=False):
+        if work < _SMALL_WORK and _limiting.acquire(blocking=False):
             stack.callback(_limiting.release)
             stack.enter_context(_pools().limit(limits=1, user_api="blas"))
         yield
@@ -30,8 +31,4 @@ def threads_for(work: float) -> Iterator[None]:
 
 @cache
 def _pools() -> Any:
-    if find_spec("threadpoolctl") is None:
-        return None
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()

@@ -87,21 +87,24 @@ def _read(file: TextIO, reading: Reading, decimal_comma: bool) -> Sheet:
 
 def _locate_header(lines: list[str], label: str) -> tuple[int, str]:
     """The number of lines above the header, and the separator: those that name the label among
-    the most cells. With no such line the widest stands in, so that its names can be offered."""
+    the most cells. With no such line, the widest whose separator the last lines share stands in,
+    so that its names can be offered."""
     wanted = folded(label)
 
-    def merit(candidate: tuple[int, str]) -> tuple[bool, int]:
+    def merit(candidate: tuple[int, str]) -> tuple[bool, bool, int]:
         line, separator = lines[candidate[0]], candidate[1]
         if separator not in line:
-            return False, 0
+            return False, False, 0
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        return wanted in folded(line) and wanted in map(folded, cells), len(cells)
+        if wanted in folded(line) and wanted in map(folded, cells):
+            return True, True, len(cells)
+        return False, all(separator in row for row in lines[-3:] if row.strip()), len(cells)
 
     candidates = [(above, mark) for above in range(len(lines)) for mark in _SEPARATORS]
     best = max(candidates, key=merit, default=None)
     if best is None:
         raise unreadable("The file is empty.")
-    if merit(best)[1] < 2:
+    if merit(best)[2] < 2:
         raise unreadable("The file has no line with columns split by a comma, ';', '|' or tab.")
     return best
 

@@ -32,3 +32,8 @@ def test_parquet_columns_and_npz_arrays(client, tmp_path):
 def test_what_is_not_a_table_is_refused(client, content):
     problem = client.post(ROUTE, content=content).json()
     assert (problem["status"], problem["field"]) == (422, "file")
+
+
+def test_commas_inside_a_cell_do_not_pass_for_the_header(client):
+    response = client.post("/v1/profiles/columns", content=b"t\tx\ty\na, b, c, d\t1\t0\ne\t2\t1\n")
+    assert response.json()["columns"] == ["t", "x", "y"]
