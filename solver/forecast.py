@@ -12,6 +12,9 @@ from solver.population import Population
 from solver.refusal import Refusal
 from solver.study import Learner, Objective, PerClass
 
+COLLAPSE_MARGIN = 0.75
+"""A hinge that would collapse to β = 0 at this share of its signal may do so on a real sample."""
+
 _LOSS_CODES = {loss.name.lower(): float(loss) for loss in Loss}
 _COST = float(Aim.COST)
 _COLUMNS = len(Outcome._fields)
