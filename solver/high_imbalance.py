@@ -11,15 +11,19 @@ from typing import Literal
 import numpy as np
 
 from solver.answer import Bounds, Caveat
+from solver.forecast import forecast
+from solver.kernel.advise import FIND_TAU
 from solver.population import Population, population_of
 from solver.refusal import Refusal
-from solver.study import Dataset
+from solver.study import Dataset, Learner, Objective
 
 Phase = Literal["high_signal", "moderate_signal", "low_signal", "boundary"]
 
 EQUAL = 1e-9
 NEAR_FACTOR = 2
 """A dataset is near a boundary if this factor in its minority rows would carry it across."""
+FAR_FROM_LIMIT = 0.1
+"""A dataset belies the theorem if a balanced error at its own size is this far from the limit."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,7 @@ _NOT_ISOTROPIC = Caveat(
 
 
 def find_phase(question: HighImbalanceQuestion) -> HighImbalance:
-    warnings, d = [], None
+    warnings, d, population = [], None, None
     if isinstance(question.subject, Exponents):
         exponents = question.subject
     else:
@@ -140,6 +144,8 @@ def find_phase(question: HighImbalanceQuestion) -> HighImbalance:
     if phase and exponents.c <= 0:
         message = "The theorem assumes c > 0, more rows than features. This answer extrapolates it."
         warnings.append(Caveat("outside_assumptions", message))
+    if population and phase and (reason := _contradiction(population, _ERRORS.get(phase))):
+        warnings.append(Caveat("outside_assumptions", f"{reason} Use /v1/recommend."))
     if d and phase in _ERRORS and d**distance < NEAR_FACTOR:
         warnings.append(_NEAR_BOUNDARY)
     return HighImbalance(
@@ -160,6 +166,28 @@ def _why_silent(exponents: Exponents) -> str | None:
         return "The theorem assumes b > 0: a signal above 1 that grows with d."
     if exponents.a - exponents.c > 1 - EQUAL:
         return "The theorem assumes a − c < 1: a minority whose rows grow in number."
+    return None
+
+
+def _contradiction(population: Population, limits: PhaseErrors | None) -> str | None:
+    """How the forecast at the dataset's own size belies the theorem, if it does."""
+    try:
+        fit = forecast(population, Learner("max_margin"), Objective(), FIND_TAU)
+    except Refusal as refusal:
+        if refusal.code == "not_separable":
+            return "These rows are not separable, so the theorem's classifier does not exist."
+        return "The limits could not be checked against a forecast at this size."
+    if limits is None:
+        return None
+    for name, limit, minority, majority in (
+        ("τ = 1", limits.as_trained, fit.minority_error, fit.majority_error),
+        ("the best τ", limits.rebalanced, fit.tau_minority_error, fit.tau_majority_error),
+    ):
+        if abs((minority + majority) / 2 - limit.balanced) > FAR_FROM_LIMIT:
+            return (
+                f"This dataset is far from the limit: with {name} the errors at its size are "
+                f"{minority:.0%} on the minority and {majority:.0%} on the majority."
+            )
     return None
 
 

@@ -55,7 +55,8 @@ ROUTES = [
             The phase of the max-margin classifier as the minority's share vanishes, with the
             range of τ that makes both errors vanish (theorem 1.3 of Lyu, Zhou and Zhong).
 
-            Input outside the theorem's assumptions gets the warning `outside_assumptions`.
+            Input outside the theorem's assumptions gets the warning `outside_assumptions`. So does
+            a dataset that is not separable, or whose errors at its size are far from the limits.
         """,
         request=HighImbalanceRequest,
         answer=HighImbalance,

@@ -57,6 +57,7 @@ def test_real_fits_have_the_limiting_errors(ask, signal, phase):
     dataset = {"n": 600, "d": 20000, "n_minority": 5, "signal": signal}
     answer = ask(dataset=dataset)
     assert answer["phase"] == phase
+    assert not any("/v1/recommend" in warning["message"] for warning in answer["warnings"])
     taus = {"as_trained": 1, "rebalanced": np.sqrt(np.prod(answer["tau_range"] or 100))}
     for name, tau in taus.items():
         limit, fitted = answer["errors"][name], fitted_errors(**dataset, tau=tau)
@@ -69,7 +70,23 @@ def test_a_dataset_maps_to_its_exponents(ask):
     answer = ask(dataset={"n": 10**5, "d": 10**4, "pi": 0.001, "signal": 10**0.75})
     assert answer["exponents"] == pytest.approx({"a": 0.75, "b": 0.375, "c": 0.25})
     assert answer["tau_range"] == pytest.approx([10**0.5, 10])
-    assert codes(answer) == []
+    assert "with τ = 1 the errors at its size are 58%" in answer["warnings"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "words"),
+    [
+        ({"n": 100000, "d": 100, "pi": 0.01, "signal": 1.2}, "not separable"),
+        ({"n": 50000, "d": 768, "n_minority": 1000, "signal": 1.5}, "not separable"),
+        ({"n": 2000, "d": 1000, "n_minority": 800, "signal": 1.2}, "far from the limit"),
+    ],
+)
+def test_a_dataset_that_belies_the_limit_is_told_so(ask, dataset, words):
+    answer = ask(dataset=dataset)
+    assert answer["errors"]["as_trained"]["balanced"] == 0
+    (message,) = (w["message"] for w in answer["warnings"] if w["code"] == "outside_assumptions")
+    assert words in message
+    assert "/v1/recommend" in message
 
 
 @pytest.mark.parametrize("signal", [0, 0.5, 1])
