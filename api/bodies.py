@@ -1,7 +1,7 @@
 """Reads request bodies within limits. Their declared type is ignored, so plain `curl -d` works."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import ExitStack
 
 from starlette.requests import Request
@@ -15,7 +15,7 @@ SMALL_BYTES = 32 * 1024
 IDLE_SECONDS = 30
 
 
-async def chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
+async def chunks(request: Request, limit: int) -> AsyncGenerator[bytes]:
     """The body, piece by piece; a problem as soon as it is known to be unacceptable."""
     headers = request.headers
     if headers.get("content-encoding", "identity").lower() != "identity":

@@ -15,6 +15,7 @@ from api.job_state import Job
 from api.negotiation import JSON
 from api.problems import MEDIA_TYPE, ProblemDocument
 from api.route import BodyRoute, QuestionRoute, Route, UploadRoute
+from api.uploads import FORM
 
 Json = dict[str, Any]
 
@@ -113,7 +114,9 @@ def _operation(route: Route, schemas: dict[Any, Json]) -> Json:
         body = {JSON: {"schema": schemas[route.request], "examples": examples}}
         operation["requestBody"] = {"required": True, "content": body}
     if isinstance(route, UploadRoute):
-        body = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+        file = {"type": "string", "format": "binary"}
+        form = {"type": "object", "properties": {"file": file}, "required": ["file"]}
+        body = {"application/octet-stream": {"schema": file}, FORM: {"schema": form}}
         operation["requestBody"] = {"required": True, "content": body}
     if route.path.startswith("/v1"):
         operation["security"] = [{}, {"key": []}]

@@ -5,7 +5,6 @@ Such a module holds `ROUTES`, a list of these, which are served and documented; 
 metrics without asking. `api/routes/recommend.py` is the example to copy.
 """
 
-import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -18,7 +17,7 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
 
-from api import bodies
+from api import bodies, uploads
 from api.job_state import accepted
 from api.negotiation import JSON, choose
 from api.validation import parse_json, parse_query
@@ -202,7 +201,10 @@ class QuestionRoute(BodyRoute, Generic[Q, A]):
 
 @dataclass(kw_only=True)
 class UploadRoute(Route, Generic[M]):
-    """A route whose body is a file, up to TAUWISE_MAX_UPLOAD_MIB. Nothing of it is kept."""
+    """A route that takes a file, up to TAUWISE_MAX_UPLOAD_MIB. Nothing of it is kept.
+
+    The file is the body, or part of a form whose other fields join the query.
+    """
 
     query: type[M]
     process: Callable[[Path, M], object]
@@ -210,12 +212,15 @@ class UploadRoute(Route, Generic[M]):
 
     async def handle(self, request: Request) -> Response:
         resources = resources_of(request)
-        query = parse_query(self.query, request.query_params)
+        chunks = bodies.chunks(request, resources.settings.max_upload_mib * MIB)
         with resources.uploads.take(), TemporaryDirectory(prefix="tauwise-") as folder:
             path = Path(folder, "upload")
-            with path.open("wb") as file:
-                async for chunk in bodies.chunks(request, resources.settings.max_upload_mib * MIB):
-                    await asyncio.to_thread(file.write, chunk)
+            if uploads.is_form(request):
+                fields = await uploads.save_form(request, chunks, path)
+                query = parse_query(self.query, request.query_params, fields)
+            else:
+                query = parse_query(self.query, request.query_params)
+                await uploads.save_body(chunks, path)
             body = await resources.lanes.upload.run(lambda: to_json(self.process(path, query)))
         return Response(body, headers={"Cache-Control": "no-store"}, media_type=JSON)
 

@@ -1,6 +1,6 @@
 """Validates a request, and says in one sentence what is wrong with a bad one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from typing import TypeVar, get_args
 
@@ -20,8 +20,8 @@ REWORDED = {
     "model_type": "should be a JSON object",
     "dict_type": "should be a JSON object",
     "list_type": "should be a JSON array",
-    "float_type": "should be a number, without quotes",
 }
+NUMBERS = {"float_type": "should be a number", "int_type": "should be a whole number"}
 
 
 def parse_json(model: type[M], body: bytes) -> M:
@@ -38,9 +38,9 @@ def parse_value(model: type[M], value: object) -> M:
         raise explain(model, error) from None
 
 
-def parse_query(model: type[M], query: QueryParams) -> M:
+def parse_query(model: type[M], query: QueryParams, form: Iterable[tuple[str, str]] = ()) -> M:
     values: dict[str, str] = {}
-    for name, value in query.multi_items():
+    for name, value in (*query.multi_items(), *form):
         if name in values:
             name = name[:LONGEST_NAME]
             raise Problem(422, "invalid_value", f"`{name}` is given twice.", field=name)
@@ -53,7 +53,7 @@ def parse_query(model: type[M], query: QueryParams) -> M:
 
 def explain(model: type[BaseModel], error: ValidationError) -> Problem:
     """The problem for the most telling fault. It names fields and never repeats their values."""
-    faults = error.errors(include_url=False, include_input=False)
+    faults = error.errors(include_url=False)
     # A misspelt name also shows as a missing one, and the misspelling is the better clue.
     fault = min(faults, key=lambda f: (f["type"] != "extra_forbidden", -len(f["loc"])))
     if fault["type"] == "json_invalid":
@@ -73,9 +73,14 @@ def explain(model: type[BaseModel], error: ValidationError) -> Problem:
 def _complaint(fault: ErrorDetails) -> str:
     if fault["type"] in REWORDED:
         return REWORDED[fault["type"]]
+    if fault["type"] in NUMBERS:
+        given = fault["input"]
+        hint = ", not null" if given is None else ", without quotes" if type(given) is str else ""
+        return NUMBERS[fault["type"]] + hint
     for name, bound in fault.get("ctx", {}).items():
         if name in BOUNDS:
-            return f"should be {BOUNDS[name]} {bound:g}"
+            short = f"{bound:g}"
+            return f"should be {BOUNDS[name]} {short if float(short) == bound else bound}"
     message = fault["msg"].removeprefix("Value error, ").rstrip(".")
     subject, _, rest = message.partition(" ")
     return rest if subject in ("Input", "List", "Tuple", "String") else f"is not valid: {message}"

@@ -33,6 +33,8 @@ class SweepQuestion:
     """Whether the minority's count, and not its share, stays as it is when n varies."""
     with_tau: bool = True
     with_calibration: bool = False
+    left_out: tuple[str, ...] = ()
+    """The varied inputs whose value in `study` is only a stand-in."""
 
     @property
     def points(self) -> int:
@@ -70,7 +72,7 @@ def sweep(question: SweepQuestion) -> Sweep:
     threshold: Column = separability_threshold(fits, population)
     return Sweep(
         axes,
-        {name: base[name] for name in varied},
+        {name: None if name in question.left_out else base[name] for name in varied},
         {name: column.tolist() for name, column in varied.items()},
         Columns(
             _STATUSES[codes].tolist(),

@@ -67,7 +67,7 @@ class Sweep:
 
     axes: list[Axis]
     base: dict[str, float | None]
-    """For each varied input, its value in the request's dataset or learner."""
+    """For each varied input, its value in the request's dataset or learner; null if left out."""
     inputs: dict[str, list[float]]
     """For each varied input, its value at each point."""
     columns: Columns

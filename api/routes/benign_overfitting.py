@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from api.route import QuestionRoute
-from api.schemas.base import Model, contradiction, invalid
+from api.schemas.base import BY_SHAPE, MANY, ONE, Model, contradiction, invalid
 from service.lanes import Weight
 from solver.benign.classification import (
     ClassificationQuestion,
@@ -28,6 +28,10 @@ EACH_POINT = Field(min_length=1, max_length=MAX_POINTS)
 
 Number = Annotated[float, Field(ge=-1e12, le=1e12)]
 Coordinates = Annotated[list[Number], Field(min_length=1, max_length=MAX_COORDINATES)]
+Length = Annotated[float, Field(ge=1e-9, le=1e9)]
+Lengths = Annotated[Annotated[Length, ONE] | Annotated[list[Length], EACH_POINT, MANY], BY_SHAPE]
+Mass = Annotated[float, Field(ge=0, le=1e12)]
+Masses = Annotated[Annotated[Mass, ONE] | Annotated[list[Mass], EACH_POINT, MANY], BY_SHAPE]
 
 
 class PointsRequest(Model):
@@ -36,10 +40,10 @@ class PointsRequest(Model):
     For an intercept, add a constant one."""
     y: Annotated[list[Number], EACH_POINT]
     """Each point's label."""
-    tail_norm: Annotated[list[Annotated[float, Field(ge=1e-9, le=1e9)]], EACH_POINT] | None = None
-    """The length of each point's remaining coordinates. By default all are 1."""
-    weight: Annotated[list[Annotated[float, Field(ge=0, le=1e12)]], EACH_POINT] | None = None
-    """How likely each point is, in any unit. By default they are equally likely."""
+    tail_norm: Lengths | None = None
+    """The length of each point's remaining coordinates, or one for all. The default is 1."""
+    weight: Masses | None = None
+    """How likely each point is, in any unit. With one number or none they are equally likely."""
     m: float | None = Field(None, ge=1, le=1e12)
     """The number of training rows. By default the answer is the limit of many."""
 
@@ -49,7 +53,7 @@ class PointsRequest(Model):
             raise invalid("x", "Every point needs the same number of coordinates.")
         if count * len(self.x[0]) > MAX_NUMBERS:
             raise invalid("x", f"`x` may hold at most {MAX_NUMBERS:,} numbers in all.")
-        tails, weights = self.tail_norm or [1.0] * count, self.weight or [1.0] * count
+        tails, weights = _for_each(self.tail_norm, count), _for_each(self.weight, count)
         for name, values in [("y", self.y), ("tail_norm", tails), ("weight", weights)]:
             if len(values) != count:
                 message = f"`x` has {count} points, but `{name}` has {len(values)} values."
@@ -57,6 +61,10 @@ class PointsRequest(Model):
         if not any(weights):
             raise invalid("weight", "At least one weight must be positive.")
         return Points(tuple(map(tuple, self.x)), tuple(self.y), tuple(tails), tuple(weights))
+
+
+def _for_each(given: float | list[float] | None, count: int) -> list[float]:
+    return given if isinstance(given, list) else [1.0 if given is None else given] * count
 
 
 class BenignClassificationRequest(PointsRequest):

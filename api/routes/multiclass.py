@@ -3,13 +3,13 @@
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Discriminator, Field, Tag
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from api.route import QuestionRoute
-from api.schemas.base import Model, contradiction, invalid, missing
+from api.schemas.base import Model, Whole, contradiction, invalid, missing
 from api.schemas.dataset import MAX_SIGNAL, Dimensions
 from api.schemas.learner import Penalty
-from api.schemas.profile import Label
+from api.schemas.profile import Features, Label
 from service.charts.drawing import figures
 from service.charts.planes import joint_logits
 from service.lanes import Weight
@@ -23,6 +23,8 @@ from solver.multiclass.question import (
 )
 
 MAX_CLASSES = 20
+ROUNDING = 1e-3
+"""How far a `gram` typed by hand may be off, as a share of its largest entry."""
 EACH_CLASS = Field(min_length=2, max_length=MAX_CLASSES)
 EACH_RIDGE = Field(min_length=2, max_length=64)
 
@@ -42,13 +44,13 @@ class MulticlassProfileInput(Model):
     """What `tauwise.summarize` or `POST /v1/profiles` returned for three or more labels."""
 
     kind: Literal["multiclass_profile"]
-    version: Literal[1]
+    version: Whole[Literal[1]]
     """The version of this format."""
     labels: Annotated[list[Label], EACH_CLASS]
     """The classes, in the order of the other lists."""
     counts: Counts
     """Rows of each class."""
-    d: int = Field(ge=1, le=10**9)
+    d: Features
     """The number of features."""
     trace: Positive
     """The summed squares of the features about their class means."""
@@ -56,6 +58,13 @@ class MulticlassProfileInput(Model):
     """The grid of ridge values along which `df` and `gram` run."""
     df: Annotated[list[Annotated[list[Annotated[float, Field(ge=0)]], EACH_RIDGE]], EACH_CLASS]
     gram: Annotated[list[Gram], EACH_RIDGE]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _not_of_two_classes(cls, value: object) -> object:
+        if isinstance(value, dict) and value.get("kind") == "profile":
+            raise ValueError("it describes two classes. Send it to /v1/recommend, as `dataset`")
+        return value
 
     def dataset(self, field: str) -> MulticlassProfile:
         classes, points = len(self.counts), len(self.ridge)
@@ -95,12 +104,12 @@ class MulticlassRequest(Model):
     """The number of features. Their noise has variance 1."""
     gram: Gram | None = None
     """The inner products of the class means: `means @ means.T`. Two means may lie at most 200
-    apart."""
+    apart, and together they may span at most `d` dimensions."""
     C: Penalty
     """As in scikit-learn's `LogisticRegression`, whose default is 1."""
     class_weight: Weighting | None = None
     """A weight for each class's rows, or `balanced` for n/(K·n_class). By default all are 1."""
-    pair: list[Annotated[int, Field(ge=0)]] | None = Field(None, min_length=2, max_length=2)
+    pair: list[Whole[Annotated[int, Field(ge=0)]]] | None = Field(None, min_length=2, max_length=2)
     """The positions, from 0, of the two classes whose joint logits to give. The default is the
     largest class and the smallest."""
 
@@ -138,6 +147,9 @@ class MulticlassRequest(Model):
         if (np.add.outer(lengths, lengths) - 2 * np.array(self.gram)).max() > (2 * MAX_SIGNAL) ** 2:
             message = f"Two class means may lie at most {2 * MAX_SIGNAL} standard deviations apart."
             raise invalid("gram", message)
+        if (rank := _centred_rank(self.gram)) > self.d:
+            message = f"Means with this `gram` span {rank} dimensions, and `d` is only {self.d:g}."
+            raise contradiction("gram", message)
         return GaussianClasses(tuple(self.counts), self.d, _frozen(self.gram))
 
     def _has(self, name: str) -> bool:
@@ -149,14 +161,25 @@ def _is_square(table: list[list[float]], size: int) -> bool:
 
 
 def _is_gram(table: list[list[float]]) -> bool:
-    """Symmetric and positive semidefinite, but for the rounding of numbers typed by hand."""
+    """Symmetric and positive semidefinite."""
     matrix = np.array(table)
-    slack = 1e-3 * np.abs(matrix).max()
+    slack = ROUNDING * np.abs(matrix).max()
     return bool(max(np.abs(matrix - matrix.T).max(), -np.linalg.eigvalsh(matrix)[0]) <= slack)
+
+
+def _centred_rank(gram: list[list[float]]) -> int:
+    centring = np.eye(len(gram)) - 1 / len(gram)
+    values = np.linalg.eigvalsh(centring @ gram @ centring)
+    return int(np.sum(values > ROUNDING * np.abs(gram).max()))
 
 
 def _frozen(table: list[list[float]]) -> Matrix:
     return tuple(map(tuple, table))
+
+
+def weigh(question: MulticlassQuestion) -> Weight:
+    # Up to four classes take about 0.1 s: long for a light request, but a sweep takes seconds.
+    return Weight.LIGHT if len(question.dataset.counts) <= 4 else Weight.HEAVY
 
 
 ROUTES = [
@@ -174,7 +197,7 @@ ROUTES = [
         answer=MulticlassForecast,
         solve=forecast_multiclass,
         representations=figures(joint_logits),
-        weight=Weight.HEAVY,
+        weight=weigh,
         examples={
             "Three classes with orthogonal means": {
                 "counts": [500, 150, 40],

@@ -1,7 +1,7 @@
 """/v1/plan: how many rows a target error takes."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, cast
 
 from pydantic import Field
 
@@ -20,10 +20,20 @@ class TargetInput(Model):
     """The greatest error to accept: `balanced_error`, or one or both of the class errors."""
 
     balanced_error: Error | None = None
-    minority_error: Error | None = None
-    """With `majority_error` too, the threshold is the one that just meets this, in place of the
+    minority: Error | None = None
+    """With `majority` too, the threshold is the one that just meets this, in place of the
     objective's, and the plan's measure is the majority's error there."""
+    majority: Error | None = None
+    minority_error: Error | None = None
+    """Another name for `minority`."""
     majority_error: Error | None = None
+    """Another name for `majority`."""
+
+    def of_class(self, name: str) -> float | None:
+        short, long = getattr(self, name), getattr(self, f"{name}_error")
+        if short and long:
+            raise contradiction(f"target.{name}_error", f"It means `{name}`. Give one of the two.")
+        return cast(float | None, short or long)
 
 
 class PlanRequest(StudyRequest):
@@ -35,7 +45,7 @@ class PlanRequest(StudyRequest):
 
     def question(self) -> PlanQuestion:
         study, target = self.study(), self.target
-        minority, majority = target.minority_error, target.majority_error
+        minority, majority = target.of_class("minority"), target.of_class("majority")
         if target.balanced_error:
             if minority or majority:
                 raise contradiction("target", "Give `balanced_error` or class errors, not both.")
@@ -49,7 +59,7 @@ class PlanRequest(StudyRequest):
             return PlanQuestion(study, Target("majority_error", majority), self.grow)
         if minority:
             return PlanQuestion(study, Target("minority_error", minority), self.grow)
-        raise missing("target", "Give `balanced_error`, `minority_error` or `majority_error`.")
+        raise missing("target", "Give `balanced_error`, `minority` or `majority`.")
 
 
 ROUTES = [
@@ -74,7 +84,7 @@ ROUTES = [
             "90% recall at 5% false positives, by labelling minority rows": {
                 "dataset": {"n": 5000, "d": 768, "n_minority": 30, "signal": 2.0},
                 "learner": {"kind": "logistic", "C": 0.01},
-                "target": {"minority_error": 0.1, "majority_error": 0.05},
+                "target": {"minority": 0.1, "majority": 0.05},
                 "grow": "minority",
             },
         },

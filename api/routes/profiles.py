@@ -111,6 +111,8 @@ ROUTES = [
         description=f"""
             The body is the file itself, in CSV, TSV, Parquet or NPZ:
             `curl --data-binary @data.csv 'http://127.0.0.1:8000/v1/profiles?label=y'`.
+            It may also be a form with one file, whose other fields can stand in for the query's
+            parameters: `curl -F file=@data.csv -F label=y http://127.0.0.1:8000/v1/profiles`.
             Send the answer as the `dataset` of another route. With 3 to 20 labels it is a
             profile for `/v1/multiclass`.
 

@@ -1,11 +1,13 @@
 """/v1/simulations: check a forecast by experiment."""
 
 import math
+from typing import Annotated
 
 import orjson
 from pydantic import Field
 
 from api.route import BodyRoute
+from api.schemas.base import Whole
 from api.schemas.study import StudyRequest
 from api.validation import parse_json
 from service.jobs.records import MAX_PARTS, Cost, Work
@@ -20,9 +22,9 @@ SECONDS_PER_PART = 0.5
 class SimulationRequest(StudyRequest):
     """The body of `/v1/recommend`, with `n` and `d` rather than `delta`."""
 
-    repeats: int = Field(20, ge=1, le=10_000)
+    repeats: Whole[Annotated[int, Field(ge=1, le=10_000)]] = 20
     """How many datasets to draw and fit."""
-    seed: int = Field(0, ge=0, le=2**53 - 1)
+    seed: Whole[Annotated[int, Field(ge=0, le=2**53 - 1)]] = 0
     """The same seed gives the same result, however many workers share the repeats."""
 
     def question(self) -> Experiment:

@@ -1,15 +1,15 @@
 """/v1/sweep: forecasts along one or two inputs."""
 
 import math
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import orjson
 from pydantic import Field
 
 from api.route import QuestionRoute
-from api.schemas.base import Model, contradiction, invalid, missing
-from api.schemas.dataset import MAX_DIMENSIONS, MAX_SIGNAL
+from api.schemas.base import BY_SHAPE, MANY, ONE, Model, Whole, contradiction, invalid, missing
+from api.schemas.dataset import MAX_DIMENSIONS, MAX_SIGNAL, IsotropicInput, SpectrumInput
 from api.schemas.study import StudyRequest
 from service.charts.drawing import figures
 from service.charts.sweep import errors_against_inputs
@@ -43,7 +43,7 @@ class AxisInput(Model):
     start: float | None = None
     stop: float | None = None
     """It is included."""
-    points: int = Field(50, ge=2, le=MAX_POINTS)
+    points: Whole[Annotated[int, Field(ge=2, le=MAX_POINTS)]] = 50
     """How many values from `start` to `stop`."""
     scale: Literal["linear", "log"] = "linear"
     """How those values are spaced."""
@@ -75,22 +75,32 @@ class AxisInput(Model):
             raise invalid(field, "A log scale cannot include 0.")
 
 
+Axes = Annotated[
+    Annotated[AxisInput, ONE] | Annotated[list[AxisInput], Field(min_length=1, max_length=2), MANY],
+    BY_SHAPE,
+]
+
+
 class SweepRequest(StudyRequest):
     """A study, and the inputs of it to vary."""
 
-    vary: list[AxisInput] = Field(min_length=1, max_length=2)
+    vary: Axes
     """One or two inputs, with at most 100,000 points in all. Each replaces the value in `dataset`
-    or `learner`, and the other fields there stay as they were sent. A profile keeps its minority's
-    share when `n` varies, and its majority's rows when `n_minority` does."""
+    or `learner`, which may be left out, and the other fields there stay as they were sent. A
+    profile keeps its minority's share when `n` varies, and its majority's rows when `n_minority`
+    does."""
     include: list[Literal["tau", "calibration"]] | None = Field(None, max_length=2)
     """Columns that cost more. The default is `["tau"]` for `max_margin` and `auto`, and `[]` for
     the other learners, whose search for τ takes some thirty solves a point."""
 
     def question(self) -> SweepQuestion:
-        if (points := math.prod(axis.size() for axis in self.vary)) > MAX_POINTS:
+        many = isinstance(self.vary, list)
+        vary = self.vary if isinstance(self.vary, list) else [self.vary]
+        if (points := math.prod(axis.size() for axis in vary)) > MAX_POINTS:
             message = f"This grid has {points:,} points, and the most is {MAX_POINTS:,}."
             raise Refusal("too_many_points", "vary", message)
-        axes = [axis.axis(f"vary.{i}") for i, axis in enumerate(self.vary)]
+        axes = [axis.axis(f"vary.{i}" if many else "vary") for i, axis in enumerate(vary)]
+        left_out = () if self.dataset.kind == "profile" else _fill_in(self.dataset, axes)
         inputs: list[str] = [axis.input for axis in axes]
         if "C" in inputs and self.learner:
             study = self.study_with(self.learner.learner_with(self.learner.C))
@@ -100,7 +110,35 @@ class SweepRequest(StudyRequest):
         hard = study.learner.kind in ("auto", "max_margin")
         include = ["tau"] * hard if self.include is None else self.include
         holds = self.dataset.kind != "profile" and self.dataset.n_minority is not None
-        return SweepQuestion(study, axes, holds, "tau" in include, "calibration" in include)
+        return SweepQuestion(
+            study, axes, holds, "tau" in include, "calibration" in include, left_out
+        )
+
+
+def _fill_in(dataset: IsotropicInput | SpectrumInput, axes: list[Axis]) -> tuple[str, ...]:
+    """Give what varies and was left out the value likeliest to be valid, and return its names."""
+    given = dataset.model_dump()
+    most = {axis.input: max(axis.values) for axis in axes}
+    if dataset.kind == "spectrum":
+        d: float | None = sum(component.dimensions for component in dataset.components)
+    else:
+        if dataset.signal is None and dataset.auc is None:
+            dataset.signal = most.get("signal")
+        if dataset.delta is not None:
+            most = {"pi": most["pi"]} if "pi" in most else {}
+        d = dataset.d = dataset.d or most.get("d")
+        if "delta" in most and dataset.n is None and d is None:
+            dataset.delta = most["delta"]
+    if dataset.n is None:
+        dataset.n = most["delta"] * d if d and "delta" in most else most.get("n")
+    if dataset.pi is None and dataset.n_minority is None:
+        dataset.pi = most.get("pi")
+        if dataset.pi is None and dataset.n and "n_minority" in most:
+            dataset.n_minority = min(most["n_minority"], dataset.n / 2)
+    filled = {name for name, value in given.items() if value is None and getattr(dataset, name)}
+    if "n" in filled:
+        filled.add("delta")
+    return tuple(name for name in most if name in filled)
 
 
 def _check_inputs(inputs: list[str], study: Study) -> None:

@@ -90,8 +90,8 @@ class SpectrumInput(Model):
     """Two Gaussian classes with a common covariance, given by its eigenvalues."""
 
     kind: Literal["spectrum"]
-    n: Rows
-    """Training rows of both classes together."""
+    n: Rows | None = None
+    """Training rows of both classes together. Only a sweep that varies them may leave this out."""
     pi: Share | None = None
     """The minority's share of the training rows. Give this or `n_minority`."""
     n_minority: Rows | None = None
@@ -100,6 +100,8 @@ class SpectrumInput(Model):
     """The covariance, block by block. √Σ(signal²/variance) may be at most 100."""
 
     def dataset(self) -> Spectrum:
+        if self.n is None:
+            raise missing("dataset.n", "Give `n`, the training rows of both classes together.")
         components = tuple(Component(c.variance, c.dimensions, c.signal) for c in self.components)
         signal = math.sqrt(sum(c.signal**2 / c.variance for c in components))
         if signal > MAX_SIGNAL:

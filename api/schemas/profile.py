@@ -5,10 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from api.schemas.base import Model, contradiction
+from api.schemas.base import Model, Whole, contradiction
 from solver.study import Profile
 
 Label = Annotated[str, Field(max_length=1000)] | bool | int | float
+ClassRows = Whole[Annotated[int, Field(ge=2, le=10**12)]]
+Features = Whole[Annotated[int, Field(ge=1, le=10**9)]]
 Magnitude = Annotated[float, Field(ge=0, le=1e150)]
 Curve = Annotated[list[Magnitude], Field(min_length=2, max_length=200)]
 SignedCurve = Annotated[list[float], Field(min_length=2, max_length=200)]
@@ -25,16 +27,16 @@ class ProfileInput(Model):
     """What `tauwise.summarize` or `POST /v1/profiles` returned, unchanged."""
 
     kind: Literal["profile"]
-    version: Literal[1]
+    version: Whole[Literal[1]]
     """The version of this format."""
     labels: Labels | None = None
-    n_minority: int = Field(ge=2, le=10**12)
+    n_minority: ClassRows
     """Rows of the minority class."""
-    n_majority: int = Field(ge=2, le=10**12)
+    n_majority: ClassRows
     """Rows of the majority class."""
-    d: int = Field(ge=1, le=10**9)
+    d: Features
     """The number of features."""
-    rank: int = Field(ge=1, le=10**9)
+    rank: Features
     """The rank of the rows' scatter about their class means."""
     trace: float = Field(gt=0)
     """The trace of that scatter."""

@@ -112,12 +112,11 @@ class Connection:
             return ServiceError("http_error", None, message, status)
         problem = response.json()
         kind = RequestRefused if status in _REFUSED else ServiceError
-        return kind(
-            problem.get("code", "http_error"),
-            problem.get("field"),
-            problem.get("detail", response.reason_phrase),
-            status,
-        )
+        detail = problem.get("detail", response.reason_phrase)
+        if status == 401:
+            verdict = "refused the" if "Authorization" in self._http.headers else "needs an"
+            detail = f"The service at {self.url} {verdict} API key. Set TAUWISE_CLIENT_KEY."
+        return kind(problem.get("code", "http_error"), problem.get("field"), detail, status)
 
 
 def _plain(value: Any) -> Any:

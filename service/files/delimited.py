@@ -51,7 +51,13 @@ def read_delimited(path: Path, reading: Reading) -> Sheet:
 
 def _read(file: TextIO, reading: Reading, decimal_comma: bool) -> Sheet:
     file.seek(0)
-    above, separator = _locate_header(list(islice(file, _LINES_TO_HEADER)), reading.label)
+    first_lines = list(islice(file, _LINES_TO_HEADER))
+    if len(first_lines) == 1 and not first_lines[0].endswith(("\n", "\r")):
+        raise unreadable(
+            "The file has no line breaks, and so no rows. `curl -d` removes them: "
+            "upload with `curl --data-binary @FILE`."
+        )
+    above, separator = _locate_header(first_lines, reading.label)
     file.seek(0)
     reader = csv.reader(islice(file, above, None), delimiter=separator, skipinitialspace=True)
     names = [name.strip() for name in next(reader)]

@@ -20,9 +20,13 @@ _ID_NAME = re.compile(
     r"(?i:|unnamed: \d+|__index_level_\d+__|#|index|idx|row|row[ _.]?(id|no|num|number|name)s?"
     r"|id[ _.-].*|(.*[ _.-])?(id|uuid|guid))|.*[a-z](Id|ID)"
 )
+# A count can be named like this too ("floor_number"), so it takes values that never repeat.
+_SERIAL_NAME = re.compile(
+    r"(?i:(.*[ _.-])?(number|num|no|nr|key|serial|record|seq)\.?)|.*[a-z](Number|Num|No|Key)"
+)
 # By chance, this many different values come in rising order once in 3.6 million columns.
 _ROWS_TO_TELL_A_COUNTER = 10
-_MISSING_LABELS = {"", "nan", "na", "n/a", "#n/a", "null"}
+_MISSING_LABELS = {"", "?", "nan", "na", "n/a", "#n/a", "null"}
 
 
 @dataclass(frozen=True)
@@ -116,8 +120,10 @@ def _is_identifier(name: str, values: NDArray[Any] | None) -> bool:
     distinct = np.unique(values).astype(float)
     if named and len(distinct) > min(_ROWS_TO_TELL_A_COUNTER, len(values) / 2):
         return True
+    if len(distinct) < len(values):
+        return False
     unbroken = distinct[-1] - distinct[0] + 1 == len(values)
-    return len(distinct) == len(values) and bool(unbroken or (distinct == values).all())
+    return bool(unbroken or (distinct == values).all() or _SERIAL_NAME.fullmatch(name))
 
 
 def _clean_labels(sheet: Sheet) -> list[Any]:

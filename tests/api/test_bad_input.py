@@ -82,6 +82,9 @@ CASES = [
     ),
     (objective(kind="recall"), "missing_field", "objective.at_least", "required"),
     (objective(at_least=0.9), "unknown_field", "objective.at_least", '"recall"'),
+    (objective(prevalence=1), "invalid_value", "objective.prevalence", "at most 0.999999999"),
+    (learner(tau=None), "invalid_value", "learner.tau", "a number, not null"),
+    (learner(tau="2"), "invalid_value", "learner.tau", "without quotes"),
     (objective(kind="accuracy"), "invalid_value", "objective", "f1"),
 ]
 

@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 
 import tauwise
+from api.route import route_at
+from api.routes.multiclass import MulticlassRequest
+from service.lanes import Weight
 
 BODY = {"counts": [200, 60, 20], "d": 50, "gram": (4 * np.eye(3)).tolist(), "C": 1}
 
@@ -39,6 +42,7 @@ def test_scaling_all_weights_is_scaling_c(client):
         ({"gram": [[1, 2, 0], [2, 1, 0], [0, 0, 1]]}, "gram"),
         ({"gram": [[1, 0.5, 0], [0, 1, 0], [0, 0, 1]]}, "gram"),
         ({"gram": (1e6 * np.eye(3)).tolist()}, "gram"),
+        ({"d": 1}, "gram"),
         ({"class_weight": [1, 2]}, "class_weight"),
         ({"pair": [1, 1]}, "pair"),
         ({"pair": [0, 3]}, "pair"),
@@ -53,3 +57,21 @@ def test_bad_input_names_its_field(client, change, field):
 def test_a_cut_profile_is_refused(client, profile, name):
     body = {"profile": profile | {name: profile[name][:-1]}, "C": 1}
     assert client.post("/v1/multiclass", json=body).json()["field"] == f"profile.{name}"
+
+
+def test_means_on_a_line_need_one_dimension(client):
+    gram = np.outer([1, 2, 4], [1, 2, 4]) + 9
+    assert client.post("/v1/multiclass", json=BODY | {"d": 1, "gram": gram.tolist()}).is_success
+
+
+def test_a_profile_of_two_classes_is_pointed_to_its_route(client):
+    profile = tauwise.summarize(np.random.default_rng(0).normal(size=(20, 2)), np.arange(20) < 5)
+    problem = client.post("/v1/multiclass", json={"profile": profile, "C": 1}).json()
+    assert problem["field"] == "profile"
+    assert "/v1/recommend" in problem["detail"]
+
+
+@pytest.mark.parametrize(("classes", "weight"), [(3, Weight.LIGHT), (10, Weight.HEAVY)])
+def test_few_classes_do_not_wait_in_the_heavy_lane(classes, weight):
+    body = BODY | {"counts": [50] * classes, "gram": np.eye(classes).tolist()}
+    assert route_at("POST", "/v1/multiclass").weight(MulticlassRequest(**body).question()) is weight

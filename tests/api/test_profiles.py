@@ -50,3 +50,45 @@ def test_an_upload_past_either_limit_is_refused(make_client, monkeypatch):
     assert client.post("/v1/profiles?label=y", content=CSV * 400).status_code == 413
     monkeypatch.setattr("api.routes.profiles.MAX_CELLS", 100)
     assert client.post("/v1/profiles?label=y", content=CSV).json()["code"] == "too_large"
+
+
+def test_a_form_gives_the_same_profile_and_is_not_kept(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    plain = client.post("/v1/profiles?label=y&exclude=c&standardize=true", content=CSV)
+    fields, files = {"label": "y", "standardize": "true"}, {"any name": ("../x.csv", CSV)}
+    form = client.post("/v1/profiles?exclude=c", data=fields, files=files)
+    assert form.json() == plain.json()
+    assert form.headers["Tauwise-Notes"] == plain.headers["Tauwise-Notes"]
+    assert client.post("/v1/profiles/columns", files=files).json()["columns"][-1] == "y"
+    assert not list(tmp_path.iterdir())
+
+
+FILE = {"file": ("x.csv", CSV)}
+
+
+@pytest.mark.parametrize(
+    ("sent", "code", "words"),
+    [
+        ({"files": {"file": (None, "x.csv")}}, "missing_field", "file=@"),
+        ({"files": FILE | {"other": ("z.csv", CSV)}}, "invalid_form", "one file"),
+        ({"files": FILE, "data": {"label": "a"}}, "invalid_value", "twice"),
+        ({"files": FILE, "data": {"exclud": "a"}}, "unknown_field", "`exclude`"),
+        ({"files": {"file": ("x.csv", CSV * 400)}}, "body_too_large", "1 MiB"),
+        (
+            {"files": FILE, "headers": {"Sec-Fetch-Site": "cross-site"}},
+            "cross_site_request",
+            "site",
+        ),
+        (
+            {"content": CSV, "headers": {"Content-Type": "multipart/form-data; boundary=b"}},
+            "invalid_form",
+            "curl -F",
+        ),
+        ({"content": CSV.replace("\n", "")}, "unreadable_file", "--data-binary"),
+    ],
+    ids=range(8),
+)
+def test_a_badly_sent_file_is_told_how_to_send_it(make_client, sent, code, words):
+    problem = make_client(max_upload_mib=1).post("/v1/profiles?label=y", **sent).json()
+    assert problem["code"] == code
+    assert words in problem["detail"]

@@ -115,3 +115,10 @@ def test_a_mistake_gets_a_message_and_a_failing_status(binary, options, words):
     result = run("advise", binary, *options.split())
     assert (result.exit_code > 0, result.stdout) == (True, "")
     assert words in result.stderr
+
+
+def test_a_service_that_needs_a_key_says_where_to_put_it(binary, start_server, monkeypatch):
+    url = start_server(api_keys="sesame").url
+    assert "TAUWISE_CLIENT_KEY" in run("advise", binary, "--url", url).stderr
+    monkeypatch.setenv("TAUWISE_CLIENT_KEY", "sesame")
+    assert run("advise", binary, "--url", url).exit_code == 0

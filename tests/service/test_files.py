@@ -102,6 +102,7 @@ def test_options_settle_what_a_file_leaves_unclear(read):
         ("n", RNG.permutation(24) + 1),
         ("when", np.arange(24) ** 2),
         ("patient_id", np.arange(24) // 2 * 37),
+        ("record_number", RNG.permutation(24) * 37 + 1000),
         ("orderId", [f"A-{row}" for row in range(24)]),
     ],
 )
@@ -113,7 +114,13 @@ def test_an_id_is_left_out_with_a_note(read, name, values):
 
 @pytest.mark.parametrize(
     ("name", "values"),
-    [("index", X[:, 0]), ("id", X[:, 2]), ("paid", RNG.permutation(24) * 7), ("ok", ["TRUE"] * 24)],
+    [
+        ("index", X[:, 0]),
+        ("id", X[:, 2]),
+        ("paid", RNG.permutation(24) * 7),
+        ("ok", ["TRUE"] * 24),
+        ("floor_number", np.arange(24) % 15),
+    ],
 )
 def test_a_feature_that_only_resembles_an_id_stays(read, name, values):
     table = read(with_first_column(name, values))
@@ -158,6 +165,8 @@ def test_labels_that_are_numbers_or_truth_values_become_those(read, cells, label
         (with_line(5, "1,12 kg,1,normal"), {}, "Line 5, column 'b', holds '12 kg'"),
         (with_line(5, "1,2,1,5,normal"), {}, "Line 5 has 5 cells where the header has 4"),
         (with_line(5, "1,2,1,NA"), {}, "Line 5 has no label"),
+        (with_line(5, "1,2,1,?"), {}, "Line 5 has no label"),
+        (CLEAN.encode("utf-16"), {}, "give its `encoding`, such as cp1252 or utf-16"),
         (with_line(5, '1,2,"1,234",normal'), {}, "decimals or thousands"),
         (EUROPEAN + "1;2;1.234;normal", {}, "Line 26, column 'count', holds '1.234'"),
         (CLEAN.replace("fraud", "café").encode("cp1252"), {}, "save it as UTF-8"),
