@@ -31,6 +31,15 @@ def forecast(
     return outcome
 
 
+def may_collapse(population: Population, learner: Learner) -> bool:
+    """Whether a hinge is so near `degenerate_fit` that a real sample may give β = 0."""
+    if learner.kind != "hinge":
+        return False
+    weaker = case_of(population, learner, Objective())._replace(signal_factor=COLLAPSE_MARGIN)
+    status = forecast_many(population, np.array(weaker, ndmin=2))[0, 0]
+    return bool(status == Status.DEGENERATE_FIT)
+
+
 def forecast_many(population: Population, cases: Table) -> Table:
     """A row of `Outcome` for each row of `Case`. Each solve starts from the one before it."""
     outcomes = np.empty((len(cases), _COLUMNS))
@@ -98,6 +107,8 @@ def separability_threshold(outcome: Outcome, population: Population) -> float:
 def refusal_of(outcome: Outcome, population: Population) -> Refusal:
     status = Status(int(outcome.status))
     field, message = _REFUSALS[status]
+    if len(population.spreads) and "{threshold" in message:
+        message += " That threshold is estimated from the profile, and your rows may differ."
     return Refusal(
         status.name.lower(),
         field,

@@ -14,7 +14,14 @@ from solver.answer import (
     Threshold,
 )
 from solver.caveats import caveats
-from solver.forecast import class_weights, forecast, goal_of, prevalence_of, separability_threshold
+from solver.forecast import (
+    class_weights,
+    forecast,
+    goal_of,
+    may_collapse,
+    prevalence_of,
+    separability_threshold,
+)
 from solver.kernel.advise import FIND_TAU, Outcome
 from solver.kernel.decision import Aim, Goal
 from solver.kernel.gaussian import cdf
@@ -22,8 +29,9 @@ from solver.kernel.problem import Loss
 from solver.kernel.tau import GREATEST_TAU, LEAST_TAU
 from solver.population import population_of
 from solver.profile.caveats import profile_caveats
-from solver.profile.intervals import add_intervals, doubt_of
+from solver.profile.intervals import add_intervals
 from solver.profile.shape import shape_of
+from solver.profile.uncertainty import doubt_of
 from solver.study import Learner, LearnerKind, Profile, Study
 
 _KINDS = [cast(LearnerKind, loss.name.lower()) for loss in Loss]
@@ -50,13 +58,14 @@ def recommend(study: Study) -> Recommendation:
         Recommended(_threshold(fit, prevalence), _tau(fit, learner, prevalence)),
         [],
     )
+    fragile = may_collapse(population, learner)
+    answer.warnings = caveats(study, answer, population.n / population.d, fragile)
     if isinstance(study.dataset, Profile):
         aim, level, quantile = goal_of(study.objective, prevalence)
         shape = shape_of(study.dataset, fit.z)
-        doubt = doubt_of(study.dataset, shape, fit, learner)
+        doubt = doubt_of(study.dataset, shape, fit, learner, fragile)
         add_intervals(answer, doubt, fit, Goal(Aim(int(aim)), level, quantile))
-        answer.warnings = profile_caveats(study.dataset, shape, fit, answer)
-    answer.warnings += caveats(study, answer)
+        answer.warnings += profile_caveats(study.dataset, shape, fit, answer)
     return answer
 
 

@@ -75,6 +75,16 @@ class Profile:
     def n(self) -> int:
         return self.n_minority + self.n_majority
 
+    @property
+    def distinct_rows(self) -> PerClass:
+        """Without the copies. A few discrete features repeat by nature, and in both classes."""
+        if self.rank < 30 and min(self.copies_minority, self.copies_majority) > 0.2:
+            return PerClass(self.n_minority, self.n_majority)
+        return PerClass(
+            max(self.n_minority * (1 - self.copies_minority), 1),
+            max(self.n_majority * (1 - self.copies_majority), 1),
+        )
+
 
 Dataset = Isotropic | Spectrum | Profile
 

@@ -41,7 +41,7 @@ class ProfileInput(Model):
     trace: float = Field(gt=0)
     """The trace of that scatter."""
     copies_minority: float = Field(ge=0, lt=1)
-    """The share of the minority's rows that repeat another."""
+    """The share of the minority's rows that repeat another, or are mixtures of a few."""
     copies_majority: float = Field(ge=0, lt=1)
     ridge: Curve
     """The grid of ridge values along which the other lists run."""

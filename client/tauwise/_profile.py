@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 
 from tauwise._centred import Array
+from tauwise._copies import share_of_copies
 from tauwise._geometry import Geometry
 from tauwise._labels import Label
 
 VERSION = 1
 GRID_POINTS = 32
+# Scores further from the median than this many 90% ranges: 8 standard deviations of a Gaussian.
+_WILD = 2.5
 
 
 def ridge_grid(eigenvalues: Array) -> Array:
@@ -46,7 +49,7 @@ def binary_profile(geometry: Geometry, labels: list[Label]) -> dict[str, Any]:
         variance, skewness, kurtosis = _moments(scores)
         profile |= {
             f"n_{name}": int(geometry.counts[k]),
-            f"copies_{name}": _share_of_copies(geometry.rows[k]),
+            f"copies_{name}": share_of_copies(geometry, k),
             f"df_{name}": df[k].tolist(),
             f"variance_{name}": variance.tolist(),
             f"skewness_{name}": skewness.tolist(),
@@ -97,20 +100,21 @@ def _left_out_scores(
 
 
 def _moments(scores: Array) -> tuple[Array, Array, Array]:
-    """Each column's variance, skewness and excess kurtosis. A constant column has 0 for all."""
-    deviations = scores - scores.mean(axis=0)
-    std = deviations.std(axis=0)
-    deviates = deviations / np.where(std > 0, std, 1)
-    squares = deviates * deviates
+    """Each column's variance and skewness, with wild scores drawn in, and its excess kurtosis with
+    them left alone. One outlier's left-out score can outweigh all the others together."""
+    ordered = np.sort(scores, axis=0)
+    low, middle, high = (ordered[round(q * (len(scores) - 1))] for q in (0.05, 0.5, 0.95))
+    reach = np.where(high > low, _WILD * (high - low), np.inf)
+    std, tamed = _standardised(scores.clip(middle - reach, middle + reach))
+    squares = _standardised(scores)[1] ** 2
     return (
         std**2 * len(scores) / (len(scores) - 1),
-        (squares * deviates).mean(axis=0),
+        (tamed * tamed * tamed).mean(axis=0),
         (squares * squares).mean(axis=0) - 3 * (std > 0),
     )
 
 
-def _share_of_copies(rows: Array) -> float:
-    """The share of rows that repeat another, judged along the leading eigenvectors."""
-    leading = rows[np.argsort(rows[:, -1]), -8:]
-    gaps = np.abs(np.diff(leading, axis=0)).max(axis=1)
-    return float(np.sum(gaps <= 1e-5 * leading[:, -1].std()) / len(rows))
+def _standardised(scores: Array) -> tuple[Array, Array]:
+    deviations = scores - scores.mean(axis=0)
+    std = np.sqrt((deviations * deviations).mean(axis=0))
+    return std, deviations / np.where(std > 0, std, 1)

@@ -7,7 +7,7 @@ import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from solver.kernel.compilation import compiled, jitable
-from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at, is_bound
+from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at
 from solver.kernel.doubt import readings
 from solver.kernel.equations import evaluate
 from solver.kernel.existence import regime_status, separability_threshold
@@ -65,6 +65,8 @@ class Outcome(NamedTuple):
     shift: float
     std_minority: float
     std_majority: float
+    skew_minority: float
+    skew_majority: float
     minority_error: float
     majority_error: float
     cut: float
@@ -146,9 +148,8 @@ def _outcome_of(case: Case, problem: Problem, threshold: float, solution: Soluti
     scores, judged = readings(problem.spreads, solution.z, goal, solution.scores)
     judged_cut = best_cut(goal, judged) if status == Status.SOLVED else math.nan
     cut = judged_cut + (judged.midpoint - scores.midpoint)
-    judged_errors = errors_at(judged, judged_cut)
     as_trained = errors_at(scores, -scores.midpoint)
-    at_cut = judged_errors if is_bound(goal) else errors_at(scores, cut)
+    at_cut = errors_at(scores, cut)
     at_tau = errors_at(best.scores, -best.scores.midpoint)
     signal = math.sqrt(problem.totals.signal_squared)
     return Outcome(
@@ -164,12 +165,14 @@ def _outcome_of(case: Case, problem: Problem, threshold: float, solution: Soluti
         scores.shift,
         scores.std_minority,
         scores.std_majority,
+        scores.skew_minority,
+        scores.skew_majority,
         as_trained[0],
         as_trained[1],
         cut,
         at_cut[0],
         at_cut[1],
-        badness(goal, judged_errors),
+        badness(goal, errors_at(judged, judged_cut)),
         best.log_tau,
         at_tau[0],
         at_tau[1],

@@ -4,9 +4,13 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
+from solver.kernel.bracket import Bracket, bracket_of, narrow, propose, width
 from solver.kernel.compilation import jitable
 from solver.kernel.gaussian import cdf
 from solver.kernel.problem import Scores
+from solver.kernel.skew import from_normal, log_density, to_normal
+
+_SCAN_STEPS = 13  # each way from a class's median, of half a normal deviate
 
 
 class Aim(IntEnum):
@@ -35,8 +39,8 @@ def is_bound(goal: Goal) -> bool:
 def errors_at(scores: Scores, cut: float) -> tuple[float, float]:
     """The minority's and the majority's error, for a cut measured from the scores' midpoint."""
     return (
-        cdf((cut - scores.shift) / scores.std_minority),
-        cdf((-cut - scores.shift) / scores.std_majority),
+        cdf(to_normal((cut - scores.shift) / scores.std_minority, scores.skew_minority)),
+        cdf(-to_normal((cut + scores.shift) / scores.std_majority, scores.skew_majority)),
     )
 
 
@@ -56,9 +60,11 @@ def badness(goal: Goal, errors: tuple[float, float]) -> float:
 def best_cut(goal: Goal, scores: Scores) -> float:
     """The best cut, measured from the scores' midpoint. It may be infinite."""
     if goal.aim == Aim.RECALL:
-        return scores.shift + goal.quantile * scores.std_minority
+        return scores.shift + from_normal(goal.quantile, scores.skew_minority) * scores.std_minority
     if goal.aim == Aim.FALSE_POSITIVE_RATE:
-        return -scores.shift - goal.quantile * scores.std_majority
+        return (
+            from_normal(-goal.quantile, scores.skew_majority) * scores.std_majority - scores.shift
+        )
     if goal.aim == Aim.COST:
         return _cheapest_cut(goal.level, scores)
     # Dinkelbach's iteration: the best F1 is reached by the cheapest cut at costs that it sets.
@@ -75,6 +81,8 @@ def best_cut(goal: Goal, scores: Scores) -> float:
 @jitable
 def _cheapest_cut(odds: float, scores: Scores) -> float:
     """The cut that minimises odds·(minority error) + (majority error)."""
+    if scores.skew_minority != 0 or scores.skew_majority != 0:
+        return _cheapest_skewed_cut(odds, scores)
     shift, ratio = scores.shift / scores.std_majority, scores.std_majority / scores.std_minority
     # In the majority's standard deviations, the weighted densities cross at a·t² + 2b·t + c = 0.
     a, b = 1 - ratio * ratio, shift * (1 + ratio * ratio)
@@ -87,3 +95,43 @@ def _cheapest_cut(odds: float, scores: Scores) -> float:
     cut = -c / (b + math.sqrt(b * b - a * c)) * scores.std_majority
     missed, flagged = errors_at(scores, cut)
     return cut if a == 0 or odds * missed + flagged <= min(odds, 1.0) else always
+
+
+@jitable
+def _cheapest_skewed_cut(odds: float, scores: Scores) -> float:
+    """The cheapest of the cuts where the minority's weighted density overtakes the majority's."""
+    best, least = (-math.inf, 1.0) if odds > 1 else (math.inf, odds)
+    # Along each class's own quantiles, so that no stretch where either has its rows is skipped.
+    for mean, std, skew in (
+        (scores.shift, scores.std_minority, scores.skew_minority),
+        (-scores.shift, scores.std_majority, scores.skew_majority),
+    ):
+        point = lead = math.nan
+        for step in range(-_SCAN_STEPS, _SCAN_STEPS + 1):
+            last_point, last_lead = point, lead
+            point = mean + std * from_normal(0.5 * step, skew)
+            lead = _log_density_ratio(odds, scores, point)
+            if last_lead < 0 <= lead:
+                cut = _crossing(odds, scores, bracket_of(last_point, last_lead, point, lead))
+                missed, flagged = errors_at(scores, cut)
+                if odds * missed + flagged < least:
+                    best, least = cut, odds * missed + flagged
+    return best
+
+
+@jitable
+def _crossing(odds: float, scores: Scores, bracket: Bracket) -> float:
+    tolerance = 1e-12 * width(bracket) + 1e-15 * abs(bracket.a)
+    while width(bracket) > 4 * tolerance:
+        cut = propose(bracket, tolerance)
+        bracket = narrow(bracket, cut, _log_density_ratio(odds, scores, cut))
+    return bracket.a
+
+
+@jitable
+def _log_density_ratio(odds: float, scores: Scores, cut: float) -> float:
+    minority = log_density((cut - scores.shift) / scores.std_minority, scores.skew_minority)
+    majority = log_density((cut + scores.shift) / scores.std_majority, scores.skew_majority)
+    if minority == majority == -math.inf:
+        return cut  # Neither class reaches here, so the nearer one has it.
+    return math.log(odds * scores.std_majority / scores.std_minority) + minority - majority

@@ -9,11 +9,13 @@ import math
 from solver.kernel.compilation import jitable
 from solver.kernel.decision import Goal, is_bound
 from solver.kernel.problem import Scores, Table
+from solver.kernel.skew import skew_with
 from solver.kernel.spectrum import Spread, spread_values
 
 # The log-normal prior on that distance, in standard deviations: a balanced error of 24% at the
 # median, and from 5% to 38% nine times in ten. Its tails are heavy, so clear evidence overrules it.
 _USUAL_DISTANCE, _LOG_DISTANCE_VARIANCE = 1.4, 0.25
+_FARTHEST_SKEWED = 6.0
 
 
 @jitable
@@ -36,35 +38,33 @@ def readings(spreads: Table, z: float, goal: Goal, scores: Scores) -> tuple[Scor
     lean = (doubt_minority - doubt_majority) / (doubt_minority + doubt_majority)
     move = 0.5 * (likely - distance) * unit
     evidence = 1 - math.exp(-distance * distance / (4 * doubt))
+    std_minority = math.sqrt(scores.std_minority**2 + doubt_minority)
+    std_majority = math.sqrt(scores.std_majority**2 + doubt_majority)
+    # Between classes far apart lie tails that the sample never reached, whatever its skewness.
+    seen = min(max(_FARTHEST_SKEWED - distance, 0.0) / 3, 1.0)
+    skew_minority = skew_with(seen * minority.skewness * (scores.std_minority / std_minority) ** 3)
+    skew_majority = skew_with(seen * majority.skewness * (scores.std_majority / std_majority) ** 3)
     expected = Scores(
         scores.midpoint + lean * evidence * move,
         scores.shift + evidence * move,
-        math.sqrt(scores.std_minority**2 + doubt_minority),
-        math.sqrt(scores.std_majority**2 + doubt_majority),
+        std_minority,
+        std_majority,
+        skew_minority,
+        skew_majority,
     )
     if is_bound(goal):
-        return expected, _with_skewed_tails(expected, minority, majority, goal.quantile)
+        return expected, expected
 
-    # Skewness moves the densities' crossing by this Edgeworth term, while the classes overlap.
-    skew = (minority.skewness + majority.skewness) * min(0.25 * likely * likely - 3, 0.0) / 12
-    # Spread beyond what a class's overall scale explains lies mostly in its tails: count half.
+    # Spread beyond what a class's overall scale explains is partly the discriminant's own doing.
     excess = (minority.std**2 / minority.prox / (majority.std**2 / majority.prox)) ** 0.125
     return expected, Scores(
-        scores.midpoint + lean * move + skew * unit,
+        scores.midpoint + lean * move,
         scores.shift + move,
         math.sqrt((scores.std_minority / excess) ** 2 + doubt_minority),
         math.sqrt((scores.std_majority * excess) ** 2 + doubt_majority),
+        skew_minority,
+        skew_majority,
     )
-
-
-@jitable
-def _with_skewed_tails(scores: Scores, minority: Spread, majority: Spread, x: float) -> Scores:
-    """Gaussians moved to have the skewed classes' quantiles at ±x, by Cornish and Fisher's term."""
-    term = (min(x * x, 9.0) - 1) / 6
-    up = term * minority.skewness * scores.std_minority
-    down = term * majority.skewness * scores.std_majority
-    midpoint, shift = scores.midpoint + (up + down) / 2, scores.shift + (up - down) / 2
-    return Scores(midpoint, shift, scores.std_minority, scores.std_majority)
 
 
 @jitable

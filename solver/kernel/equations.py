@@ -156,6 +156,8 @@ def solution_at(problem: Problem, point: Vector, state: State, step: Vector) -> 
         extrapolate(state.shift, step),
         sigma * spread_values(problem.spreads, 1.0, z).std,
         sigma * spread_values(problem.spreads, -1.0, z).std,
+        0.0,
+        0.0,
     )
     V = extrapolate(state.V, step)
     return Solution(Status.SOLVED, point, scores, math.sqrt(norm_squared), V, z)

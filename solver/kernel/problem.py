@@ -75,12 +75,17 @@ class Problem(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """Test scores are N(midpoint ± shift, std²), with + for the minority."""
+    """Test scores have the means midpoint ± shift, with + for the minority.
+
+    They are Gaussian, or with a skew κ they are exp(κ·Gaussian), moved to have the same moments.
+    """
 
     midpoint: float
     shift: float
     std_minority: float
     std_majority: float
+    skew_minority: float
+    skew_majority: float
 
 
 class Solution(NamedTuple):
@@ -96,7 +101,9 @@ class Solution(NamedTuple):
 @jitable
 def unsolved(status: Status) -> Solution:
     nan = math.nan
-    return Solution(status, (nan, nan, nan, nan), Scores(nan, nan, nan, nan), nan, nan, nan)
+    return Solution(
+        status, (nan, nan, nan, nan), Scores(nan, nan, nan, nan, 0.0, 0.0), nan, nan, nan
+    )
 
 
 @jitable

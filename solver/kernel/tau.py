@@ -48,6 +48,8 @@ def best_tau_of_max_margin(problem: Problem, goal: Goal, solution: Solution) -> 
                 stretch * scores.shift,
                 stretch * scores.std_minority,
                 stretch * scores.std_majority,
+                0.0,
+                0.0,
             )
             best = _better(best, _judge(problem, goal, math.log(tau), moved, solution))
     return best
@@ -163,9 +165,7 @@ def _judge(
     expected, judged = readings(problem.spreads, solution.z, goal, scores)
     at_zero = badness(goal, errors_at(judged, -judged.midpoint))
     threshold = judged.midpoint + best_cut(goal, judged)
-    return Trial(
-        log_tau, at_zero, threshold, judged if is_bound(goal) else expected, solution.point
-    )
+    return Trial(log_tau, at_zero, threshold, expected, solution.point)
 
 
 @jitable

@@ -12,6 +12,11 @@ _ROWS_TO_SEE_CLUSTERS = 50
 _NOTICEABLY_REPEATED = 0.3
 _DEFAULT_TOLERANCE = 1e-4
 
+_MAYBE_NO_SIGNAL = Caveat(
+    "no_signal",
+    "Random labels can put the classes this far apart, so the features may say nothing about the "
+    "labels. Or the signal is real, and these are too few minority rows to show it.",
+)
 _NOT_GAUSSIAN = Caveat(
     "not_gaussian",
     "The scores of a class have heavy tails or fall into clusters, where the theory assumes a bell "
@@ -35,7 +40,7 @@ _LOOSE_TOLERANCE = Caveat(
 def profile_caveats(
     profile: Profile, shape: Shape, fit: Outcome, answer: Recommendation
 ) -> list[Caveat]:
-    found = []
+    found = [_MAYBE_NO_SIGNAL] if _could_be_chance(answer, profile) else []
     kurtosis = shape.kurtosis
     classes = ((kurtosis.minority, profile.n_minority), (kurtosis.majority, profile.n_majority))
     if any(
@@ -53,3 +58,10 @@ def profile_caveats(
         if 3 * fit.norm / math.sqrt(profile.d) / (learner.C * weight) < _DEFAULT_TOLERANCE:
             found.append(_LOOSE_TOLERANCE)
     return found
+
+
+def _could_be_chance(answer: Recommendation, profile: Profile) -> bool:
+    """Whether random labels would put the class means this far apart one time in fifty or more."""
+    minority, majority = answer.scores.minority, answer.scores.majority
+    variance = 2 * (minority.std**2 / profile.n_minority + majority.std**2 / profile.n_majority)
+    return minority.mean - majority.mean < 2.1 * math.sqrt(variance) or answer.auc < 0.505

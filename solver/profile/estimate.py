@@ -14,12 +14,13 @@ from solver.profile.blocks import fit_dimensions, fit_non_negative
 from solver.refusal import Refusal
 from solver.study import Profile
 
-# A class's score variance is shrunk toward what its overall scale predicts, and its skewness toward
-# 0, with the weight of this many rows.
-_VARIANCE_PRIOR_ROWS, _SKEWNESS_PRIOR_ROWS = 30, 100
-# The ridge discriminant whitens by the majority alone and so exaggerates skewness: a fitted model's
-# scores keep about this share of it.
-_SKEWNESS_KEPT = 0.4
+# A class's score variance is shrunk toward what its overall scale predicts, with this weight.
+_VARIANCE_PRIOR_ROWS = 30
+# The ridge discriminant whitens by the majority alone. Where it has the freedom to, that makes its
+# scores more skewed than a fitted model's, which keep about this share.
+_SKEWNESS_KEPT = 0.5
+# Skewness beyond this comes of a few far rows, which say nothing of the short tail.
+_MOST_SKEWNESS = 1.5
 # Neither class is taken to be this many times tighter than the two together, even one of copies.
 _TIGHTEST = 1e-3
 # With fewer rows than columns, small ridges all give nearly the same z.
@@ -57,9 +58,8 @@ def _estimate(profile: Profile) -> tuple[Table, Table]:
 
     prox = np.maximum(leverage * spare / df, _TIGHTEST)
     variance = _score_variances(profile, prox, rows, freedom - class_df)
-    skewness = np.clip([profile.skewness_minority, profile.skewness_majority], -2, 2)
-    skewness *= _SKEWNESS_KEPT * rows / (rows + _SKEWNESS_PRIOR_ROWS)
-    distinct = rows * (1 - np.array([[profile.copies_minority], [profile.copies_majority]]))
+    skewness = _skewness(profile, rows, df)
+    distinct = np.array([[profile.distinct_rows.minority], [profile.distinct_rows.majority]])
     by_class = np.stack([np.log(prox), np.log(variance), skewness, distinct + 0 * z], axis=1)
     spreads = np.column_stack([np.log(z), *by_class.reshape(-1, len(z))])
     return blocks, spreads[_spaced(spreads[:, 0])]
@@ -67,8 +67,7 @@ def _estimate(profile: Profile) -> tuple[Table, Table]:
 
 def dimensions_of(profile: Profile) -> int:
     """The columns that count: a rank well short of the rows shows constant or duplicated ones."""
-    distinct = profile.n_minority * (1 - profile.copies_minority)
-    distinct += profile.n_majority * (1 - profile.copies_majority)
+    distinct = profile.distinct_rows.minority + profile.distinct_rows.majority
     return profile.rank if profile.rank < 0.9 * (distinct - 2) else profile.d
 
 
@@ -81,6 +80,18 @@ def _score_variances(profile: Profile, prox: Table, rows: Table, spare: Table) -
     ratio = np.divide(measured, predicted, out=np.ones_like(prox), where=predicted > 0)
     variance = prox * np.maximum(ratio, _TIGHTEST) ** (freedom / (freedom + _VARIANCE_PRIOR_ROWS))
     return np.asarray(variance * spare.sum(axis=0) / (spare * variance).sum(axis=0))
+
+
+def _skewness(profile: Profile, rows: Table, df: Table) -> Table:
+    """What a fitted model's scores would show. Skewness that chance explains counts as none."""
+    measured = np.array([profile.skewness_minority, profile.skewness_majority])
+    measured = measured.clip(-_MOST_SKEWNESS, _MOST_SKEWNESS)
+    chance = 9 / rows  # one and a half times the variance of a Gaussian sample's skewness
+    kept = 1 - (1 - _SKEWNESS_KEPT) * np.minimum(2 * df / profile.n_minority, 1)
+    skewness = measured * kept * (1 - chance / np.maximum(measured**2, chance))
+    # A long lower tail in the majority says little of its upper one, where the false positives are.
+    skewness[1] = np.maximum(skewness[1], skewness[1] / 2)
+    return np.asarray(skewness)
 
 
 def _spaced(log_z: Table) -> list[int]:

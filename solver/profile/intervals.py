@@ -1,12 +1,6 @@
-"""90% intervals for what a profile forecasts.
-
-Each source of error is independent of the others, and is measured in standard deviations of the
-score. The class means' errors follow from the counts. The rest are the misfit of the theory to real
-data, whose sizes were set so that the intervals cover on real data.
-"""
+"""90% intervals for what a profile forecasts. Independent sources of error add in quadrature."""
 
 import math
-from dataclasses import dataclass
 from statistics import NormalDist
 
 from solver.answer import Bounds, ErrorIntervals, Errors, Recommendation
@@ -14,8 +8,8 @@ from solver.kernel.advise import Outcome
 from solver.kernel.decision import Aim, Goal, best_cut
 from solver.kernel.gaussian import cdf
 from solver.kernel.problem import Scores
-from solver.profile.shape import Shape
-from solver.study import Learner, PerClass, Profile
+from solver.kernel.skew import from_normal, to_normal
+from solver.profile.uncertainty import ClassDoubt, Doubt
 
 _NORMAL = NormalDist()
 _REACH = _NORMAL.inv_cdf(0.95)
@@ -24,27 +18,6 @@ _SMALLEST_ERROR = 1e-15
 _LEAST_SHIFT = 0.4
 # A class's doubt is sized for its error rate. The cut that balances two errors feels less of it.
 _PASSED_ON = 0.75
-
-
-@dataclass
-class ClassDoubt:
-    """Standard errors for one class's scores."""
-
-    mean: float
-    log_std: float
-    tail: float
-    """Of the coefficient of (x² − 1) in the quantile at x, which is 0 for a Gaussian."""
-    optimism: float
-    """How far the mean may be overstated, one way only, because of copied rows."""
-    rows: float
-
-
-@dataclass
-class Doubt:
-    minority: ClassDoubt
-    majority: ClassDoubt
-    threshold: float
-    """The standard error of the best cut that is not explained by the two classes' moments."""
 
 
 def add_intervals(answer: Recommendation, doubt: Doubt, fit: Outcome, goal: Goal) -> None:
@@ -56,61 +29,42 @@ def add_intervals(answer: Recommendation, doubt: Doubt, fit: Outcome, goal: Goal
         threshold.interval = (threshold.value - below, threshold.value + above)
 
 
-def doubt_of(profile: Profile, shape: Shape, fit: Outcome, learner: Learner) -> Doubt:
-    n_minority = profile.n_minority * (1 - profile.copies_minority)
-    n_majority = profile.n_majority * (1 - profile.copies_majority)
-    skewed, loose = min(shape.skewness**2, 1), _looseness(fit, learner)
-    intercept = 0.045 / n_minority + 0.002 * skewed + 0.008 * loose
-    shift = 2 * fit.shift / (fit.std_minority + fit.std_majority)
-    log_ratio = math.log(fit.std_minority / fit.std_majority)
-
-    def of_class(rows: float, kurtosis: float, wider: float, repeated: float) -> ClassDoubt:
-        oddness = min(abs(kurtosis), 30)
-        sampling = (0.9 + 1.2 * min(shift * shift, 2)) / rows
-        # The more one class outspreads the other, the less a common spectrum describes it.
-        misfit = 0.0015 + 0.0005 * oddness + (0.2 if wider > 0 else 0.02) * wider * wider
-        return ClassDoubt(
-            math.sqrt(sampling + misfit + intercept),
-            math.sqrt(0.5 / (rows + 30) + 0.002),
-            math.sqrt(0.001 + 0.001 * oddness + 0.01 * skewed),
-            2 * shift * repeated,
-            rows,
-        )
-
-    return Doubt(
-        of_class(n_minority, shape.kurtosis.minority, log_ratio, shape.repeated.minority),
-        of_class(n_majority, shape.kurtosis.majority, -log_ratio, shape.repeated.majority),
-        math.sqrt(
-            (0.0025 + 0.03 / n_minority) / (shift * shift + 0.05) + 0.02 * skewed + 0.025 * loose
-        ),
-    )
-
-
-def _looseness(fit: Outcome, learner: Learner) -> float:
-    """Near 1 where only a weak penalty holds the scale of a logistic fit, and 0 where none need."""
-    if learner.kind != "logistic" or not isinstance(learner.class_weight, PerClass):
-        return 0.0
-    push = fit.prox_parameter * learner.class_weight.majority
-    return push / (push + 300)
-
-
 def _error_intervals(errors: Errors, doubt: Doubt) -> ErrorIntervals:
-    minority = _class_bounds(errors.minority, doubt.minority)
-    majority = _class_bounds(errors.majority, doubt.majority)
-    down = math.hypot(errors.minority - minority[0], errors.majority - majority[0])
-    up = math.hypot(minority[1] - errors.minority, majority[1] - errors.majority)
+    classes = (errors.minority, doubt.minority), (errors.majority, doubt.majority)
+    (low, high), (other_low, other_high) = (_class_bounds(*each, 0.0) for each in classes)
+    # A shared shift trades one class's error for the other's, so it mostly cancels in their sum.
+    shifts = [
+        _error_after(*classes[0], step) + _error_after(*classes[1], -step) - 2 * errors.balanced
+        for step in (_REACH * doubt.intercept, -_REACH * doubt.intercept)
+    ]
+    down = math.hypot(errors.minority - low, errors.majority - other_low, min(*shifts, 0))
+    up = math.hypot(high - errors.minority, other_high - errors.majority, max(*shifts, 0))
     return ErrorIntervals(
-        minority, majority, (errors.balanced - down / 2, errors.balanced + up / 2)
+        _class_bounds(*classes[0], doubt.intercept),
+        _class_bounds(*classes[1], doubt.intercept),
+        (max(errors.balanced - down / 2, 0), min(errors.balanced + up / 2, 1)),
     )
 
 
-def _class_bounds(error: float, doubt: ClassDoubt) -> Bounds:
-    x = _NORMAL.inv_cdf(min(max(error, _SMALLEST_ERROR), 1 - _SMALLEST_ERROR))
-    outward = _REACH * math.hypot(doubt.mean, x * doubt.log_std)
-    # Real tails are heavier than a Gaussian's, hardly ever lighter.
+def _cut_giving(error: float, doubt: ClassDoubt) -> float:
+    """In standard deviations from the class's mean."""
+    deviate = _NORMAL.inv_cdf(min(max(error, _SMALLEST_ERROR), 1 - _SMALLEST_ERROR))
+    return from_normal(deviate, doubt.skew)
+
+
+def _error_after(error: float, doubt: ClassDoubt, move: float) -> float:
+    return cdf(to_normal(_cut_giving(error, doubt) + move, doubt.skew))
+
+
+def _class_bounds(error: float, doubt: ClassDoubt, intercept: float) -> Bounds:
+    x = _cut_giving(error, doubt)
+    # Training anchors a class near its margin, so the misfit grows from there toward its bulk.
+    bulk = 0.16 * min(max(x + 0.7, 0), 1.5)
+    outward = _REACH * math.hypot(doubt.mean, x * doubt.log_std, bulk, intercept)
+    # Real tails are heavier than forecast, hardly ever lighter.
     inward = math.hypot(outward, _REACH * min(max(x * x - 1, 0) * doubt.tail, 0.3 * abs(x)))
     down, up = (outward, inward) if x < 0 else (inward, outward)
-    low, high = cdf(x - down), cdf(x + up + doubt.optimism)
+    low, high = (cdf(to_normal(end, doubt.skew)) for end in (x - down, x + up + doubt.optimism))
     # A sample says nothing of tails that hold less than a row of it.
     unseen = 0.5 / max(doubt.rows, 500)
     return (
@@ -128,7 +82,9 @@ def _threshold_reach(fit: Outcome, goal: Goal, doubt: Doubt) -> tuple[float, flo
         """With the minority's mean moved up and spread widened, and the majority's the reverse."""
         up, down = up * fit.std_minority, down * fit.std_majority
         stds = fit.std_minority * math.exp(wider), fit.std_majority * math.exp(-narrower)
-        best = best_cut(goal, Scores(0.0, max(shift + (up + down) / 2, 0.1 * unit), *stds))
+        best = best_cut(
+            goal, Scores(0.0, max(shift + (up + down) / 2, 0.1 * unit), *stds, 0.0, 0.0)
+        )
         return (up - down) / 2 + min(max(best, -shift - 6 * unit), shift + 6 * unit)
 
     centre = cut()

@@ -5,12 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.kernel.problem import Table
 from solver.study import PerClass, Profile
-
-# A class's leverage grows as the ridge shrinks. Beside the other class's, natural data keep more
-# than the second of these shares of that growth, and mixtures of a few rows less than the first.
-_MIXED_GROWTH, _NATURAL_GROWTH = 0.2, 0.33
 
 
 @dataclass
@@ -25,25 +20,19 @@ class Shape:
 
 def shape_of(profile: Profile, z: float) -> Shape:
     """At the z of a fitted learner."""
-    freedom = np.array([[profile.n_minority - 1], [profile.n_majority - 1]])
-    class_df = np.array([profile.df_minority, profile.df_majority])
-    spare = freedom.sum() - class_df.sum(axis=0)
-    at = min(int(np.searchsorted(profile.ridge / spare, z)), len(spare) - 1)
+    df = np.add(profile.df_minority, profile.df_majority)
+    at = min(int(np.searchsorted(profile.ridge / (profile.n - 2 - df), z)), len(df) - 1)
 
-    # Copies mislead only as far as the model has the freedom to memorise rows.
-    copies = np.array([profile.copies_minority, profile.copies_majority])
-    memorised = np.minimum(class_df[:, at].sum() / (freedom[:, 0] + 1) / (1 - copies), 1)
-    repeated = np.maximum(np.sqrt(copies) * memorised, _thinness(class_df, freedom, spare))
+    def repeated(rows: int, distinct: float) -> float:
+        # Copies mislead only as far as the model has the freedom to memorise rows.
+        return math.sqrt(1 - distinct / rows) * min(float(df[at]) / distinct, 1)
+
+    distinct = profile.distinct_rows
     return Shape(
         profile.skewness_majority[at],
         PerClass(profile.kurtosis_minority[at], profile.kurtosis_majority[at]),
-        PerClass(*repeated.tolist()),
+        PerClass(
+            repeated(profile.n_minority, distinct.minority),
+            repeated(profile.n_majority, distinct.majority),
+        ),
     )
-
-
-def _thinness(class_df: Table, freedom: Table, spare: Table) -> Table:
-    """Rows mixed from a few originals span few directions, so their leverage soon stops growing."""
-    halfway = int(np.argmax(spare >= freedom.sum() / 2))
-    leverage = (class_df / (freedom - class_df))[:, [halfway, -1]] + math.ulp(1.0)
-    growth = leverage[:, 0] / leverage[:, 1]
-    return np.asarray(np.interp(growth / growth.max(), (_MIXED_GROWTH, _NATURAL_GROWTH), (1, 0)))

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
 from sklearn.linear_model import LogisticRegression
 
 import tauwise
@@ -121,6 +121,53 @@ def test_oversampled_rows_are_flagged_and_the_interval_still_covers(mixed):
     assert test.errors(threshold.value)[0] < threshold.errors.interval.minority[1]
 
 
+@pytest.mark.parametrize("load", [load_breast_cancer, load_digits, load_iris, load_wine])
+def test_natural_data_are_not_taken_for_oversampled(load):
+    X, y = load(return_X_y=True)
+    assert "repeated_rows" not in codes(ask(X, (y == 1).astype(int), C=1.0))
+
+
+def test_a_few_binary_features_repeat_without_widening_anything():
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [500, 5000])
+    answer = ask(1.0 * (rng.random((5500, 3)) < 0.3 + 0.4 * y[:, None]), y, C=1.0)
+    low, high = answer.recommended.threshold.errors.interval.balanced
+    assert "repeated_rows" not in codes(answer)
+    assert high - low < 0.06
+
+
+def test_skewed_features_get_a_threshold_near_the_best():
+    """Two Gaussians with the same moments lose about three points here."""
+    rng, regrets = np.random.default_rng(0), []
+    y = np.repeat([1, 0], [200, 4000])
+    for _ in range(8):
+        X, X_test = np.exp(rng.standard_normal((2, len(y), 8)) + 0.8 * y[:, None])
+        threshold, test = ask(X, y, 1.0).recommended.threshold, scores_of_fit(X, y, X_test, y, 1.0)
+        regrets.append(sum(test.errors(threshold.value)) - sum(test.errors(test.best_threshold())))
+    assert np.mean(regrets) / 2 < 0.01
+
+
+def test_one_wild_value_is_flagged_and_gives_no_false_confidence():
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [50, 500])
+    X, X_test = rng.standard_normal((2, 550, 5)) + 1.3 * y[:, None]
+    X[-1, 0] = -999
+    answer, test = ask(X, y, 1.0), scores_of_fit(X, y, X_test, y, 1.0)
+    threshold = answer.recommended.threshold
+    assert "not_gaussian" in codes(answer)
+    assert sum(test.errors(threshold.value)) / 2 < threshold.errors.interval.balanced[1]
+    assert test.errors(0)[0] < answer.errors.interval.minority[1]
+
+
+def test_a_hinge_that_may_collapse_is_flagged_and_its_intervals_allow_for_it():
+    y = np.repeat([1, 0], [200, 3000])
+    profile = profile_of(np.random.default_rng(1).normal(size=(3200, 8)) + 0.7 * y[:, None], y)
+    plain, weighted = (
+        recommend(Study(profile, learner, Objective()))
+        for learner in (Learner("hinge", 1.0), Learner("hinge", 1.0, class_weight="balanced"))
+    )
+    assert "near_degenerate_fit" in codes(plain) - codes(weighted)
+    assert plain.recommended.threshold.errors.interval.balanced[1] > 0.5
+
+
 def test_heavy_tails_and_clusters_are_flagged_and_widen_the_intervals():
     rng = np.random.default_rng(0)
     X, y = gaussians(rng, 100, 600)
@@ -138,7 +185,9 @@ def test_the_warning_of_a_loose_tolerance_comes_where_scikit_learn_stops_short()
     X, y = gaussians(np.random.default_rng(0), 20, 200)
 
     def shortfall(C):
-        loose, tight = (LogisticRegression(C=C, tol=tol).fit(X, y) for tol in (1e-4, 1e-9))
+        loose, tight = (
+            LogisticRegression(C=C, tol=tol, max_iter=1000).fit(X, y) for tol in (1e-4, 1e-9)
+        )
         return np.abs(loose.decision_function(X) - tight.decision_function(X)).max()
 
     assert "loose_tolerance" in codes(ask(X, y, C=1e5))

@@ -93,6 +93,7 @@ def test_log_g1_outlasts_underflow():
     ("loss", "C"),
     [(Loss.MAX_MARGIN, math.inf), *product(list(Loss)[2:], [1e-4, 0.3, math.inf])],
 )
+@pytest.mark.filterwarnings("ignore:invalid value")  # a hard margin's V is infinite, and unused
 def test_jacobian_matches_finite_differences(loss, C):
     blocks = np.array([[4.0, 10, 1.0], [0.5, 90, 0.7]])
     spreads = np.array(

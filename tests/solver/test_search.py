@@ -100,16 +100,17 @@ def test_the_best_tau_can_lie_below_one_and_fall_short():
 
 
 @pytest.mark.parametrize("aim", [Aim.COST, Aim.F1])
-def test_unequal_spreads_can_make_the_best_cut_infinite(aim):
+@pytest.mark.parametrize("skews", [(0.0, 0.0), (0.5, 0.1), (-0.3, 0.6), (0.0, -0.4)])
+def test_no_cut_beats_the_best_one_for_unequal_or_skewed_classes(aim, skews):
     rng = random.Random(0)
     cuts = []
     for _ in range(60):
-        scores = Scores(0.0, rng.uniform(0, 1.5), rng.uniform(0.4, 2.5), 1.0)
+        scores = Scores(0.0, rng.uniform(0, 1.5), rng.uniform(0.4, 2.5), 1.0, *skews)
         goal = Goal(aim, 10 ** rng.uniform(-1.5, 1.5), 0.0)
         cuts.append(best_cut(goal, scores))
         least = min(badness(goal, errors_at(scores, cut)) for cut in np.linspace(-25, 25, 501))
         assert badness(goal, errors_at(scores, cuts[-1])) <= least + 1e-12
-    assert 0 < np.isinf(cuts).sum() < len(cuts)
+    assert any(skews) or 0 < np.isinf(cuts).sum() < len(cuts)
 
 
 def test_an_infinite_threshold_is_null_and_names_the_class():
