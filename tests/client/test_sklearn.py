@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.linear_model import (
     LogisticRegression,
     LogisticRegressionCV,
@@ -121,6 +121,54 @@ def test_a_shrunken_intercept_is_allowed_for_where_the_direction_is_right(rebala
 def test_a_model_outside_the_theory_is_refused_with_the_remedy(rebalanced, estimator, remedy):
     with pytest.raises(tauwise.UnsupportedEstimator, match=remedy):
         rebalanced(estimator).fit(X, Y)
+
+
+def skewed(seed, counts=(200, 3000)):
+    y = np.repeat([1, 0], counts)
+    return np.exp(np.random.default_rng(seed).normal(size=(len(y), 8)) + 0.8 * y[:, None]), y
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+@pytest.mark.parametrize(
+    "estimator", [SVC(kernel="linear"), SGDClassifier(random_state=0)], ids=repr
+)
+def test_a_collapsed_hinge_is_refused(rebalanced, estimator, swapped):
+    X, y = skewed(seed=2)
+    with pytest.raises(tauwise.UnsupportedEstimator, match='class_weight="balanced"') as refusal:
+        rebalanced(estimator).fit(X, y != swapped)
+    assert refusal.value.code == "unlike_forecast"
+
+
+def test_the_remedies_for_a_collapse_work(rebalanced):
+    X_test, y_test = skewed(seed=3, counts=(3000, 3000))
+    for estimator in (SVC(kernel="linear", class_weight="balanced"), LogisticRegression()):
+        assert rebalanced(estimator).fit(*skewed(seed=2)).score(X_test, y_test) > 0.8
+
+
+def test_a_threshold_that_the_training_rows_belie_is_refused(rebalanced, monkeypatch):
+    recommend = tauwise.Client.recommend
+
+    def too_high(*given):
+        answer = recommend(*given)
+        answer["recommended"]["threshold"]["value"] += 10
+        return answer
+
+    monkeypatch.setattr(tauwise.Client, "recommend", too_high)
+    with pytest.raises(tauwise.UnsupportedEstimator, match="of the minority's training rows"):
+        rebalanced().fit(X, Y)
+
+
+@pytest.mark.parametrize("recall", [0.5, 0.999])
+@pytest.mark.parametrize(
+    "estimator",
+    [LogisticRegression(solver="newton-cholesky"), SVC(kernel="linear", C=0.01), RidgeClassifier()],
+    ids=repr,
+)
+def test_sound_fits_are_accepted_at_any_threshold(rebalanced, estimator, recall):
+    model = rebalanced(estimator, objective={"kind": "recall", "at_least": recall})
+    for features, y in (load_breast_cancer(return_X_y=True), (X[20:160], Y[20:160])):
+        found = model.fit(features, y).predict(features)[y == model.minority_class_]
+        assert np.mean(found == model.minority_class_) > recall - 0.1
 
 
 def test_sample_weights_are_refused(rebalanced):

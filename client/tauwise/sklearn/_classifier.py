@@ -18,6 +18,7 @@ from tauwise._centred import Array
 from tauwise._client import Client
 from tauwise._errors import UnsupportedEstimator
 from tauwise._summarize import summarize
+from tauwise.sklearn._agreement import require_agreement
 from tauwise.sklearn._learners import Learner, learner_of
 from tauwise.sklearn._optimum import align
 
@@ -118,6 +119,10 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         self._alignment = align(model, learner, X, of_row, weights[of_row], spread, variance)
         scale, offset = self._alignment.scale, self._alignment.offset
         if len(counts) == 2:
+            sign = 1 if minority else -1
+            scores = sign * (model.decision_function(X) - offset) / scale
+            by_class = scores[of_row == minority], scores[of_row != minority]
+            require_agreement(self.forecast_, learner, *by_class, sign * self.threshold_)
             self.threshold_ = float(np.squeeze(scale * self.threshold_ + offset))
         else:
             self.shifts_ = scale * self.shifts_ - offset
