@@ -2,8 +2,8 @@
 
 A sample pins down the error at its own size much better than it shows which blocks hold the signal.
 Yet that decides how fast the error falls: signal in blocks of small variance pays off only later,
-and noise there passes for it. So the signal's shape is taken from a posterior mean, and its
-strength from the present error.
+and noise there passes for it. So for larger sizes the signal's shape is taken from a posterior
+mean, unless the measured one stands clear of the noise, and its strength from the present error.
 """
 
 from dataclasses import replace
@@ -26,17 +26,36 @@ _BLOCK_SCATTER = 0.5
 # and is allowed for by a factor on the variance, and a share of it that is independent along z.
 # The factor was chosen on real datasets, where anything from 10 to 100 forecasts as well.
 _NOISE_FACTOR, _INDEPENDENT_SHARE = 10.0, 0.05
+# The ratio of the squared signal to its noise at which the measured shape counts for half.
+_CONVINCING = 6.0
 _SIGNALS = np.append(0, np.geomspace(0.05, 100, 20))
 
 
 def with_likely_shape(population: Population) -> Population:
-    """The posterior mean of the blocks' signals given A(z), at a Mahalanobis signal of 1."""
+    """The population to expect of a larger sample, at a Mahalanobis signal of 1."""
+    noise = population.dimensions.sum() * _mean_noise(population)
+    evidence = (population.mahalanobis_signal**2 / noise / _CONVINCING) ** 2
+    # Mixed at equal strength, as a middling ridge sees it.
+    seen = 1 / (population.variances + np.exp(population.spreads[len(population.spreads) // 2, 0]))
+    shrunk, measured = _posterior_mean(population), with_unit_signal(population).signals_squared
+    blocks = population.blocks.copy()
+    blocks[:, 2] = shrunk + evidence * measured * (seen @ shrunk) / (seen @ measured)
+    return with_unit_signal(replace(population, blocks=blocks))
+
+
+def _mean_noise(population: Population) -> float:
+    """What sampling the class means adds to the squared signal, in a dimension of variance 1."""
+    return (1 / population.n_minority + 1 / population.n_majority) / 4
+
+
+def _posterior_mean(population: Population) -> Table:
+    """Of the blocks' squared signals, given A(z)."""
     variances, dimensions = population.variances, population.dimensions
     z = np.exp(population.spreads[::2, 0])
     design = 1 / (variances + z[:, None])
     measured = design @ population.signals_squared
 
-    mean_noise = variances * (1 / population.n_minority + 1 / population.n_majority) / 4
+    mean_noise = variances * _mean_noise(population)
     block_noise = mean_noise * (2 * dimensions * mean_noise + 4 * population.signals_squared)
     noise = _NOISE_FACTOR * (design * block_noise * (dimensions > 0)) @ design.T
     noise += _INDEPENDENT_SHARE * np.diag(noise.diagonal())
@@ -54,10 +73,7 @@ def with_likely_shape(population: Population) -> Population:
     surprise = np.vecdot(misfits, pulls) + np.linalg.slogdet(covariances)[1]
     surprise += ((_EXPONENTS - _USUAL_EXPONENT) / _EXPONENT_STD).repeat(len(_STRENGTHS)) ** 2
     weights = np.exp((surprise.min() - surprise) / 2)
-
-    blocks = population.blocks.copy()
-    blocks[:, 2] = weights @ np.maximum(means + scatter * (pulls @ design), 0)
-    return with_unit_signal(replace(population, blocks=blocks))
+    return np.asarray(weights @ np.maximum(means + scatter * (pulls @ design), 0))
 
 
 def signals_giving(errors: list[float], population: Population, learner: Learner) -> Table | None:

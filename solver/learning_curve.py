@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from solver.grid import Column, forecast_grid
+from solver.kernel.advise import Outcome
 from solver.kernel.problem import Table
 from solver.population import Population
 from solver.study import Study
@@ -30,6 +31,8 @@ class LearningCurve:
     grow: Growth
     measure: Measure
     signal_factor: float = 1.0
+    beyond: "LearningCurve | None" = None
+    """The curve that takes over past the present size, if another does."""
 
     @property
     def present(self) -> float:
@@ -48,6 +51,15 @@ class LearningCurve:
         return 2, math.floor(self.population.n_majority + 1e-9)
 
     def fits(self, n: Table, n_minority: Table) -> Column:
+        if self.beyond is None:
+            return self._own_fits(n, n_minority)
+        larger = n > self.population.n
+        outcomes = np.empty((len(Outcome._fields), len(n)))
+        outcomes[:, ~larger] = self._own_fits(n[~larger], n_minority[~larger])
+        outcomes[:, larger] = self.beyond.fits(n[larger], n_minority[larger])
+        return Outcome._make(outcomes)
+
+    def _own_fits(self, n: Table, n_minority: Table) -> Column:
         return forecast_grid(
             self.population,
             self.study.learner,

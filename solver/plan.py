@@ -7,7 +7,7 @@ import numpy as np
 from solver.answer import Bounds, Caveat, Errors
 from solver.extrapolation import signals_giving, with_likely_shape
 from solver.forecast import forecast, prevalence_of
-from solver.grid import Column, listed
+from solver.grid import Column, listed, with_unit_signal
 from solver.kernel.advise import Outcome
 from solver.kernel.problem import Table
 from solver.learning_curve import Growth, LearningCurve, Measure, whole_sizes
@@ -173,14 +173,19 @@ def _stage(curve: LearningCurve, n: Table, n_minority: Table) -> Stage | None:
 
 
 def _extrapolated(curve: LearningCurve) -> tuple[LearningCurve, Band | None]:
-    """For a profile: the curves through its present error, and through that interval's ends."""
+    """For a profile: the curves through its present error, and through that interval's ends.
+
+    Each has the measured shape up to the present size, and the likely one beyond it.
+    """
     errors = recommend(replace(curve.study, objective=Objective())).recommended.threshold.errors
     ends = errors.interval.balanced if errors.interval else ()
-    population = with_likely_shape(curve.population)
-    signals = signals_giving([errors.balanced, *ends], population, curve.study.learner)
-    if signals is None:
-        return curve, None
-    likely, *band = (replace(curve, population=population, signal_factor=s) for s in signals)
+    halves = []
+    for population in (with_unit_signal(curve.population), with_likely_shape(curve.population)):
+        signals = signals_giving([errors.balanced, *ends], population, curve.study.learner)
+        if signals is None:
+            return curve, None
+        halves.append([replace(curve, population=population, signal_factor=s) for s in signals])
+    likely, *band = (replace(below, beyond=above) for below, above in zip(*halves, strict=True))
     return likely, (band[0], band[1]) if band else None
 
 

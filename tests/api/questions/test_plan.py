@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from scipy.special import ndtr
+from sklearn.datasets import load_wine
+from sklearn.linear_model import LogisticRegression
 
 import tauwise
 
@@ -127,6 +129,25 @@ def test_profiles_forecast_four_times_the_data_within_their_intervals(ask, spike
         covered.append((low or np.inf) <= 1200 <= (high or np.inf))
     assert np.mean(np.abs(np.array(forecasts) - real)) < 0.03
     assert np.mean(covered) >= 0.75
+
+
+def test_unscaled_columns_keep_their_measured_shape(ask):
+    X, y = load_wine(return_X_y=True)
+    y, learner = y == 1, {"kind": "logistic", "C": 1}
+    profile = tauwise.summarize(X, y)
+    answer = ask("plan", profile, learner=learner, target={"balanced_error": 0.1})
+    assert np.diff(answer["curve"]["error"]).max() < 1e-4
+    ideal = ask("sweep", profile, learner=learner, vary={"input": "n", "values": [1e9]})["columns"]
+    assert answer["floor"] == pytest.approx(ideal["threshold_balanced_error"][0], abs=0.002)
+
+    rng, errors, minority = np.random.default_rng(0), [], round(answer["n_minority"])
+    for _ in range(30):
+        rows = [rng.permutation(np.flatnonzero(y == label)) for label in (True, False)]
+        train = np.append(rows[0][:minority], rows[1][: int(answer["n"]) - minority])
+        model = LogisticRegression(solver="newton-cholesky").fit(X[train], y[train])
+        wrong = (model.decision_function(X) > answer["planned"]["threshold"]) != y
+        errors += [wrong[np.setdiff1d(each, train)].mean() for each in rows]
+    assert np.mean(errors) == pytest.approx(0.1, abs=0.03)
 
 
 def test_labels_unrelated_to_the_features_promise_nothing(ask, make_world):
