@@ -8,16 +8,26 @@ from solver.study import Objective
 Json = dict[str, Any]
 
 _WIDTH = 88
+# Newton's method is blind to the features' units, but factors a square matrix of this many weights.
+_MOST_WEIGHTS_FOR_NEWTON = 2000
+_STANDARDISE = (
+    "The columns' scales differ widely, which slows training and makes the penalty uneven. "
+    "It is usually better to train after StandardScaler: for that, ask again with --standardize."
+)
 
 
-def report(advice: Json, objective: Objective, *, standardized: bool = False) -> str:
+def report(
+    advice: Json, objective: Objective, *, standardized: bool = False, badly_scaled: bool = False
+) -> str:
     """The output of `tauwise advise`."""
     d = advice["dataset"]["d"]
     features = f"{d:,} {'standardised ' if standardized else ''}feature{'s' if d > 1 else ''}"
     if "counts" in advice["dataset"]:
-        sections = _multiclass(advice, features)
+        sections = _multiclass(advice, features, badly_scaled)
     else:
-        sections = _binary(advice, objective, features)
+        sections = _binary(advice, objective, features, badly_scaled)
+    if badly_scaled and not standardized:
+        sections.append(_wrapped(_STANDARDISE))
     sections += [
         _wrapped(f"Warning ({caveat['code']}): {caveat['message']}")
         for caveat in advice.get("warnings", [])
@@ -26,7 +36,7 @@ def report(advice: Json, objective: Objective, *, standardized: bool = False) ->
     return "\n\n".join(sections)
 
 
-def _binary(advice: Json, objective: Objective, features: str) -> list[str]:
+def _binary(advice: Json, objective: Objective, features: str, badly_scaled: bool) -> list[str]:
     dataset, plain = advice["dataset"], advice["plain"]
     minority, majority = dataset["labels"]["minority"], dataset["labels"]["majority"]
     threshold, tau = advice["recommended"]["threshold"], advice["recommended"]["tau"]
@@ -49,7 +59,7 @@ def _binary(advice: Json, objective: Objective, features: str) -> list[str]:
         )
     verdict = "does as well" if tau["attained"] else "does less well"
     steps = [
-        f"1. Train {_estimator(advice, minority, majority)}.",
+        f"1. Train {_estimator(advice, minority, majority, badly_scaled)}.",
         cut,
         f"Training with the margin ratio τ = {tau['value']:.3g} and cutting at 0 {verdict}. "
         "Use the threshold or τ, never both.",
@@ -64,7 +74,7 @@ def _binary(advice: Json, objective: Objective, features: str) -> list[str]:
     ]
 
 
-def _multiclass(advice: Json, features: str) -> list[str]:
+def _multiclass(advice: Json, features: str, badly_scaled: bool) -> list[str]:
     labels, counts = advice["dataset"]["labels"], advice["dataset"]["counts"]
     plain, shifts = advice["errors"], advice["recommended"]["shifts"]
     shifted, learner = advice["recommended"]["errors"], advice["learner"]
@@ -78,6 +88,7 @@ def _multiclass(advice: Json, features: str) -> list[str]:
         )
     table.append(["balanced", "", f"{plain['balanced']:5.1%}", f"{shifted['balanced']:5.1%}", ""])
 
+    optimiser = _optimiser(advice["dataset"]["d"] * len(labels), badly_scaled)
     weights = ', class_weight="balanced"' if learner["class_weight"] else ""
     return [
         _wrapped(
@@ -86,7 +97,7 @@ def _multiclass(advice: Json, features: str) -> list[str]:
         ),
         _aligned(table),
         "For the least balanced error:\n"
-        f"  1. Train LogisticRegression(C={learner['C']:.6g}{weights}).\n"
+        f"  1. Train LogisticRegression(C={learner['C']:.6g}, {optimiser}{weights}).\n"
         "  2. Add the shifts, in this order, to its intercept_, and predict as usual.",
     ]
 
@@ -102,25 +113,35 @@ def _aim(objective: Objective) -> str:
     return f"{aim}, at a prevalence of {objective.prevalence:g}" if objective.prevalence else aim
 
 
-def _estimator(advice: Json, minority: Any, majority: Any) -> str:
+def _estimator(advice: Json, minority: Any, majority: Any, badly_scaled: bool) -> str:
     """The learner as scikit-learn spells it."""
     learner = advice["learner"]
     C = learner["C"]
     penalty = f"C={C:.6g}" if C else 'C=float("inf")'
     name, *arguments = {
-        "logistic": ["LogisticRegression", penalty],
+        "logistic": [
+            "LogisticRegression",
+            penalty,
+            _optimiser(advice["dataset"]["d"], badly_scaled),
+        ],
         "hinge": ["SVC", 'kernel="linear"', penalty],
         "max_margin": ["SVC", 'kernel="linear"', penalty],
-        "squared_hinge": ["LinearSVC", penalty, "intercept_scaling=100"],
+        "squared_hinge": ["LinearSVC", penalty, "intercept_scaling=100", "max_iter=10000"],
         "square": ["RidgeClassifier", f"alpha={1 / (2 * C) if C else 0:.6g}"],
     }[learner["kind"]]
     if any(caveat["code"] == "loose_tolerance" for caveat in advice["warnings"]):
-        arguments += ["tol=1e-8", "max_iter=1000"]
+        arguments.append("tol=1e-8")
     weights = learner["class_weight"]
     if (weights["minority"], weights["majority"]) != (1, 1):
         pairs = f"{minority!r}: {weights['minority']:.3g}, {majority!r}: {weights['majority']:.3g}"
         arguments.append(f"class_weight={{{pairs}}}")
     return f"{name}({', '.join(arguments)})"
+
+
+def _optimiser(weights: int, badly_scaled: bool) -> str:
+    """What LogisticRegression needs to converge: its default stops after 100 steps."""
+    newton = badly_scaled and weights <= _MOST_WEIGHTS_FOR_NEWTON
+    return 'solver="newton-cholesky"' if newton else "max_iter=10000"
 
 
 def _score(minority: Any, majority: Any) -> str:

@@ -2,24 +2,32 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solver.answer import Caveat, Recommendation
+from solver.forecast import COLLAPSE_MARGIN
 from solver.grid import Column, forecast_grid, listed
-from solver.kernel.problem import Table
+from solver.kernel.problem import Status, Table
 from solver.population import Population, population_of
 from solver.recommend import recommend
 from solver.refusal import Refusal
 from solver.study import Isotropic, Learner, PerClass, Study
 
+Mask = NDArray[np.bool_]
+
 # C times the features' summed variance does not depend on their units.
 _LEAST_SCALED_C, _PLAIN_SCALED_C, _GREATEST_SCALED_C = 1e-3, 30.0, 1e6
+# Beside columns in far larger units, the quietest count once C times their variance is this.
+_QUIETEST_SCALED_C = 10.0
 _ROUND_C = np.array([float(f"{digit}e{power}") for power in range(-18, 18) for digit in (1, 2, 5)])
 # Optimisers stop within about 1e-3 of the right scores, which must be small beside their spread.
 # At the other end, on separable rows, the loss is so flat that they stop far from its minimum.
 _LEAST_STD, _GREATEST_STD = 0.05, 2.5
+# Classes that lie far apart need wider scores, so that limit rises until it costs at most this.
+_COST_OF_CAUTION = 2.5e-3
 # The rows that lie exactly on the hinge's margins fix its intercept. They vanish abruptly
 # as C falls, so a fit must also exist this many steps down the grid, at a quarter of C or less.
 _LEAST_MARGIN_ROWS, _CLEARANCE = 10, 2
@@ -102,7 +110,8 @@ def _search(study: Study) -> Search:
     population = population_of(study.dataset)
     variance = float(population.variances @ population.dimensions)
     C, weightings = _grid(population, variance), _weightings(population, study.learner)
-    fits = forecast_grid(
+    grid = partial(
+        forecast_grid,
         population,
         study.learner,
         study.objective,
@@ -110,7 +119,10 @@ def _search(study: Study) -> Search:
         weight_minority=np.array([[weights.minority] for weights in weightings.values()]),
         weight_majority=np.array([[weights.majority] for weights in weightings.values()]),
     )
-    loss, eligible = fits.cut_badness, _eligible(population, study.learner, fits)
+    fits, conditions = grid(), []
+    if study.learner.kind == "hinge":
+        conditions = _hinge_conditions(population, fits, grid(signal_factor=COLLAPSE_MARGIN))
+    loss, eligible = fits.cut_badness, _eligible(fits, conditions)
     # With no fit anywhere every pair ties, and the recommendation for the plainest says why.
     curve, point = _plainest_best(np.where(eligible, loss, np.inf), C * variance)
     curves = [
@@ -123,7 +135,10 @@ def _search(study: Study) -> Search:
 def _grid(population: Population, variance: float) -> Table:
     # The loss is a sum over rows, so more of them need a smaller C for the same shrinkage.
     least = _LEAST_SCALED_C * min(1.0, 100 / population.n_minority) / variance
-    first, last = np.searchsorted(_ROUND_C, [least, _GREATEST_SCALED_C / variance])
+    greatest = _GREATEST_SCALED_C / variance
+    if population.n > population.dimensions.sum():
+        greatest = max(greatest, _QUIETEST_SCALED_C / population.variances.min())
+    first, last = np.searchsorted(_ROUND_C, [least, greatest])
     return _ROUND_C[min(first, len(_ROUND_C) - 1) : last + 1]
 
 
@@ -141,21 +156,27 @@ def _weightings(population: Population, learner: Learner) -> dict[str, PerClass]
     return weightings
 
 
-def _eligible(population: Population, learner: Learner, fits: Column) -> NDArray[np.bool_]:
+def _hinge_conditions(population: Population, fits: Column, with_less_signal: Column) -> list[Mask]:
+    """Clear of a collapse to β = 0, and with enough rows on the margins to fix the intercept."""
+    variances, dimensions = population.variances, population.dimensions
+    margin_rows = variances / (variances + fits.z[..., None]) @ dimensions
+    enough = min(_LEAST_MARGIN_ROWS, dimensions.sum() / 2, population.n_minority)
+    clear = np.zeros(fits.z.shape, dtype=bool)
+    clear[:, _CLEARANCE:] = fits.status[:, :-_CLEARANCE] == 0
+    return [with_less_signal.status != Status.DEGENERATE_FIT, clear, margin_rows >= enough]
+
+
+def _eligible(fits: Column, conditions: list[Mask]) -> Mask:
     """Each condition is dropped if no pair meets it along with those before it."""
-    std = np.sqrt(fits.std_minority * fits.std_majority)
-    conditions = [std >= _LEAST_STD, (std <= _GREATEST_STD) | (fits.separable == 0)]
-    if learner.kind == "hinge":
-        variances, dimensions = population.variances, population.dimensions
-        margin_rows = variances / (variances + fits.z[..., None]) @ dimensions
-        enough = min(_LEAST_MARGIN_ROWS, dimensions.sum() / 2, population.n_minority)
-        clear = np.zeros(std.shape, dtype=bool)
-        clear[:, _CLEARANCE:] = fits.status[:, :-_CLEARANCE] == 0
-        conditions = [clear, margin_rows >= enough, *conditions]
-    eligible: NDArray[np.bool_] = np.isfinite(fits.cut_badness)
-    for condition in conditions:
+    loss, std = fits.cut_badness, np.sqrt(fits.std_minority * fits.std_majority)
+    eligible: Mask = np.isfinite(loss)
+    for condition in [*conditions, std >= _LEAST_STD]:
         if (eligible & condition).any():
             eligible &= condition
+    if eligible.any():
+        flatness = np.where(fits.separable == 0, 0, std)
+        good = eligible & (loss <= loss[eligible].min() + _COST_OF_CAUTION)
+        eligible &= flatness <= max(_GREATEST_STD, flatness[good].min())
     return eligible
 
 

@@ -5,9 +5,12 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from service.files.table import Table
 
 File = Annotated[
     Path, typer.Argument(exists=True, dir_okay=False, help="A CSV, TSV, Parquet or NPZ file.")
@@ -41,7 +44,7 @@ def summarize(
 ) -> None:
     """Print a file's profile as JSON, to send as the `dataset` of a request."""
     with _errors_explained():
-        profile, _ = _read(file, label, exclude, keep, standardize, encoding, decimal_comma)
+        profile = _read(file, label, exclude, keep, standardize, encoding, decimal_comma).profile()
     typer.echo(json.dumps(profile))
 
 
@@ -153,15 +156,18 @@ def advise(
 
     request = Request(learner, C, class_weight, objective)
     with _errors_explained():
-        profile, notes = _read(file, label, exclude, keep, standardize, encoding, decimal_comma)
+        table = _read(file, label, exclude, keep, standardize, encoding, decimal_comma)
+        profile = table.profile()
         if not url and profile["kind"] == "profile":
             _announce_compilation()
         advice = advice_for(profile, request, Remote(url) if url else Local())
     if as_json:
         shown = {name: part for name, part in advice.items() if name != "logits"}
-        typer.echo(json.dumps(shown | {"notes": notes}, indent=2))
+        typer.echo(json.dumps(shown | {"notes": table.notes}, indent=2))
     else:
-        typer.echo(report(advice, objective, standardized=standardize))
+        typer.echo(
+            report(advice, objective, standardized=standardize, badly_scaled=table.is_badly_scaled)
+        )
     if plot:
         _write_plot(advice, plot)
 
@@ -185,7 +191,7 @@ def _read(
     standardize: bool,
     encoding: str,
     decimal_comma: bool,
-) -> tuple[dict[str, Any], list[str]]:
+) -> "Table":
     from service.files.sheet import Reading
     from service.files.table import read_table
 
@@ -195,7 +201,7 @@ def _read(
     table = read_table(file, reading)
     for note in table.notes:
         typer.echo(f"Note: {_with_flags(note)}", err=True)
-    return table.profile(), table.notes
+    return table
 
 
 def _announce_compilation() -> None:

@@ -26,6 +26,7 @@ _SERIAL_NAME = re.compile(
 )
 # By chance, this many different values come in rising order once in 3.6 million columns.
 _ROWS_TO_TELL_A_COUNTER = 10
+_BADLY_SCALED = 100
 _MISSING_LABELS = {"", "?", "nan", "na", "n/a", "#n/a", "null"}
 
 
@@ -37,6 +38,14 @@ class Table:
     labels: list[Any]
     columns: list[str]
     notes: list[str]
+
+    @property
+    def is_badly_scaled(self) -> bool:
+        """Whether some column's values dwarf a typical one's spread, which stalls optimisers."""
+        some = self.features[:: 1 + len(self.features) // 1000].astype(float)
+        spreads = some.std(axis=0)
+        sizes = np.hypot(spreads, some.mean(axis=0))
+        return bool(spreads.any() and sizes.max() > _BADLY_SCALED * np.median(spreads[spreads > 0]))
 
     def profile(self, progress: bool | None = None) -> dict[str, Any]:
         """The table's profile."""

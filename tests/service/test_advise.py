@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.linear_model import LogisticRegression
 from typer.testing import CliRunner
 
@@ -64,6 +65,19 @@ def test_following_the_report_to_the_letter_gives_the_errors_that_it_forecasts(b
     forecast = json.loads(run("advise", binary, "--json").stdout)["recommended"]["threshold"]
     assert error == pytest.approx(forecast["errors"]["balanced"], abs=0.04)
     assert error < (model.predict(X_test) != y_test).mean()
+
+
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("load", [load_breast_cancer, load_wine])
+def test_on_unscaled_columns_the_printed_estimator_converges(tmp_path, binary, load):
+    X, y = load(return_X_y=True)
+    file = saved(tmp_path / "raw.csv", X, y)
+    text = " ".join(run("advise", file).stdout.split())
+    call = re.search(r"Train (LogisticRegression\(.*?\))\.", text)[1]
+    assert eval(call, {"LogisticRegression": LogisticRegression}).fit(X, y).n_iter_ < 100
+    assert "--standardize" in text
+    for fine in (run("advise", file, "--standardize"), run("advise", binary)):
+        assert "--standardize" not in fine.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.datasets import load_breast_cancer
 
 import tauwise
+from solver.forecast import COLLAPSE_MARGIN
 
 ISOTROPIC = {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.5}
 
@@ -109,3 +111,27 @@ def test_a_hard_margin_is_told_that_it_has_nothing_to_tune(ask):
 def test_a_ratio_alone_is_refused(ask):
     problem = ask("tune", {"delta": 2, "pi": 0.1, "signal": 1}, status=422)
     assert problem["field"] == "dataset.delta"
+
+
+@pytest.mark.parametrize("factor", [1, 100])
+def test_unscaled_columns_are_tuned_to_no_worse_than_the_default_c(ask, factor):
+    X, y = load_breast_cancer(return_X_y=True)
+    X[:, 3] *= factor
+    profile = tauwise.summarize(X[::2], y[::2])
+    plain = ask("recommend", profile, learner={"kind": "logistic", "C": 1})
+    assert balanced(ask("tune", profile)) < balanced(plain) + 0.003
+
+
+@pytest.mark.parametrize("signal", [1.0, 1.1])
+def test_the_hinge_stays_clear_of_a_collapse(ask, signal):
+    dataset = {"n": 3200, "d": 8, "n_minority": 200, "signal": signal}
+    search = ask("tune", dataset, learner={"kind": "hinge"})["search"]
+    weaker = dataset | {"signal": COLLAPSE_MARGIN * signal}
+    vary, collapsing = {"input": "C", "values": search["C"]}, 0
+    for curve in search["curves"]:
+        learner = {"kind": "hinge", "class_weight": curve["class_weight"]}
+        status = ask("sweep", weaker, learner=learner, vary=vary)["columns"]["status"]
+        collapses = np.array(status) == "degenerate_fit"
+        assert not (collapses & curve["eligible"]).any()
+        collapsing += (collapses & np.not_equal(curve["loss"], None)).sum()
+    assert collapsing
