@@ -24,7 +24,7 @@ _HINGE_REMEDY = (
 )
 _SHAPE_REMEDY = (
     "Its scores are far from bell-shaped. Remove outliers, and take the logarithm of skewed "
-    "features or put a QuantileTransformer before it."
+    "features. With only a few discrete ones, use TunedThresholdClassifierCV instead."
 )
 
 
