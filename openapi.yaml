@@ -19,6 +19,8 @@ paths:
       description: |-
         The body is the file itself, in CSV, TSV, Parquet or NPZ:
         `curl --data-binary @data.csv 'http://127.0.0.1:8000/v1/profiles?label=y'`.
+        It may also be a form with one file, whose other fields can stand in for the query's
+        parameters: `curl -F file=@data.csv -F label=y http://127.0.0.1:8000/v1/profiles`.
         Send the answer as the `dataset` of another route. With 3 to 20 labels it is a
         profile for `/v1/multiclass`.
 
@@ -100,6 +102,15 @@ paths:
             schema:
               type: string
               format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+              required:
+              - file
       security:
       - {}
       - key: []
@@ -142,6 +153,15 @@ paths:
             schema:
               type: string
               format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+              required:
+              - file
       security:
       - {}
       - key: []
@@ -683,7 +703,8 @@ paths:
         The phase of the max-margin classifier as the minority's share vanishes, with the
         range of τ that makes both errors vanish (theorem 1.3 of Lyu, Zhou and Zhong).
 
-        Input outside the theorem's assumptions gets the warning `outside_assumptions`.
+        Input outside the theorem's assumptions gets the warning `outside_assumptions`. So does
+        a dataset that is not separable, or whose errors at its size are far from the limits.
       parameters: []
       responses:
         '200':
@@ -924,8 +945,8 @@ paths:
                     kind: logistic
                     C: 0.01
                   target:
-                    minority_error: 0.1
-                    majority_error: 0.05
+                    minority: 0.1
+                    majority: 0.05
                   grow: minority
       security:
       - {}
@@ -1383,28 +1404,38 @@ components:
           type: array
         tail_norm:
           anyOf:
-          - items:
-              maximum: 1000000000.0
+          - oneOf:
+            - maximum: 1000000000.0
               minimum: 1.0e-09
               type: number
-            maxItems: 5000
-            minItems: 1
-            type: array
+            - items:
+                maximum: 1000000000.0
+                minimum: 1.0e-09
+                type: number
+              maxItems: 5000
+              minItems: 1
+              type: array
           - type: 'null'
           default: null
-          description: The length of each point's remaining coordinates. By default all are 1.
+          description: The length of each point's remaining coordinates, or one for all. The default is
+            1.
         weight:
           anyOf:
-          - items:
-              maximum: 1000000000000.0
+          - oneOf:
+            - maximum: 1000000000000.0
               minimum: 0
               type: number
-            maxItems: 5000
-            minItems: 1
-            type: array
+            - items:
+                maximum: 1000000000000.0
+                minimum: 0
+                type: number
+              maxItems: 5000
+              minItems: 1
+              type: array
           - type: 'null'
           default: null
-          description: How likely each point is, in any unit. By default they are equally likely.
+          description: How likely each point is, in any unit. With one number or none they are equally
+            likely.
         m:
           anyOf:
           - maximum: 1000000000000.0
@@ -1454,28 +1485,38 @@ components:
           type: array
         tail_norm:
           anyOf:
-          - items:
-              maximum: 1000000000.0
+          - oneOf:
+            - maximum: 1000000000.0
               minimum: 1.0e-09
               type: number
-            maxItems: 5000
-            minItems: 1
-            type: array
+            - items:
+                maximum: 1000000000.0
+                minimum: 1.0e-09
+                type: number
+              maxItems: 5000
+              minItems: 1
+              type: array
           - type: 'null'
           default: null
-          description: The length of each point's remaining coordinates. By default all are 1.
+          description: The length of each point's remaining coordinates, or one for all. The default is
+            1.
         weight:
           anyOf:
-          - items:
-              maximum: 1000000000000.0
+          - oneOf:
+            - maximum: 1000000000000.0
               minimum: 0
               type: number
-            maxItems: 5000
-            minItems: 1
-            type: array
+            - items:
+                maximum: 1000000000000.0
+                minimum: 0
+                type: number
+              maxItems: 5000
+              minItems: 1
+              type: array
           - type: 'null'
           default: null
-          description: How likely each point is, in any unit. By default they are equally likely.
+          description: How likely each point is, in any unit. With one number or none they are equally
+            likely.
         m:
           anyOf:
           - maximum: 1000000000000.0
@@ -2908,7 +2949,7 @@ components:
           default: null
           description: |-
             The inner products of the class means: `means @ means.T`. Two means may lie at most 200
-            apart.
+            apart, and together they may span at most `d` dimensions.
         C:
           description: As in scikit-learn's `LogisticRegression`, whose default is 1.
           maximum: 1.0e+18
@@ -3330,7 +3371,7 @@ components:
           exclusiveMinimum: 0
           type: number
         copies_minority:
-          description: The share of the minority's rows that repeat another.
+          description: The share of the minority's rows that repeat another, or are mixtures of a few.
           exclusiveMaximum: 1
           minimum: 0
           type: number
@@ -3914,10 +3955,14 @@ components:
           const: spectrum
           type: string
         n:
-          description: Training rows of both classes together.
-          exclusiveMinimum: 0
-          maximum: 1000000000000.0
-          type: number
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: Training rows of both classes together. Only a sweep that varies them may leave
+            this out.
         pi:
           anyOf:
           - maximum: 0.5
@@ -3943,7 +3988,6 @@ components:
           type: array
       required:
       - kind
-      - n
       - components
       title: SpectrumInput
       type: object
@@ -3981,7 +4025,8 @@ components:
             anyOf:
             - type: number
             - type: 'null'
-          description: For each varied input, its value in the request's dataset or learner.
+          description: For each varied input, its value in the request's dataset or learner; null if left
+            out.
           type: object
         inputs:
           additionalProperties:
@@ -4039,13 +4084,16 @@ components:
         vary:
           description: |-
             One or two inputs, with at most 100,000 points in all. Each replaces the value in `dataset`
-            or `learner`, and the other fields there stay as they were sent. A profile keeps its minority's
-            share when `n` varies, and its majority's rows when `n_minority` does.
-          items:
-            $ref: '#/components/schemas/AxisInput'
-          maxItems: 2
-          minItems: 1
-          type: array
+            or `learner`, which may be left out, and the other fields there stay as they were sent. A
+            profile keeps its minority's share when `n` varies, and its majority's rows when `n_minority`
+            does.
+          oneOf:
+          - $ref: '#/components/schemas/AxisInput'
+          - items:
+              $ref: '#/components/schemas/AxisInput'
+            maxItems: 2
+            minItems: 1
+            type: array
         include:
           anyOf:
           - items:
@@ -4092,7 +4140,7 @@ components:
             type: number
           - type: 'null'
           default: null
-        minority_error:
+        minority:
           anyOf:
           - exclusiveMaximum: 1
             exclusiveMinimum: 0
@@ -4100,8 +4148,23 @@ components:
           - type: 'null'
           default: null
           description: |-
-            With `majority_error` too, the threshold is the one that just meets this, in place of the
+            With `majority` too, the threshold is the one that just meets this, in place of the
             objective's, and the plan's measure is the majority's error there.
+        majority:
+          anyOf:
+          - exclusiveMaximum: 1
+            exclusiveMinimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        minority_error:
+          anyOf:
+          - exclusiveMaximum: 1
+            exclusiveMinimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: Another name for `minority`.
         majority_error:
           anyOf:
           - exclusiveMaximum: 1
@@ -4109,6 +4172,7 @@ components:
             type: number
           - type: 'null'
           default: null
+          description: Another name for `majority`.
       title: TargetInput
       type: object
     Tau:
