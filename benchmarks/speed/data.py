@@ -45,7 +45,11 @@ def summaries(folder: Path | None) -> None:
             client.recommend(tauwise.summarize(X, y), {"kind": learner.kind, "C": learner.C})
 
         ask(cases[-1])
+        # The server's share is timed apart, or its idling while the rivals run would count.
         before = sum(psutil.Process(pid).cpu_times()[:2])
+        for case in cases[:-1]:
+            ask(case)
+        served = (sum(psutil.Process(pid).cpu_times()[:2]) - before) / len(cases[:-1])
         seconds = cpu_times(
             {
                 "summarize": (lambda case: tauwise.summarize(*case[:2]), cases),
@@ -54,7 +58,6 @@ def summaries(folder: Path | None) -> None:
                 "tuned": (lambda case: tuned_threshold(estimator_of(case[2]), *case[:2]), cases),
             }
         )
-        served = (sum(psutil.Process(pid).cpu_times()[:2]) - before) / len(cases)
     seconds["ask"] = [own + served for own in seconds["ask"]]
     means = {
         name: Timing(float(np.mean(times)), Timing.of(times).p99) for name, times in seconds.items()

@@ -20,9 +20,14 @@ from benchmarks.speed.table import Timing, baseline, costs, faster
 
 
 def workers() -> None:
-    one, two = _serving_time(1), _serving_time(2)
-    baseline("one server worker, wall time per /v1/tune", one)
-    faster("two server workers", two, one, 1.7)
+    # A worker gives heavy requests one process, and light ones two threads that release the GIL.
+    for name, path, body, count, target in (
+        ("logistic sweep", "/v1/sweep", lambda: inputs.sweep(50, "logistic"), 40, 1.7),
+        ("/v1/tune", "/v1/tune", lambda: {"dataset": inputs.profile()}, 300, None),
+    ):
+        one, two = (_serving_time(workers, path, body, count) for workers in (1, 2))
+        baseline(f"one server worker, wall time per {name}", one)
+        faster("two server workers", two, one, target)
     if not shutil.which("redis-server"):
         print("  redis-server is not installed, so job workers are not timed.")
         return
@@ -31,15 +36,14 @@ def workers() -> None:
     faster("two RQ workers", two, one, 1.7)
 
 
-def _serving_time(count: int) -> Timing:
-    with serving({"TAUWISE_WORKERS": str(count)}) as server:
-        load = Load(server, lambda: {"dataset": inputs.profile()}, 300, "/v1/tune", connections=24)
-        seconds = []
-        for _ in range(5):
-            bodies = [orjson.dumps(load.body()) for _ in range(load.requests)]
+def _serving_time(workers: int, path: str, body: Callable[[], Body], count: int) -> Timing:
+    with serving({"TAUWISE_WORKERS": str(workers)}) as server:
+        load, seconds = Load(server, body, count, path, connections=5), []
+        for _ in range(11):
+            bodies = [orjson.dumps(body()) for _ in range(count)]
             start = time.perf_counter()
             send_all(load, bodies)
-            seconds.append((time.perf_counter() - start) / load.requests)
+            seconds.append((time.perf_counter() - start) / count)
     return Timing.of(seconds[2:])  # The first rounds wait for every worker to start.
 
 
@@ -56,7 +60,7 @@ def _job_time(count: int) -> Timing:
             stack.enter_context(running([TAUWISE, "worker"], settings))
         client = stack.enter_context(tauwise.Client(f"http://127.0.0.1:{http_port}"))
         seconds = []
-        for repeats in (8, 80, 80):
+        for repeats in (8, 60, 60):
             start = time.perf_counter()
             client.wait(client.simulate(dataset, repeats=repeats, seed=0)["id"])
             seconds.append(time.perf_counter() - start)
