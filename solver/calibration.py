@@ -6,13 +6,12 @@ import numpy as np
 from scipy.special import logit, ndtr
 
 from solver.answer import Caveat
-from solver.forecast import forecast, prevalence_of
+from solver.assessment import assess
+from solver.forecast import prevalence_of
 from solver.grid import Column
 from solver.kernel.advise import Outcome
 from solver.kernel.problem import Loss, Table
 from solver.miscalibration import Mixture, miscalibration
-from solver.population import population_of
-from solver.recommend import recommend
 from solver.study import Learner, Study
 
 _BINS = 25
@@ -80,8 +79,8 @@ class Calibration:
 
 
 def calibration(study: Study) -> Calibration:
-    population = population_of(study.dataset)
-    fit = forecast(population, study.learner, study.objective)
+    assessed = assess(study)
+    population, fit = assessed.population, assessed.fit
     prevalence = prevalence_of(population, study.objective)
     mixture = mixture_of(fit, prevalence)
     slopes, centres = confidences(fit, prevalence)
@@ -89,15 +88,14 @@ def calibration(study: Study) -> Calibration:
     curves = _reliability(mixture, slopes[:, None], centres[:, None])
     as_trained, rebalanced, recalibrated = map(Confidence, *(m.tolist() for m in metrics), curves)
     slope, at_midpoint = _calibrated_line(fit, prevalence)
-    advice = recommend(study)
     return Calibration(
-        advice.learner,
+        assessed.learner,
         prevalence,
         as_trained,
         rebalanced,
         recalibrated,
         Recalibration(float(slope), float(at_midpoint - slope * fit.midpoint)),
-        [caveat for caveat in advice.warnings if caveat.code != "tau_falls_short"],
+        assessed.warnings,
     )
 
 

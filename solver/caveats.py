@@ -1,13 +1,17 @@
 """What a caller should know before acting on a recommendation."""
 
-from solver.answer import Caveat, Recommendation
-from solver.study import Isotropic, Profile, Study
+from solver.answer import Caveat
+from solver.forecast import auc_of, separability_threshold
+from solver.kernel.advise import Outcome
+from solver.population import Population
+from solver.study import Isotropic, Learner, Profile, Study
 
 FEW_MINORITY_ROWS = 10
+CHANCE_AUC = 0.505
 # The factor within which n/d is near the separability threshold. A profile only estimates that.
 _NEAR_THRESHOLD, _NEAR_ESTIMATED_THRESHOLD = 1.11, 4.0
 
-_TAU_FALLS_SHORT = Caveat(
+TAU_FALLS_SHORT = Caveat(
     "tau_falls_short",
     "No τ from 0.001 to 1000 meets the objective as well as the threshold does. Use the threshold.",
 )
@@ -39,22 +43,20 @@ _WEIGHTS_IGNORED = Caveat(
 
 
 def caveats(
-    study: Study, answer: Recommendation, rows_per_column: float, may_collapse: bool
+    study: Study, population: Population, fit: Outcome, learner: Learner, may_collapse: bool
 ) -> list[Caveat]:
-    dataset, learner, found = study.dataset, answer.learner, []
+    dataset, found = study.dataset, []
     estimated = isinstance(dataset, Profile)
-    if not answer.recommended.tau.attained:
-        found.append(_TAU_FALLS_SHORT)
     counted = not isinstance(dataset, Isotropic) or dataset.counted
     if counted and dataset.n_minority < FEW_MINORITY_ROWS:
         found.append(_FEW_ROWS)
-    if learner.C is None and learner.kind != "square" and answer.separability_threshold:
+    if learner.C is None and learner.kind != "square":
         band = _NEAR_ESTIMATED_THRESHOLD if estimated else _NEAR_THRESHOLD
-        if 1 / band < rows_per_column / answer.separability_threshold < band:
+        if 1 / band < population.n / population.d / separability_threshold(fit, population) < band:
             found.append(_NEAR_SEPARABILITY)
     if may_collapse:
         found.append(_MAY_COLLAPSE)
-    if answer.auc < 0.505 and not estimated:
+    if auc_of(fit) < CHANCE_AUC and not estimated:
         found.append(_NO_SIGNAL)
     weights = study.learner.class_weight
     weighted = weights == "balanced" or weights.minority != weights.majority

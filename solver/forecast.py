@@ -7,6 +7,7 @@ import numpy as np
 
 from solver.kernel.advise import Case, Outcome, advise
 from solver.kernel.decision import Aim
+from solver.kernel.gaussian import cdf
 from solver.kernel.problem import Loss, Status, Table
 from solver.population import Population
 from solver.refusal import Refusal
@@ -95,6 +96,10 @@ def goal_of(objective: Objective, prevalence: float) -> tuple[float, float, floa
 
 def _quantile(share: float) -> float:
     return NormalDist().inv_cdf(share) if 0 < share < 1 else math.copysign(math.inf, share - 0.5)
+
+
+def auc_of(fit: Outcome) -> float:
+    return cdf(2 * fit.shift / math.hypot(fit.std_minority, fit.std_majority))
 
 
 def separability_threshold(outcome: Outcome, population: Population) -> float:

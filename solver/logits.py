@@ -8,12 +8,13 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from solver.answer import Caveat
-from solver.forecast import class_weights, forecast
+from solver.assessment import assess
+from solver.forecast import class_weights
 from solver.kernel.advise import Outcome
 from solver.kernel.problem import Side, Table
 from solver.kernel.spectrum import spread_values
-from solver.population import Population, population_of
-from solver.recommend import recommend
+from solver.population import Population
+from solver.recommend import finite, regime_of
 from solver.study import Learner, Study
 from solver.transport import Prox
 
@@ -125,9 +126,9 @@ class Logits:
 
 def logits(question: LogitsQuestion) -> Logits:
     study, observed = question.study, question.observed
-    advice, population = recommend(study), population_of(study.dataset)
-    fit = forecast(population, study.learner, study.objective)
-    upper, lower = _laws(population, advice.learner, fit)
+    assessed = assess(study)
+    fit, learner, warnings = assessed.fit, assessed.learner, assessed.warnings
+    upper, lower = _laws(assessed.population, learner, fit)
     minority = upper.describe(observed.minority if observed else None)
     majority = lower.describe(observed.majority if observed else None)
 
@@ -135,18 +136,16 @@ def logits(question: LogitsQuestion) -> Logits:
     if minority.support_vectors is not None and majority.support_vectors is not None:
         shares = minority.support_vectors, majority.support_vectors
         support_vectors = float(np.average(shares, weights=(upper.side.rows, lower.side.rows)))
-    warnings = [caveat for caveat in advice.warnings if caveat.code != "tau_falls_short"]
     if minority.observed and majority.observed:
         seen = minority.observed, majority.observed
         w2 = math.sqrt(sum(o.rows * o.w2**2 for o in seen) / sum(o.rows for o in seen))
         if any(o.relative_w2 > _MISFIT + _CHANCE / math.sqrt(o.rows) for o in seen):
             warnings.append(_SCORES_DIFFER)
-    threshold = advice.recommended.threshold.value
     return Logits(
-        advice.regime,
-        advice.learner,
+        regime_of(fit),
+        learner,
         fit.norm,
-        threshold,
+        finite(fit.midpoint + fit.cut),
         minority,
         majority,
         support_vectors,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from solver.answer import Bounds, Caveat, Errors
+from solver.assessment import assess
 from solver.extrapolation import signals_giving, with_likely_shape
 from solver.forecast import forecast, prevalence_of
 from solver.grid import Column, listed, with_unit_signal
@@ -212,8 +213,7 @@ def _drawn(curve: LearningCurve, band: Band | None, least: float | None) -> Curv
 def _caveats(
     curve: LearningCurve, sizes: Table, met: Column, present: Stage | None
 ) -> list[Caveat]:
-    known = recommend(curve.study).warnings if present else []
-    found = [caveat for caveat in known if caveat.code != "tau_falls_short"]
+    found = assess(curve.study).warnings if present else []
     if not met.any():
         return [*found, _BOTH_MUST_GROW] if curve.grow == "minority" else found
     first = met.argmax()

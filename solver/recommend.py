@@ -1,7 +1,7 @@
 """The main question: what will training give, and which threshold or τ repairs it?"""
 
 import math
-from typing import cast
+from typing import Literal
 
 from solver.answer import (
     Errors,
@@ -13,39 +13,30 @@ from solver.answer import (
     Tau,
     Threshold,
 )
-from solver.caveats import caveats
+from solver.assessment import assess
+from solver.caveats import TAU_FALLS_SHORT
 from solver.forecast import (
-    class_weights,
-    forecast,
+    auc_of,
     goal_of,
-    may_collapse,
     prevalence_of,
     separability_threshold,
 )
 from solver.kernel.advise import FIND_TAU, Outcome
 from solver.kernel.decision import Aim, Goal
-from solver.kernel.gaussian import cdf
-from solver.kernel.problem import Loss
 from solver.kernel.tau import GREATEST_TAU, LEAST_TAU
-from solver.population import population_of
-from solver.profile.caveats import profile_caveats
 from solver.profile.intervals import add_intervals
-from solver.profile.shape import shape_of
-from solver.profile.uncertainty import doubt_of
-from solver.study import Learner, LearnerKind, Profile, Study
+from solver.study import Learner, Study
 
-_KINDS = [cast(LearnerKind, loss.name.lower()) for loss in Loss]
 _LOG_BOUND = math.log(GREATEST_TAU)
 
 
 def recommend(study: Study) -> Recommendation:
-    population, asked = population_of(study.dataset), study.learner
-    fit = forecast(population, asked, study.objective, FIND_TAU)
-    weights = class_weights(population, asked)
-    learner = Learner(_KINDS[int(fit.loss)], asked.C, asked.tau, weights, asked.offsets)
+    assessed = assess(study, FIND_TAU)
+    population, fit, learner = assessed.population, assessed.fit, assessed.learner
     prevalence = prevalence_of(population, study.objective)
+    tau = _tau(fit, learner, prevalence)
     answer = Recommendation(
-        "separable" if fit.separable else "non_separable",
+        regime_of(fit),
         finite(separability_threshold(fit, population)),
         learner,
         _parameters(fit, learner),
@@ -53,20 +44,19 @@ def recommend(study: Study) -> Recommendation:
             Gaussian(fit.midpoint + fit.shift, fit.std_minority),
             Gaussian(fit.midpoint - fit.shift, fit.std_majority),
         ),
-        cdf(2 * fit.shift / math.hypot(fit.std_minority, fit.std_majority)),
+        auc_of(fit),
         errors_of(fit.minority_error, fit.majority_error, prevalence),
-        Recommended(_threshold(fit, prevalence), _tau(fit, learner, prevalence)),
-        [],
+        Recommended(_threshold(fit, prevalence), tau),
+        assessed.warnings if tau.attained else [TAU_FALLS_SHORT, *assessed.warnings],
     )
-    fragile = may_collapse(population, learner)
-    answer.warnings = caveats(study, answer, population.n / population.d, fragile)
-    if isinstance(study.dataset, Profile):
+    if assessed.doubt:
         aim, level, quantile = goal_of(study.objective, prevalence)
-        shape = shape_of(study.dataset, fit.z)
-        doubt = doubt_of(study.dataset, shape, fit, learner, fragile)
-        add_intervals(answer, doubt, fit, Goal(Aim(int(aim)), level, quantile))
-        answer.warnings += profile_caveats(study.dataset, shape, fit, answer)
+        add_intervals(answer, assessed.doubt, fit, Goal(Aim(int(aim)), level, quantile))
     return answer
+
+
+def regime_of(fit: Outcome) -> Literal["separable", "non_separable"]:
+    return "separable" if fit.separable else "non_separable"
 
 
 def finite(value: float) -> float | None:

@@ -2,10 +2,12 @@
 
 import math
 
-from solver.answer import Caveat, Recommendation
+from solver.answer import Caveat
+from solver.caveats import CHANCE_AUC
+from solver.forecast import auc_of
 from solver.kernel.advise import Outcome
 from solver.profile.shape import Shape
-from solver.study import PerClass, Profile
+from solver.study import Learner, PerClass, Profile
 
 _HEAVY_KURTOSIS, _CLUSTERED_KURTOSIS = 4.0, -1.0
 _ROWS_TO_SEE_CLUSTERS = 50
@@ -37,10 +39,8 @@ _LOOSE_TOLERANCE = Caveat(
 )
 
 
-def profile_caveats(
-    profile: Profile, shape: Shape, fit: Outcome, answer: Recommendation
-) -> list[Caveat]:
-    found = [_MAYBE_NO_SIGNAL] if _could_be_chance(answer, profile) else []
+def profile_caveats(profile: Profile, shape: Shape, fit: Outcome, learner: Learner) -> list[Caveat]:
+    found = [_MAYBE_NO_SIGNAL] if _could_be_chance(fit, profile) else []
     kurtosis = shape.kurtosis
     classes = ((kurtosis.minority, profile.n_minority), (kurtosis.majority, profile.n_majority))
     if any(
@@ -50,7 +50,7 @@ def profile_caveats(
         found.append(_NOT_GAUSSIAN)
     if max(shape.repeated.minority, shape.repeated.majority) > _NOTICEABLY_REPEATED:
         found.append(_REPEATED_ROWS)
-    learner, weights = answer.learner, answer.learner.class_weight
+    weights = learner.class_weight
     if learner.kind == "logistic" and learner.C and fit.separable and isinstance(weights, PerClass):
         # Only the penalty sets the scale of a separable fit. The optimiser cannot feel it when its
         # gradient, in the largest coordinate and per unit of row weight, is under the tolerance.
@@ -60,8 +60,7 @@ def profile_caveats(
     return found
 
 
-def _could_be_chance(answer: Recommendation, profile: Profile) -> bool:
+def _could_be_chance(fit: Outcome, profile: Profile) -> bool:
     """Whether random labels would put the class means this far apart one time in fifty or more."""
-    minority, majority = answer.scores.minority, answer.scores.majority
-    variance = 2 * (minority.std**2 / profile.n_minority + majority.std**2 / profile.n_majority)
-    return minority.mean - majority.mean < 2.1 * math.sqrt(variance) or answer.auc < 0.505
+    variance = fit.std_minority**2 / profile.n_minority + fit.std_majority**2 / profile.n_majority
+    return 2 * fit.shift < 2.1 * math.sqrt(2 * variance) or auc_of(fit) < CHANCE_AUC
