@@ -5,26 +5,18 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
 import httpx
 import pytest
+
+from benchmarks.load import TAUWISE, free_port
 
 for name in [name for name in os.environ if name.startswith("TAUWISE_")]:
     del os.environ[name]
 # Test processes share a few cores, where threaded linear algebra spends its time spinning.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-
-TAUWISE = str(Path(sys.executable).with_name("tauwise"))
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def wait_until(condition, seconds=30):
