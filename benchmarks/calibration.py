@@ -13,8 +13,8 @@ from sklearn.calibration import CalibratedClassifierCV
 
 from benchmarks.corpus import Features, Labels, draw
 from benchmarks.paired import Figures, estimator_of, profile_of, run, timed
-from solver.calibration import calibration
-from solver.study import Learner, Objective, Study
+from tauwise_solver.questions.calibration import calibration
+from tauwise_solver.study import Learner, Objective, Study
 
 
 def trial(X: Features, y: Labels, options: argparse.Namespace, rng: np.random.Generator) -> Figures:

@@ -13,11 +13,9 @@ from typing import get_args
 
 import numpy as np
 
-from solver.forecast import forecast
-from solver.kernel.advise import CHECK_RESIDUAL, FIND_TAU
-from solver.population import population_of
-from solver.refusal import Refusal
-from solver.study import (
+from tauwise_solver.kernel.batch import CHECK_RESIDUAL, FIND_TAU
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.study import (
     Component,
     Dataset,
     Isotropic,
@@ -29,6 +27,8 @@ from solver.study import (
     Spectrum,
     Study,
 )
+from tauwise_solver.theory.forecast import forecast
+from tauwise_solver.theory.population import population_of
 
 GREATEST_RESIDUAL = 1e-9
 
@@ -127,7 +127,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    from solver.warmup import warm_up
+    from tauwise_solver.warmup import warm_up
 
     warm_up()
     main()

@@ -13,10 +13,10 @@ from sklearn.svm import SVC, LinearSVC
 from threadpoolctl import threadpool_limits
 
 import tauwise
-from api.schemas.profile import ProfileInput
 from benchmarks.corpus import Features, Labels, load_folder
-from solver.study import Learner, PerClass, Profile
-from solver.warmup import warm_up
+from tauwise_solver.requests.profile import ProfileInput
+from tauwise_solver.study import Learner, PerClass, Profile
+from tauwise_solver.warmup import warm_up
 
 Figures = dict[str, float]
 Trial = Callable[[Features, Labels, argparse.Namespace, np.random.Generator], Figures]

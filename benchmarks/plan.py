@@ -15,9 +15,9 @@ from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.corpus import Features, Labels, draw
 from benchmarks.paired import Figures, balanced_error, estimator_of, profile_of, run, timed
-from solver.plan import PlanQuestion, Target, plan
-from solver.recommend import recommend
-from solver.study import Learner, Objective, Study
+from tauwise_solver.questions.plan import PlanQuestion, Target, plan
+from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.study import Learner, Objective, Study
 
 GROWTH = 4
 SHARES = np.linspace(0.25, 1, 5)

@@ -20,12 +20,12 @@ import orjson
 import psutil
 import uvloop
 
-from api.catalogue import all_routes
-from api.problems import EXPECTED, problem_of
-from api.route import QuestionRoute
-from api.routes.batch import answer_batch
 from benchmarks.load import connect, serving
-from service.memo import to_json
+from tauwise_api.catalogue import all_routes
+from tauwise_api.problems import EXPECTED, problem_of
+from tauwise_api.route import QuestionRoute
+from tauwise_api.routers.batch import answer_batch
+from tauwise_service.cache.tiers import to_json
 
 CONNECTIONS = 16
 SAMPLES = 10

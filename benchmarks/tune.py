@@ -11,8 +11,8 @@ from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 
 from benchmarks.corpus import Features, Labels, draw
 from benchmarks.paired import Figures, balanced_error, estimator_of, profile_of, run, timed
-from solver.study import Learner, Objective, Study
-from solver.tune import tune
+from tauwise_solver.questions.tune import tune
+from tauwise_solver.study import Learner, Objective, Study
 
 
 def trial(X: Features, y: Labels, options: argparse.Namespace, rng: np.random.Generator) -> Figures:

@@ -5,18 +5,25 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import httpx
 import pytest
 
-from benchmarks.load import TAUWISE, free_port
+TAUWISE = str(Path(sys.executable).with_name("tauwise"))
 
 for name in [name for name in os.environ if name.startswith("TAUWISE_")]:
     del os.environ[name]
 # Test processes share a few cores, where threaded linear algebra spends its time spinning.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def wait_until(condition, seconds=30):
@@ -126,8 +133,8 @@ def answers(url):
 def in_process(**settings):
     from fastapi.testclient import TestClient
 
-    from api.app import create_app
-    from service.settings import Settings
+    from tauwise_api.app import create_app
+    from tauwise_service.settings import Settings
 
     with TestClient(create_app(Settings(**settings)), base_url="http://127.0.0.1") as client:
         yield client

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import data, http, in_process, scaling
 from benchmarks.speed.table import HEADER
-from solver.warmup import warm_up
+from tauwise_solver.warmup import warm_up
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ from benchmarks.paired import estimator_of
 from benchmarks.rivals import cross_validated, tuned_threshold
 from benchmarks.speed import inputs
 from benchmarks.speed.table import ROUNDS, Timing, baseline, costs, cpu_times, faster
-from solver.study import Learner
+from tauwise_solver.study import Learner
 
 RIVAL_SCRIPT = """
 import sys, pandas

@@ -6,15 +6,15 @@ from typing import Any
 
 import orjson
 
-from api.catalogue import all_routes
-from api.route import QuestionRoute
 from benchmarks.domain import ending, random_studies
 from benchmarks.speed import inputs, textbook
 from benchmarks.speed.inputs import Body
 from benchmarks.speed.table import Timing, baseline, costs, cpu_times, faster
-from solver.forecast import forecast
-from solver.population import population_of
-from solver.recommend import recommend
+from tauwise_api.catalogue import all_routes
+from tauwise_api.route import QuestionRoute
+from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.theory.forecast import forecast
+from tauwise_solver.theory.population import population_of
 
 ROUTES = {route.path: route for route in all_routes() if isinstance(route, QuestionRoute)}
 Job = tuple[Callable[[Any], object], list[Any]]

@@ -10,13 +10,13 @@ from functools import partial
 import orjson
 
 import tauwise
-from api.routes.batch import answer_batch
 from benchmarks.load import TAUWISE, free_port, running, serving
 from benchmarks.speed import inputs
 from benchmarks.speed.http import Load, send_all
 from benchmarks.speed.in_process import ROUTES
 from benchmarks.speed.inputs import Body
 from benchmarks.speed.table import Timing, baseline, costs, faster
+from tauwise_api.routers.batch import answer_batch
 
 
 def workers() -> None:

@@ -5,7 +5,7 @@ from scipy.optimize import fsolve
 from scipy.special import expit
 from scipy.stats import norm
 
-from solver.study import Isotropic
+from tauwise_solver.study import Isotropic
 
 
 def solve(dataset: Isotropic) -> tuple[float, float, float]:

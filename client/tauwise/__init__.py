@@ -8,7 +8,7 @@ from tauwise._errors import (
     TauwiseError,
     UnsupportedEstimator,
 )
-from tauwise._summarize import summarize
+from tauwise.summary.summarize import summarize
 
 __all__ = [
     "Client",

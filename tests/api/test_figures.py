@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import tauwise
-from api.catalogue import all_routes
-from service.charts.drawing import PNG, SVG, VEGA_LITE, draw
+from tauwise_api.catalogue import all_routes
+from tauwise_service.charts.drawing import PNG, SVG, VEGA_LITE, draw
 
 DATASET = {"n": 2000, "d": 800, "pi": 0.1, "signal": 1.75}
 LOGISTIC = {"kind": "logistic", "C": 0.1}

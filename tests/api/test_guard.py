@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import sync_playwright
 
-from api.catalogue import all_routes
+from tauwise_api.catalogue import all_routes
 
 QUESTION = "/v1/recommend?delta=2&pi=0.1&signal=1"
 

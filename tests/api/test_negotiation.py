@@ -1,7 +1,7 @@
 import pytest
 
-from api.negotiation import choose
-from api.problems import Problem
+from tauwise_api.negotiation import choose
+from tauwise_api.problems import HttpError
 
 OFFERED = ("application/json", "text/csv", "image/svg+xml", "image/png")
 
@@ -24,5 +24,5 @@ def test_the_callers_preference_decides(accept, chosen):
 
 
 def test_when_nothing_is_acceptable_the_problem_lists_the_offer():
-    with pytest.raises(Problem, match="text/csv"):
+    with pytest.raises(HttpError, match="text/csv"):
         choose("application/pdf", OFFERED)

@@ -5,10 +5,10 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
-from api.catalogue import all_routes
-from api.openapi import as_yaml
-from api.route import QuestionRoute
-from service.memo import to_json
+from tauwise_api.catalogue import all_routes
+from tauwise_api.openapi import as_yaml
+from tauwise_api.route import QuestionRoute
+from tauwise_service.cache.tiers import to_json
 
 EXAMPLES = [
     pytest.param(route, body, id=f"{route.path}: {title}")

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from typer.testing import CliRunner
 
 import tauwise
-from service.cli import app
+from tauwise_service.cli.main import app
 
 
 def draw(labels, seed=0, d=40):

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from service.files.sheet import Reading
-from service.files.table import read_table
 from tauwise import DataError
+from tauwise_service.tables.sheet import Reading
+from tauwise_service.tables.table import read_table
 
 RNG = np.random.default_rng(0)
 X = np.c_[RNG.standard_normal((24, 2)).round(2), RNG.integers(0, 5, 24)]
@@ -81,7 +81,7 @@ def test_a_parquet_files_name_is_not_a_pattern(read, tmp_path):
 
 
 def test_a_long_file_is_joined_from_its_chunks(read, monkeypatch):
-    monkeypatch.setattr("service.files.delimited._CHUNK_ROWS", 5)
+    monkeypatch.setattr("tauwise_service.tables.delimited._CHUNK_ROWS", 5)
     assert_clean(read(CLEAN))
     with pytest.raises(DataError, match="Line 22, column 'b'"):
         read(with_line(22, "1,oops,1,normal"))

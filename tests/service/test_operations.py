@@ -8,7 +8,7 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from api.routes import recommend
+from tauwise_api.routers import recommend
 
 BODY = {"dataset": {"n": 1000, "d": 400, "pi": 0.1, "signal": 1.23456}}
 

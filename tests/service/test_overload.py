@@ -12,8 +12,8 @@ import httpx
 import psutil
 import pytest
 
-from api.routes.sweep import MAX_POINTS
 from benchmarks.load import connect
+from tauwise_api.routers.sweep import MAX_POINTS
 
 SECONDS = 3
 DATASET = {"n": 1000, "d": 400, "pi": 0.1, "signal": 1.5}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from service.cli import app
+from tauwise_service.cli.main import app
 
 
 @pytest.fixture

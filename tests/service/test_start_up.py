@@ -10,8 +10,8 @@ import pytest
 import uvicorn
 from typer.testing import CliRunner
 
-from service import logs
-from service.cli import app
+from tauwise_service import logs
+from tauwise_service.cli.main import app
 
 
 @pytest.fixture
@@ -56,6 +56,6 @@ def test_another_address_needs_keys_or_an_explicit_waiver(run, name):
 
 
 def test_the_command_line_loads_no_heavy_library_before_it_must():
-    script = "import sys, service.cli; print(*sys.modules)"
+    script = "import sys, tauwise_service.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pydantic", "fastapi", "redis"} & set(loaded)

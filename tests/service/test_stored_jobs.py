@@ -7,9 +7,9 @@ import orjson
 import pytest
 from redis import Redis
 
-from service.jobs import perform as performing
-from service.jobs.on_redis import INDEX, RedisStore
-from service.jobs.perform import perform
+from tauwise_service.jobs import perform as performing
+from tauwise_service.jobs.on_redis import INDEX, RedisStore
+from tauwise_service.jobs.perform import perform
 
 SPEC = {
     "version": 1,

@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize, nnls
 
-from api.routes.benign_overfitting import BenignClassificationRequest, BenignRegressionRequest
-from solver.benign.classification import judge_classification
-from solver.benign.regression import judge_regression
+from tauwise_api.routers.benign_overfitting import (
+    BenignClassificationRequest,
+    BenignRegressionRequest,
+)
+from tauwise_solver.benign.classification import judge_classification
+from tauwise_solver.benign.regression import judge_regression
 
 MALIGNANT = np.array([[0.05, -0.05], [0.05, -0.05], [1, 0], [0.05, 0.25]])
 

@@ -5,10 +5,10 @@ import pytest
 
 import tauwise
 from benchmarks.multiclass import ask, class_errors, fit, long_tailed_digits, random_requests
-from solver.multiclass import fixed_point
-from solver.recommend import recommend
-from solver.refusal import Refusal
-from solver.study import Isotropic, Learner, Objective, Study
+from tauwise_solver.multiclass import fixed_point
+from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.study import Isotropic, Learner, Objective, Study
 
 
 def sample(random, means, counts, scales=1):

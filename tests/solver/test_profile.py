@@ -9,14 +9,14 @@ from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wi
 from sklearn.linear_model import LogisticRegression
 
 import tauwise
-from api.schemas.profile import ProfileInput
 from benchmarks.corpus import draw
 from benchmarks.domain import ending, random_studies
 from benchmarks.paired import profile_of
 from benchmarks.rivals import ClassScores
-from solver.recommend import recommend
-from solver.refusal import Refusal
-from solver.study import Learner, Objective, Study
+from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.requests.profile import ProfileInput
+from tauwise_solver.study import Learner, Objective, Study
 
 VARIANCES = 1 / np.arange(1, 151)
 VARIANCES /= VARIANCES.sum()

@@ -12,12 +12,12 @@ from scipy.integrate import quad
 from scipy.optimize import brentq
 from scipy.special import expit, log_ndtr
 
-from solver.kernel.dual import constant
-from solver.kernel.equations import evaluate
-from solver.kernel.gaussian import log_g1, partial_moments, pdf
-from solver.kernel.logistic import logistic_push
-from solver.kernel.problem import Loss, Problem, Side, totals_of
-from solver.kernel.push import hinge_push
+from tauwise_solver.kernel.dual import constant
+from tauwise_solver.kernel.equations import evaluate
+from tauwise_solver.kernel.gaussian import log_g1, partial_moments, pdf
+from tauwise_solver.kernel.logistic import logistic_push
+from tauwise_solver.kernel.problem import Loss, Problem, Side, totals_of
+from tauwise_solver.kernel.push import hinge_push
 
 
 def expectation(function, centre, std, bends):

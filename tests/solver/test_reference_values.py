@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from api.routes.recommend import ROUTES
-from solver.recommend import recommend
+from tauwise_api.routers.recommend import ROUTES
+from tauwise_solver.questions.recommend import recommend
 
 CASES = json.loads((Path(__file__).parents[1] / "reference_values.json").read_text())
 

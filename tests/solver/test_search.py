@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from solver.forecast import case_of, forecast_many
-from solver.kernel.advise import Case, Outcome
-from solver.kernel.decision import Aim, Goal, badness, best_cut, errors_at
-from solver.kernel.problem import Scores
-from solver.population import population_of
-from solver.recommend import recommend
-from solver.refusal import Refusal
-from solver.study import Isotropic, Learner, Objective, PerClass, Study
+from tauwise_solver.kernel.batch import Case, Outcome
+from tauwise_solver.kernel.decision import Aim, Goal, best_threshold, errors_at, objective_value
+from tauwise_solver.kernel.problem import Scores
+from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.study import Isotropic, Learner, Objective, PerClass, Study
+from tauwise_solver.theory.forecast import case_of, forecast_many
+from tauwise_solver.theory.population import population_of
 
 PREVALENCE = 0.08
 OBJECTIVES = [
@@ -107,9 +107,11 @@ def test_no_cut_beats_the_best_one_for_unequal_or_skewed_classes(aim, skews):
     for _ in range(60):
         scores = Scores(0.0, rng.uniform(0, 1.5), rng.uniform(0.4, 2.5), 1.0, *skews)
         goal = Goal(aim, 10 ** rng.uniform(-1.5, 1.5), 0.0)
-        cuts.append(best_cut(goal, scores))
-        least = min(badness(goal, errors_at(scores, cut)) for cut in np.linspace(-25, 25, 501))
-        assert badness(goal, errors_at(scores, cuts[-1])) <= least + 1e-12
+        cuts.append(best_threshold(goal, scores))
+        least = min(
+            objective_value(goal, errors_at(scores, cut)) for cut in np.linspace(-25, 25, 501)
+        )
+        assert objective_value(goal, errors_at(scores, cuts[-1])) <= least + 1e-12
     assert any(skews) or 0 < np.isinf(cuts).sum() < len(cuts)
 
 

@@ -9,9 +9,9 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from tauwise._centred import Array
 from tauwise._errors import UnsupportedEstimator
 from tauwise.sklearn._learners import Learner
+from tauwise.summary.centred import Array
 
 # Skewed features alone can take a sound hinge's class means to 0.55 of their forecast distance.
 _LEAST_SHARE_OF_DISTANCE = 0.4

@@ -14,13 +14,13 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tauwise._centred import Array
 from tauwise._client import Client
 from tauwise._errors import UnsupportedEstimator
-from tauwise._summarize import summarize
 from tauwise.sklearn._agreement import require_agreement
 from tauwise.sklearn._learners import Learner, learner_of
 from tauwise.sklearn._optimum import align
+from tauwise.summary.centred import Array
+from tauwise.summary.summarize import summarize
 
 _INPUT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 

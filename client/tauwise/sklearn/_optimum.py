@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from scipy import optimize, sparse, special
 
-from tauwise._centred import Array
 from tauwise._errors import UnsupportedEstimator
-from tauwise._threads import threads_for
 from tauwise.sklearn._learners import Learner
+from tauwise.summary.centred import Array
+from tauwise.summary.threads import threads_for
 
 _MAX_STEPS = 100
 # The hinge's corner is rounded over this much margin, to give it a gradient.

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import tauwise
-from solver.simulation.fitting import Fitter
-from solver.study import Learner, PerClass
+from tauwise_solver.simulation.fitting import Fitter
+from tauwise_solver.study import Learner, PerClass
 
 CLASSES = {"minority": 1, "majority": 0}
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 import tauwise
-from solver.forecast import COLLAPSE_MARGIN
+from tauwise_solver.theory.forecast import COLLAPSE_MARGIN
 
 ISOTROPIC = {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.5}
 

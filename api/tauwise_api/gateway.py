@@ -1,0 +1,74 @@
+"""The one middleware: a request id, the guard, a bound on requests in flight, metrics and a log.
+
+It is plain ASGI, since Starlette's `BaseHTTPMiddleware` costs more than a whole cached request.
+"""
+
+import logging
+import os
+import re
+from time import perf_counter
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tauwise_api.guard import PROBES, Guard, Headers
+from tauwise_api.problems import EXPECTED, problem_of
+from tauwise_service import logs, metrics
+from tauwise_service.executors import Allowance
+from tauwise_service.settings import Settings
+
+log = logging.getLogger(__name__)
+
+MAX_IN_FLIGHT = 1024
+CALLERS_ID = re.compile(rb"[\w.:-]{1,64}")
+METHODS = ("GET", "HEAD", "POST", "DELETE")
+SAFETY_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
+
+
+class Gateway:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._guard = Guard(settings)
+        self._in_flight = Allowance("requests", MAX_IN_FLIGHT)
+        self._logs_requests = settings.log_level in ("debug", "info")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        start, status = perf_counter(), 0
+        path, headers = scope["path"].removeprefix(scope["root_path"]), dict(scope["headers"])
+        request_id = _request_id(headers)
+        logs.request_id.set(request_id)
+
+        async def send_marked(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                marks = (b"x-request-id", request_id.encode()), *SAFETY_HEADERS
+                message["headers"] = [*message.get("headers", ()), *marks]
+            await send(message)
+
+        try:
+            scope["owner"] = self._guard.admit(path, headers)
+            with self._in_flight.take(1 if path.startswith("/v1") else 0):
+                await self._app(scope, receive, send_marked)
+        except Exception as error:
+            if not isinstance(error, EXPECTED):
+                log.exception("A request failed")
+            if not status:
+                await problem_of(error).response()(scope, receive, send_marked)
+        self._record(scope, status, perf_counter() - start)
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
+        # Only names that the server chose become labels, so callers cannot add series or log text.
+        method = scope["method"] if scope["method"] in METHODS else "OTHER"
+        route = scope.get("route_name", "other")
+        metrics.count_request(method, route, status, seconds)
+        if self._logs_requests and route not in PROBES:
+            ms = round(seconds * 1000, 3)
+            logs.write("info", "request", method=method, route=route, status=status, ms=ms)
+
+
+def _request_id(headers: Headers) -> str:
+    given = headers.get(b"x-request-id")
+    return given.decode() if given and CALLERS_ID.fullmatch(given) else os.urandom(8).hex()

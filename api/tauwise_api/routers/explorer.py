@@ -1,0 +1,65 @@
+"""The explorer: its page at /, and its files under /explorer."""
+
+import gzip
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from tauwise_api.route import resources_of
+from tauwise_service.cache.tiers import key_of
+from tauwise_service.executors import CostClass
+
+FOLDER = Path(__file__).parents[1] / "explorer"
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'",
+    # Browsers ask again each time, so that an upgrade never mixes old modules with new.
+    "Cache-Control": "no-cache",
+}
+
+
+class Files(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(HEADERS)
+        return response
+
+
+@cache
+def zipped_vega() -> bytes:
+    """Vega, Vega-Lite and Vega-Embed: the very versions that draw the server's figures."""
+    import vl_convert
+
+    return gzip.compress(vl_convert.javascript_bundle(None).encode())  # type: ignore[arg-type]
+
+
+def mount(app: FastAPI) -> None:
+    files = Files(directory=FOLDER)
+
+    async def page(request: Request) -> Response:
+        return await files.get_response("index.html", request.scope)
+
+    async def vega(request: Request) -> Response:
+        release = version("vl-convert-python")
+        headers = HEADERS | {"ETag": f'W/"{release}"', "Vary": "Accept-Encoding"}
+        if request.headers.get("if-none-match") == headers["ETag"]:
+            return Response(status_code=304, headers=headers)
+        # Bundling holds the interpreter lock for about a second.
+        memo = resources_of(request).cache
+        script, _ = await memo.answer(key_of("vega", release), CostClass.DRAWING, zipped_vega)
+        if "gzip" in request.headers.get("accept-encoding", ""):
+            headers["Content-Encoding"] = "gzip"
+        else:
+            script = gzip.decompress(script)
+        return Response(script, headers=headers, media_type="text/javascript")
+
+    app.add_route("/", page, include_in_schema=False)
+    app.add_route("/explorer/vega.js", vega, include_in_schema=False)
+    app.mount("/explorer", files)

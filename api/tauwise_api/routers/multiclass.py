@@ -1,0 +1,210 @@
+"""/v1/multiclass: multinomial logistic regression on up to 20 classes."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from tauwise_api.route import QuestionRoute
+from tauwise_service.charts.drawing import figures
+from tauwise_service.charts.planes import joint_logits
+from tauwise_service.executors import CostClass
+from tauwise_solver.multiclass.answer import MulticlassForecast
+from tauwise_solver.multiclass.forecast import forecast_multiclass
+from tauwise_solver.multiclass.question import (
+    GaussianClasses,
+    Matrix,
+    MulticlassProfile,
+    MulticlassQuestion,
+)
+from tauwise_solver.requests.base import Model, Whole, contradiction, invalid, missing
+from tauwise_solver.requests.dataset import MAX_SIGNAL, Dimensions
+from tauwise_solver.requests.learner import Penalty
+from tauwise_solver.requests.profile import Features, Label
+
+MAX_CLASSES = 20
+ROUNDING = 1e-3
+"""How far a `gram` typed by hand may be off, as a share of its largest entry."""
+EACH_CLASS = Field(min_length=2, max_length=MAX_CLASSES)
+EACH_RIDGE = Field(min_length=2, max_length=64)
+
+Counts = Annotated[list[Annotated[float, Field(ge=2, le=1e9)]], EACH_CLASS]
+Positive = Annotated[float, Field(ge=1e-100, le=1e100)]
+Gram = Annotated[
+    list[Annotated[list[Annotated[float, Field(ge=-1e100, le=1e100)]], EACH_CLASS]], EACH_CLASS
+]
+Weighting = Annotated[
+    Annotated[Literal["balanced"], Tag("named")]
+    | Annotated[list[Annotated[float, Field(ge=1e-9, le=1e9)]], EACH_CLASS, Tag("numbers")],
+    Discriminator(lambda value: "named" if isinstance(value, str) else "numbers"),
+]
+
+
+class MulticlassProfileInput(Model):
+    """What `tauwise.summarize` or `POST /v1/profiles` returned for three or more labels."""
+
+    kind: Literal["multiclass_profile"]
+    version: Whole[Literal[1]]
+    """The version of this format."""
+    labels: Annotated[list[Label], EACH_CLASS]
+    """The classes, in the order of the other lists."""
+    counts: Counts
+    """Rows of each class."""
+    d: Features
+    """The number of features."""
+    trace: Positive
+    """The summed squares of the features about their class means."""
+    ridge: Annotated[list[Positive], EACH_RIDGE]
+    """The grid of ridge values along which `df` and `gram` run."""
+    df: Annotated[list[Annotated[list[Annotated[float, Field(ge=0)]], EACH_RIDGE]], EACH_CLASS]
+    gram: Annotated[list[Gram], EACH_RIDGE]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _not_of_two_classes(cls, value: object) -> object:
+        if isinstance(value, dict) and value.get("kind") == "profile":
+            raise ValueError("it describes two classes. Send it to /v1/recommend, as `dataset`")
+        return value
+
+    def dataset(self, field: str) -> MulticlassProfile:
+        classes, points = len(self.counts), len(self.ridge)
+        checks = {
+            "labels": len(self.labels) == classes,
+            "df": [len(row) for row in self.df] == [points] * classes
+            and all(max(row) < n - 1 for row, n in zip(self.df, self.counts, strict=True))
+            and np.sum(self.df, axis=0).min() > 1e-100,
+            "gram": len(self.gram) == points
+            and all(_is_square(table, classes) and _is_gram(table) for table in self.gram),
+        }
+        for name, holds in checks.items():
+            if not holds:
+                message = f"`{name}` does not fit the rest of the profile. Send it unchanged."
+                raise contradiction(f"{field}.{name}", message)
+        return MulticlassProfile(
+            labels=tuple(self.labels),
+            counts=tuple(self.counts),
+            d=self.d,
+            trace=self.trace,
+            ridge=tuple(self.ridge),
+            df=_frozen(self.df),
+            gram=tuple(map(_frozen, self.gram)),
+        )
+
+
+class MulticlassRequest(Model):
+    """`C`, and either a profile or `counts`, `d` and `gram`."""
+
+    profile: MulticlassProfileInput | None = None
+    """A real dataset's profile."""
+    dataset: MulticlassProfileInput | None = None
+    """Another name for `profile`."""
+    counts: Counts | None = None
+    """Training rows of each class."""
+    d: Dimensions | None = None
+    """The number of features. Their noise has variance 1."""
+    gram: Gram | None = None
+    """The inner products of the class means: `means @ means.T`. Two means may lie at most 200
+    apart, and together they may span at most `d` dimensions."""
+    C: Penalty
+    """As in scikit-learn's `LogisticRegression`, whose default is 1."""
+    class_weight: Weighting | None = None
+    """A weight for each class's rows, or `balanced` for n/(K·n_class). By default all are 1."""
+    pair: list[Whole[Annotated[int, Field(ge=0)]]] | None = Field(None, min_length=2, max_length=2)
+    """The positions, from 0, of the two classes whose joint logits to give. The default is the
+    largest class and the smallest."""
+
+    def question(self) -> MulticlassQuestion:
+        dataset = self._dataset()
+        classes, weights, pair = len(dataset.counts), self.class_weight, self.pair
+        if isinstance(weights, list) and len(weights) != classes:
+            raise contradiction("class_weight", f"Give a weight for each of the {classes} classes.")
+        if pair and (pair[0] == pair[1] or max(pair) >= classes):
+            raise invalid("pair", f"Give two different positions from 0 to {classes - 1}.")
+        return MulticlassQuestion(
+            dataset,
+            self.C,
+            tuple(weights) if isinstance(weights, list) else weights,
+            (pair[0], pair[1]) if pair else None,
+        )
+
+    def _dataset(self) -> GaussianClasses | MulticlassProfile:
+        given = [name for name in ("profile", "dataset", "counts", "d", "gram") if self._has(name)]
+        if profile := self.profile or self.dataset:
+            if len(given) > 1:
+                message = f"`{given[0]}` describes the whole dataset. Leave out `{given[1]}`."
+                raise contradiction(given[1], message)
+            return profile.dataset(given[0])
+        if self.counts is None or self.d is None or self.gram is None:
+            absent = next(name for name in ("counts", "d", "gram") if name not in given)
+            raise missing(absent, "Give `counts`, `d` and `gram`, or a `profile`.")
+        classes = len(self.counts)
+        if not _is_square(self.gram, classes):
+            raise contradiction("gram", f"For {classes} classes `gram` is {classes} × {classes}.")
+        if not _is_gram(self.gram):
+            message = "No means have these inner products: `gram` must be symmetric and positive "
+            raise invalid("gram", message + "semidefinite, as `means @ means.T` is.")
+        lengths = np.diag(self.gram)
+        if (np.add.outer(lengths, lengths) - 2 * np.array(self.gram)).max() > (2 * MAX_SIGNAL) ** 2:
+            message = f"Two class means may lie at most {2 * MAX_SIGNAL} standard deviations apart."
+            raise invalid("gram", message)
+        if (rank := _centred_rank(self.gram)) > self.d:
+            message = f"Means with this `gram` span {rank} dimensions, and `d` is only {self.d:g}."
+            raise contradiction("gram", message)
+        return GaussianClasses(tuple(self.counts), self.d, _frozen(self.gram))
+
+    def _has(self, name: str) -> bool:
+        return getattr(self, name) is not None
+
+
+def _is_square(table: list[list[float]], size: int) -> bool:
+    return [len(row) for row in table] == [size] * size
+
+
+def _is_gram(table: list[list[float]]) -> bool:
+    """Symmetric and positive semidefinite."""
+    matrix = np.array(table)
+    slack = ROUNDING * np.abs(matrix).max()
+    return bool(max(np.abs(matrix - matrix.T).max(), -np.linalg.eigvalsh(matrix)[0]) <= slack)
+
+
+def _centred_rank(gram: list[list[float]]) -> int:
+    centring = np.eye(len(gram)) - 1 / len(gram)
+    values = np.linalg.eigvalsh(centring @ gram @ centring)
+    return int(np.sum(values > ROUNDING * np.abs(gram).max()))
+
+
+def _frozen(table: list[list[float]]) -> Matrix:
+    return tuple(map(tuple, table))
+
+
+def weigh(question: MulticlassQuestion) -> CostClass:
+    # Up to four classes take about 0.1 s: long for a light request, but a sweep takes seconds.
+    return CostClass.LIGHT if len(question.dataset.counts) <= 4 else CostClass.HEAVY
+
+
+ROUTES = [
+    QuestionRoute(
+        path="/v1/multiclass",
+        summary="Forecast the errors of K classes, and recommend intercept shifts",
+        description="""
+            For 2 to 20 classes: the class errors and confusion matrix that training will give, the
+            intercept shifts with the least balanced error, and the joint training and test logits
+            of a pair of classes.
+
+            Where the equations cannot be solved the answer is 422, with the code `not_converged`.
+        """,
+        request=MulticlassRequest,
+        answer=MulticlassForecast,
+        solve=forecast_multiclass,
+        representations=figures(joint_logits),
+        weight=weigh,
+        examples={
+            "Three classes with orthogonal means": {
+                "counts": [500, 150, 40],
+                "d": 300,
+                "gram": [[6, 0, 0], [0, 6, 0], [0, 0, 6]],
+                "C": 1.0,
+            }
+        },
+    )
+]

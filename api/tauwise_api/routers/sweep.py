@@ -1,0 +1,216 @@
+"""/v1/sweep: forecasts along one or two inputs."""
+
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+import orjson
+from pydantic import Field
+
+from tauwise_api.route import QuestionRoute
+from tauwise_service.charts.drawing import figures
+from tauwise_service.charts.sweep import errors_against_inputs
+from tauwise_service.executors import CostClass
+from tauwise_service.settings import MIB
+from tauwise_solver.answers.sweep import Axis, Input, Sweep
+from tauwise_solver.questions.sweep import SweepQuestion, sweep
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.requests.base import (
+    BY_SHAPE,
+    MANY,
+    ONE,
+    Model,
+    Whole,
+    contradiction,
+    invalid,
+    missing,
+)
+from tauwise_solver.requests.dataset import (
+    MAX_DIMENSIONS,
+    MAX_SIGNAL,
+    IsotropicInput,
+    SpectrumInput,
+)
+from tauwise_solver.requests.study import StudyRequest
+from tauwise_solver.study import Isotropic, Study
+
+MAX_POINTS = 100_000
+RANGES = {
+    "pi": (1e-9, 0.5),
+    "n": (1, 1e12),
+    "n_minority": (1, 1e12),
+    "d": (1, MAX_DIMENSIONS),
+    "delta": (1e-9, 1e12),
+    "signal": (0, MAX_SIGNAL),
+    "tau": (1e-3, 1e3),
+    "C": (1e-18, 1e18),
+}
+
+
+class AxisInput(Model):
+    """One input to vary: over `values`, or from `start` to `stop`."""
+
+    input: Input
+    """`delta` is n/d, and varies n. For a spectrum or a profile, `signal` is the Mahalanobis
+    signal, and it and `d` scale every component alike."""
+    values: list[float] | None = Field(None, min_length=1, max_length=MAX_POINTS)
+    start: float | None = None
+    stop: float | None = None
+    """It is included."""
+    points: Whole[Annotated[int, Field(ge=2, le=MAX_POINTS)]] = 50
+    """How many values from `start` to `stop`."""
+    scale: Literal["linear", "log"] = "linear"
+    """How those values are spaced."""
+
+    def size(self) -> int:
+        return len(self.values) if self.values else self.points
+
+    def axis(self, field: str) -> Axis:
+        if self.values:
+            if self.model_fields_set & {"start", "stop", "points"}:
+                message = "Give `values`, or `start`, `stop` and `points`, not both."
+                raise contradiction(f"{field}.values", message)
+            self._check(f"{field}.values", min(self.values))
+            self._check(f"{field}.values", max(self.values))
+            return Axis(self.input, self.values, self.scale)
+        if self.start is None or self.stop is None:
+            name = "start" if self.start is None else "stop"
+            raise missing(f"{field}.{name}", "Give `start` and `stop`, or a list of `values`.")
+        self._check(f"{field}.start", self.start)
+        self._check(f"{field}.stop", self.stop)
+        space = np.geomspace if self.scale == "log" else np.linspace
+        return Axis(self.input, space(self.start, self.stop, self.points).tolist(), self.scale)
+
+    def _check(self, field: str, value: float) -> None:
+        low, high = RANGES[self.input]
+        if not low <= value <= high:
+            raise invalid(field, f"`{self.input}` lies from {low:g} to {high:g}, not at {value:g}.")
+        if value == 0 and self.scale == "log":
+            raise invalid(field, "A log scale cannot include 0.")
+
+
+Axes = Annotated[
+    Annotated[AxisInput, ONE] | Annotated[list[AxisInput], Field(min_length=1, max_length=2), MANY],
+    BY_SHAPE,
+]
+
+
+class SweepRequest(StudyRequest):
+    """A study, and the inputs of it to vary."""
+
+    vary: Axes
+    """One or two inputs, with at most 100,000 points in all. Each replaces the value in `dataset`
+    or `learner`, which may be left out, and the other fields there stay as they were sent. A
+    profile keeps its minority's share when `n` varies, and its majority's rows when `n_minority`
+    does."""
+    include: list[Literal["tau", "calibration"]] | None = Field(None, max_length=2)
+    """Columns that cost more. The default is `["tau"]` for `max_margin` and `auto`, and `[]` for
+    the other learners, whose search for τ takes some thirty solves a point."""
+
+    def question(self) -> SweepQuestion:
+        many = isinstance(self.vary, list)
+        vary = self.vary if isinstance(self.vary, list) else [self.vary]
+        if (points := math.prod(axis.size() for axis in vary)) > MAX_POINTS:
+            message = f"This grid has {points:,} points, and the most is {MAX_POINTS:,}."
+            raise Refusal("too_many_points", "vary", message)
+        axes = [axis.axis(f"vary.{i}" if many else "vary") for i, axis in enumerate(vary)]
+        left_out = () if self.dataset.kind == "profile" else _fill_in(self.dataset, axes)
+        inputs: list[str] = [axis.input for axis in axes]
+        if "C" in inputs and self.learner:
+            study = self.study_with(self.learner.learner_with(self.learner.C))
+        else:
+            study = self.study()
+        _check_inputs(inputs, study)
+        hard = study.learner.kind in ("auto", "max_margin")
+        include = ["tau"] * hard if self.include is None else self.include
+        holds = self.dataset.kind != "profile" and self.dataset.n_minority is not None
+        return SweepQuestion(
+            study, axes, holds, "tau" in include, "calibration" in include, left_out
+        )
+
+
+def _fill_in(dataset: IsotropicInput | SpectrumInput, axes: list[Axis]) -> tuple[str, ...]:
+    """Give what varies and was left out the value likeliest to be valid, and return its names."""
+    given = dataset.model_dump()
+    most = {axis.input: max(axis.values) for axis in axes}
+    if dataset.kind == "spectrum":
+        d: float | None = sum(component.dimensions for component in dataset.components)
+    else:
+        if dataset.signal is None and dataset.auc is None:
+            dataset.signal = most.get("signal")
+        if dataset.delta is not None:
+            most = {"pi": most["pi"]} if "pi" in most else {}
+        d = dataset.d = dataset.d or most.get("d")
+        if "delta" in most and dataset.n is None and d is None:
+            dataset.delta = most["delta"]
+    if dataset.n is None:
+        dataset.n = most["delta"] * d if d and "delta" in most else most.get("n")
+    if dataset.pi is None and dataset.n_minority is None:
+        dataset.pi = most.get("pi")
+        if dataset.pi is None and dataset.n and "n_minority" in most:
+            dataset.n_minority = min(most["n_minority"], dataset.n / 2)
+    filled = {name for name, value in given.items() if value is None and getattr(dataset, name)}
+    if "n" in filled:
+        filled.add("delta")
+    return tuple(name for name in most if name in filled)
+
+
+def _check_inputs(inputs: list[str], study: Study) -> None:
+    if len(set(inputs)) < len(inputs) or set(inputs) == {"n", "delta"}:
+        raise contradiction("vary", f"`{inputs[0]}` and `{inputs[1]}` vary the same thing.")
+    if "C" in inputs and study.learner.kind in ("auto", "max_margin"):
+        raise contradiction(
+            "learner.kind",
+            f"`{study.learner.kind}` has no C to vary. Choose the learner logistic, hinge, "
+            "squared_hinge or square.",
+        )
+    uncounted = isinstance(study.dataset, Isotropic) and not study.dataset.counted
+    if uncounted and (counts := [name for name in inputs if name in ("n", "n_minority", "d", "C")]):
+        message = f"Varying `{counts[0]}` needs a dataset with `n` and `d`, not `delta`."
+        raise contradiction("dataset.delta", message)
+
+
+def as_csv(_: SweepQuestion, answer: Sweep) -> bytes:
+    columns = answer.inputs | {name: c for name, c in vars(answer.columns).items() if c}
+    # Ten times as fast as the csv module. Cells are numbers and fixed names, so none needs quoting.
+    rows = orjson.dumps([list(columns), *zip(*columns.values(), strict=True)])[2:-2]
+    return rows.replace(b"],[", b"\r\n").replace(b"null", b"").replace(b'"', b"") + b"\r\n"
+
+
+def weigh(question: SweepQuestion) -> CostClass:
+    searches = question.with_tau and question.study.learner.kind != "max_margin"
+    return CostClass.LIGHT if question.points * (30 if searches else 1) <= 2000 else CostClass.HEAVY
+
+
+ROUTES = [
+    QuestionRoute(
+        path="/v1/sweep",
+        summary="Forecast along one or two inputs",
+        description="""
+            Gives the forecasts of `/v1/recommend` as columns, for up to 100,000 points, with the
+            boundary at which the rows stop being separable. A point with no fit is marked in
+            `status` and does not spoil the rest. Ask with `Accept: text/csv` for a row per point.
+        """,
+        request=SweepRequest,
+        answer=Sweep,
+        solve=sweep,
+        weight=weigh,
+        representations={"text/csv": as_csv} | figures(errors_against_inputs),
+        as_job=True,
+        max_body_bytes=4 * MIB,
+        examples={
+            "Errors against the minority's share": {
+                "dataset": {"delta": 0.5, "pi": 0.1, "signal": 1.5},
+                "vary": [{"input": "pi", "start": 0.01, "stop": 0.5, "points": 50}],
+            },
+            "Logistic regression over n and C": {
+                "dataset": {"n": 2000, "d": 500, "pi": 0.1, "signal": 1.2},
+                "learner": {"kind": "logistic", "C": 1.0},
+                "vary": [
+                    {"input": "n", "start": 200, "stop": 20000, "points": 20, "scale": "log"},
+                    {"input": "C", "values": [0.001, 0.01, 0.1, 1.0], "scale": "log"},
+                ],
+            },
+        },
+    )
+]

@@ -1,0 +1,167 @@
+"""A dataset in the eigenbasis of its within-class scatter S = RᵀR, from one eigendecomposition."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import linalg
+
+from tauwise._errors import DataError
+from tauwise.summary.centred import Array, Centred, Tracker, centre
+from tauwise.summary.features import Features
+from tauwise.summary.labels import Classes
+
+MAX_SMALLER_SIDE = 10_000
+
+# Rows kept of each class when rows outnumber columns; more than four classes share four times this.
+_SAMPLE_ROWS = 4096
+# float32 halves the time. It is tried where the time is worth having, and its result is kept if
+# nine tenths of the eigenvalues exceed this share of the largest, far above its rounding error.
+_SINGLE_FROM_SIZE = 256
+_SINGLE_RESOLVES = 3e-5
+# The ratio of two columns' variances past which float64 rounds the smaller away.
+_WIDEST_VARIANCE_RATIO = 1e13
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """All that a profile is computed from: K classes along r eigenvectors, in float64 and in the
+    features' own units. Classes are in sorted label order."""
+
+    d: int
+    counts: Array
+    """(K,) The rows in each class."""
+    eigenvalues: Array
+    """(r,) The nonzero eigenvalues of S, ascending."""
+    means: Array
+    """(K, r) The class means, less their unweighted mean."""
+    outside: Array
+    """(K, K) Inner products of the parts of those means that lie outside the span of S."""
+    rows: list[Array]
+    """Per class, (rows, r): its rows less their mean. A large class is a fixed random sample."""
+    scatter: Array
+    """(K, r) Each class's part of each eigenvalue, so the columns add up to `eigenvalues`.
+    Exact unless two or more classes were sampled."""
+
+
+def measure(features: Features, classes: Classes, track: Tracker) -> Geometry:
+    """Decompose the smaller of RᵀR and RRᵀ, and express the means and the rows in its basis."""
+    n, d = features.shape
+    if min(n, d) > MAX_SMALLER_SIDE:
+        message = (
+            f"X has {n:,} rows and {d:,} columns, and one of the two must be at most "
+            f"{MAX_SMALLER_SIDE:,}. Summarise a sample of the rows, or reduce the features."
+        )
+        raise DataError("too_large", "X", message)
+    centred = centre(features, classes, track)
+    _require_resolvable(centred, features)
+    unit, means = centred.unit, centred.means - centred.means.mean(axis=0)
+    eigenvalues, vectors = _decompose(centred, min(n, d), track)
+
+    if n > d:
+        inside = means @ vectors
+        beyond = means - inside @ vectors.T
+        rows = [
+            np.multiply(centred.rows(kept, vectors.dtype.type) @ vectors, unit, dtype=float)
+            for kept in _samples(classes)
+        ]
+    else:
+        # With R = U·diag(√λ)·Vᵀ, `vectors` is U; V is as long as a row, and is never formed.
+        order = np.argsort(classes.of_row, kind="stable")
+        vectors, lengths = (
+            vectors.T.take(order, axis=1).T.astype(float, copy=False),
+            np.sqrt(eigenvalues),
+        )
+        inside = centred.times(means.T)[order].T @ vectors / lengths
+        weights = (vectors @ (inside / lengths).T)[order.argsort()]
+        beyond = means - centred.transposed_times(weights).T
+        vectors *= lengths * unit
+        rows = np.split(vectors, classes.counts.cumsum()[:-1])
+        for part in rows:
+            part -= part.mean(axis=0)  # rounding mixes a little of the class means back in
+
+    eigenvalues = eigenvalues * unit**2
+    return Geometry(
+        d=d,
+        counts=classes.counts,
+        eigenvalues=eigenvalues,
+        means=inside * unit,
+        outside=beyond @ beyond.T * unit**2,
+        rows=rows,
+        scatter=_scatter(rows, classes.counts, eigenvalues),
+    )
+
+
+def _require_resolvable(centred: Centred, features: Features) -> None:
+    # `spread` is a difference of sums, so below this share of the means' squares it is rounding.
+    floor = 1e-14 * features.shape[0] * (centred.means**2).max(axis=0)
+    varying = centred.spread[centred.spread > floor]
+    if not varying.size:
+        message = "The rows of each class are all the same, so there is no spread to measure."
+        raise DataError("no_variation", "X", message)
+    ratio = varying.max() / np.quantile(varying, 0.5, method="lower")
+    if ratio > _WIDEST_VARIANCE_RATIO:
+        message = (
+            f"The values in {features.column(int(centred.spread.argmax()))} spread "
+            f"{np.sqrt(ratio):.0e} times as widely as a typical column's, which drowns the others. "
+            "Standardise the columns, as you will need to for training, or leave that one out."
+        )
+        raise DataError("unequal_scales", "X", message)
+
+
+def _decompose(centred: Centred, size: int, track: Tracker) -> tuple[Array, Array]:
+    """The eigenvalues that are not rounding error, in float64, and their eigenvectors."""
+    precisions: list[Any] = [np.float32, np.float64] if size >= _SINGLE_FROM_SIZE else [np.float64]
+    for dtype in precisions:
+        gram = centred.gram(dtype).astype(dtype, copy=False)
+        if dtype is np.float32 and _plainly_ill_conditioned(gram):
+            continue
+        for _ in track([gram], "eigenvalues"):
+            # The transpose is the same matrix in LAPACK's order, which saves a copy. Its
+            # upper triangle is reduced a tenth faster than its lower.
+            values, vectors = linalg.eigh(
+                gram.T, lower=False, driver="evd", overwrite_a=True, check_finite=False
+            )
+        if values[size // 10] > _SINGLE_RESOLVES * values[-1]:
+            break
+    # Rounding scatters the true zeros to both sides, so the lowest value shows how far.
+    noise = max(4 * np.finfo(dtype).eps * values[-1], -4 * values[0])
+    first = np.searchsorted(values, noise, side="right")
+    return values[first:].astype(float), vectors[:, first:]
+
+
+def _plainly_ill_conditioned(gram: Array) -> bool:
+    """A guess at a twentieth of the price of finding out. It affects only the time taken.
+
+    The norm is near the largest eigenvalue. Cholesky's pivot at three quarters of the way is
+    typically some seven times the lower-decile eigenvalue.
+    """
+    size, top = 3 * len(gram) // 4, np.linalg.norm(gram)
+    part = np.array(gram.T[:size, :size], order="F")
+    np.fill_diagonal(part, part.diagonal() + 1e-6 * top)
+    factor, failed = linalg.lapack.spotrf(part, lower=True, overwrite_a=True, clean=False)
+    pivots = factor.diagonal()[-size // 10 :] ** 2
+    return bool(failed or np.median(pivots) < 7 * _SINGLE_RESOLVES * top)
+
+
+def _samples(classes: Classes) -> list[Array]:
+    most = 4 * _SAMPLE_ROWS // max(4, len(classes.counts))
+    members = [np.flatnonzero(classes.of_row == k) for k in range(len(classes.counts))]
+    # Each class has a generator of its own, so renaming the labels changes no sample.
+    return [
+        rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, False))
+        for rows in members
+    ]
+
+
+def _scatter(rows: list[Array], counts: Array, eigenvalues: Array) -> Array:
+    """Whole classes give their sums of squares; sampled ones share what is left of each total."""
+    scatter = np.array([np.einsum("ij,ij->j", part, part) for part in rows])
+    kept = np.array([len(part) for part in rows])
+    sampled = kept < counts
+    if sampled.any():
+        left = np.maximum(eigenvalues - scatter[~sampled].sum(axis=0), 0)
+        # One average row is added to each sample, for a direction that no sampled row reaches.
+        estimate = (scatter + eigenvalues / counts.sum())[sampled] * (counts / kept)[sampled, None]
+        scatter[sampled] = left * estimate / estimate.sum(axis=0)
+    return scatter

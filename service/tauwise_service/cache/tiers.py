@@ -1,0 +1,82 @@
+"""Computes each answer once: in-process cache, then Redis, then the solver."""
+
+import asyncio
+from collections.abc import Callable
+from hashlib import blake2b
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import orjson
+from cachetools import LRUCache
+
+from tauwise_service.executors import CostClass, Executors
+from tauwise_solver.version import VERSION, source_digest
+
+if TYPE_CHECKING:
+    from tauwise_service.cache.on_redis import SharedCache
+
+Source = Literal["memory", "redis", "solver"]
+
+LARGEST_ENTRY_BYTES = 4 * 2**20
+ENTRY_OVERHEAD_BYTES = 300
+"""The key and the cache's own bookkeeping."""
+_CHARTS = source_digest(Path(__file__).parents[1] / "charts")
+RELEASE = f"{version('tauwise-server')} {VERSION} {_CHARTS}"
+
+
+def to_json(record: object) -> bytes:
+    return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def key_of(topic: str, question: object) -> bytes:
+    """Equal for equal questions however they were spelt, and different after an upgrade."""
+    return blake2b(f"{RELEASE} {topic} ".encode() + to_json(question), digest_size=20).digest()
+
+
+class Cache:
+    """Answers as the bytes that are sent, so that a hit and a miss cannot differ."""
+
+    def __init__(
+        self, capacity_bytes: int, shared: "SharedCache | None", executors: Executors
+    ) -> None:
+        self._local: LRUCache[bytes, bytes] = LRUCache(
+            capacity_bytes, getsizeof=lambda body: len(body) + ENTRY_OVERHEAD_BYTES
+        )
+        self._largest = min(LARGEST_ENTRY_BYTES, capacity_bytes // 4)
+        self._shared = shared
+        self._lanes = executors
+        self._in_flight: dict[bytes, asyncio.Task[tuple[bytes, Source]]] = {}
+
+    async def answer(
+        self, key: bytes, weight: CostClass, compute: Callable[[], bytes]
+    ) -> tuple[bytes, Source]:
+        if (body := self._local.get(key)) is not None:
+            return body, "memory"
+        if weight is CostClass.INLINE and self._shared is None:
+            # Nothing here yields to the event loop, so no equal request can come in between.
+            return await self._fetch(key, weight, compute)
+        if key in self._in_flight:
+            body, _ = await asyncio.shield(self._in_flight[key])
+            return body, "memory"
+        task = self._in_flight[key] = asyncio.create_task(self._fetch(key, weight, compute))
+        task.add_done_callback(lambda _: self._in_flight.pop(key))
+        return await asyncio.shield(task)
+
+    async def _fetch(
+        self, key: bytes, weight: CostClass, compute: Callable[[], bytes]
+    ) -> tuple[bytes, Source]:
+        if self._shared and (body := await self._shared.get(key)) is not None:
+            self._keep(key, body)
+            return body, "redis"
+        body = await self._lanes.run(weight, compute)
+        if self._keep(key, body) and self._shared:
+            await self._shared.put(key, body)
+        return body, "solver"
+
+    def _keep(self, key: bytes, body: bytes) -> bool:
+        if len(body) > self._largest:
+            return False
+        # A copy, since orjson's bytes hold on to a buffer several times their length.
+        self._local[key] = bytes(memoryview(body))
+        return True

@@ -1,0 +1,17 @@
+"""The chart of `tauwise advise --plot`, whose advice is JSON since a service may have given it."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from tauwise_service.charts.parts import Spec
+from tauwise_service.charts.planes import joint_logits
+from tauwise_service.charts.scores import bell_curves
+from tauwise_solver.answers.recommendation import Recommendation
+from tauwise_solver.multiclass.answer import MulticlassForecast
+
+
+def chart_of(advice: dict[str, Any]) -> Spec:
+    if "logits" in advice:
+        return joint_logits(None, TypeAdapter(MulticlassForecast).validate_python(advice))
+    return bell_curves(None, TypeAdapter(Recommendation).validate_python(advice))

@@ -1,0 +1,149 @@
+"""Jobs in Redis, with their parts queued on RQ.
+
+No key of a job has a time to live, so a `volatile-*` eviction policy can drop cached answers but
+never a job. An index says when each expires, and servers and workers delete by it.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry as Reconnect
+from rq import Queue, Retry
+from rq.serializers import JSONSerializer
+
+from tauwise_service.executors import Overloaded
+from tauwise_service.jobs.perform import ATTEMPTS
+from tauwise_service.jobs.records import (
+    MAX_PARTS,
+    Ending,
+    Entry,
+    JobsUnavailable,
+    Snapshot,
+    Spec,
+    check_room,
+)
+from tauwise_service.settings import Settings
+
+QUEUE = "tauwise"
+INDEX = "tauwise:jobs"
+FUNCTION = "tauwise_service.jobs.worker.run_part"
+"""Queued parts hold this name, so it has to stay."""
+
+
+@contextmanager
+def _or_unavailable() -> Iterator[None]:
+    try:
+        yield
+    except RedisError:
+        raise JobsUnavailable from None
+
+
+class RedisStore:
+    def __init__(self, redis: Redis) -> None:
+        # The library's annotations do not tell a reply from an awaitable one.
+        self._redis: Any = redis
+
+    @_or_unavailable()
+    def snapshot(self, job_id: str) -> Snapshot | None:
+        pipeline = self._redis.pipeline().hget(INDEX, job_id).hkeys(_key(job_id))
+        entry, names, (spec, ending) = pipeline.hmget(_key(job_id), "spec", "ending").execute()
+        if entry is None or spec is None or _entry(entry).expired:
+            return None
+        done = sum(name.startswith(b"part:") for name in names)
+        return Snapshot(_spec(spec), b"started" in names, done, ending and ending.decode())
+
+    @_or_unavailable()
+    def read(self, job_id: str, name: str) -> bytes | None:
+        value: bytes | None = self._redis.hget(_key(job_id), name)
+        return value
+
+    @_or_unavailable()
+    def write(self, job_id: str, name: str, value: bytes) -> None:
+        def change(pipeline: Any) -> None:
+            if pipeline.hexists(_key(job_id), "body"):
+                pipeline.multi()
+                pipeline.hset(_key(job_id), name, value)
+
+        self._redis.transaction(change, _key(job_id))
+
+    @_or_unavailable()
+    def end(self, job_id: str, ending: Ending, outcome: bytes) -> None:
+        def change(pipeline: Any) -> None:
+            spec, ended = pipeline.hmget(_key(job_id), "spec", "ending")
+            if spec and not ended:
+                pipeline.multi()
+                pipeline.delete(_key(job_id))
+                fields = {"spec": spec, "ending": ending, "outcome": outcome}
+                pipeline.hset(_key(job_id), mapping=fields)
+                pipeline.hset(INDEX, job_id, orjson.dumps(Entry.ended(_spec(spec), outcome)))
+
+        self._redis.transaction(change, _key(job_id))
+
+    @_or_unavailable()
+    def count_unfinished(self) -> int:
+        return sum(entry.unfinished and not entry.expired for entry in self.entries().values())
+
+    def entries(self) -> dict[str, Entry]:
+        return {job.decode(): _entry(entry) for job, entry in self._redis.hgetall(INDEX).items()}
+
+    def delete_expired(self) -> None:
+        if expired := [job_id for job_id, entry in self.entries().items() if entry.expired]:
+            self._redis.delete(*map(_key, expired))
+            self._redis.hdel(INDEX, *expired)
+
+
+class RedisBackend:
+    def __init__(self, settings: Settings, url: str) -> None:
+        never = Reconnect(NoBackoff(), 0)
+        redis = Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1, retry=never)
+        self.store = RedisStore(redis)
+        self._settings = settings
+        self._redis = redis
+        self._queue = Queue(QUEUE, connection=redis, serializer=JSONSerializer)
+
+    @_or_unavailable()
+    def submit(self, job_id: str, spec: Spec, body: bytes, entry: Entry) -> None:
+        """One transaction, so that a job is accepted with all its parts or not at all."""
+        parts = [
+            Queue.prepare_data(
+                FUNCTION,
+                args=[job_id, part],
+                description=spec.path,
+                timeout=-1,  # The job function keeps its own time.
+                result_ttl=0,
+                retry=Retry(max=ATTEMPTS - 1, enqueue_at_front=True),
+            )
+            for part in range(spec.parts)
+        ]
+
+        def change(pipeline: Any) -> None:
+            check_room(entry, self.store.entries().values(), self._settings)
+            pipeline.multi()
+            pipeline.hset(_key(job_id), mapping={"spec": orjson.dumps(spec), "body": body})
+            pipeline.hset(INDEX, job_id, orjson.dumps(entry))
+            self._queue.enqueue_many(parts, pipeline=pipeline)
+
+        # Cancelled jobs leave their parts queued, for workers to skip.
+        if self._queue.count > self._settings.max_jobs * MAX_PARTS * 2:
+            raise Overloaded("The job queue is full.")
+        self.store.delete_expired()
+        self._redis.transaction(change, INDEX)
+
+    def close(self) -> None:
+        self._redis.close()
+
+
+def _key(job_id: str) -> str:
+    return f"tauwise:job:{job_id}"
+
+
+def _entry(stored: bytes) -> Entry:
+    return Entry(**orjson.loads(stored))
+
+
+def _spec(stored: bytes) -> Spec:
+    return Spec(**orjson.loads(stored))

@@ -1,0 +1,91 @@
+"""The one job function. RQ and the local pool both call it, in a process made for the purpose."""
+
+import logging
+import os
+import threading
+import time
+from contextlib import suppress
+from importlib import import_module
+from types import ModuleType
+
+from threadpoolctl import threadpool_limits
+
+from tauwise_service.jobs.records import FORMAT_VERSION, JobsUnavailable, Spec, Store
+from tauwise_service.logs import request_id
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.warmup import warm_up
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 4
+WATCH_SECONDS = 0.25
+
+
+def preload() -> None:
+    """Do once, before forking, what every part would otherwise do for itself."""
+    _application().preload()
+    warm_up()
+    # One thread gives the same bits on any worker, and leaves scaling to the number of workers.
+    threadpool_limits(1)
+
+
+def perform(store: Store, job_id: str, part: int) -> None:
+    """Compute one part, and end the job if it was the last. Running it twice does no harm."""
+    job, body = store.snapshot(job_id), store.read(job_id, "body")
+    if job is None or job.ending or body is None:
+        return
+    request_id.set(job.spec.request_id)
+    store.write(job_id, "started", b"1")
+    os.nice(5)
+    done = threading.Event()
+    threading.Thread(target=_watch, args=(store, job_id, job.spec, done), daemon=True).start()
+    try:
+        _compute(store, job_id, job.spec, body, part)
+    except JobsUnavailable:
+        raise  # Not the job's fault: the part is tried again.
+    except Exception as error:
+        if not isinstance(error, Refusal):
+            log.exception("A job failed")
+        fail(store, job_id, error)
+    finally:
+        done.set()
+
+
+def fail(store: Store, job_id: str, error: Exception) -> None:
+    store.end(job_id, "failed", _application().problem_json(error))
+
+
+def give_up(store: Store, job_id: str) -> None:
+    message = f"The job's process died {ATTEMPTS} times, perhaps for memory. Try a smaller job."
+    fail(store, job_id, Refusal("worker_lost", "", message))
+
+
+def _compute(store: Store, job_id: str, spec: Spec, body: bytes, part: int) -> None:
+    if spec.version > FORMAT_VERSION:
+        message = "A newer server accepted this job. Upgrade the workers, and send it again."
+        raise Refusal("worker_outdated", "", message)
+    work = _application().work_of(spec.path, body)
+    store.write(job_id, f"part:{part}", work.compute(part, spec.parts))
+    job = store.snapshot(job_id)
+    if job and job.parts_done == spec.parts:
+        parts = [store.read(job_id, f"part:{index}") for index in range(spec.parts)]
+        if None not in parts:  # Otherwise another process has just ended the job.
+            store.end(job_id, "succeeded", work.combine(parts))
+
+
+def _watch(store: Store, job_id: str, spec: Spec, done: threading.Event) -> None:
+    """End this process once its work is unwanted, since nothing else interrupts a running fit."""
+    deadline = time.monotonic() + spec.max_seconds
+    while not done.wait(WATCH_SECONDS):
+        with suppress(JobsUnavailable):
+            if time.monotonic() > deadline:
+                message = f"The job ran for over {spec.max_seconds} s. Try a smaller one."
+                fail(store, job_id, Refusal("job_timed_out", "", message))
+            job = store.snapshot(job_id)
+            if (job is None or job.ending) and not done.is_set():
+                os._exit(1)
+
+
+def _application() -> ModuleType:
+    """Named by string, as the web application is, because imports run the other way."""
+    return import_module("tauwise_api.job_work")

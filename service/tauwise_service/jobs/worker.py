@@ -1,0 +1,105 @@
+"""`tauwise worker`: an RQ worker that takes over a dead one's part within seconds."""
+
+import logging
+import time
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from redis import Redis
+from redis.backoff import ConstantBackoff
+from redis.exceptions import RedisError
+from redis.retry import Retry
+from rq import Queue, Worker, get_current_job
+from rq.exceptions import StopRequested
+from rq.intermediate_queue import IntermediateQueue
+from rq.job import Job
+from rq.serializers import JSONSerializer
+
+from tauwise_service.jobs.on_redis import QUEUE, RedisStore
+from tauwise_service.jobs.perform import give_up, perform, preload
+from tauwise_service.jobs.records import JobsUnavailable
+
+log = logging.getLogger(__name__)
+
+BEAT_SECONDS = 2
+PRESUMED_DEAD_SECONDS = 7
+
+
+def run_part(job_id: str, part: int) -> None:
+    queued = get_current_job()
+    assert queued is not None
+    perform(RedisStore(queued.connection), job_id, part)
+
+
+class _Handover(IntermediateQueue):
+    """Holds a part for the moment between leaving the queue and starting. RQ waits a minute."""
+
+    def should_be_cleaned_up(self, job_id: str) -> bool:
+        since = self.get_first_seen(job_id)
+        patience = timedelta(seconds=PRESUMED_DEAD_SECONDS)
+        return since is not None and datetime.now(UTC) - since > patience
+
+
+class _Queue(Queue):
+    @property
+    def intermediate_queue(self) -> IntermediateQueue:
+        return _Handover(self.key, connection=self.connection)
+
+
+class _Worker(Worker):
+    @property
+    def dequeue_timeout(self) -> int:
+        return BEAT_SECONDS
+
+    @property
+    def was_told_to_stop(self) -> bool:
+        return self._shutdown_requested_date is not None
+
+    def get_heartbeat_ttl(self, job: Job, working_time: float = 0.0) -> int:
+        return PRESUMED_DEAD_SECONDS
+
+    def run_maintenance_tasks(self) -> None:
+        (queue,) = self.queues
+        # A worker that died holding one of these would put off every rescue by minutes.
+        for lock in (queue.registry_cleaning_key, queue.started_job_registry.cleanup_lock_key):
+            if self.connection.ttl(lock) > PRESUMED_DEAD_SECONDS:
+                self.connection.expire(lock, PRESUMED_DEAD_SECONDS)
+        super().run_maintenance_tasks()  # type: ignore[no-untyped-call]
+        store = RedisStore(self.connection)
+        for part_id in queue.failed_job_registry.get_job_ids():
+            if part := queue.fetch_job(part_id):
+                give_up(store, part.args[0])
+                part.delete()
+        store.delete_expired()
+
+
+def work(redis_url: str) -> None:
+    """Work until a signal says stop. RQ quits when Redis fails it; this starts it again."""
+    preload()
+    log.info("The worker is ready")
+    with suppress(StopRequested):
+        while True:
+            try:
+                worker = _worker(redis_url)
+                try:
+                    worker.work(logging_level="WARNING")
+                finally:
+                    if worker.was_told_to_stop:
+                        raise StopRequested
+            except (RedisError, JobsUnavailable) as error:
+                log.warning("Redis failed the worker (%s); trying again", type(error).__name__)
+            time.sleep(1)
+
+
+def _worker(redis_url: str) -> _Worker:
+    worker = _Worker(
+        [QUEUE],
+        # The retries carry a running part over a quick restart of Redis.
+        connection=Redis.from_url(redis_url, retry=Retry(ConstantBackoff(0.5), 10)),
+        queue_class=_Queue,
+        serializer=JSONSerializer,
+        job_monitoring_interval=BEAT_SECONDS,
+        maintenance_interval=BEAT_SECONDS - 1,
+    )
+    worker.max_connection_wait_time = BEAT_SECONDS
+    return worker

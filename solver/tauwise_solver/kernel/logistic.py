@@ -1,0 +1,159 @@
+"""The push of the logistic loss, by quadrature.
+
+The integral runs over the training margin t, in which the test margin Z = t − v·sigmoid(−t) is
+explicit. So no node needs an inner solve, and a large v, which bends t sharply as a function of
+Z, costs no accuracy. Panels follow both the Gaussian and the sigmoid, for about 12 digits.
+"""
+
+import math
+from typing import NamedTuple
+
+from tauwise_solver.kernel.compilation import jitable
+from tauwise_solver.kernel.dual import Dual, chain, chain2
+from tauwise_solver.kernel.gaussian import NODES, WEIGHTS
+from tauwise_solver.kernel.push import Push
+
+_REACH = 7.3  # standard deviations; less than 1e-12 of the mass lies beyond
+_PANEL_IN_STDS = 5.4
+_PANEL_IN_T = 3.2
+
+
+class _Integrals(NamedTuple):
+    """Of 1, of p = u/v, and of h = −du/dZ and its derivative h′, against the Gaussian G."""
+
+    mass: float
+    p: float
+    not_p: float
+    p2: float
+    h: float
+    h2: float
+    ph: float
+    p2h: float
+    gph: float
+    dh: float
+    pdh: float
+    gdh: float
+
+
+@jitable
+def logistic_push(gap: Dual, s: Dual, v: Dual) -> Push:
+    centre, std, strength = 1 - gap.value, s.value, v.value
+    # The push fades beyond Z = knee, and saturates at v below Z = −v − knee.
+    knee = max(math.log(strength), 0.0)
+    farthest = knee + 15 * std + 150  # keeps a wild iterate from underflowing
+    centre = min(max(centre, -strength - farthest), farthest)
+    std = max(std, 1e-11 * (abs(centre) + 50))  # a narrower Gaussian is lost in rounding
+    # Where the push or its slack is exponentially small, the integrand peaks toward the knee.
+    below = min(2 * std, max((centre - knee) / std, 0.0), 20.0)
+    above = min(std, max((-strength - knee - centre) / std, 0.0), 20.0)
+
+    sums = _Integrals(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    # Z(−t) = −v − Z(t), so negative t is the same walk from a mirrored centre.
+    sums = _add_half_line(sums, 1.0, centre, std, strength, knee, below, above)
+    sums = _add_half_line(sums, -1.0, -strength - centre, std, strength, knee, above, below)
+
+    # Dividing by the computed mass cancels the rounding of Z when s is tiny.
+    k, w = 1 / sums.mass, strength
+    mean = _expectation(k * w * sums.p, sums.h, -std * sums.dh, sums.p - sums.ph, k, gap, s, v)
+    square = _expectation(
+        k * w * w * sums.p2,
+        2 * w * sums.ph,
+        -2 * w * sums.gph,
+        2 * w * (sums.p2 - sums.p2h),
+        k,
+        gap,
+        s,
+        v,
+    )
+    by_v = (sums.h - sums.h2) / w + sums.pdh
+    slope = _expectation(k * sums.h, -sums.dh, sums.gdh, by_v, k, gap, s, v)
+    slack = _expectation(
+        k * w * sums.not_p, -sums.h, std * sums.dh, sums.not_p + sums.ph, k, gap, s, v
+    )
+    return Push(mean, square, slope, slack)
+
+
+@jitable
+def _expectation(
+    value: float, by_gap: float, by_s: float, by_v: float, k: float, gap: Dual, s: Dual, v: Dual
+) -> Dual:
+    return chain2(value, k * by_gap, gap, k * by_s, s) + chain(0.0, k * by_v, v)
+
+
+@jitable
+def _add_half_line(
+    sums: _Integrals,
+    sign: float,
+    centre: float,
+    std: float,
+    v: float,
+    knee: float,
+    below: float,
+    above: float,
+) -> _Integrals:
+    """Add the part where sign·t ≥ 0, reaching `below` and `above` further than usual."""
+    mass, p1, not_p, p2, h1, h2, ph, p2h, gph, dh1, pdh, gdh = sums
+    first, last = centre - (_REACH + below) * std, centre + (_REACH + above) * std
+    panel = _PANEL_IN_STDS * std / (1 + 0.15 * max(below, above))
+    inverse_std = 1 / std
+    start = _just_below_prox(first, v, knee, 0.1 * std)
+    margin, rate = _test_margin(start, v)
+    while margin < last:
+        # Z is concave here, so its rate at the panel's start alone would give too short a panel.
+        longest = _PANEL_IN_T + max(start - knee, 0.0)
+        _, rate = _test_margin(start + 0.5 * min(panel / rate, longest), v)
+        length = min(panel / rate, longest)
+        for i in range(len(NODES)):
+            t = start + length * NODES[i]
+            small = _sigmoid_of_minus(t)
+            g = sign * (t - v * small - centre) * inverse_std
+            p, q = (small, 1 - small) if sign > 0 else (1 - small, small)
+            stretch = 1 + v * p * q
+            weight = length * WEIGHTS[i] * math.exp(-0.5 * g * g)
+            h = weight * v * p * q
+            share = 1 / stretch
+            dh = h * share * share * (p - q)
+            weight *= stretch
+            mass += weight
+            p1 += weight * p
+            not_p += weight * q
+            p2 += weight * p * p
+            h1 += h
+            h2 += h * (1 - share)
+            ph += h * p
+            p2h += h * p * p
+            gph += h * p * g
+            dh1 += dh
+            pdh += dh * p
+            gdh += dh * g
+        start += length
+        margin, rate = _test_margin(start, v)
+    return _Integrals(mass, p1, not_p, p2, h1, h2, ph, p2h, gph, dh1, pdh, gdh)
+
+
+@jitable
+def _just_below_prox(margin: float, v: float, knee: float, tolerance: float) -> float:
+    """A t ≥ 0 whose Z is just under `margin`. Newton on a concave function never overshoots."""
+    t = max(margin, 0.0)
+    room = knee + 1 - margin
+    if room > 1 and v > 2 * room:
+        t = max(t, math.log(v / room - 1))
+    for _ in range(50):
+        reached, rate = _test_margin(t, v)
+        if not margin - reached > tolerance:
+            break
+        t += (margin - reached) / rate
+    return t
+
+
+@jitable
+def _test_margin(t: float, v: float) -> tuple[float, float]:
+    """Z and dZ/dt."""
+    p = _sigmoid_of_minus(t)
+    return t - v * p, 1 + v * p * (1 - p)
+
+
+@jitable
+def _sigmoid_of_minus(t: float) -> float:
+    small = math.exp(-t)
+    return small / (1 + small)

@@ -1,0 +1,94 @@
+"""All that the equations see of the data at a given z: four sums, and each class's spread."""
+
+import math
+from typing import NamedTuple
+
+from tauwise_solver.kernel.compilation import jitable
+from tauwise_solver.kernel.dual import Dual, chain, constant, exp
+from tauwise_solver.kernel.problem import Array
+
+
+class Sums(NamedTuple):
+    """Over blocks of variance s, with k dimensions and signal μ."""
+
+    T: Dual
+    """Σ k·s/(s+z)"""
+    T2: Dual
+    """Σ k·s²/(s+z)²"""
+    A: Dual
+    """Σ μ²/(s+z)"""
+    A2: Dual
+    """Σ μ²·s/(s+z)²"""
+
+
+class Spread(NamedTuple):
+    """How one class differs from the covariance that the blocks describe."""
+
+    prox: float
+    """The factor on its prox parameter."""
+    std: float
+    """The factor on its scores' standard deviation."""
+    skewness: float
+    rows: float
+    """The distinct rows that all this was estimated from."""
+
+
+@jitable
+def sums_at(blocks: Array, z: float, log_z: Dual) -> Sums:
+    t = t2 = a = a2 = t_slope = t2_slope = a_slope = a2_slope = 0.0
+    for j in range(len(blocks)):
+        inverse = 1 / (blocks[j, 0] + z)
+        kept, shrunk = blocks[j, 0] * inverse, z * inverse
+        noise, signal = blocks[j, 1] * kept, blocks[j, 2] * inverse
+        t += noise
+        t2 += noise * kept
+        a += signal
+        a2 += signal * kept
+        t_slope -= noise * shrunk
+        t2_slope -= 2 * noise * kept * shrunk
+        a_slope -= signal * shrunk
+        a2_slope -= 2 * signal * kept * shrunk
+    return Sums(
+        chain(t, t_slope, log_z),
+        chain(t2, t2_slope, log_z),
+        chain(a, a_slope, log_z),
+        chain(a2, a2_slope, log_z),
+    )
+
+
+@jitable
+def spread_at(spreads: Array, sign: float, log_z: Dual) -> tuple[Dual, Dual]:
+    """The factors on a class's prox parameter and on the standard deviation of its scores."""
+    if len(spreads) == 0:
+        return constant(1.0), constant(1.0)
+    column = _first_column(sign)
+    log_prox = _interpolate(spreads, column, log_z)
+    return exp(log_prox), exp(_interpolate(spreads, column + 1, log_z) * 0.5)
+
+
+@jitable
+def spread_values(spreads: Array, sign: float, z: float) -> Spread:
+    """A class's spread as plain numbers. z may be 0 or infinite."""
+    if len(spreads) == 0:
+        return Spread(1.0, 1.0, 0.0, math.inf)
+    column, log_z = _first_column(sign), constant(math.log(z) if z > 0 else -math.inf)
+    prox, std = spread_at(spreads, sign, log_z)
+    skewness = _interpolate(spreads, column + 2, log_z)
+    return Spread(prox.value, std.value, skewness.value, spreads[0, column + 3])
+
+
+@jitable
+def _first_column(sign: float) -> int:
+    return 1 if sign > 0 else 5
+
+
+@jitable
+def _interpolate(table: Array, column: int, x: Dual) -> Dual:
+    """Linear in the first column, and constant beyond its ends."""
+    if not x.value > table[0, 0]:
+        return constant(table[0, column])
+    for i in range(1, len(table)):
+        if x.value <= table[i, 0]:
+            slope = (table[i, column] - table[i - 1, column]) / (table[i, 0] - table[i - 1, 0])
+            return chain(table[i, column] + slope * (x.value - table[i, 0]), slope, x)
+    return constant(table[-1, column])

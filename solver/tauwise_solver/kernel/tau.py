@@ -1,0 +1,212 @@
+"""The margin ratio whose model, cut at 0, best meets a goal."""
+
+import math
+from typing import NamedTuple
+
+from tauwise_solver.kernel.bracket import bracket_of, narrow, propose, width
+from tauwise_solver.kernel.compilation import jitable
+from tauwise_solver.kernel.decision import (
+    Goal,
+    best_threshold,
+    errors_at,
+    is_bound,
+    objective_value,
+)
+from tauwise_solver.kernel.doubt import readings
+from tauwise_solver.kernel.dual import Vector, moved
+from tauwise_solver.kernel.problem import (
+    Problem,
+    Scores,
+    Solution,
+    Status,
+    margin,
+    sides_of,
+    with_tau,
+)
+from tauwise_solver.kernel.solve import NO_GUESS, solve
+
+LEAST_TAU, GREATEST_TAU = 1e-3, 1e3
+_STEPS_EACH_WAY = 9
+_TIE = 1e-9
+_CROSSING_TOLERANCE = 1e-12
+_VALLEY_TOLERANCE = 1e-5
+_GOLDEN = (3 - math.sqrt(5)) / 2
+
+
+class Trial(NamedTuple):
+    """The model trained at one τ."""
+
+    log_tau: float
+    objective_value: float
+    """At the cut 0; infinite where there is no fit, and NaN where the solve did not converge."""
+    threshold: float
+    """Its best threshold. Where this passes through 0, τ alone does the threshold's job."""
+    scores: Scores
+    point: Vector
+
+
+@jitable
+def best_tau_of_max_margin(problem: Problem, goal: Goal, solution: Solution) -> Trial:
+    """τ only slides the cut along one direction (proposition 3.1), so nothing is solved again."""
+    minority, majority = sides_of(problem)
+    scores = solution.scores
+    upper, lower = margin(minority) - scores.midpoint, margin(majority) + scores.midpoint
+    cut = _judge(problem, goal, 0.0, scores, solution).threshold - scores.midpoint
+    ideal = (upper - cut) / (lower + cut) * margin(majority) - minority.offset
+    best = Trial(0.0, math.inf, math.nan, scores, NO_GUESS)
+    for tau in (1.0, ideal, LEAST_TAU, GREATEST_TAU):
+        stretch = (tau + minority.offset + margin(majority)) / (upper + lower)
+        if LEAST_TAU <= tau <= GREATEST_TAU and stretch > 0:
+            moved = Scores(
+                stretch * lower - margin(majority),
+                stretch * scores.shift,
+                stretch * scores.std_minority,
+                stretch * scores.std_majority,
+                0.0,
+                0.0,
+            )
+            best = _better(best, _judge(problem, goal, math.log(tau), moved, solution))
+    return best
+
+
+@jitable
+def search_tau(problem: Problem, goal: Goal, guess: Vector) -> Trial:
+    """Scan, then refine. The curve can have two valleys, and a heavy penalty makes them narrow."""
+    grid = _scan(problem, goal, guess)
+    trials = [grid[0]]
+    for i in range(1, len(grid)):
+        if grid[i - 1].threshold * grid[i].threshold < 0:
+            trials.append(_crossing(problem, goal, grid[i - 1], grid[i]))
+        trials.append(grid[i])
+
+    best = grid[_STEPS_EACH_WAY]
+    for i, trial in enumerate(trials):
+        left, right = trials[max(i - 1, 0)], trials[min(i + 1, len(trials) - 1)]
+        lowest = trial.objective_value <= min(left.objective_value, right.objective_value)
+        flat = max(left.objective_value, right.objective_value) <= trial.objective_value * (
+            1 + _TIE
+        )
+        # Where a bound is just met there is a cliff's edge, not a valley.
+        if lowest and not flat and not (is_bound(goal) and _is_crossing(trial)):
+            trial = _valley(problem, goal, left, trial, right)
+        best = _better(best, trial)
+    return best
+
+
+@jitable
+def _scan(problem: Problem, goal: Goal, guess: Vector) -> list[Trial]:
+    """Walk from τ = 1 out to both bounds, starting each solve from the trend of the last two."""
+    grid = [_train(problem, goal, 0.0, guess)] * (2 * _STEPS_EACH_WAY + 1)
+    for direction in (1, -1):
+        before = last = grid[_STEPS_EACH_WAY]
+        for step in range(1, _STEPS_EACH_WAY + 1):
+            log_tau = direction * math.log(GREATEST_TAU) * (step / _STEPS_EACH_WAY)
+            before, last = last, _train(problem, goal, log_tau, _trend(last, before, log_tau))
+            grid[_STEPS_EACH_WAY + direction * step] = last
+    return grid
+
+
+@jitable
+def _crossing(problem: Problem, goal: Goal, left: Trial, right: Trial) -> Trial:
+    """The τ between two trials at which the best threshold is 0."""
+    bracket = bracket_of(left.log_tau, left.threshold, right.log_tau, right.threshold)
+    latest, opposite = left, right
+    while width(bracket) > _CROSSING_TOLERANCE:
+        log_tau = propose(bracket, _CROSSING_TOLERANCE)
+        trial = _train(problem, goal, log_tau, _trend(latest, opposite, log_tau))
+        if _is_crossing(trial) or math.isnan(trial.threshold):
+            return trial
+        if (trial.threshold > 0) != (latest.threshold > 0):
+            opposite = latest
+        latest, bracket = trial, narrow(bracket, log_tau, trial.threshold)
+    return _better(latest, opposite)
+
+
+@jitable
+def _valley(problem: Problem, goal: Goal, left: Trial, best: Trial, right: Trial) -> Trial:
+    """Brent's minimisation: parabolas through the three best trials, else the golden section."""
+    low, high = left.log_tau, right.log_tau
+    second, third = (left, right) if left.objective_value < right.objective_value else (right, left)
+    step = earlier_step = high - low
+    while high - low > 3 * _VALLEY_TOLERANCE:
+        x = best.log_tau
+        wider_side = high - x if high - x > x - low else low - x
+        vertex = _vertex(best, second, third)
+        if low < vertex < high and abs(vertex - x) < 0.5 * abs(earlier_step):
+            earlier_step, step = step, vertex - x
+        else:
+            earlier_step, step = wider_side, _GOLDEN * wider_side
+        if abs(step) < _VALLEY_TOLERANCE or x in (low, high):
+            # From a bound of τ, this short step shows at once whether there is a valley inside.
+            step = math.copysign(_VALLEY_TOLERANCE, wider_side)
+        trial = _train(problem, goal, x + step, _trend(best, second, x + step))
+        if math.isnan(trial.objective_value):
+            return trial
+        if trial.objective_value < best.objective_value:
+            low, high = (x, high) if step > 0 else (low, x)
+            best, second, third = trial, best, second
+        else:
+            low, high = (low, x + step) if step > 0 else (x + step, high)
+            if trial.objective_value <= second.objective_value:
+                second, third = trial, second
+            elif trial.objective_value <= third.objective_value:
+                third = trial
+    return best
+
+
+@jitable
+def _vertex(a: Trial, b: Trial, c: Trial) -> float:
+    to_b, to_c = a.log_tau - b.log_tau, a.log_tau - c.log_tau
+    by_b, by_c = (
+        to_b * (a.objective_value - c.objective_value),
+        to_c * (a.objective_value - b.objective_value),
+    )
+    return a.log_tau - 0.5 * (to_b * by_b - to_c * by_c) / (by_b - by_c)
+
+
+@jitable
+def _train(problem: Problem, goal: Goal, log_tau: float, guess: Vector) -> Trial:
+    problem = with_tau(problem, math.exp(log_tau))
+    solution = solve(problem, guess)
+    if solution.status == Status.SOLVED:
+        return _judge(problem, goal, log_tau, solution.scores, solution)
+    # With β = 0 every row goes to the heavy class, so the threshold would have to go that way.
+    collapsed = solution.status == Status.DEGENERATE_FIT
+    threshold = problem.heavy.sign * math.inf if collapsed else math.nan
+    failed = solution.status == Status.NOT_CONVERGED
+    return Trial(log_tau, math.nan if failed else math.inf, threshold, solution.scores, NO_GUESS)
+
+
+@jitable
+def _judge(
+    problem: Problem, goal: Goal, log_tau: float, scores: Scores, solution: Solution
+) -> Trial:
+    expected, judged = readings(problem.spreads, solution.z, goal, scores)
+    at_zero = objective_value(goal, errors_at(judged, -judged.midpoint))
+    threshold = judged.midpoint + best_threshold(goal, judged)
+    return Trial(log_tau, at_zero, threshold, expected, solution.point)
+
+
+@jitable
+def _better(a: Trial, b: Trial) -> Trial:
+    """The better trial, a tie going to the τ nearer 1. A failed solve spoils the whole search."""
+    if math.isnan(a.objective_value) or a.objective_value < b.objective_value * (1 - _TIE):
+        return a
+    if math.isnan(b.objective_value) or b.objective_value < a.objective_value * (1 - _TIE):
+        return b
+    return a if abs(a.log_tau) <= abs(b.log_tau) else b
+
+
+@jitable
+def _is_crossing(trial: Trial) -> bool:
+    return abs(trial.threshold) < 1e-10 * trial.scores.std_majority
+
+
+@jitable
+def _trend(near: Trial, far: Trial, log_tau: float) -> Vector:
+    """The point at `log_tau`, on the line through two trials."""
+    share = (log_tau - near.log_tau) / (far.log_tau - near.log_tau)
+    a, b = near.point, far.point
+    if not abs(share) <= 2 or math.isnan(b[0]):
+        return a
+    return moved(a, moved(b, a, -1.0), share)

@@ -1,0 +1,111 @@
+"""A study's errors as its training set grows, and the search along them."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tauwise_solver.kernel.batch import Outcome
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.study import Study
+from tauwise_solver.theory.grid import Column, forecast_grid
+from tauwise_solver.theory.population import Population
+
+Growth = Literal["minority", "both"]
+Measure = Literal["balanced_error", "minority_error", "majority_error"]
+
+MOST_ROWS = 1e12
+_POINTS_PER_DECADE = 12
+_SPLITS = np.arange(1, 8) / 8
+# A dip shallower than this is the solver's rounding, and not worth a closer look.
+_NOISE = 1e-7
+
+
+@dataclass
+class LearningCurve:
+    """Its argument, the size, counts what grows: all rows, or the minority's."""
+
+    study: Study
+    population: Population
+    grow: Growth
+    measure: Measure
+    signal_factor: float = 1.0
+    beyond: "LearningCurve | None" = None
+    """The curve that takes over past the present size, if another does."""
+
+    @property
+    def present(self) -> float:
+        return self.population.n if self.grow == "both" else self.population.n_minority
+
+    def rows(self, sizes: Array) -> tuple[Array, Array]:
+        """Of both classes together, and of the minority."""
+        if self.grow == "both":
+            return sizes, sizes * self.population.n_minority / self.population.n
+        return sizes + self.population.n_majority, sizes
+
+    def limits(self) -> tuple[float, float]:
+        """From two minority rows, to as many as the majority has or `MOST_ROWS` in all."""
+        if self.grow == "both":
+            return math.ceil(2 * self.population.n / self.population.n_minority - 1e-9), MOST_ROWS
+        return 2, math.floor(self.population.n_majority + 1e-9)
+
+    def fits(self, n: Array, n_minority: Array) -> Column:
+        if self.beyond is None:
+            return self._own_fits(n, n_minority)
+        larger = n > self.population.n
+        outcomes = np.empty((len(Outcome._fields), len(n)))
+        outcomes[:, ~larger] = self._own_fits(n[~larger], n_minority[~larger])
+        outcomes[:, larger] = self.beyond.fits(n[larger], n_minority[larger])
+        return Outcome._make(outcomes)
+
+    def _own_fits(self, n: Array, n_minority: Array) -> Column:
+        return forecast_grid(
+            self.population,
+            self.study.learner,
+            self.study.objective,
+            n_minority=n_minority,
+            n_majority=n - n_minority,
+            signal_factor=self.signal_factor,
+        )
+
+    def errors(self, sizes: Array) -> Array:
+        """The measure at the recommended threshold; infinite where there is no fit."""
+        return self.errors_of(self.fits(*self.rows(sizes)))
+
+    def errors_of(self, fits: Column) -> Array:
+        share = {"minority_error": 1.0, "balanced_error": 0.5, "majority_error": 0.0}[self.measure]
+        errors = share * fits.threshold_minority_error + (1 - share) * fits.threshold_majority_error
+        return np.where(fits.status == 0, errors, np.inf)
+
+    def explore(self, target: float) -> tuple[Array, Array]:
+        """Whole sizes and their errors, with every dip and crossing of `target` found to the row.
+
+        Error can rise with size (it peaks where the rows stop being interpolated), and fits can
+        cease to exist, so the whole range is scanned before anything is narrowed down.
+        """
+        sizes = whole_sizes(*self.limits(), _POINTS_PER_DECADE)
+        errors = self.errors(sizes)
+        while True:
+            gaps = np.diff(sizes)
+            splitting = _unsettled(errors, target) & (gaps > np.maximum(1, 1e-9 * sizes[1:]))
+            if not splitting.any():
+                return sizes, errors
+            within = np.round(sizes[:-1][splitting, None] + gaps[splitting, None] * _SPLITS)
+            new = np.setdiff1d(within, sizes)
+            order = np.append(sizes, new).argsort()
+            sizes, errors = np.append(sizes, new)[order], np.append(errors, self.errors(new))[order]
+
+
+def whole_sizes(least: float, greatest: float, per_decade: int) -> Array:
+    points = 2 + int(per_decade * math.log10(greatest / least))
+    return np.unique(np.round(np.geomspace(least, greatest, points)))
+
+
+def _unsettled(errors: Array, target: float) -> Column:
+    """For each gap between sizes: does the curve cross the target in it, or dip beside it?"""
+    errors = np.minimum(errors, 2.0)
+    left, middle, right = errors[:-2], errors[1:-1], errors[2:]
+    dips = (middle <= np.minimum(left, right)) & (middle < np.maximum(left, right) - _NOISE)
+    beside_dip = np.append(dips, False) | np.append(False, dips)
+    return (np.diff(errors <= target) | beside_dip)[: len(errors) - 1]

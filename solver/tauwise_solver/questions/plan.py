@@ -1,0 +1,229 @@
+"""How many rows does a target error take?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tauwise_solver.answers.recommendation import Bounds, Caveat, Errors
+from tauwise_solver.kernel.batch import Outcome
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.questions.assessment import assess
+from tauwise_solver.questions.extrapolation import signals_giving, with_likely_shape
+from tauwise_solver.questions.learning_curve import Growth, LearningCurve, Measure, whole_sizes
+from tauwise_solver.questions.recommend import errors_of, finite, recommend
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.study import Isotropic, Objective, Profile, Study
+from tauwise_solver.theory.forecast import forecast, prevalence_of
+from tauwise_solver.theory.grid import Column, listed, with_unit_signal
+from tauwise_solver.theory.population import population_of
+
+MORE_ROWS = 100
+_FAR = 10
+
+Band = tuple[LearningCurve, LearningCurve]
+"""The best and the worst curve that a profile leaves plausible."""
+
+_BOTH_MUST_GROW = Caveat(
+    "minority_alone_falls_short",
+    "The target is missed even with as many minority rows as majority rows. Growing `both` "
+    "classes may reach it.",
+)
+_FAR_EXTRAPOLATION = Caveat(
+    "far_extrapolation",
+    f"The plan is more than {_FAR} times the size that was summarised, and signal in directions "
+    "that so few rows cannot show may decide it. Collect part of the rows, then plan again.",
+)
+
+
+@dataclass
+class Target:
+    """The error to reach at the recommended threshold."""
+
+    measure: Measure
+    value: float
+
+
+@dataclass
+class PlanQuestion:
+    study: Study
+    target: Target
+    grow: Growth = "both"
+
+
+@dataclass
+class Stage:
+    """A training set of one size."""
+
+    n: float
+    n_minority: float
+    threshold: float | None
+    """The recommended threshold at this size; null when it is infinite."""
+    errors: Errors
+    """At that threshold."""
+
+
+@dataclass
+class MoreRows:
+    """What a further batch of rows of one class would give. Null where there would be no fit."""
+
+    rows: int
+    """The size of the batch."""
+    minority: Stage | None
+    majority: Stage | None
+
+
+@dataclass
+class PlanInterval:
+    """90% intervals, each as [low, high]. An end is null where no size reaches the target."""
+
+    n: tuple[float | None, float | None]
+    n_minority: tuple[float | None, float | None]
+    floor: Bounds
+
+
+@dataclass
+class Curve:
+    """The learning curve, as columns. It covers the present size and the planned one."""
+
+    n: list[float]
+    n_minority: list[float]
+    error: list[float | None]
+    """The target's measure at the recommended threshold; null where there is no fit."""
+    low: list[float | None] | None
+    """For a profile, the lower end of a 90% interval on `error`; otherwise null."""
+    high: list[float | None] | None
+
+
+@dataclass
+class Plan:
+    """The least training set that reaches a target."""
+
+    attainable: bool
+    n: float | None
+    """The least number of rows in all, which may be fewer than there are; null if unattainable."""
+    n_minority: float | None
+    """The minority's rows among them. When both classes grow it is n·π, not rounded."""
+    floor: float
+    """The least value of the target's measure at any size. Growing only the minority stops at the
+    majority's size."""
+    interval: PlanInterval | None
+    """For a profile; otherwise null."""
+    target: Target
+    grow: Growth
+    present: Stage | None
+    """The dataset as sent; null if it has no fit."""
+    planned: Stage | None
+    """The dataset at `n`; null if unattainable."""
+    more_rows: MoreRows
+    curve: Curve
+    warnings: list[Caveat]
+
+
+def plan(question: PlanQuestion) -> Plan:
+    study, target = question.study, question.target
+    if isinstance(study.dataset, Isotropic) and not study.dataset.counted:
+        message = "A plan counts rows. Give `n` and `d`, not `delta`."
+        raise Refusal("contradictory_fields", "dataset.delta", message)
+    population = population_of(study.dataset)
+    curve = LearningCurve(study, population, question.grow, target.measure)
+    n, n_minority = np.array([population.n]), np.array([population.n_minority])
+    present, band = _stage(curve, n, n_minority), None
+    if present and isinstance(study.dataset, Profile):
+        curve, band = _extrapolated(curve)
+
+    sizes, errors = curve.explore(target.value)
+    if np.isinf(errors).all():
+        forecast(population, study.learner, study.objective)  # Its refusal says what to send.
+    least = _least(sizes, errors, target.value)
+    planned = _stage(curve, *curve.rows(np.array([least]))) if least else None
+    more_rows = MoreRows(
+        MORE_ROWS,
+        _stage(curve, n + MORE_ROWS, n_minority + MORE_ROWS),
+        _stage(curve, n + MORE_ROWS, n_minority),
+    )
+    return Plan(
+        planned is not None,
+        planned.n if planned else None,
+        planned.n_minority if planned else None,
+        float(errors.min()),
+        _interval(band, target.value) if band else None,
+        target,
+        question.grow,
+        present,
+        planned,
+        more_rows,
+        _drawn(curve, band, least),
+        _caveats(curve, sizes, errors <= target.value, present),
+    )
+
+
+def _least(sizes: Array, errors: Array, target: float) -> float | None:
+    reaching = sizes[errors <= target]
+    return float(reaching[0]) if len(reaching) else None
+
+
+def _stage(curve: LearningCurve, n: Array, n_minority: Array) -> Stage | None:
+    fit = Outcome._make(column.item() for column in curve.fits(n, n_minority))
+    if fit.status:
+        return None
+    rows, minority = n.item(), n_minority.item()
+    grown = replace(curve.population, n_minority=minority, n_majority=rows - minority)
+    prevalence = prevalence_of(grown, curve.study.objective)
+    errors = errors_of(fit.threshold_minority_error, fit.threshold_majority_error, prevalence)
+    return Stage(rows, minority, finite(fit.midpoint + fit.cut), errors)
+
+
+def _extrapolated(curve: LearningCurve) -> tuple[LearningCurve, Band | None]:
+    """For a profile: the curves through its present error, and through that interval's ends.
+
+    Each has the measured shape up to the present size, and the likely one beyond it.
+    """
+    errors = recommend(replace(curve.study, objective=Objective())).recommended.threshold.errors
+    ends = errors.interval.balanced if errors.interval else ()
+    halves = []
+    for population in (with_unit_signal(curve.population), with_likely_shape(curve.population)):
+        signals = signals_giving([errors.balanced, *ends], population, curve.study.learner)
+        if signals is None:
+            return curve, None
+        halves.append([replace(curve, population=population, signal_factor=s) for s in signals])
+    likely, *band = (replace(below, beyond=above) for below, above in zip(*halves, strict=True))
+    return likely, (band[0], band[1]) if band else None
+
+
+def _interval(band: Band, target: float) -> PlanInterval:
+    ends = []
+    for curve in band:
+        sizes, errors = curve.explore(target)
+        least = _least(sizes, errors, target)
+        rows = [column.item() for column in curve.rows(np.array([least]))] if least else [None] * 2
+        ends.append((*rows, min(float(errors.min()), 1.0)))
+    return PlanInterval(*zip(*ends, strict=True))
+
+
+def _drawn(curve: LearningCurve, band: Band | None, least: float | None) -> Curve:
+    marks = [curve.present, least] if least else [curve.present]
+    lower, upper = curve.limits()
+    reach = min(upper, max(marks) * (10 if least else 1000))
+    sizes = np.union1d(whole_sizes(max(lower, min(marks) / 10), reach, 20), marks)
+    n, n_minority = curve.rows(sizes)
+    low, high = (listed(end.errors(sizes)) for end in band) if band else (None, None)
+    return Curve(n.tolist(), n_minority.tolist(), listed(curve.errors(sizes)), low, high)
+
+
+def _caveats(
+    curve: LearningCurve, sizes: Array, met: Column, present: Stage | None
+) -> list[Caveat]:
+    found = assess(curve.study).warnings if present else []
+    if not met.any():
+        return [*found, _BOTH_MUST_GROW] if curve.grow == "minority" else found
+    first = met.argmax()
+    if not met[first:].all():
+        n, _ = curve.rows(sizes[first:][~met[first:]])
+        message = (
+            f"With {n[0]:,.0f} rows in all the target is missed again, or this learner has no fit. "
+            "More rows are not always better for it: /v1/tune finds a steadier one."
+        )
+        found.append(Caveat("target_lost_again", message))
+    if isinstance(curve.study.dataset, Profile) and sizes[first] > _FAR * curve.present:
+        found.append(_FAR_EXTRAPOLATION)
+    return found

@@ -1,0 +1,194 @@
+"""Vary one or two inputs of a study, and forecast every point."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtr
+
+from tauwise_solver.answers.sweep import Axis, Columns, Sweep
+from tauwise_solver.kernel.batch import FIND_TAU, Outcome
+from tauwise_solver.kernel.problem import Array, Loss, Status
+from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
+from tauwise_solver.questions.calibration import confidences, mixture_of
+from tauwise_solver.study import Isotropic, Profile, Study
+from tauwise_solver.theory.forecast import prevalence_of, separability_threshold
+from tauwise_solver.theory.grid import Column, forecast_grid, listed, with_unit_signal
+from tauwise_solver.theory.miscalibration import Miscalibration, miscalibration
+from tauwise_solver.theory.population import Population, population_of
+
+_FAILURES = [status.name.lower() for status in Status if status]
+_STATUSES = np.array(["ok", *_FAILURES, "invalid_value", "too_few_minority_rows"], dtype=object)
+_INVALID, _TOO_FEW = len(Status), len(Status) + 1
+_REGIMES = np.array(["non_separable", "separable", None])
+# The integrands of this many points stay in the processor's cache.
+_POINTS_AT_ONCE = 32
+
+
+@dataclass
+class SweepQuestion:
+    study: Study
+    axes: list[Axis]
+    holds_minority_rows: bool = False
+    """Whether the minority's count, and not its share, stays as it is when n varies."""
+    with_tau: bool = True
+    with_calibration: bool = False
+    left_out: tuple[str, ...] = ()
+    """The varied inputs whose value in `study` is only a stand-in."""
+
+    @property
+    def points(self) -> int:
+        return int(np.prod([len(axis.values) for axis in self.axes]))
+
+
+def sweep(question: SweepQuestion) -> Sweep:
+    study, axes = question.study, question.axes
+    population = population_of(study.dataset)
+    base = _inputs_of(study, population)
+    meshes = np.meshgrid(*(np.array(axis.values) for axis in axes), indexing="ij")
+    varied: dict[str, Array] = {a.input: m.ravel() for a, m in zip(axes, meshes, strict=True)}
+    if "signal" in varied:
+        population = with_unit_signal(population)
+    n, n_minority, d = _sizes(question, population, varied)
+    codes = _check_sizes(study, n, n_minority, d)
+
+    columns = {name: column for name, column in varied.items() if name in ("tau", "C")}
+    columns |= {"n_minority": n_minority, "n_majority": n - n_minority}
+    columns["dimension_factor"] = d / population.d
+    columns["signal_factor"] = varied.get("signal", np.ones_like(n))
+    valid = codes == 0
+    columns = {name: column[valid] for name, column in columns.items()}
+    extras = FIND_TAU if question.with_tau else 0
+    solved = forecast_grid(population, study.learner, study.objective, extras, **columns)
+    codes[valid] = solved.status
+    fits = solved if valid.all() else Outcome._make(_scatter(np.array(solved), valid))
+
+    results = dict(_forecasts(fits, question.with_tau))
+    if question.with_calibration:
+        counts: Column = {"n_minority": n_minority, "n_majority": n - n_minority}
+        prevalence = prevalence_of(replace(population, **counts), study.objective)
+        signal = varied.get("signal", population.mahalanobis_signal)
+        results |= _calibration(fits, codes == 0, prevalence, signal)
+    threshold: Column = separability_threshold(fits, population)
+    return Sweep(
+        axes,
+        {name: None if name in question.left_out else base[name] for name in varied},
+        {name: column.tolist() for name, column in varied.items()},
+        Columns(
+            _STATUSES[codes].tolist(),
+            _REGIMES[np.where(valid, fits.separable, 2).astype(int)].tolist(),
+            listed(threshold),
+            **{name: listed(np.where(codes, np.nan, value)) for name, value in results.items()},
+        ),
+        _boundary(axes, meshes, (n / d / threshold).reshape(meshes[0].shape)),
+    )
+
+
+def _inputs_of(study: Study, population: Population) -> dict[str, float | None]:
+    return {
+        "pi": population.n_minority / population.n,
+        "n": population.n,
+        "n_minority": population.n_minority,
+        "d": population.d,
+        "delta": population.n / population.d,
+        "signal": population.mahalanobis_signal,
+        "tau": study.learner.tau,
+        "C": study.learner.C,
+    }
+
+
+def _sizes(
+    question: SweepQuestion, population: Population, varied: dict[str, Array]
+) -> tuple[Array, Array, Array]:
+    """n, the minority's rows and d at each point."""
+    ones = np.ones(question.points)
+    d = varied.get("d", population.d * ones)
+    if "n" in varied:
+        n = varied["n"]
+    elif "delta" in varied:
+        n = varied["delta"] * d
+    elif "n_minority" in varied and "pi" in varied:
+        n = varied["n_minority"] / varied["pi"]
+    elif "n_minority" in varied and isinstance(question.study.dataset, Profile):
+        n = varied["n_minority"] + population.n_majority
+    else:
+        n = population.n * ones
+
+    if "n_minority" in varied:
+        return n, varied["n_minority"], d
+    if question.holds_minority_rows and "pi" not in varied:
+        return n, population.n_minority * ones, d
+    return n, n * varied.get("pi", population.n_minority / population.n), d
+
+
+def _check_sizes(study: Study, n: Array, n_minority: Array, d: Array) -> Column:
+    """The status of each point whose inputs contradict each other, and 0 for the rest."""
+    codes = np.zeros(len(n), dtype=int)
+    if not isinstance(study.dataset, Isotropic) or study.dataset.counted:
+        codes[n_minority < 2 - 1e-12] = _TOO_FEW
+    share = n_minority / n
+    codes[(share > 0.5 + 1e-15) | (share < 1e-9 - 1e-21) | (n / d > 1e12)] = _INVALID
+    return codes
+
+
+def _scatter(rows: Array, where: Column) -> Array:
+    """`rows` at the points `where`, and NaN at the others."""
+    spread = np.full((len(rows), len(where)), np.nan)
+    spread[:, where] = rows
+    return spread
+
+
+def _forecasts(fits: Column, with_tau: bool) -> Iterator[tuple[str, Array]]:
+    hard = fits.loss == Loss.MAX_MARGIN
+    unit = np.where(hard, fits.norm, 1.0)
+    yield "rho", fits.rho
+    yield "beta0", fits.midpoint / unit
+    yield "norm", fits.norm / unit
+    yield "kappa", np.where(hard, 1 / unit, np.nan)
+    yield "auc", ndtr(2 * fits.shift / np.hypot(fits.std_minority, fits.std_majority))
+    yield "threshold", fits.midpoint + fits.cut
+    errors = {
+        "": (fits.minority_error, fits.majority_error),
+        "threshold_": (fits.threshold_minority_error, fits.threshold_majority_error),
+    }
+    if with_tau:
+        yield "best_tau", np.exp(fits.log_tau).clip(LEAST_TAU, GREATEST_TAU)
+        errors["tau_"] = fits.tau_minority_error, fits.tau_majority_error
+    for prefix, (minority, majority) in errors.items():
+        yield f"{prefix}minority_error", minority
+        yield f"{prefix}majority_error", majority
+        yield f"{prefix}balanced_error", (minority + majority) / 2
+
+
+def _calibration(
+    fits: Column, solved: Column, prevalence: Column, signal: Column
+) -> dict[str, Array]:
+    table = np.array(np.broadcast_arrays(prevalence, signal, *fits))[:, solved]
+    metrics = np.empty((len(Miscalibration._fields), table.shape[1], 3))
+    for start in range(0, table.shape[1], _POINTS_AT_ONCE):
+        part = slice(start, start + _POINTS_AT_ONCE)
+        prevalence, signal, *outcome = table[:, part, None]
+        fit = Outcome._make(outcome)
+        slopes, centres = (np.hstack(tuple(rows)) for rows in confidences(fit, prevalence))
+        metrics[:, part] = miscalibration(mixture_of(fit, prevalence), signal, slopes, centres)
+    return {
+        prefix + name: column
+        for i, prefix in enumerate(("", "rebalanced_"))
+        for name, column in zip(
+            Miscalibration._fields, _scatter(metrics[..., i], solved), strict=True
+        )
+    }
+
+
+def _boundary(axes: list[Axis], meshes: tuple[Array, ...], load: Array) -> dict[str, list[float]]:
+    """Where `load`, which is n/d over its threshold, passes 1 between neighbours on any axis."""
+    points = []
+    for along in range(len(axes)):
+        grid = np.moveaxis(np.array([*meshes, load]), along + 1, -1)
+        before, after = grid[..., :-1], grid[..., 1:]
+        crosses = ((before[-1] < 1) != (after[-1] < 1)) & np.isfinite(before[-1] + after[-1])
+        before, after = before[:, crosses], after[:, crosses]
+        share = (1 - before[-1]) / (after[-1] - before[-1])
+        points.append((before + share * (after - before))[:-1])
+    found = np.unique(np.hstack(points), axis=1)
+    return {axis.input: column.tolist() for axis, column in zip(axes, found, strict=True)}

@@ -1,0 +1,188 @@
+"""Choose C and the class weight by forecasting every pair on a grid."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tauwise_solver.answers.recommendation import Caveat, Recommendation
+from tauwise_solver.kernel.problem import Array, Status
+from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.study import Isotropic, Learner, PerClass, Study
+from tauwise_solver.theory.forecast import COLLAPSE_MARGIN
+from tauwise_solver.theory.grid import Column, forecast_grid, listed
+from tauwise_solver.theory.population import Population, population_of
+
+Mask = NDArray[np.bool_]
+
+# C times the features' summed variance does not depend on their units.
+_LEAST_SCALED_C, _PLAIN_SCALED_C, _GREATEST_SCALED_C = 1e-3, 30.0, 1e6
+# Beside columns in far larger units, the quietest count once C times their variance is this.
+_QUIETEST_SCALED_C = 10.0
+_ROUND_C = np.array([float(f"{digit}e{power}") for power in range(-18, 18) for digit in (1, 2, 5)])
+# Optimisers stop within about 1e-3 of the right scores, which must be small beside their spread.
+# At the other end, on separable rows, the loss is so flat that they stop far from its minimum.
+_LEAST_STD, _GREATEST_STD = 0.05, 2.5
+# Classes that lie far apart need wider scores, so that limit rises until it costs at most this.
+_COST_OF_CAUTION = 2.5e-3
+# The rows that lie exactly on the hinge's margins fix its intercept. They vanish abruptly
+# as C falls, so a fit must also exist this many steps down the grid, at a quarter of C or less.
+_LEAST_MARGIN_ROWS, _CLEARANCE = 10, 2
+# A tie is a difference below both: in the objective's value, and as a share of it.
+_TIE, _RELATIVE_TIE = 5e-4, 0.01
+
+_NOTHING_TO_TUNE = Caveat(
+    "nothing_to_tune",
+    "`max_margin` has no C and ignores class weights. Tune `hinge` for a soft margin.",
+)
+
+
+@dataclass
+class TuningCurve:
+    """The forecasts for one class weight, along the grid of C."""
+
+    name: str
+    """`unweighted`, `balanced`, `halfway` for the square root of the balanced ratio, or, for the
+    hinge, `nearly_balanced` for four fifths of it."""
+    class_weight: PerClass
+    loss: list[float | None]
+    """The objective at the recommended threshold, as a number to minimise; null with no fit.
+    For a profile it takes it that there is a signal, so it can differ from the errors forecast."""
+    eligible: list[bool]
+    """False where a real optimiser could not be trusted to give the model that is forecast."""
+
+
+@dataclass
+class Search:
+    """Every pair that was tried."""
+
+    measure: str
+    """What each curve's `loss` is."""
+    C: list[float]
+    curves: list[TuningCurve]
+    chosen_curve: int
+    """The position in `curves` of the chosen class weight."""
+    chosen_point: int
+    """The position in `C` of the chosen C."""
+
+
+@dataclass
+class Tuning(Recommendation):
+    """The recommendation for the best learner. Train `learner`, then apply the threshold."""
+
+    search: Search | None
+    """Null for `max_margin`, which has nothing to tune."""
+
+
+_MEASURES = {
+    "balanced_error": "balanced error",
+    "cost": "cost, as a share of that of getting every row wrong",
+    "recall": "majority error",
+    "false_positive_rate": "minority error",
+    "f1": "1 − F1",
+}
+
+
+def tune(study: Study) -> Tuning:
+    """The learner's kind (logistic for `auto`), τ and offsets are kept; C and weights are not."""
+    if study.learner.kind == "max_margin":
+        answer = Tuning(**vars(recommend(study)), search=None)
+        answer.warnings.append(_NOTHING_TO_TUNE)
+        return answer
+    if isinstance(study.dataset, Isotropic) and not study.dataset.counted:
+        message = "The best `C` depends on the number of rows. Give `n` and `d`, not `delta`."
+        raise Refusal("contradictory_fields", "dataset.delta", message)
+    kind = "logistic" if study.learner.kind == "auto" else study.learner.kind
+    learner = replace(study.learner, kind=kind)
+    search = _search(replace(study, learner=learner))
+    best = replace(
+        learner,
+        C=search.C[search.chosen_point],
+        class_weight=search.curves[search.chosen_curve].class_weight,
+    )
+    return Tuning(**vars(recommend(replace(study, learner=best))), search=search)
+
+
+def _search(study: Study) -> Search:
+    population = population_of(study.dataset)
+    variance = float(population.variances @ population.dimensions)
+    C, weightings = _grid(population, variance), _weightings(population, study.learner)
+    grid = partial(
+        forecast_grid,
+        population,
+        study.learner,
+        study.objective,
+        C=C,
+        weight_minority=np.array([[weights.minority] for weights in weightings.values()]),
+        weight_majority=np.array([[weights.majority] for weights in weightings.values()]),
+    )
+    fits, conditions = grid(), []
+    if study.learner.kind == "hinge":
+        conditions = _hinge_conditions(population, fits, grid(signal_factor=COLLAPSE_MARGIN))
+    loss, eligible = fits.threshold_objective, _eligible(fits, conditions)
+    # With no fit anywhere every pair ties, and the recommendation for the plainest says why.
+    curve, point = _plainest_best(np.where(eligible, loss, np.inf), C * variance)
+    curves = [
+        TuningCurve(name, weights, listed(loss[i]), eligible[i].tolist())
+        for i, (name, weights) in enumerate(weightings.items())
+    ]
+    return Search(_MEASURES[study.objective.kind], C.tolist(), curves, curve, point)
+
+
+def _grid(population: Population, variance: float) -> Array:
+    # The loss is a sum over rows, so more of them need a smaller C for the same shrinkage.
+    least = _LEAST_SCALED_C * min(1.0, 100 / population.n_minority) / variance
+    greatest = _GREATEST_SCALED_C / variance
+    if population.n > population.dimensions.sum():
+        greatest = max(greatest, _QUIETEST_SCALED_C / population.variances.min())
+    first, last = np.searchsorted(_ROUND_C, [least, greatest])
+    return _ROUND_C[min(first, len(_ROUND_C) - 1) : last + 1]
+
+
+def _weightings(population: Population, learner: Learner) -> dict[str, PerClass]:
+    """Plainest first. The weights average 1 over the rows, as scikit-learn's `balanced` do."""
+    imbalance = population.n_majority / population.n_minority
+    ratios = {"balanced": imbalance, "halfway": math.sqrt(imbalance)} if imbalance != 1 else {}
+    if learner.kind == "hinge":
+        # Unequal totals keep part of the majority on its margin, and so allow any small C.
+        ratios["nearly_balanced"] = 0.8 * imbalance
+    weightings = {"unweighted": PerClass(1.0, 1.0)}
+    for name, ratio in ratios.items():
+        majority = population.n / (ratio * population.n_minority + population.n_majority)
+        weightings[name] = PerClass(ratio * majority, majority)
+    return weightings
+
+
+def _hinge_conditions(population: Population, fits: Column, with_less_signal: Column) -> list[Mask]:
+    """Clear of a collapse to β = 0, and with enough rows on the margins to fix the intercept."""
+    variances, dimensions = population.variances, population.dimensions
+    margin_rows = variances / (variances + fits.z[..., None]) @ dimensions
+    enough = min(_LEAST_MARGIN_ROWS, dimensions.sum() / 2, population.n_minority)
+    clear = np.zeros(fits.z.shape, dtype=bool)
+    clear[:, _CLEARANCE:] = fits.status[:, :-_CLEARANCE] == 0
+    return [with_less_signal.status != Status.DEGENERATE_FIT, clear, margin_rows >= enough]
+
+
+def _eligible(fits: Column, conditions: list[Mask]) -> Mask:
+    """Each condition is dropped if no pair meets it along with those before it."""
+    loss, std = fits.threshold_objective, np.sqrt(fits.std_minority * fits.std_majority)
+    eligible: Mask = np.isfinite(loss)
+    for condition in [*conditions, std >= _LEAST_STD]:
+        if (eligible & condition).any():
+            eligible &= condition
+    if eligible.any():
+        flatness = np.where(fits.separable == 0, 0, std)
+        good = eligible & (loss <= loss[eligible].min() + _COST_OF_CAUTION)
+        eligible &= flatness <= max(_GREATEST_STD, flatness[good].min())
+    return eligible
+
+
+def _plainest_best(loss: Array, scaled_C: Array) -> tuple[int, int]:
+    """Of the pairs that tie for the least loss: the first weighting, then the most ordinary C."""
+    ties = loss <= loss.min() + min(_TIE, _RELATIVE_TIE * loss.min())
+    curve = int(ties.any(axis=1).argmax())
+    oddness = np.abs(np.log(scaled_C / _PLAIN_SCALED_C))
+    return curve, int(np.where(ties[curve], oddness, np.inf).argmin())

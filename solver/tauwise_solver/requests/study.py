@@ -1,0 +1,47 @@
+"""The body of /v1/recommend, which other routes extend."""
+
+from tauwise_solver.requests.base import Model, contradiction, missing
+from tauwise_solver.requests.dataset import DatasetInput
+from tauwise_solver.requests.learner import LearnerInput
+from tauwise_solver.requests.objective import ObjectiveInput
+from tauwise_solver.study import Isotropic, Learner, Objective, Profile, Study
+
+
+class StudyRequest(Model):
+    """Subclass this, add fields, and write `question()` in terms of `study()`."""
+
+    dataset: DatasetInput
+    """The training data: `isotropic` (the default kind), `spectrum` or `profile`."""
+    learner: LearnerInput | None = None
+    """How the model is trained. The default is `auto`; a profile needs an explicit learner."""
+    objective: ObjectiveInput | None = None
+    """What the recommendation should achieve. The default is the least balanced error."""
+
+    def study(self) -> Study:
+        return self.study_with(self.learner.learner() if self.learner else Learner())
+
+    def study_with(self, learner: Learner) -> Study:
+        dataset = self.dataset.dataset()
+        if isinstance(dataset, Profile) and not (
+            self.learner and "kind" in self.learner.model_fields_set
+        ):
+            raise missing(
+                "learner",
+                'A profile needs the learner that you will train: {"kind": "logistic", "C": 1.0} '
+                "is scikit-learn's LogisticRegression().",
+            )
+        if isinstance(dataset, Isotropic) and not dataset.counted and learner.C is not None:
+            raise contradiction(
+                "dataset.delta",
+                "The effect of `C` depends on the number of rows. Give `n` and `d`, not `delta`.",
+            )
+        return Study(
+            dataset, learner, self.objective.objective() if self.objective else Objective()
+        )
+
+
+class RecommendRequest(StudyRequest):
+    """A learner trained on a dataset and judged by an objective."""
+
+    def question(self) -> Study:
+        return self.study()

@@ -1,0 +1,147 @@
+"""Plans the repeats of an experiment and sums them up. `trial` runs one."""
+
+import math
+from dataclasses import dataclass, replace
+from statistics import fmean, stdev
+
+from tauwise_solver.answers.recommendation import Caveat, Errors, Recommendation
+from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.simulation.answer import (
+    Comparison,
+    SimulatedErrors,
+    SimulatedParameters,
+    SimulatedRepair,
+    SimulatedRepairs,
+    Simulation,
+)
+from tauwise_solver.study import Component, Dataset, Isotropic, Profile, Spectrum, Study
+from tauwise_solver.theory.population import population_of
+
+Measurements = dict[str, float]
+"""What one fitted model gave, by name."""
+
+FLOPS = 2e10
+"""Per second: a slow core's rate in matrix products."""
+STEPS = {"square": 2, "logistic": 12, "squared_hinge": 12, "hinge": 20, "max_margin": 15}
+"""About how many linear systems a fit solves."""
+
+
+@dataclass
+class Experiment:
+    study: Study
+    repeats: int
+    seed: int
+
+
+@dataclass
+class Design:
+    """An experiment, with the classes to draw from and the forecast for them."""
+
+    experiment: Experiment
+    dataset: Spectrum
+    forecast: Recommendation
+
+    @property
+    def d(self) -> float:
+        return sum(component.dimensions for component in self.dataset.components)
+
+    @property
+    def seconds(self) -> float:
+        """A generous estimate of the CPU time of all repeats."""
+        n, d, kind = self.dataset.n, self.d, self.forecast.learner.kind
+        rank = min(n, d)
+        step = (n * rank**2 + rank**3 / 3) / FLOPS + 1e-8 * n * (rank + 30) + 2e-4
+        fits = 1 if kind == "max_margin" else 2
+        drawing = 3e-8 * n * d + (4 * d * n**2 / FLOPS if d > n else 0)
+        return self.experiment.repeats * (drawing + fits * STEPS[kind] * step)
+
+    @property
+    def memory_bytes(self) -> float:
+        n, d = self.dataset.n, self.d
+        return 8 * (3 * n * d + 3 * min(n, d) ** 2 + 30 * n + 8 * d)
+
+
+def design(experiment: Experiment) -> Design:
+    """Raises the refusals of `recommend`, so that a fit that does not exist is never tried."""
+    dataset = _in_whole_numbers(experiment.study.dataset)
+    return Design(experiment, dataset, recommend(replace(experiment.study, dataset=dataset)))
+
+
+def _in_whole_numbers(dataset: Dataset) -> Spectrum:
+    if isinstance(dataset, Isotropic) and not dataset.counted:
+        message = "A simulation draws real rows. Give `n` and `d`, not `delta`."
+        raise Refusal("missing_field", "dataset.n", message)
+    population = population_of(dataset)
+    components = tuple(
+        Component(variance, max(1, round(dimensions)), math.sqrt(signal_squared))
+        for variance, dimensions, signal_squared in population.blocks.tolist()
+    )
+    minority, majority = round(population.n_minority), round(population.n_majority)
+    return Spectrum(minority + majority, minority, components)
+
+
+def conclude(design: Design, trials: list[Measurements | None]) -> Simulation:
+    """The answer, from every repeat's measurements; None stands for a dataset with no fit."""
+    fitted = [trial for trial in trials if trial is not None]
+    if not fitted:
+        raise Refusal(
+            "no_fit",
+            "learner",
+            "None of the drawn datasets had a unique fit, though large ones do in theory. "
+            "Give the learner a moderate `C`, or move n/d away from the separability threshold.",
+        )
+
+    def compare(name: str, theory: float) -> Comparison:
+        values = [trial[name] for trial in fitted]
+        error = stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
+        return Comparison(theory, fmean(values), error)
+
+    def errors(model: str, theory: Errors) -> SimulatedErrors:
+        return SimulatedErrors(
+            compare(f"{model}.minority", theory.minority),
+            compare(f"{model}.majority", theory.majority),
+            compare(f"{model}.balanced", theory.balanced),
+        )
+
+    forecast = design.forecast
+    parameters, threshold = forecast.parameters, forecast.recommended.threshold
+    tau = forecast.recommended.tau
+    return Simulation(
+        dataset=design.dataset,
+        learner=forecast.learner,
+        seed=design.experiment.seed,
+        repeats=len(trials),
+        fitted=len(fitted),
+        parameters=SimulatedParameters(
+            rho=compare("rho", parameters.rho),
+            beta0=compare("beta0", parameters.beta0),
+            norm=compare("norm", parameters.norm),
+            kappa=None if parameters.kappa is None else compare("kappa", parameters.kappa),
+        ),
+        auc=compare("auc", forecast.auc),
+        errors=errors("trained", forecast.errors),
+        recommended=SimulatedRepairs(
+            threshold=SimulatedRepair(threshold.value, errors("threshold", threshold.errors)),
+            tau=SimulatedRepair(tau.value, errors("tau", tau.errors)),
+        ),
+        warnings=[*forecast.warnings, *_caveats(design, unfitted=len(trials) - len(fitted))],
+    )
+
+
+def _caveats(design: Design, unfitted: int) -> list[Caveat]:
+    caveats = []
+    if unfitted:
+        message = (
+            f"{unfitted} of the drawn datasets had no unique fit, as trained or with the "
+            "recommended τ. The means leave them out, and so may be biased."
+        )
+        caveats.append(Caveat("repeats_without_fit", message))
+    if isinstance(design.experiment.study.dataset, Profile):
+        message = (
+            "The rows were drawn from Gaussian classes that share the profile's fitted spectrum. "
+            "`theory` is the forecast for those. The profile's own forecast also allows for the "
+            "classes' different spreads."
+        )
+        caveats.append(Caveat("gaussian_stand_in", message))
+    return caveats

@@ -1,0 +1,80 @@
+"""One repeat of an experiment: draw, fit, measure."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtr
+
+from tauwise_solver.simulation.convex import Array, NoFit
+from tauwise_solver.simulation.experiment import Design, Measurements
+from tauwise_solver.simulation.fitting import Fit, Fitter
+from tauwise_solver.study import Spectrum
+
+
+@dataclass
+class Classes:
+    """x | y ~ N(y·mean, diag(spread²))."""
+
+    mean: Array
+    spread: Array
+
+    @classmethod
+    def of(cls, dataset: Spectrum) -> "Classes":
+        parts = dataset.components
+        counts = [int(part.dimensions) for part in parts]
+        mean = np.repeat([part.signal / math.sqrt(part.dimensions) for part in parts], counts)
+        return cls(mean, np.repeat([math.sqrt(part.variance) for part in parts], counts))
+
+    def draw(self, labels: Array, random: np.random.Generator) -> Array:
+        features = random.standard_normal((len(labels), len(self.mean)))
+        features *= self.spread
+        features += np.outer(labels, self.mean)
+        return features
+
+    def scores(self, fit: Fit) -> tuple[float, float]:
+        """Half the distance between the classes' mean scores, and the scores' spread."""
+        return float(fit.weights @ self.mean), float(np.linalg.norm(fit.weights * self.spread))
+
+    def errors(self, model: str, fit: Fit, threshold: float) -> Measurements:
+        half, std = self.scores(fit)
+        minority = float(ndtr((threshold - fit.intercept - half) / std))
+        majority = float(ndtr((fit.intercept - half - threshold) / std))
+        return {
+            f"{model}.minority": minority,
+            f"{model}.majority": majority,
+            f"{model}.balanced": (minority + majority) / 2,
+        }
+
+
+def run_trial(design: Design, repeat: int) -> Measurements | None:
+    """Depends on the seed and the repeat's number alone, so repeats can run anywhere."""
+    dataset, learner = design.dataset, design.forecast.learner
+    threshold, tau = design.forecast.recommended.threshold, design.forecast.recommended.tau.value
+    classes = Classes.of(dataset)
+    labels = np.where(np.arange(dataset.n) < dataset.n_minority, 1.0, -1.0)
+    random = np.random.default_rng([design.experiment.seed, repeat])
+    fitter = Fitter(classes.draw(labels, random), labels)
+    try:
+        fit = fitter.fit(learner)
+        refit = fit if tau == learner.tau else fitter.fit(replace(learner, tau=tau))
+    except NoFit:
+        return None
+
+    half, std = classes.scores(fit)
+    if std == 0 or classes.scores(refit)[1] == 0:
+        return None
+    norm, signal = float(np.linalg.norm(fit.weights)), float(np.linalg.norm(classes.mean))
+    unit = norm if learner.kind == "max_margin" else 1.0
+    infinite = math.inf if threshold.always == "majority" else -math.inf
+    cut = infinite if threshold.value is None else threshold.value
+    return {
+        "rho": half / (norm * signal) if signal else 0.0,
+        "beta0": fit.intercept / unit,
+        "norm": norm / unit,
+        "kappa": 1 / norm,
+        "auc": float(ndtr(math.sqrt(2) * half / std)),
+        **classes.errors("trained", fit, 0.0),
+        **classes.errors("threshold", fit, cut),
+        **classes.errors("tau", refit, 0.0),
+    }

@@ -1,0 +1,56 @@
+import asyncio
+import time
+
+import pytest
+
+from tauwise_service.cache.tiers import Cache
+from tauwise_service.executors import CostClass, Executors, Overloaded
+from tauwise_service.settings import Settings
+
+
+@pytest.fixture
+def memo():
+    executors = Executors(Settings(heavy_queue=1))
+    yield Cache(10_000, None, executors)
+    executors.close()
+
+
+def together(*awaitables):
+    async def gather():
+        return await asyncio.gather(*awaitables, return_exceptions=True)
+
+    return asyncio.run(gather())
+
+
+def test_equal_requests_in_flight_are_solved_once(memo):
+    calls = []
+
+    def solve():
+        calls.append(time.sleep(0.02))
+        return b"answer"
+
+    results = together(*(memo.answer(b"key", CostClass.HEAVY, solve) for _ in range(20)))
+    assert len(calls) == 1
+    assert [body for body, _ in results] == [b"answer"] * 20
+
+
+def test_a_failure_reaches_all_who_wait_and_is_not_kept(memo):
+    results = together(*(memo.answer(b"key", CostClass.LIGHT, lambda: 1 / 0) for _ in range(2)))
+    assert [type(result) for result in results] == [ZeroDivisionError] * 2
+    assert together(memo.answer(b"key", CostClass.LIGHT, lambda: b"ok")) == [(b"ok", "solver")]
+
+
+def test_a_full_heavy_lane_sheds_and_leaves_the_light_one_open(memo):
+    weights = [CostClass.HEAVY] * 3 + [CostClass.LIGHT]
+    results = together(*(memo.answer(b"%d" % i, w, lambda: b"") for i, w in enumerate(weights)))
+    assert [isinstance(result, Overloaded) for result in results] == [False, False, True, False]
+
+
+def test_the_cache_is_bounded_by_bytes_and_drops_the_oldest(memo):
+    def source(key, size=1000):
+        return together(memo.answer(key, CostClass.INLINE, lambda: bytes(size)))[0][1]
+
+    for index in range(20):
+        source(b"%d" % index)
+    assert (source(b"19"), source(b"0")) == ("memory", "solver")
+    assert [source(b"huge", 20_000) for _ in range(2)] == ["solver", "solver"]
