@@ -1,26 +1,81 @@
-"""Real datasets for the accuracy benchmarks: a folder of .npz files, and draws from them.
+"""Real datasets for the accuracy benchmarks, and draws from them.
 
-Each file holds `X`, `y` (1 for the class to use as the minority) and, optionally, a `scale` that
-multiplies X.
+A folder holds .npz files, each with `X`, `y` (1 for the class to use as the minority) and,
+optionally, a `scale` that multiplies X. It may have these folders within it:
+
+    tables/       the public files named in `TABLES`, as they are published
+    many/         .npz files whose `y` has many classes
+    multilabel/   .npz files with a matrix `Y` of 0, 1 and −1 for unknown
+    grouped/      .npz files that add `groups`
 """
 
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+from sklearn.datasets import load_digits
 
 Features = NDArray[np.float64]
 Labels = NDArray[np.int_]
+Datasets = dict[str, tuple[Features, Labels]]
 
 
-def load_folder(folder: Path) -> dict[str, tuple[Features, Labels]]:
-    datasets = {}
-    for path in sorted(folder.glob("*.npz")):
-        with np.load(path) as arrays:
-            X = arrays["X"].astype(float) * arrays.get("scale", 1.0)
-            datasets[path.stem] = X, arrays["y"].astype(int)
+class Table(NamedTuple):
+    file: str
+    label: str | None
+    """None for the last column of a file with no header."""
+    dropped: tuple[str | int, ...] = ()
+    separator: str = ","
+
+
+_CAUSES = ("TWF", "HDF", "PWF", "OSF", "RNF")
+TABLES = {
+    "telco": Table("Telco-Customer-Churn.csv", "Churn", ("customerID",)),
+    "stroke": Table("healthcare-dataset-stroke-data.csv", "stroke", ("id",)),
+    "bank": Table("bank-original.csv", "y", separator=";"),
+    "wisconsin": Table("wisc_bc_data.csv", "diagnosis", ("id",)),
+    "pima": Table("pima-indians-diabetes.csv", None),
+    "oil_spill": Table("oil-spill.csv", None, (0,)),
+    "mammography": Table("mammography.csv", None),
+    "default": Table("Default.xlsx", "default", ("Unnamed: 0",)),
+    "heart": Table("Heart.csv", "AHD", ("Unnamed: 0",)),
+    "heart_failure": Table("heart_failure_clinical_records_dataset.csv", "DEATH_EVENT"),
+    "machines": Table("ai4i2020.csv", "Machine_failure", ("UDI", "Product ID", *_CAUSES)),
+    "machines_flagged": Table("ai4i2020.csv", "Machine_failure", ("UDI", "Product ID")),
+}
+
+
+def load_folder(folder: Path) -> Datasets:
+    datasets = {name: (X, arrays["y"].astype(int)) for name, X, arrays in _archives(folder)}
     if not datasets:
         raise SystemExit(f"No .npz files in {folder}.")
+    return datasets
+
+
+def load_tables(folder: Path) -> Datasets:
+    """Unscaled: numbers as they stand, with medians in the gaps, and a column for each word."""
+    return {
+        name: _table(folder / "tables" / table.file, table)
+        for name, table in TABLES.items()
+        if (folder / "tables" / table.file).exists()
+    }
+
+
+def load_derived(folder: Path) -> Datasets:
+    """Further problems of two classes, cut from the other kinds of dataset."""
+    images, digits = load_digits(return_X_y=True)
+    datasets = {"digits_odd": (images, digits % 2), "digits_8_or_9": (images, 1 * (digits >= 8))}
+    for name, X, arrays in _archives(folder / "many"):
+        datasets[f"{name}_every_fourth"] = X, 1 * (arrays["y"] % 4 == 0)
+    for name, X, arrays in _archives(folder / "multilabel"):
+        Y = arrays["Y"].astype(int)
+        for column in np.argsort(-np.sum(Y == 1, axis=0), kind="stable")[1:7:2]:
+            known = Y[:, column] >= 0
+            datasets[f"{name}_{column}"] = X[known], Y[known, column]
+    for name, X, arrays in _archives(folder / "grouped"):
+        datasets[f"{name}_rows"] = X, arrays["y"].astype(int)
     return datasets
 
 
@@ -32,3 +87,26 @@ def draw(
     for label, count in ((1, n_minority), (0, n_majority)):
         training[rng.choice(np.flatnonzero(y == label), count, replace=False)] = True
     return X[training], y[training], X[~training], y[~training]
+
+
+def _archives(folder: Path) -> list[tuple[str, Features, dict[str, Any]]]:
+    found = []
+    for path in sorted(folder.glob("*.npz")):
+        with np.load(path) as archive:
+            arrays = dict(archive)
+        found.append((path.stem, arrays.pop("X").astype(float) * arrays.get("scale", 1.0), arrays))
+    return found
+
+
+def _table(path: Path, table: Table) -> tuple[Features, Labels]:
+    if path.suffix == ".xlsx":
+        frame = pd.read_excel(path)
+    else:
+        header = 0 if table.label else None
+        frame = pd.read_csv(path, sep=table.separator, header=header, na_values=" ")
+    label = table.label or frame.columns[-1]
+    frame = frame.drop(columns=list(table.dropped)).dropna(subset=[label])
+    labels = frame.pop(label)
+    features = pd.get_dummies(frame, drop_first=True).astype(float)
+    rarer = labels.value_counts().index[-1]
+    return features.fillna(features.median()).to_numpy(), (labels == rarer).to_numpy(dtype=int)
