@@ -1,0 +1,28 @@
+"""Every number that was chosen by its results on real data, rather than derived."""
+
+from typing import NamedTuple
+
+
+class Constants(NamedTuple):
+    # Tuning. C times the features' summed variance does not depend on their units.
+    plain_scaled_C: float = 30.0
+    """Ties go to the scaled C nearest this."""
+    quietest_scaled_C: float = 10.0
+    """Beside far larger columns, the quietest count once C times their variance is this."""
+    least_std: float = 0.05
+    """Optimisers stop within about 1e-3 of the right scores, which must be small beside this."""
+    greatest_std: float = 2.5
+    """On separable rows, wider scores make the loss so flat that optimisers stop far short."""
+    cost_of_caution: float = 2.5e-3
+    """Classes far apart need wider scores, so that limit rises until it costs at most this."""
+    least_margin_rows: float = 10
+    """The rows that lie exactly on the hinge's margins fix its intercept."""
+    clearance: int = 2
+    """Those rows vanish abruptly as C falls, so a fit must also exist this many steps lower."""
+    collapse_margin: float = 0.75
+    """A hinge that would collapse to β = 0 at this share of its signal may do so on a sample."""
+    recipe_tie: float = 1e-3
+    """Recipes whose objectives differ by less than this tie, and the mildest is taken."""
+
+
+CONSTANTS = Constants()
