@@ -1,0 +1,105 @@
+"""Which rows must be left out together, and how much each row counts."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from tauwise._errors import DataError
+from tauwise.summary.labels import distinct, is_missing, one_per_row
+
+Codes = NDArray[np.intp]
+
+# Beyond this many columns two rows are never equal by chance.
+_NARROW = 200
+# A row repeats by chance if, were its columns independent, this many of it would be expected.
+_EXPECTED_BY_CHANCE = 0.05
+
+
+def codes_of(groups: Any, rows: int) -> Codes | None:
+    """Each row's group, numbered from 0. A row whose group is missing is a group by itself."""
+    if groups is None:
+        return None
+    found, codes = distinct(one_per_row(groups, rows, "groups"))
+    alone = np.array([is_missing(group) for group in found])[codes]
+    return _renumbered(np.where(alone, -1 - np.arange(rows), codes))
+
+
+def weights_of(sample_weight: Any, rows: int) -> NDArray[np.float64] | None:
+    """The rows' weights, checked."""
+    if sample_weight is None:
+        return None
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(rows, sample_weight)
+    values = one_per_row(sample_weight, rows, "sample_weight")
+    try:
+        weights = values.astype(float)
+    except (TypeError, ValueError) as error:
+        message = f"sample_weight is not numeric ({error})."
+        raise DataError("not_numeric", "sample_weight", message) from None
+    if (wrong := ~np.isfinite(weights) | (weights < 0)).any():
+        row = wrong.argmax()
+        message = f"Row {row} (counting from 0) has the weight {weights[row]:g}. Give 0 or more."
+        raise DataError("not_finite", "sample_weight", message)
+    if not weights.any():
+        message = "Every sample_weight is zero. At least one row of each class must count."
+        raise DataError("one_class", "sample_weight", message)
+    return weights
+
+
+def units_of(matrix: Any, of_row: Codes, groups: Codes | None) -> Codes | None:
+    """The groups, joined wherever a row has a copy. None if every row stands alone.
+
+    Args:
+        matrix: the rows, as an array of numbers or in CSR form.
+        of_row: each row's class. Equal rows of different classes are no copies.
+        groups: from `codes_of`.
+    """
+    return joined(groups, _copies(matrix, of_row))
+
+
+def joined(groups: Codes | None, copies: Codes) -> Codes | None:
+    """The smallest units that split neither a group nor a set of copies."""
+    rows = len(copies)
+    if groups is None:
+        units = copies
+    else:
+        links = sparse.coo_array((np.ones(rows), (groups, rows + copies)), shape=(2 * rows,) * 2)
+        units = _renumbered(connected_components(links, directed=False)[1][groups])
+    return units if units.max() < rows - 1 else None
+
+
+def _copies(matrix: Any, of_row: Codes) -> Codes:
+    """A number for each row, shared by its copies.
+
+    In a table of a few discrete columns most rows repeat, and new rows will repeat them too. Those
+    are independent examples, and leaving them out together would forecast unseen patterns only.
+    """
+    rows, columns = matrix.shape
+    if sparse.issparse(matrix):
+        ends = zip(matrix.indptr[:-1].tolist(), matrix.indptr[1:].tolist(), strict=True)
+        cells = (matrix.indices[a:b].tobytes() + matrix.data[a:b].tobytes() for a, b in ends)
+    else:
+        cells = (row.tobytes() for row in matrix)
+    copies = _renumbered(np.fromiter(map(hash, cells), np.intp, rows) ^ of_row)
+    repeated = np.flatnonzero(np.bincount(copies)[copies] > 1)
+    if not len(repeated) or columns > _NARROW:
+        return copies
+
+    expected = np.full(len(repeated), float(rows))
+    for column in range(columns):
+        values = matrix[:, [column]]
+        values = values.toarray() if sparse.issparse(values) else values
+        _, places, counts = np.unique(values.ravel(), return_inverse=True, return_counts=True)
+        expected *= counts[places[repeated]] / rows
+    by_chance = repeated[expected >= _EXPECTED_BY_CHANCE]
+    copies[by_chance] = -1 - by_chance
+    return _renumbered(copies)
+
+
+def _renumbered(codes: Codes) -> Codes:
+    """From 0, in the order of first appearance."""
+    _, first, places = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[places]
