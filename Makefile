@@ -21,7 +21,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed
 
 openapi: .venv/installed-dev
-	$(BIN)/python -m tauwise_api.openapi > openapi.yaml
+	$(BIN)/python -m tauwise_api > openapi.yaml
 
 lock:
 	uv pip compile -q --universal --no-header pyproject.toml -o requirements.txt

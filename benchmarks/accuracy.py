@@ -20,9 +20,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.corpus import Features, Labels, draw, load_folder
 from benchmarks.paired import Figures, estimator_of, profile_of, timed
 from benchmarks.rivals import ClassScores, cross_validated, platt_threshold, tuned_threshold
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Learner, Objective, PerClass, Study
+from tauwise_solver.study import Learner, Objective, Study
 from tauwise_solver.warmup import warm_up
 
 # C is in units of 1/v, where v is the summed variance of the training columns.

@@ -14,6 +14,7 @@ from typing import get_args
 import numpy as np
 
 from tauwise_solver.kernel.batch import CHECK_RESIDUAL, FIND_TAU
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import (
     Component,
@@ -23,7 +24,6 @@ from tauwise_solver.study import (
     LearnerKind,
     Objective,
     ObjectiveKind,
-    PerClass,
     Spectrum,
     Study,
 )

@@ -19,11 +19,11 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 import tauwise
-from tauwise_api.routers.multiclass import MulticlassRequest
 from tauwise_solver.multiclass.answer import MulticlassForecast
 from tauwise_solver.multiclass.forecast import forecast_multiclass
 from tauwise_solver.multiclass.model import Array
 from tauwise_solver.refusal import Refusal
+from tauwise_solver.requests.multiclass import MulticlassRequest
 
 Labels = NDArray[np.integer]
 

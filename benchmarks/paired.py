@@ -14,8 +14,10 @@ from threadpoolctl import threadpool_limits
 
 import tauwise
 from benchmarks.corpus import Features, Labels, load_folder
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.requests.profile import ProfileInput
-from tauwise_solver.study import Learner, PerClass, Profile
+from tauwise_solver.study import Learner
+from tauwise_solver.summaries import Profile
 from tauwise_solver.warmup import warm_up
 
 Figures = dict[str, float]

@@ -21,18 +21,15 @@ import psutil
 import uvloop
 
 from benchmarks.load import connect, serving
-from tauwise_api.catalogue import all_routes
-from tauwise_api.problems import EXPECTED, problem_of
-from tauwise_api.route import QuestionRoute
-from tauwise_api.routers.batch import answer_batch
-from tauwise_service.cache.tiers import to_json
+from tauwise_solver.ask import QUESTIONS, ask
+from tauwise_solver.encoding import to_json
+from tauwise_solver.refusal import Refusal
+from tests.support.routes import examples_of
 
 CONNECTIONS = 16
 SAMPLES = 10
 ALLOWED_GROWTH = 0.05
 """Of memory, over the second half of the run. The cache fills in the first."""
-
-QUESTIONS = {route.path: route for route in all_routes() if isinstance(route, QuestionRoute)}
 
 
 @dataclass
@@ -57,16 +54,17 @@ def random_study(rng: random.Random, penalised: bool) -> dict[str, Any]:
 
 
 def solved(path: str, request: object) -> Case:
-    route, body = QUESTIONS[path], orjson.dumps(request)
+    body = orjson.dumps(request)
     try:
-        return Case(path, body, route.compute(route.question_in(body)))
-    except EXPECTED as error:
-        return Case(path, body, to_json(problem_of(error).document))
+        return Case(path, body, ask(path.removeprefix("/v1/"), body))
+    except Refusal as refusal:
+        return Case(path, body, to_json(refusal.document))
 
 
 def cases(rng: random.Random) -> Iterator[Case]:
     """Half are repeats, among them every route's examples; the rest are new, a few invalid."""
-    popular = [solved(path, body) for path, r in QUESTIONS.items() for body in r.examples.values()]
+    paths = [f"/v1/{name}" for name in QUESTIONS]
+    popular = [solved(path, body) for path in paths for body in examples_of(path).values()]
     popular += [solved("/v1/recommend", random_study(rng, i % 2 == 0)) for i in range(500)]
     while True:
         draw = rng.random()
@@ -74,8 +72,8 @@ def cases(rng: random.Random) -> Iterator[Case]:
         if draw < 0.5:
             yield rng.choice(popular)
         elif draw < 0.505:
-            body = orjson.dumps({"requests": [random_study(rng, False) for _ in range(10)]})
-            yield Case("/v1/recommend/batch", body, answer_batch(body)[0])
+            studies = [random_study(rng, False) for _ in range(10)]
+            yield solved("/v1/recommend/batch", {"requests": studies})
         elif draw < 0.55:
             yield solved("/v1/recommend", study | {rng.choice(["learner", "lerner"]): draw})
         elif draw < 0.65:

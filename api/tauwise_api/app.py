@@ -2,25 +2,28 @@
 
 import gc
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
+from functools import cache, partial
+from importlib.metadata import version
 
 from fastapi import FastAPI
+from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tauwise_api.catalogue import all_routes, route_modules
 from tauwise_api.gateway import Gateway
-from tauwise_api.openapi import document
+from tauwise_api.openapi import INTRODUCTION, document, operation_id
 from tauwise_api.problems import HttpError
-from tauwise_api.route import Route
+from tauwise_api.routers import explorer, jobs, operations, questions, recommend, uploads
 from tauwise_service import logs
 from tauwise_service.resources import Resources, open_resources
 from tauwise_service.settings import Settings, load_settings
 from tauwise_solver.warmup import warm_up
+
+ROUTERS = [part.router for part in (recommend, questions, uploads, jobs, operations, explorer)]
 
 
 def create_app(settings: Settings, *, may_fork: bool = False) -> FastAPI:
@@ -33,21 +36,20 @@ def create_app(settings: Settings, *, may_fork: bool = False) -> FastAPI:
 
     app: FastAPI = FastAPIOffline(
         title="tauwise",
+        version=version("tauwise-server"),
+        description=INTRODUCTION,
+        license_info={"name": "MIT", "identifier": "MIT"},
+        generate_unique_id_function=operation_id,
         lifespan=lifespan,
         redoc_url=None,
         static_url="/docs/assets",
         # By default the page sends the API's address to an outside validator.
         swagger_ui_parameters={"validatorUrl": None},
     )
-    app.openapi = cache(document)  # type: ignore[method-assign]
-    by_path: dict[str, dict[str, Route]] = {}
-    for route in all_routes():
-        by_path.setdefault(route.path, {})[route.method] = route
-    for path, by_method in by_path.items():
-        app.add_route(path, _dispatcher(path, by_method), list(by_method), include_in_schema=False)
-    for module in route_modules():
-        if hasattr(module, "mount"):
-            module.mount(app)
+    app.openapi = cache(partial(document, app))  # type: ignore[method-assign]
+    for router in ROUTERS:
+        app.include_router(router)
+    app.mount("/explorer", explorer.files)
     app.add_exception_handler(HTTPException, _send_routing_problem)
     app.add_middleware(Gateway, settings=settings)
     return app
@@ -67,20 +69,18 @@ def create_server_app() -> FastAPI:
     return app
 
 
-def _dispatcher(path: str, by_method: dict[str, Route]) -> Callable[[Request], Awaitable[Response]]:
-    """One endpoint for all of a path's methods, so that a 405 lists them all in `Allow`."""
-
-    async def dispatch(request: Request) -> Response:
-        request.scope["route_name"] = path
-        method = "GET" if request.method == "HEAD" else request.method
-        return await by_method[method].handle(request)
-
-    return dispatch
-
-
-async def _send_routing_problem(_: Request, error: Exception) -> Response:
+async def _send_routing_problem(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "bad_request")
     detail = f"{error.detail}. /docs lists the routes and their methods."
-    problem = HttpError(error.status_code, code, detail, headers=dict(error.headers or {}))
-    return problem.response()
+    headers = dict(error.headers or {})
+    if isinstance(matched := request.scope.get("route"), APIRoute) and "Allow" in headers:
+        headers["Allow"] = _methods_at(matched.path)
+    return HttpError(error.status_code, code, detail, headers=headers).response()
+
+
+def _methods_at(path: str) -> str:
+    """FastAPI names only those of the first route that has the path."""
+    routes = [route for router in ROUTERS for route in router.routes if isinstance(route, APIRoute)]
+    methods = {method for route in routes if route.path == path for method in route.methods or ()}
+    return ", ".join(sorted(methods | {"HEAD"} if "GET" in methods else methods))

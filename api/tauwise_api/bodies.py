@@ -7,11 +7,10 @@ from contextlib import ExitStack
 from starlette.requests import Request
 
 from tauwise_api.problems import HttpError
+from tauwise_service.answering import SMALL_BYTES
 from tauwise_service.executors import Allowance
 from tauwise_service.settings import MIB
 
-SMALL_BYTES = 32 * 1024
-"""A body up to this size is parsed on the event loop, and is never turned away for memory."""
 IDLE_SECONDS = 30
 
 

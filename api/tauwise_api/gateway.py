@@ -7,6 +7,7 @@ import logging
 import os
 import re
 from time import perf_counter
+from typing import Any
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -62,7 +63,8 @@ class Gateway:
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         # Only names that the server chose become labels, so callers cannot add series or log text.
         method = scope["method"] if scope["method"] in METHODS else "OTHER"
-        route = scope.get("route_name", "other")
+        matched: Any = scope.get("route")
+        route = matched.path if getattr(matched, "include_in_schema", False) else "other"
         metrics.count_request(method, route, status, seconds)
         if self._logs_requests and route not in PROBES:
             ms = round(seconds * 1000, 3)

@@ -4,8 +4,6 @@ from functools import lru_cache
 
 from tauwise_api.problems import HttpError
 
-JSON = "application/json"
-
 
 @lru_cache(maxsize=128)
 def choose(accept: str, offered: tuple[str, ...]) -> str:

@@ -1,33 +1,14 @@
 """Errors as RFC 9457 problem documents."""
 
-from dataclasses import dataclass
-from http import HTTPStatus
-
 import orjson
 from starlette.responses import Response
 
 from tauwise_service import metrics
 from tauwise_service.executors import Overloaded
 from tauwise_service.jobs.records import JobsUnavailable
-from tauwise_solver.refusal import Refusal
+from tauwise_solver.refusal import INTERNAL_ERROR, Refusal, problem_document
 
 MEDIA_TYPE = "application/problem+json"
-
-
-@dataclass
-class ProblemDocument:
-    """Why there is no answer, and what to send instead (RFC 9457)."""
-
-    title: str
-    """The name of the HTTP status."""
-    status: int
-    """The HTTP status."""
-    code: str
-    """A stable name for programs, such as `invalid_value` or `not_separable`."""
-    field: str | None
-    """The dotted path of the input at fault, such as `dataset.pi`; null if no one input is."""
-    detail: str
-    """The cause and the remedy, for people."""
 
 
 class HttpError(Exception):
@@ -43,7 +24,7 @@ class HttpError(Exception):
         headers: dict[str, str] | None = None,
     ) -> None:
         super().__init__(status, code, detail)
-        self.document = ProblemDocument(HTTPStatus(status).phrase, status, code, field, detail)
+        self.document = problem_document(status, code, detail, field)
         self.headers = headers
 
     def response(self) -> Response:
@@ -59,11 +40,11 @@ def problem_of(error: Exception) -> HttpError:
         case HttpError():
             return error
         case Refusal():
-            return HttpError(422, error.code, error.message, field=error.field or None)
+            return HttpError(error.document.status, error.code, error.message, field=error.field)
         case Overloaded():
             detail = f"{error} Try again shortly."
             return HttpError(503, "overloaded", detail, headers={"Retry-After": "1"})
         case JobsUnavailable():
             detail = "Jobs need Redis, which is away or full. Try again shortly."
             return HttpError(503, "jobs_unavailable", detail, headers={"Retry-After": "2"})
-    return HttpError(500, "internal_error", "The server failed. Its log has the cause.")
+    return HttpError(500, INTERNAL_ERROR.code, INTERNAL_ERROR.detail)

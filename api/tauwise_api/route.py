@@ -1,236 +1,108 @@
-"""The kinds of route that a module in `api/routes` can declare.
+"""How one of the solver's questions becomes a route."""
 
-Such a module holds `ROUTES`, a list of these, which are served and documented; or a function
-`mount(app)`, for pages and static files; or both. Every path under /v1 gets keys, limits, logs and
-metrics without asking. `api/routes/recommend.py` is the example to copy.
-"""
-
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from functools import cache, partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, Generic, TypeVar
+from inspect import cleandoc
+from typing import Annotated, Any, get_type_hints
 
-from pydantic import BaseModel
-from starlette.requests import Request
-from starlette.responses import Response
+from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
 
-from tauwise_api import bodies, uploads
-from tauwise_api.job_state import accepted
-from tauwise_api.negotiation import JSON, choose
-from tauwise_api.validation import parse_json, parse_query
-from tauwise_service import metrics
-from tauwise_service.cache.tiers import key_of, to_json
-from tauwise_service.executors import CostClass
-from tauwise_service.jobs.records import Cost, Work
+from tauwise_api import bodies
+from tauwise_api.dependencies import Owner, PrefersJob, Running, resources_of
+from tauwise_api.negotiation import choose
+from tauwise_api.openapi import DescribedAs, accepted_as_job, answered_in, described, with_examples
+from tauwise_service import answering
+from tauwise_service.representations import JSON, media_types
 from tauwise_service.resources import Resources
-from tauwise_service.settings import MIB
-
-Q = TypeVar("Q")
-A = TypeVar("A")
-M = TypeVar("M", bound=BaseModel)
+from tauwise_solver.ask import QUESTIONS, REQUESTS
+from tauwise_solver.encoding import to_json
 
 
-def resources_of(request: Request) -> Resources:
-    resources: Resources = request.scope["state"]["resources"]
-    return resources
+class QuestionRoute(APIRoute):
+    """A route, named for a question, whose body is read within limits and passed on as it came.
 
-
-@dataclass(kw_only=True)
-class Route:
-    """What the API reference says about a route."""
-
-    path: str
-    summary: str
-    description: str
-    """Markdown; indentation is removed."""
-    answer: Any
-    """The answer's type, usually a dataclass whose attribute docstrings describe its fields."""
-    method: str = "POST"
-    status: int = 200
-    tag: str = "Questions"
-    request: type[BaseModel] | None = None
-    """The model of the JSON body."""
-    query: type[BaseModel] | None = None
-    """The model of the query string."""
-    examples: Mapping[str, Any] = field(default_factory=dict)
-    """Request bodies by title. The tests post each one and expect success."""
-    max_body_bytes: int = MIB
-
-    @property
-    def media_types(self) -> tuple[str, ...]:
-        return (JSON,)
-
-    async def handle(self, request: Request) -> Response:
-        raise NotImplementedError
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """A route goes to another process by name."""
-        return route_at, (self.method, self.path)
-
-
-@dataclass(kw_only=True)
-class PlainRoute(Route):
-    """A route that makes its own response."""
-
-    handler: Callable[[Request], Awaitable[Response]]
-
-    async def handle(self, request: Request) -> Response:
-        return await self.handler(request)
-
-
-@dataclass(kw_only=True)
-class BodyRoute(Route):
-    """A route that takes a JSON body."""
-
-    as_job: bool = False
-    """Whether `Prefer: respond-async` makes a job of it. With `status` 202 it always is one."""
-
-    async def handle(self, request: Request) -> Response:
-        with ExitStack() as held:
-            memory = resources_of(request).body_bytes
-            body = await bodies.read(request, self.max_body_bytes, memory, held)
-            if self.as_job and (self.status == 202 or _prefers_job(request)):
-                return await self._submit(request, body)
-            return await self.respond(request, body)
-
-    async def respond(self, request: Request, body: bytes) -> Response:
-        raise NotImplementedError
-
-    def work(self, body: bytes) -> Work:
-        """Validate the body and cut it into a job's parts; on the server, then on each worker."""
-        raise NotImplementedError
-
-    async def _submit(self, request: Request, body: bytes) -> Response:
-        resources = resources_of(request)
-        cost = await resources.executors.parsing.run(partial(self._cost, body))
-        return accepted(await resources.jobs.submit(self.path, body, cost, request.scope["owner"]))
-
-    def _cost(self, body: bytes) -> Cost:
-        return self.work(body).cost
-
-
-@dataclass(kw_only=True)
-class QuestionRoute(BodyRoute, Generic[Q, A]):
-    """A memoized call of the solver.
-
-    `request` needs a method `question()` that gives the argument of `solve`, a dataclass that
-    orjson can write. It runs on every request, hit or miss, so it should be quick. It and `solve`
-    decline by raising `Refusal`.
+    The solver validates it, which for a large one must not happen on the event loop.
     """
 
-    request: type[BaseModel]
-    solve: Callable[[Q], A]
-    weight: CostClass | Callable[[Q], CostClass] = CostClass.LIGHT
-    representations: Mapping[str, Callable[[Q, A], bytes]] = field(default_factory=dict)
-    """Other media types than JSON, each with the function that writes it."""
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle, limit = super().get_route_handler(), REQUESTS[self.name].max_bytes
 
-    @property
-    def media_types(self) -> tuple[str, ...]:
-        return (JSON, *self.representations)
+        async def read_then_handle(request: Request) -> Response:
+            with ExitStack() as held:
+                memory = (await resources_of(request)).body_bytes
+                body = await bodies.read(request, limit, memory, held)
+                return await handle(_Unparsed(request, body))
 
-    def question_in(self, body: bytes) -> Q:
-        question: Q = parse_json(self.request, body).question()  # type: ignore[attr-defined]
-        return question
+        return read_then_handle
 
-    async def respond(self, request: Request, body: bytes) -> Response:
-        # A route that is worth a job can make a large question of a small body, such as a grid.
-        if len(body) <= bodies.SMALL_BYTES and not self.as_job:
-            return await self.ask(request, self.question_in(body))
-        media_type, parsing = self._media_type(request), resources_of(request).executors.parsing
-        key, weight = await parsing.run(partial(self._identify_body, body, media_type))
-        compute = partial(self._compute_body, body, media_type)
-        return await self._memoized(request, media_type, key, weight, compute)
 
-    async def ask(self, request: Request, question: Q) -> Response:
-        media_type = self._media_type(request)
-        key, weight = self._identify(question, media_type)
-        compute = partial(self.compute, question, media_type)
-        return await self._memoized(request, media_type, key, weight, compute)
+class _Unparsed(Request):
+    def __init__(self, request: Request, body: bytes) -> None:
+        super().__init__(request.scope, request.receive)
+        # FastAPI would call an empty body missing, and the solver's message says more.
+        self._text = body or b" "
 
-    def work(self, body: bytes) -> Work:
-        question = self.question_in(body)
-        heavy = self._identify(question, JSON)[1] is CostClass.HEAVY
-        return Work(
-            Cost(1, result_bytes=(32 if heavy else 1) * MIB),
-            lambda *_: self.compute(question),
-            b"".join,
-        )
+    async def body(self) -> bytes:
+        return self._text
 
-    def compute(self, question: Q, media_type: str = JSON) -> bytes:
-        answer = self.solve(question)
-        if media_type == JSON:
-            return to_json(answer)
-        return self.representations[media_type](question, answer)
+    json = body
 
-    def _media_type(self, request: Request) -> str:
-        if not self.representations:
-            return JSON
-        return choose(request.headers.get("accept", ""), self.media_types)
 
-    def _identify(self, question: Q, media_type: str) -> tuple[bytes, CostClass]:
-        weight = self.weight(question) if callable(self.weight) else self.weight
-        if media_type != JSON:
-            weight = max(weight, CostClass.DRAWING if "image/" in media_type else CostClass.LIGHT)
-        return key_of(f"{self.path} {media_type}", question), weight
+def add_question(
+    router: APIRouter,
+    name: str,
+    *,
+    summary: str,
+    description: str,
+    examples: dict[str, Any],
+    may_be_job: bool = False,
+) -> None:
+    """Serve one of the solver's `QUESTIONS`. The tests post each example and expect an answer."""
+    question = QUESTIONS[name]
+    body_schema = DescribedAs(question.request), with_examples(examples)
+    answer = get_type_hints(question.solve)["return"]
 
-    # These two take the body, since it crosses to another process more cheaply than its question.
-    def _identify_body(self, body: bytes, media_type: str) -> tuple[bytes, CostClass]:
-        return self._identify(self.question_in(body), media_type)
-
-    def _compute_body(self, body: bytes, media_type: str) -> bytes:
-        return self.compute(self.question_in(body), media_type)
-
-    async def _memoized(
-        self,
-        request: Request,
-        media_type: str,
-        key: bytes,
-        weight: CostClass,
-        compute: Callable[[], bytes],
+    async def at_once(
+        body: Annotated[bytes, body_schema[0], body_schema[1]], request: Request
     ) -> Response:
-        body, source = await resources_of(request).cache.answer(key, weight, compute)
-        metrics.ANSWERS_FROM[source].inc()
-        headers = {"Cache-Status": "tauwise; fwd=miss" if source == "solver" else "tauwise; hit"}
-        if self.representations:
-            headers["Vary"] = "Accept"
-        return Response(body, headers=headers, media_type=media_type)
+        return await answered(request, name, body)
+
+    async def at_once_or_as_job(
+        body: Annotated[bytes, body_schema[0], body_schema[1]],
+        request: Request,
+        as_job: PrefersJob,
+        resources: Running,
+        owner: Owner,
+    ) -> Response:
+        if as_job:
+            return await accepted(resources, name, body, owner)
+        return await answered(request, name, body)
+
+    router.add_api_route(
+        f"/{name}",
+        at_once_or_as_job if may_be_job else at_once,
+        methods=["POST"],
+        name=name,
+        summary=summary,
+        description=cleandoc(description),
+        response_model=described(answer),
+        responses=answered_in(media_types(name)) | (accepted_as_job(answer) if may_be_job else {}),
+        route_class_override=QuestionRoute,
+    )
 
 
-@dataclass(kw_only=True)
-class UploadRoute(Route, Generic[M]):
-    """A route that takes a file, up to TAUWISE_MAX_UPLOAD_MIB. Nothing of it is kept.
-
-    The file is the body, or part of a form whose other fields join the query.
-    """
-
-    query: type[M]
-    process: Callable[[Path, M], object]
-    """Gets the temporary file, whose name says nothing, and the query; runs on a thread."""
-
-    async def handle(self, request: Request) -> Response:
-        resources = resources_of(request)
-        chunks = bodies.chunks(request, resources.settings.max_upload_mib * MIB)
-        with resources.uploads.take(), TemporaryDirectory(prefix="tauwise-") as folder:
-            path = Path(folder, "upload")
-            if uploads.is_form(request):
-                fields = await uploads.save_form(request, chunks, path)
-                query = parse_query(self.query, request.query_params, fields)
-            else:
-                query = parse_query(self.query, request.query_params)
-                await uploads.save_body(chunks, path)
-            body = await resources.executors.upload.run(lambda: to_json(self.process(path, query)))
-        return Response(body, headers={"Cache-Control": "no-store"}, media_type=JSON)
+async def answered(request: Request, name: str, body: bytes) -> Response:
+    """The answer in the form that the caller likes best."""
+    media_type, headers = JSON, {}
+    if len(offered := media_types(name)) > 1:
+        media_type = choose(",".join(request.headers.getlist("accept")), offered)
+        headers["Vary"] = "Accept"
+    content, source = await answering.answer(await resources_of(request), name, body, media_type)
+    headers["Cache-Status"] = "tauwise; fwd=miss" if source == "solver" else "tauwise; hit"
+    return Response(content, headers=headers, media_type=media_type)
 
 
-def _prefers_job(request: Request) -> bool:
-    return "respond-async" in ",".join(request.headers.getlist("prefer")).lower()
-
-
-@cache
-def route_at(method: str, path: str) -> Route:
-    from tauwise_api.catalogue import all_routes  # It imports the modules that import this one.
-
-    return next(route for route in all_routes() if (route.method, route.path) == (method, path))
+async def accepted(resources: Resources, name: str, body: bytes, owner: str) -> Response:
+    job = await answering.start_job(resources, name, body, owner)
+    return Response(to_json(job), 202, {"Location": f"/v1/jobs/{job.id}"}, JSON)

@@ -2,14 +2,21 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
+from tauwise_api import bodies
+from tauwise_api.dependencies import options_in
 from tauwise_api.problems import HttpError
+from tauwise_service.resources import Resources
+from tauwise_service.settings import MIB
+from tauwise_solver.requests.base import Options
 
 FORM = "multipart/form-data"
 MAX_FIELDS, MAX_FIELD_BYTES = 20, 64 * 1024
@@ -17,17 +24,36 @@ MAX_FIELDS, MAX_FIELD_BYTES = 20, 64 * 1024
 _HOW = "Send one file, as in `curl -F file=@data.csv -F label=y`."
 
 
-def is_form(request: Request) -> bool:
-    return request.headers.get("content-type", "").lower().startswith(FORM)
+_FILE = {"type": "string", "format": "binary"}
+_FORM = {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
+_CONTENT = {"application/octet-stream": {"schema": _FILE}, FORM: {"schema": _FORM}}
+FILE_BODY = {"requestBody": {"required": True, "content": _CONTENT}}
+"""For the reference, since a body that is streamed is not a parameter of its route."""
 
 
-async def save_body(body: AsyncGenerator[bytes], path: Path) -> None:
+@asynccontextmanager
+async def received(
+    request: Request, resources: Resources, model: type[Options]
+) -> AsyncIterator[tuple[Path, Options]]:
+    """A temporary file, whose name says nothing, and its options. They may also come in a form."""
+    chunks = bodies.chunks(request, resources.settings.max_upload_mib * MIB)
+    with resources.uploads.take(), TemporaryDirectory(prefix="tauwise-") as folder:
+        path = Path(folder, "upload")
+        if request.headers.get("content-type", "").lower().startswith(FORM):
+            options = options_in(model, request, await _save_form(request, chunks, path))
+        else:
+            options = options_in(model, request)
+            await _save_body(chunks, path)
+        yield path, options
+
+
+async def _save_body(body: AsyncGenerator[bytes], path: Path) -> None:
     with path.open("wb") as file:
         async for chunk in body:
             await asyncio.to_thread(file.write, chunk)
 
 
-async def save_form(
+async def _save_form(
     request: Request, body: AsyncGenerator[bytes], path: Path
 ) -> list[tuple[str, str]]:
     """Write the form's file to `path`, and return its other fields."""

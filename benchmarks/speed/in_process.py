@@ -10,19 +10,17 @@ from benchmarks.domain import ending, random_studies
 from benchmarks.speed import inputs, textbook
 from benchmarks.speed.inputs import Body
 from benchmarks.speed.table import Timing, baseline, costs, cpu_times, faster
-from tauwise_api.catalogue import all_routes
-from tauwise_api.route import QuestionRoute
+from tauwise_solver.ask import QUESTIONS
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.theory.forecast import forecast
 from tauwise_solver.theory.population import population_of
 
-ROUTES = {route.path: route for route in all_routes() if isinstance(route, QuestionRoute)}
 Job = tuple[Callable[[Any], object], list[Any]]
 
 
 def job(path: str, body: Callable[[], Body], count: int) -> Job:
-    route = ROUTES[path]
-    return route.solve, [route.question_in(orjson.dumps(body())) for _ in range(count)]
+    question = QUESTIONS[path.removeprefix("/v1/")]
+    return question.solve, [question.parse(orjson.dumps(body())) for _ in range(count)]
 
 
 def solver() -> None:

@@ -13,10 +13,9 @@ import tauwise
 from benchmarks.load import TAUWISE, free_port, running, serving
 from benchmarks.speed import inputs
 from benchmarks.speed.http import Load, send_all
-from benchmarks.speed.in_process import ROUTES
 from benchmarks.speed.inputs import Body
 from benchmarks.speed.table import Timing, baseline, costs, faster
-from tauwise_api.routers.batch import answer_batch
+from tauwise_solver.ask import BATCH, ask
 
 
 def workers() -> None:
@@ -71,17 +70,15 @@ def growth() -> None:
     """Each input at its usual size and at ten times that, with its traced peak memory."""
 
     def question(path: str, body: Callable[[int], Body]) -> Callable[[int], Callable[[], object]]:
-        route = ROUTES[path]
-
         def prepare(size: int) -> Callable[[], object]:
             sent = orjson.dumps(body(size))
-            return lambda: route.compute(route.question_in(sent))
+            return partial(ask, path.removeprefix("/v1/"), sent)
 
         return prepare
 
     def batch(size: int) -> Callable[[], object]:
         requests = [{"dataset": inputs.isotropic()} for _ in range(size)]
-        return partial(answer_batch, orjson.dumps({"requests": requests}))
+        return partial(ask, BATCH, orjson.dumps({"requests": requests}))
 
     def summary(n: int, d: int) -> Callable[[], object]:
         return partial(tauwise.summarize, *inputs.features(n, d, 50), progress=False)

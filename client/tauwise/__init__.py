@@ -1,6 +1,6 @@
 """Summarise a dataset and ask a tauwise service about it."""
 
-from tauwise._client import Client
+from tauwise._client import Client, InProcess
 from tauwise._errors import (
     DataError,
     RequestRefused,
@@ -13,6 +13,7 @@ from tauwise.summary.summarize import summarize
 __all__ = [
     "Client",
     "DataError",
+    "InProcess",
     "RequestRefused",
     "ServiceError",
     "TauwiseError",

@@ -7,12 +7,14 @@ import os
 import time
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, Self, cast
 from urllib.parse import quote
 
-from tauwise._connection import Connection
 from tauwise._errors import ServiceError
+from tauwise._http import HttpTransport
+from tauwise._transport import Call, Transport
 from tauwise.answers import Recommendation
 
 Fields = Mapping[str, Any]
@@ -43,10 +45,12 @@ class Client:
         timeout: float = 60.0,
         retries: int = 3,
     ) -> None:
-        self._connection = Connection(url, api_key, timeout, retries)
+        http = HttpTransport(url, api_key, timeout, retries)
+        self._transport: Transport = http
+        self._url = http.url
 
     def __repr__(self) -> str:
-        return f"Client({self._connection.url!r})"
+        return f"Client({self._url!r})"
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +60,7 @@ class Client:
 
     def close(self) -> None:
         """Close the open connections."""
-        self._connection.close()
+        self._transport.close()
 
     def recommend(
         self, dataset: Fields, learner: Fields | None = None, objective: Fields | None = None
@@ -122,8 +126,8 @@ class Client:
         self, route: str, format: Literal["svg", "png", "csv"] = "svg", **fields: Any
     ) -> bytes:
         """The answer of a route such as "sweep" as a figure or as CSV, given the route's body."""
-        headers = {"Accept": _MEDIA_TYPES[format]}
-        return self._connection.send("POST", f"/v1/{route}", fields, headers=headers).content
+        call = Call("POST", f"/v1/{route}", _json(fields), media_type=_MEDIA_TYPES[format])
+        return self._transport.send(call).content
 
     def upload(
         self,
@@ -135,13 +139,7 @@ class Client:
         **options: str | bool,
     ) -> Answer:
         """Send a whole file to be summarised. Warns of any column that the reader left out."""
-        lists = {"exclude": exclude, "keep": keep}
-        joined = {option: _csv_line(names) for option, names in lists.items() if names}
-        query = {"label": label, **joined, **options}
-        response = self._connection.send("POST", "/v1/profiles", Path(file), query=query)
-        for note in json.loads(response.headers.get("Tauwise-Notes", "[]")):
-            warnings.warn(note, stacklevel=2)
-        return _answer(response.content)
+        return self._upload("profiles", file, label=label, exclude=exclude, keep=keep, **options)
 
     def simulate(self, dataset: Fields, learner: Fields | None = None, **fields: Any) -> Answer:
         """Start a job that fits real models, with `repeats` and `seed`. `wait` takes its `id`."""
@@ -149,18 +147,15 @@ class Client:
 
     def submit(self, route: str, **fields: Any) -> Answer:
         """Start a long question, such as a large "sweep", as a job."""
-        headers = {"Prefer": "respond-async"}
-        return _answer(
-            self._connection.send("POST", f"/v1/{route}", fields, headers=headers).content
-        )
+        return self._send(Call("POST", f"/v1/{route}", _json(fields), as_job=True))
 
     def job(self, job_id: str) -> Answer:
         """A job's `status`, `progress` and, once it has succeeded, `result`."""
-        return _answer(self._connection.send("GET", _job_path(job_id)).content)
+        return self._send(Call("GET", _job_path(job_id)))
 
     def cancel(self, job_id: str) -> Answer:
         """Stop a job."""
-        return _answer(self._connection.send("DELETE", _job_path(job_id)).content)
+        return self._send(Call("DELETE", _job_path(job_id)))
 
     def wait(self, job_id: str, timeout: float = 600.0) -> Answer:
         """A job's result. Raises if it fails, is cancelled, or outlasts `timeout` seconds."""
@@ -182,18 +177,74 @@ class Client:
 
     def health(self) -> Answer:
         """Raises unless the service is running."""
-        return _answer(self._connection.send("GET", "/healthz").content)
+        return self._send(Call("GET", "/healthz"))
 
     def readiness(self) -> Answer:
         """Raises unless the service can take requests."""
-        return _answer(self._connection.send("GET", "/readyz").content)
+        return self._send(Call("GET", "/readyz"))
 
     def metrics(self) -> str:
         """The service's metrics, in Prometheus's text format."""
-        return self._connection.send("GET", "/metrics").text
+        return self._transport.send(Call("GET", "/metrics")).content.decode()
 
     def _ask(self, route: str, body: dict[str, Any]) -> Answer:
-        return _answer(self._connection.send("POST", f"/v1/{route}", body).content)
+        return self._send(Call("POST", f"/v1/{route}", _json(body)))
+
+    def _upload(self, route: str, file: str | os.PathLike[str], **options: Any) -> Answer:
+        for name in ("exclude", "keep"):
+            if names := options.pop(name, None):
+                options[name] = _csv_line(names)
+        return self._send(Call("POST", f"/v1/{route}", Path(file), options))
+
+    def _send(self, call: Call) -> Answer:
+        reply = self._transport.send(call)
+        for note in reply.notes:
+            warnings.warn(note, stacklevel=4)
+        try:
+            return dict(json.loads(reply.content))
+        except (TypeError, ValueError):
+            message = "The answer is not a JSON object. Check that the URL is a tauwise service's."
+            raise ServiceError("not_tauwise", None, message) from None
+
+
+class InProcess(Client):
+    """`Client`'s methods, answers and exceptions, from the solver in this process.
+
+    It needs the whole of tauwise installed, and no server. A job is run before its id is returned.
+    """
+
+    def __init__(self) -> None:
+        if not has_solver():
+            message = (
+                "Only tauwise's client is installed. Install the whole project with "
+                "`pip install .` in a checkout, or ask a service with `tauwise.Client(url)`."
+            )
+            raise ServiceError("no_solver", None, message)
+        from tauwise_service.in_process import InProcessTransport
+
+        self._transport = InProcessTransport()
+
+    def __repr__(self) -> str:
+        return "InProcess()"
+
+
+def has_solver() -> bool:
+    return find_spec("tauwise_service") is not None
+
+
+def connect(url: str | None = None, api_key: str | None = None) -> Client:
+    """The service at `url` or TAUWISE_URL; with neither, this process if it has the solver."""
+    local = not (url or os.environ.get("TAUWISE_URL")) and has_solver()
+    return InProcess() if local else Client(url, api_key)
+
+
+def _json(body: Fields) -> bytes:
+    return json.dumps(body, default=_plain).encode()
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's arrays and numbers, and mappings that are not dicts, as JSON's types."""
+    return value.tolist() if hasattr(value, "tolist") else dict(value)
 
 
 def _study(
@@ -211,11 +262,3 @@ def _csv_line(names: Sequence[str]) -> str:
 
 def _job_path(job_id: str) -> str:
     return f"/v1/jobs/{quote(job_id, safe='')}"
-
-
-def _answer(body: bytes) -> Answer:
-    try:
-        return dict(json.loads(body))
-    except (TypeError, ValueError):
-        message = "The answer is not a JSON object. Check that the URL is a tauwise service's."
-        raise ServiceError("not_tauwise", None, message) from None

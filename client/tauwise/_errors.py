@@ -1,5 +1,8 @@
 """The exceptions that the package raises."""
 
+from collections.abc import Mapping
+from typing import Any
+
 
 class TauwiseError(Exception):
     """A failure with a stable `code`, and the `field` at fault when there is one."""
@@ -31,6 +34,12 @@ class ServiceError(TauwiseError):
 
 class RequestRefused(ServiceError, ValueError):
     """The request is invalid or has no answer, so sending it again will not help."""
+
+
+def error_of(problem: Mapping[str, Any]) -> ServiceError:
+    """The exception for a problem document."""
+    kind = RequestRefused if problem["status"] in (400, 413, 422) else ServiceError
+    return kind(problem["code"], problem.get("field"), problem["detail"], problem["status"])
 
 
 class UnsupportedEstimator(TauwiseError, ValueError):

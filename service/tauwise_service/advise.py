@@ -7,8 +7,10 @@ from typing import Any, Literal, TypeVar
 import orjson
 
 import tauwise
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Learner, LearnerKind, Objective, PerClass, Profile, Study
+from tauwise_solver.study import Learner, LearnerKind, Objective, Study
+from tauwise_solver.summaries import Profile
 
 Json = dict[str, Any]
 Weighting = Literal["balanced"] | None

@@ -4,28 +4,15 @@ import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from enum import IntEnum
 from functools import partial
 from typing import TypeVar
 
 from tauwise_service.metrics import QUEUE_DEPTH
 from tauwise_service.settings import Settings
 from tauwise_service.worker_process import WorkerLost, WorkerProcess
+from tauwise_solver.cost import CostClass
 
 T = TypeVar("T")
-
-
-class CostClass(IntEnum):
-    """How long a computation takes, which decides where it runs."""
-
-    INLINE = 0
-    """Tens of microseconds, less than a hop to a thread costs: on the event loop."""
-    LIGHT = 1
-    """Up to about 50 ms: on a thread."""
-    DRAWING = 2
-    """A light answer's chart: in a separate process, as the renderer holds the interpreter lock."""
-    HEAVY = 3
-    """Longer: in yet another, so that it never delays the light ones."""
 
 
 class Overloaded(Exception):
@@ -91,15 +78,15 @@ class Executors:
         self.parsing = Executor("parsing", threads=1, queue=settings.light_queue, annex=parsing)
         self.upload = Executor("upload", threads=1, queue=settings.heavy_queue)
 
-    async def run(self, weight: CostClass, compute: Callable[[], T]) -> T:
-        if weight is CostClass.INLINE:
+    async def run(self, cost_class: CostClass, compute: Callable[[], T]) -> T:
+        if cost_class is CostClass.INLINE:
             return compute()
         executors = {
             CostClass.LIGHT: self.light,
             CostClass.DRAWING: self.drawing,
             CostClass.HEAVY: self.heavy,
         }
-        return await executors[weight].run(compute)
+        return await executors[cost_class].run(compute)
 
     def close(self) -> None:
         for lane in (self.light, self.drawing, self.heavy, self.parsing, self.upload):

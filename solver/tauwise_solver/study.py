@@ -7,16 +7,14 @@ through JSON, so one serves as a cache key and as a job's payload.
 from dataclasses import dataclass
 from typing import Literal
 
+from tauwise_solver.per_class import PerClass
+from tauwise_solver.summaries import Profile
+
 LearnerKind = Literal["auto", "max_margin", "logistic", "hinge", "squared_hinge", "square"]
 ObjectiveKind = Literal["balanced_error", "cost", "recall", "false_positive_rate", "f1"]
 
-
-@dataclass(frozen=True)
-class PerClass:
-    """One number for each class."""
-
-    minority: float
-    majority: float
+UNWEIGHTED = PerClass(1.0, 1.0)
+NO_OFFSETS = PerClass(0.0, 0.0)
 
 
 @dataclass
@@ -49,43 +47,6 @@ class Spectrum:
     components: tuple[Component, ...]
 
 
-@dataclass(frozen=True)
-class Profile:
-    """A real dataset's statistics along a grid of ridge values t, from `tauwise.summarize`."""
-
-    n_minority: int
-    n_majority: int
-    d: int
-    rank: int
-    trace: float
-    copies_minority: float
-    copies_majority: float
-    ridge: tuple[float, ...]
-    separation: tuple[float, ...]
-    df_minority: tuple[float, ...]
-    df_majority: tuple[float, ...]
-    variance_minority: tuple[float, ...]
-    variance_majority: tuple[float, ...]
-    skewness_minority: tuple[float, ...]
-    skewness_majority: tuple[float, ...]
-    kurtosis_minority: tuple[float, ...]
-    kurtosis_majority: tuple[float, ...]
-
-    @property
-    def n(self) -> int:
-        return self.n_minority + self.n_majority
-
-    @property
-    def distinct_rows(self) -> PerClass:
-        """Without the copies. A few discrete features repeat by nature, and in both classes."""
-        if self.rank < 30 and min(self.copies_minority, self.copies_majority) > 0.2:
-            return PerClass(self.n_minority, self.n_majority)
-        return PerClass(
-            max(self.n_minority * (1 - self.copies_minority), 1),
-            max(self.n_majority * (1 - self.copies_majority), 1),
-        )
-
-
 Dataset = Isotropic | Spectrum | Profile
 
 
@@ -99,9 +60,9 @@ class Learner:
     """Inverse strength of the penalty, as in scikit-learn; null for no penalty."""
     tau: float = 1.0
     """The margin ratio that the model is trained with."""
-    class_weight: PerClass | Literal["balanced"] = PerClass(1.0, 1.0)
+    class_weight: PerClass | Literal["balanced"] = UNWEIGHTED
     """The weight of each class's rows. In an answer, `balanced` has been replaced by numbers."""
-    offsets: PerClass = PerClass(0.0, 0.0)
+    offsets: PerClass = NO_OFFSETS
     """Additive margins, in score units."""
 
 

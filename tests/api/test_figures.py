@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 import tauwise
-from tauwise_api.catalogue import all_routes
 from tauwise_service.charts.drawing import PNG, SVG, VEGA_LITE, draw
+from tauwise_service.representations import CHARTS
+from tests.support.routes import examples_of
 
 DATASET = {"n": 2000, "d": 800, "pi": 0.1, "signal": 1.75}
 LOGISTIC = {"kind": "logistic", "C": 0.1}
-DRAWING = {route.path: route for route in all_routes() if SVG in route.media_types}
+DRAWING = {f"/v1/{name}": examples_of(f"/v1/{name}") for name in CHARTS}
 EXPECTED_TEXT = {
     "/v1/recommend": {"Score", "Cut at 0", "Threshold −0.631"},
     "/v1/logits": {"Score", "Minority, training", "61% on the margin"},
@@ -49,7 +50,7 @@ def vary(name, start, stop, points=50, scale="log"):
 
 @pytest.mark.parametrize("path", EXPECTED_TEXT | DRAWING)
 def test_each_route_draws_its_first_example_with_labels(ask, path):
-    body = next(iter(DRAWING[path].examples.values()))
+    body = next(iter(DRAWING[path].values()))
     assert texts(ask(path, body, SVG).content) >= EXPECTED_TEXT[path]
 
 

@@ -9,16 +9,16 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tauwise_api.catalogue import all_routes
+from tests.support.routes import ROUTES
 
 QUESTION = "/v1/recommend?delta=2&pi=0.1&signal=1"
 
 
 def test_with_keys_every_v1_route_needs_one_and_probes_do_not(make_client):
     client = make_client(api_keys="alpha, beta")
-    for route in all_routes():
-        response = client.request(route.method, route.path)
-        if route.path.startswith("/v1"):
+    for method, path in ROUTES:
+        response = client.request(method, path)
+        if path.startswith("/v1"):
             assert (response.status_code, response.headers["www-authenticate"]) == (401, "Bearer")
         else:
             assert response.status_code == 200

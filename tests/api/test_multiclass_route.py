@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 import tauwise
-from tauwise_api.route import route_at
-from tauwise_api.routers.multiclass import MulticlassRequest
-from tauwise_service.executors import CostClass
+from tauwise_solver.cost import CostClass
+from tauwise_solver.requests.multiclass import MulticlassRequest, cost_class
 
 BODY = {"counts": [200, 60, 20], "d": 50, "gram": (4 * np.eye(3)).tolist(), "C": 1}
 
@@ -74,4 +73,4 @@ def test_a_profile_of_two_classes_is_pointed_to_its_route(client):
 @pytest.mark.parametrize(("classes", "weight"), [(3, CostClass.LIGHT), (10, CostClass.HEAVY)])
 def test_few_classes_do_not_wait_in_the_heavy_lane(classes, weight):
     body = BODY | {"counts": [50] * classes, "gram": np.eye(classes).tolist()}
-    assert route_at("POST", "/v1/multiclass").weight(MulticlassRequest(**body).question()) is weight
+    assert cost_class(MulticlassRequest(**body).question()) is weight

@@ -5,16 +5,10 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
-from tauwise_api.catalogue import all_routes
-from tauwise_api.openapi import as_yaml
-from tauwise_api.route import QuestionRoute
-from tauwise_service.cache.tiers import to_json
-
-EXAMPLES = [
-    pytest.param(route, body, id=f"{route.path}: {title}")
-    for route in all_routes()
-    for title, body in route.examples.items()
-]
+from tauwise_api.__main__ import as_yaml
+from tauwise_solver.ask import QUESTIONS
+from tauwise_solver.encoding import to_json
+from tests.support.routes import DOCUMENT, EXAMPLES
 
 
 def test_the_committed_document_is_current():
@@ -22,27 +16,24 @@ def test_the_committed_document_is_current():
     assert committed.read_text(encoding="utf-8") == as_yaml(), "run `make openapi`"
 
 
-@pytest.mark.parametrize(("route", "body"), EXAMPLES)
-def test_each_example_is_answered_as_the_document_says(client, route, body):
-    response = client.post(route.path, json=body)
-    assert response.status_code == route.status, response.text
-
-    document = client.get("/openapi.json").json()
-    operation = document["paths"][route.path]["post"]
+@pytest.mark.parametrize(("path", "body"), EXAMPLES)
+def test_each_example_is_answered_as_the_document_says(client, path, body):
+    response = client.post(path, json=body)
+    assert response.is_success, response.text
+    operation = DOCUMENT["paths"][path]["post"]
     for part, value in [
         (operation["requestBody"], body),
-        (operation["responses"][str(route.status)], response.json()),
+        (operation["responses"][str(response.status_code)], response.json()),
     ]:
         schema = part["content"]["application/json"]["schema"]
-        jsonschema_rs.validate({**schema, "components": document["components"]}, value)
+        jsonschema_rs.validate({**schema, "components": DOCUMENT["components"]}, value)
 
 
-@pytest.mark.parametrize(("route", "body"), EXAMPLES)
-def test_each_question_can_cross_to_the_heavy_lanes_process(route, body):
-    if isinstance(route, QuestionRoute):
-        question = route.question_in(json.dumps(body).encode())
+@pytest.mark.parametrize(("path", "body"), EXAMPLES)
+def test_each_question_can_cross_to_the_heavy_lanes_process(path, body):
+    if known := QUESTIONS.get(path.removeprefix("/v1/")):
+        question = known.parse(json.dumps(body).encode())
         assert to_json(pickle.loads(pickle.dumps(question))) == to_json(question)
-    assert pickle.loads(pickle.dumps(route)) is route
 
 
 def test_answer_fields_carry_the_solvers_descriptions(client):

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tauwise_api.openapi import as_yaml
+from tauwise_api.__main__ import as_yaml
 
 CHECKS = [
     "not_a_server_error",

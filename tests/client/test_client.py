@@ -114,7 +114,7 @@ def test_an_upload_passes_on_column_names_and_the_readers_notes(service, tmp_pat
 
 def test_a_busy_service_is_asked_again_with_the_same_key_and_body(scripted, tmp_path, monkeypatch):
     pauses = []
-    monkeypatch.setattr("tauwise._connection.time.sleep", pauses.append)
+    monkeypatch.setattr("tauwise._http.time.sleep", pauses.append)
     scripted.replies = [(429, {"Retry-After": "2"}, ""), (503, {}, ""), (200, {}, '{"d": 1}')]
     (tmp_path / "data.csv").write_text("a,y")
     client = tauwise.Client(scripted.url, api_key="sesame")

@@ -4,8 +4,9 @@ import time
 import pytest
 
 from tauwise_service.cache.tiers import Cache
-from tauwise_service.executors import CostClass, Executors, Overloaded
+from tauwise_service.executors import Executors, Overloaded
 from tauwise_service.settings import Settings
+from tauwise_solver.cost import CostClass
 
 
 @pytest.fixture

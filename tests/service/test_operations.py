@@ -3,12 +3,13 @@
 import json
 import socket
 import time
+from dataclasses import replace
 
 import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tauwise_api.routers import recommend
+from tauwise_solver.ask import QUESTIONS
 
 BODY = {"dataset": {"n": 1000, "d": 400, "pi": 0.1, "signal": 1.23456}}
 
@@ -83,7 +84,7 @@ def test_a_crash_is_a_problem_document_that_tells_nothing(make_client, monkeypat
     def crash(study):
         raise ValueError(f"cannot solve {study}")
 
-    monkeypatch.setattr(recommend.BY_BODY, "solve", crash)
+    monkeypatch.setitem(QUESTIONS, "recommend", replace(QUESTIONS["recommend"], solve=crash))
     response = make_client().post("/v1/recommend", json=BODY)
     assert (response.status_code, response.json()["code"]) == (500, "internal_error")
     assert "1.23456" not in response.text

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from benchmarks.load import connect
-from tauwise_api.routers.sweep import MAX_POINTS
+from tauwise_solver.requests.sweep import MAX_POINTS
 
 SECONDS = 3
 DATASET = {"n": 1000, "d": 400, "pi": 0.1, "signal": 1.5}

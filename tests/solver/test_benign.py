@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize, nnls
 
-from tauwise_api.routers.benign_overfitting import (
+from tauwise_solver.benign.classification import judge_classification
+from tauwise_solver.benign.regression import judge_regression
+from tauwise_solver.requests.benign import (
     BenignClassificationRequest,
     BenignRegressionRequest,
 )
-from tauwise_solver.benign.classification import judge_classification
-from tauwise_solver.benign.regression import judge_regression
 
 MALIGNANT = np.array([[0.05, -0.05], [0.05, -0.05], [1, 0], [0.05, 0.25]])
 

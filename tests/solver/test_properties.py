@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from benchmarks.domain import ending, random_studies
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Component, Isotropic, Learner, Objective, PerClass, Spectrum, Study
+from tauwise_solver.study import Component, Isotropic, Learner, Objective, Spectrum, Study
 
 
 def max_margin(pi, signal, delta, tau=1.0):

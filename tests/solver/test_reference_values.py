@@ -6,15 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from tauwise_api.routers.recommend import ROUTES
-from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.ask import ask
 
 CASES = json.loads((Path(__file__).parents[1] / "reference_values.json").read_text())
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case["path"] == "/v1/recommend"])
 def test_reference_value(case):
-    answer = recommend(ROUTES[0].question_in(json.dumps(case["request"]).encode()))
+    answer = json.loads(ask("recommend", json.dumps(case["request"]).encode()))
     for path, expected in case["expect"].items():
-        value = reduce(getattr, path.split("."), answer)
+        value = reduce(dict.get, path.split("."), answer)
         assert value == pytest.approx(expected, rel=1e-8, abs=1e-8), path

@@ -10,9 +10,10 @@ from scipy.special import ndtr
 from tauwise_solver.kernel.batch import Case, Outcome
 from tauwise_solver.kernel.decision import Aim, Goal, best_threshold, errors_at, objective_value
 from tauwise_solver.kernel.problem import Scores
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Isotropic, Learner, Objective, PerClass, Study
+from tauwise_solver.study import Isotropic, Learner, Objective, Study
 from tauwise_solver.theory.forecast import case_of, forecast_many
 from tauwise_solver.theory.population import population_of
 

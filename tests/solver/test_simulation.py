@@ -6,12 +6,13 @@ from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.svm import SVC
 
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.simulation.convex import NoFit
 from tauwise_solver.simulation.experiment import Experiment, conclude, design
 from tauwise_solver.simulation.fitting import Fitter
 from tauwise_solver.simulation.trial import run_trial
-from tauwise_solver.study import Component, Isotropic, Learner, Objective, PerClass, Spectrum, Study
+from tauwise_solver.study import Component, Isotropic, Learner, Objective, Spectrum, Study
 
 WEIGHTS, OFFSETS = PerClass(3.0, 0.5), PerClass(0.5, 0.2)
 LOSSES = {

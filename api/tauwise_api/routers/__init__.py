@@ -1,1 +1,1 @@
-"""One module per route, found automatically. `api.route` says what such a module holds."""
+"""The routes, a router for each section of the reference."""

@@ -5,15 +5,15 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from tauwise_api.route import resources_of
+from tauwise_api.dependencies import Running
 from tauwise_service.cache.tiers import key_of
-from tauwise_service.executors import CostClass
+from tauwise_solver.cost import CostClass
 
 FOLDER = Path(__file__).parents[1] / "explorer"
 HEADERS = {
@@ -40,26 +40,27 @@ def zipped_vega() -> bytes:
     return gzip.compress(vl_convert.javascript_bundle(None).encode())  # type: ignore[arg-type]
 
 
-def mount(app: FastAPI) -> None:
-    files = Files(directory=FOLDER)
+files = Files(directory=FOLDER)
+router = APIRouter()
 
-    async def page(request: Request) -> Response:
-        return await files.get_response("index.html", request.scope)
 
-    async def vega(request: Request) -> Response:
-        release = version("vl-convert-python")
-        headers = HEADERS | {"ETag": f'W/"{release}"', "Vary": "Accept-Encoding"}
-        if request.headers.get("if-none-match") == headers["ETag"]:
-            return Response(status_code=304, headers=headers)
-        # Bundling holds the interpreter lock for about a second.
-        memo = resources_of(request).cache
-        script, _ = await memo.answer(key_of("vega", release), CostClass.DRAWING, zipped_vega)
-        if "gzip" in request.headers.get("accept-encoding", ""):
-            headers["Content-Encoding"] = "gzip"
-        else:
-            script = gzip.decompress(script)
-        return Response(script, headers=headers, media_type="text/javascript")
+@router.get("/", include_in_schema=False)
+async def page(request: Request) -> Response:
+    return await files.get_response("index.html", request.scope)
 
-    app.add_route("/", page, include_in_schema=False)
-    app.add_route("/explorer/vega.js", vega, include_in_schema=False)
-    app.mount("/explorer", files)
+
+@router.get("/explorer/vega.js", include_in_schema=False)
+async def vega(request: Request, resources: Running) -> Response:
+    release = version("vl-convert-python")
+    headers = HEADERS | {"ETag": f'W/"{release}"', "Vary": "Accept-Encoding"}
+    if request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
+    # Bundling holds the interpreter lock for about a second.
+    script, _ = await resources.cache.answer(
+        key_of("vega", release), CostClass.DRAWING, zipped_vega
+    )
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        headers["Content-Encoding"] = "gzip"
+    else:
+        script = gzip.decompress(script)
+    return Response(script, headers=headers, media_type="text/javascript")

@@ -1,40 +1,38 @@
-"""/v1/recommend: the forecast and its two repairs."""
+"""The forecast and its repairs: singly, from a query string, in batches, and tuned."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from fastapi import APIRouter, Request, Response
 from pydantic import Field
-from starlette.requests import Request
-from starlette.responses import Response
 
-from tauwise_api.route import PlainRoute, QuestionRoute
-from tauwise_api.validation import parse_query, parse_value
-from tauwise_service.charts.drawing import figures
-from tauwise_service.charts.scores import bell_curves
-from tauwise_service.executors import CostClass
+from tauwise_api.dependencies import Owner, PrefersJob, Running, options_in
+from tauwise_api.openapi import (
+    PROBLEMS,
+    DescribedAs,
+    accepted_as_job,
+    answered_in,
+    described,
+    described_query,
+    with_examples,
+)
+from tauwise_api.route import QuestionRoute, accepted, add_question, answered
+from tauwise_service.answering import answer_batch
+from tauwise_service.representations import JSON, media_types
 from tauwise_solver.answers.recommendation import Recommendation
-from tauwise_solver.kernel.gaussian import cdf
-from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.ask import BATCH, BatchAnswer
+from tauwise_solver.encoding import to_json
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.requests.base import Model
+from tauwise_solver.requests.base import Options
+from tauwise_solver.requests.batch import BatchRequest
 from tauwise_solver.requests.dataset import Auc, Delta, Dimensions, Rows, Share, Signal
 from tauwise_solver.requests.learner import MarginRatio, Penalty
-from tauwise_solver.requests.study import RecommendRequest
-from tauwise_solver.study import Isotropic, LearnerKind, Study
+from tauwise_solver.study import LearnerKind
 
+router = APIRouter(prefix="/v1", tags=["Recommendations"], responses=PROBLEMS)
 
-def weigh(study: Study) -> CostClass:
-    """Only a hard margin is quick enough for the event loop. `auto` may turn out logistic."""
-    dataset, kind = study.dataset, study.learner.kind
-    if not isinstance(dataset, Isotropic):
-        return CostClass.LIGHT
-    # The separability threshold is never below 0.9/Φ(−signal/2), whatever π is.
-    separable = kind == "auto" and dataset.n / dataset.d * cdf(-dataset.signal / 2) < 0.9
-    return CostClass.INLINE if separable or kind == "max_margin" else CostClass.LIGHT
-
-
-BY_BODY = QuestionRoute(
-    path="/v1/recommend",
-    tag="Recommendations",
+add_question(
+    router,
+    "recommend",
     summary="Forecast class errors, and recommend a threshold and τ",
     description="""
         Forecasts what training will give: the model's parameters, its scores on new data and its
@@ -44,11 +42,6 @@ BY_BODY = QuestionRoute(
         Where no unique fit exists the answer is 422, with the code `not_separable`, `separable`,
         `underdetermined`, `degenerate_fit` or `intercept_undetermined`, and says what to send.
     """,
-    request=RecommendRequest,
-    answer=Recommendation,
-    solve=recommend,
-    representations=figures(bell_curves),
-    weight=weigh,
     examples={
         "Only the dataset": {"dataset": {"n": 10000, "d": 4000, "pi": 0.15, "signal": 1.75}},
         "Logistic regression that must find 90% of the minority": {
@@ -72,7 +65,7 @@ BY_BODY = QuestionRoute(
 )
 
 
-class RecommendQuery(Model):
+class RecommendQuery(Options):
     n: Rows | None = Field(None, examples=[10000])
     """Training rows of both classes together. Give `n` and `d`, or `delta`."""
     d: Dimensions | None = Field(None, examples=[4000])
@@ -94,33 +87,90 @@ class RecommendQuery(Model):
     tau: MarginRatio = 1.0
     """The margin ratio that the model is trained with."""
 
-    def question(self) -> Study:
+    def body(self) -> bytes:
         dataset = self.model_dump(exclude={"learner", "C", "tau"})
         learner: dict[str, object] = {"kind": self.learner, "tau": self.tau}
         if self.C is not None:
             learner["C"] = None if self.C == "inf" else self.C
-        return parse_value(RecommendRequest, {"dataset": dataset, "learner": learner}).question()
+        return to_json({"dataset": dataset, "learner": learner})
 
 
-async def by_query(request: Request) -> Response:
+@router.get(
+    "/recommend",
+    summary="The same, from a query string",
+    dependencies=[described_query(RecommendQuery)],
+    response_model=described(Recommendation),
+    responses=answered_in(media_types("recommend")),
+)
+async def recommend_by_query(request: Request) -> Response:
+    """The answer of `POST`, for an isotropic dataset and the balanced error."""
     try:
-        question = parse_query(RecommendQuery, request.query_params).question()
-        return await BY_BODY.ask(request, question)
+        return await answered(request, "recommend", options_in(RecommendQuery, request).body())
     except Refusal as refusal:
         parameter = refusal.field.removesuffix(".kind").rpartition(".")[2]
         raise Refusal(refusal.code, parameter, refusal.message) from None
 
 
-ROUTES = [
-    BY_BODY,
-    PlainRoute(
-        method="GET",
-        path=BY_BODY.path,
-        tag=BY_BODY.tag,
-        summary="The same, from a query string",
-        description="The answer of `POST`, for an isotropic dataset and the balanced error.",
-        query=RecommendQuery,
-        answer=Recommendation,
-        handler=by_query,
-    ),
-]
+BATCH_EXAMPLES = {
+    "Two sample sizes": {
+        "requests": [
+            {"dataset": {"n": 1000, "d": 500, "pi": 0.1, "signal": 2.0}},
+            {"dataset": {"n": 4000, "d": 500, "pi": 0.1, "signal": 2.0}},
+        ]
+    }
+}
+
+
+async def recommend_batch(
+    body: Annotated[bytes, DescribedAs(BatchRequest), with_examples(BATCH_EXAMPLES)],
+    as_job: PrefersJob,
+    resources: Running,
+    owner: Owner,
+) -> Response:
+    """Each result is the answer of `POST /v1/recommend`, or `{problem}` where that request
+    is invalid or has no answer. Batches are not cached.
+    """
+    if as_job:
+        return await accepted(resources, BATCH, body, owner)
+    return Response(await answer_batch(resources, body), media_type=JSON)
+
+
+router.add_api_route(
+    f"/{BATCH}",
+    recommend_batch,
+    methods=["POST"],
+    name=BATCH,
+    summary="Up to 10,000 recommendations at once",
+    response_model=described(BatchAnswer),
+    responses=accepted_as_job(BatchAnswer),
+    route_class_override=QuestionRoute,
+)
+
+add_question(
+    router,
+    "tune",
+    summary="Choose C and the class weight",
+    description="""
+        Forecasts every pair on a grid of C and class weights, each at its own recommended
+        threshold, and gives the answer of `/v1/recommend` for the best. Ties go to no weights
+        and an ordinary C. Pairs that a real optimiser would fit badly are passed over.
+    """,
+    examples={
+        "Logistic regression on a spiked covariance": {
+            "dataset": {
+                "kind": "spectrum",
+                "n": 1000,
+                "n_minority": 50,
+                "components": [
+                    {"variance": 25.0, "dimensions": 10, "signal": 3.0},
+                    {"variance": 1.0, "dimensions": 490, "signal": 1.2},
+                ],
+            }
+        },
+        "An SVM for the best F1": {
+            "dataset": {"n": 2000, "d": 768, "pi": 0.05, "signal": 2.0},
+            "learner": {"kind": "hinge"},
+            "objective": {"kind": "f1"},
+        },
+    },
+)

@@ -7,10 +7,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-import orjson
 from cachetools import LRUCache
 
-from tauwise_service.executors import CostClass, Executors
+from tauwise_service.executors import Executors
+from tauwise_solver.cost import CostClass
+from tauwise_solver.encoding import to_json
 from tauwise_solver.version import VERSION, source_digest
 
 if TYPE_CHECKING:
@@ -23,10 +24,6 @@ ENTRY_OVERHEAD_BYTES = 300
 """The key and the cache's own bookkeeping."""
 _CHARTS = source_digest(Path(__file__).parents[1] / "charts")
 RELEASE = f"{version('tauwise-server')} {VERSION} {_CHARTS}"
-
-
-def to_json(record: object) -> bytes:
-    return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def key_of(topic: str, question: object) -> bytes:
@@ -49,27 +46,27 @@ class Cache:
         self._in_flight: dict[bytes, asyncio.Task[tuple[bytes, Source]]] = {}
 
     async def answer(
-        self, key: bytes, weight: CostClass, compute: Callable[[], bytes]
+        self, key: bytes, cost_class: CostClass, compute: Callable[[], bytes]
     ) -> tuple[bytes, Source]:
         if (body := self._local.get(key)) is not None:
             return body, "memory"
-        if weight is CostClass.INLINE and self._shared is None:
+        if cost_class is CostClass.INLINE and self._shared is None:
             # Nothing here yields to the event loop, so no equal request can come in between.
-            return await self._fetch(key, weight, compute)
+            return await self._fetch(key, cost_class, compute)
         if key in self._in_flight:
             body, _ = await asyncio.shield(self._in_flight[key])
             return body, "memory"
-        task = self._in_flight[key] = asyncio.create_task(self._fetch(key, weight, compute))
+        task = self._in_flight[key] = asyncio.create_task(self._fetch(key, cost_class, compute))
         task.add_done_callback(lambda _: self._in_flight.pop(key))
         return await asyncio.shield(task)
 
     async def _fetch(
-        self, key: bytes, weight: CostClass, compute: Callable[[], bytes]
+        self, key: bytes, cost_class: CostClass, compute: Callable[[], bytes]
     ) -> tuple[bytes, Source]:
         if self._shared and (body := await self._shared.get(key)) is not None:
             self._keep(key, body)
             return body, "redis"
-        body = await self._lanes.run(weight, compute)
+        body = await self._lanes.run(cost_class, compute)
         if self._keep(key, body) and self._shared:
             await self._shared.put(key, body)
         return body, "solver"

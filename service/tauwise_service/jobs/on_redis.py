@@ -18,7 +18,6 @@ from rq.serializers import JSONSerializer
 from tauwise_service.executors import Overloaded
 from tauwise_service.jobs.perform import ATTEMPTS
 from tauwise_service.jobs.records import (
-    MAX_PARTS,
     Ending,
     Entry,
     JobsUnavailable,
@@ -27,11 +26,12 @@ from tauwise_service.jobs.records import (
     check_room,
 )
 from tauwise_service.settings import Settings
+from tauwise_solver.cost import MAX_PARTS
 
 QUEUE = "tauwise"
 INDEX = "tauwise:jobs"
-FUNCTION = "tauwise_service.jobs.worker.run_part"
-"""Queued parts hold this name, so it has to stay."""
+FUNCTION = "service.jobs.worker.run_part"
+"""The name in each part of version 1. It is only a name: workers never import it."""
 
 
 @contextmanager

@@ -5,14 +5,14 @@ import os
 import threading
 import time
 from contextlib import suppress
-from importlib import import_module
-from types import ModuleType
 
 from threadpoolctl import threadpool_limits
 
 from tauwise_service.jobs.records import FORMAT_VERSION, JobsUnavailable, Spec, Store
 from tauwise_service.logs import request_id
-from tauwise_solver.refusal import Refusal
+from tauwise_solver.ask import work_of
+from tauwise_solver.encoding import to_json
+from tauwise_solver.refusal import INTERNAL_ERROR, Refusal
 from tauwise_solver.warmup import warm_up
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,8 @@ WATCH_SECONDS = 0.25
 
 def preload() -> None:
     """Do once, before forking, what every part would otherwise do for itself."""
-    _application().preload()
+    import tauwise_solver.simulation.trial  # noqa: F401
+
     warm_up()
     # One thread gives the same bits on any worker, and leaves scaling to the number of workers.
     threadpool_limits(1)
@@ -52,7 +53,8 @@ def perform(store: Store, job_id: str, part: int) -> None:
 
 
 def fail(store: Store, job_id: str, error: Exception) -> None:
-    store.end(job_id, "failed", _application().problem_json(error))
+    problem = error.document if isinstance(error, Refusal) else INTERNAL_ERROR
+    store.end(job_id, "failed", to_json(problem))
 
 
 def give_up(store: Store, job_id: str) -> None:
@@ -64,12 +66,13 @@ def _compute(store: Store, job_id: str, spec: Spec, body: bytes, part: int) -> N
     if spec.version > FORMAT_VERSION:
         message = "A newer server accepted this job. Upgrade the workers, and send it again."
         raise Refusal("worker_outdated", "", message)
-    work = _application().work_of(spec.path, body)
+    work = work_of(spec.question, body)
     store.write(job_id, f"part:{part}", work.compute(part, spec.parts))
     job = store.snapshot(job_id)
     if job and job.parts_done == spec.parts:
-        parts = [store.read(job_id, f"part:{index}") for index in range(spec.parts)]
-        if None not in parts:  # Otherwise another process has just ended the job.
+        stored = (store.read(job_id, f"part:{index}") for index in range(spec.parts))
+        parts = [part for part in stored if part is not None]
+        if len(parts) == spec.parts:  # Otherwise another process has just ended the job.
             store.end(job_id, "succeeded", work.combine(parts))
 
 
@@ -84,8 +87,3 @@ def _watch(store: Store, job_id: str, spec: Spec, done: threading.Event) -> None
             job = store.snapshot(job_id)
             if (job is None or job.ending) and not done.is_set():
                 os._exit(1)
-
-
-def _application() -> ModuleType:
-    """Named by string, as the web application is, because imports run the other way."""
-    return import_module("tauwise_api.job_work")

@@ -5,15 +5,16 @@ later release can run what an earlier one accepted.
 """
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from tauwise_service.executors import Overloaded
 from tauwise_service.settings import MIB, Settings
+from tauwise_solver.cost import Cost
+from tauwise_solver.refusal import Refusal
 
 FORMAT_VERSION = 1
-MAX_PARTS = 100
 UNFINISHED_SECONDS = 86_400
 """A job that no worker finishes is forgotten after this long."""
 LEAST_BYTES = 32 * 1024
@@ -27,27 +28,6 @@ class JobsUnavailable(Exception):
 
 
 @dataclass
-class Cost:
-    """Estimates, by which a job is refused before it starts."""
-
-    parts: int
-    result_bytes: int
-    seconds: float = 0
-    memory_bytes: float = 0
-
-
-@dataclass
-class Work:
-    """A request, cut into parts that can run in any order, anywhere, and more than once."""
-
-    cost: Cost
-    compute: Callable[[int, int], bytes]
-    """Gets a part's index and the number of parts."""
-    combine: Callable[[list[bytes]], bytes]
-    """Makes the JSON answer of all the parts."""
-
-
-@dataclass
 class Spec:
     version: int
     path: str
@@ -57,6 +37,10 @@ class Spec:
     parts: int
     max_seconds: int
     keep_seconds: int
+
+    @property
+    def question(self) -> str:
+        return self.path.removeprefix("/v1/")
 
 
 @dataclass
@@ -87,6 +71,22 @@ class Entry:
     @property
     def expired(self) -> bool:
         return self.expires < time.time()
+
+
+def check_size(cost: Cost, stored_bytes: int, settings: Settings) -> None:
+    for need, limit, unit, setting in [
+        (cost.memory_bytes / MIB, settings.job_max_mib, "MiB of memory", "JOB_MAX_MIB"),
+        (cost.seconds, settings.job_max_seconds, "s of CPU", "JOB_MAX_SECONDS"),
+        (stored_bytes / MIB, settings.job_store_mib, "MiB of storage", "JOB_STORE_MIB"),
+    ]:
+        if need > limit:
+            raise Refusal(
+                "job_too_large",
+                "",
+                f"The job would need about {need:,.0f} {unit}, and TAUWISE_{setting} allows "
+                f"{limit:,}. Ask for less: in a simulation, fewer repeats, or a smaller n "
+                "and d in the same ratio.",
+            )
 
 
 def check_room(new: Entry, entries: Iterable[Entry], settings: Settings) -> None:

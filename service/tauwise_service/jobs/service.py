@@ -2,31 +2,23 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from tauwise_service.executors import Executor
 from tauwise_service.jobs.records import (
     FORMAT_VERSION,
     Backend,
-    Cost,
     Entry,
     JobsUnavailable,
-    Snapshot,
     Spec,
+    check_size,
 )
+from tauwise_service.jobs.state import Job, state_of
 from tauwise_service.logs import request_id
-from tauwise_service.settings import MIB, Settings
-from tauwise_solver.refusal import Refusal
+from tauwise_service.settings import Settings
+from tauwise_solver.cost import Cost
 
 T = TypeVar("T")
-
-
-@dataclass
-class Report:
-    job: Snapshot
-    outcome: bytes | None
-    """The JSON of the result or of the problem."""
 
 
 class JobService:
@@ -36,13 +28,13 @@ class JobService:
         self._is_up = is_up
         self._lane = Executor("job", threads=4, queue=settings.light_queue)
 
-    async def submit(self, path: str, body: bytes, cost: Cost, owner: str) -> str:
+    async def submit(self, name: str, body: bytes, cost: Cost, owner: str) -> Job:
         size = len(body) + cost.result_bytes
-        self._check_size(cost, size)
+        check_size(cost, size, self._settings)
         job_id = secrets.token_hex(16)
         spec = Spec(
             version=FORMAT_VERSION,
-            path=path,
+            path=f"/v1/{name}",
             owner=owner,
             request_id=request_id.get(),
             parts=cost.parts,
@@ -50,23 +42,23 @@ class JobService:
             keep_seconds=self._settings.job_ttl_seconds,
         )
         await self._call(lambda: self._backend.submit(job_id, spec, body, Entry.accepted(size)))
-        return job_id
+        return Job(job_id, "queued", 0.0, None, None)
 
-    async def report(self, job_id: str, owner: str) -> Report | None:
+    async def report(self, job_id: str, owner: str) -> Job | None:
         """None alike for a job that never was, has expired, or is another key's."""
         store = self._backend.store
 
-        def look() -> Report | None:
+        def look() -> Job | None:
             job = store.snapshot(job_id)
             if job is None or not secrets.compare_digest(job.spec.owner, owner):
                 return None
-            return Report(job, store.read(job_id, "outcome") if job.ending else None)
+            return state_of(job_id, job, store.read(job_id, "outcome") if job.ending else None)
 
         return await self._call(look)
 
-    async def cancel(self, job_id: str, owner: str) -> Report | None:
+    async def cancel(self, job_id: str, owner: str) -> Job | None:
         report = await self.report(job_id, owner)
-        if report is None or report.job.ending:
+        if report is None or report.status not in ("queued", "running"):
             return report
         await self._call(lambda: self._backend.store.end(job_id, "cancelled", b""))
         return await self.report(job_id, owner)
@@ -77,22 +69,6 @@ class JobService:
     def close(self) -> None:
         self._lane.close()
         self._backend.close()
-
-    def _check_size(self, cost: Cost, stored_bytes: int) -> None:
-        settings = self._settings
-        for need, limit, unit, setting in [
-            (cost.memory_bytes / MIB, settings.job_max_mib, "MiB of memory", "JOB_MAX_MIB"),
-            (cost.seconds, settings.job_max_seconds, "s of CPU", "JOB_MAX_SECONDS"),
-            (stored_bytes / MIB, settings.job_store_mib, "MiB of storage", "JOB_STORE_MIB"),
-        ]:
-            if need > limit:
-                raise Refusal(
-                    "job_too_large",
-                    "",
-                    f"The job would need about {need:,.0f} {unit}, and TAUWISE_{setting} allows "
-                    f"{limit:,}. Ask for less: in a simulation, fewer repeats, or a smaller n "
-                    "and d in the same ratio.",
-                )
 
     async def _call(self, blocking: Callable[[], T]) -> T:
         if not self._is_up():

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -29,6 +30,14 @@ def run_part(job_id: str, part: int) -> None:
     queued = get_current_job()
     assert queued is not None
     perform(RedisStore(queued.connection), job_id, part)
+
+
+class _Part(Job):
+    """RQ would import the function that a part names, which ties stored jobs to our layout."""
+
+    @property
+    def func(self) -> Callable[[str, int], None]:
+        return run_part
 
 
 class _Handover(IntermediateQueue):
@@ -97,6 +106,7 @@ def _worker(redis_url: str) -> _Worker:
         # The retries carry a running part over a quick restart of Redis.
         connection=Redis.from_url(redis_url, retry=Retry(ConstantBackoff(0.5), 10)),
         queue_class=_Queue,
+        job_class=_Part,
         serializer=JSONSerializer,
         job_monitoring_interval=BEAT_SECONDS,
         maintenance_interval=BEAT_SECONDS - 1,

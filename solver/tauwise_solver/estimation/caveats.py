@@ -5,8 +5,10 @@ import math
 from tauwise_solver.answers.recommendation import Caveat
 from tauwise_solver.estimation.shape import Shape
 from tauwise_solver.kernel.batch import Outcome
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.caveats import CHANCE_AUC
-from tauwise_solver.study import Learner, PerClass, Profile
+from tauwise_solver.study import Learner
+from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import auc_of
 
 _HEAVY_KURTOSIS, _CLUSTERED_KURTOSIS = 4.0, -1.0

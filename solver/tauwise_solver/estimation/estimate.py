@@ -12,7 +12,7 @@ import numpy as np
 from tauwise_solver.estimation.blocks import fit_dimensions, fit_non_negative
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Profile
+from tauwise_solver.summaries import Profile
 
 # A class's score variance is shrunk toward what its overall scale predicts, with this weight.
 _VARIANCE_PRIOR_ROWS = 30

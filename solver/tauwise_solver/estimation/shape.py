@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tauwise_solver.study import PerClass, Profile
+from tauwise_solver.per_class import PerClass
+from tauwise_solver.summaries import Profile
 
 
 @dataclass

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 from tauwise_solver.estimation.shape import Shape
 from tauwise_solver.kernel.batch import Outcome
-from tauwise_solver.study import Learner, PerClass, Profile
+from tauwise_solver.per_class import PerClass
+from tauwise_solver.study import Learner
+from tauwise_solver.summaries import Profile
 
 # When β collapses, all the scores gather at one point, which may lie on either side of a threshold.
 _COLLAPSED_INTERCEPT = 4.0

@@ -10,7 +10,8 @@ from tauwise_solver.estimation.uncertainty import Doubt, doubt_of
 from tauwise_solver.kernel.batch import Outcome
 from tauwise_solver.kernel.problem import Loss
 from tauwise_solver.questions.caveats import caveats
-from tauwise_solver.study import Learner, LearnerKind, Profile, Study
+from tauwise_solver.study import Learner, LearnerKind, Study
+from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import class_weights, forecast, may_collapse
 from tauwise_solver.theory.population import Population, population_of
 

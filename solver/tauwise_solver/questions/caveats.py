@@ -2,7 +2,8 @@
 
 from tauwise_solver.answers.recommendation import Caveat
 from tauwise_solver.kernel.batch import Outcome
-from tauwise_solver.study import Isotropic, Learner, Profile, Study
+from tauwise_solver.study import Isotropic, Learner, Study
+from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import auc_of, separability_threshold
 from tauwise_solver.theory.population import Population
 

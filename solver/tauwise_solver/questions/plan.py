@@ -12,7 +12,8 @@ from tauwise_solver.questions.extrapolation import signals_giving, with_likely_s
 from tauwise_solver.questions.learning_curve import Growth, LearningCurve, Measure, whole_sizes
 from tauwise_solver.questions.recommend import errors_of, finite, recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Isotropic, Objective, Profile, Study
+from tauwise_solver.study import Isotropic, Objective, Study
+from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import forecast, prevalence_of
 from tauwise_solver.theory.grid import Column, listed, with_unit_signal
 from tauwise_solver.theory.population import population_of

@@ -11,7 +11,8 @@ from tauwise_solver.kernel.batch import FIND_TAU, Outcome
 from tauwise_solver.kernel.problem import Array, Loss, Status
 from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
 from tauwise_solver.questions.calibration import confidences, mixture_of
-from tauwise_solver.study import Isotropic, Profile, Study
+from tauwise_solver.study import Isotropic, Study
+from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import prevalence_of, separability_threshold
 from tauwise_solver.theory.grid import Column, forecast_grid, listed, with_unit_signal
 from tauwise_solver.theory.miscalibration import Miscalibration, miscalibration

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from tauwise_solver.answers.recommendation import Caveat, Recommendation
 from tauwise_solver.kernel.problem import Array, Status
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Isotropic, Learner, PerClass, Study
+from tauwise_solver.study import Isotropic, Learner, Study
 from tauwise_solver.theory.forecast import COLLAPSE_MARGIN
 from tauwise_solver.theory.grid import Column, forecast_grid, listed
 from tauwise_solver.theory.population import Population, population_of

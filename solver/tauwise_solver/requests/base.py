@@ -1,7 +1,7 @@
 """What all request models share."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Tag
 
@@ -20,6 +20,26 @@ class Model(BaseModel):
     model_config = ConfigDict(
         strict=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
     )
+
+
+class Request(Model):
+    """The whole body of a question."""
+
+    max_bytes: ClassVar[int] = 2**20
+    """The longest body that a server reads."""
+
+    def question(self) -> Any:
+        """The record that the solver takes, which is also the cache key, so orjson must write it.
+
+        It is made for every request, hit or miss, and should be quick.
+        """
+        raise NotImplementedError
+
+
+class Options(Model):
+    """Fields that may come as text, from a query string or a form."""
+
+    model_config = ConfigDict(strict=False)
 
 
 def _as_int(value: object) -> object:

@@ -4,14 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator, Field, Tag
 
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.requests.base import Model, contradiction, missing
-from tauwise_solver.study import Learner, LearnerKind, PerClass
+from tauwise_solver.study import NO_OFFSETS, UNWEIGHTED, Learner, LearnerKind
 
 Penalty = Annotated[float, Field(ge=1e-18, le=1e18)]
 MarginRatio = Annotated[float, Field(ge=1e-3, le=1e3)]
-
-UNWEIGHTED = PerClass(1.0, 1.0)
-NO_OFFSETS = PerClass(0.0, 0.0)
 
 
 class ClassWeights(Model):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tauwise_solver.requests.base import Model, Whole, contradiction
-from tauwise_solver.study import Profile
+from tauwise_solver.summaries import Profile
 
 Label = Annotated[str, Field(max_length=1000)] | bool | int | float
 ClassRows = Whole[Annotated[int, Field(ge=2, le=10**12)]]

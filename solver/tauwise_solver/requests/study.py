@@ -1,13 +1,14 @@
-"""The body of /v1/recommend, which other routes extend."""
+"""A dataset, a learner and an objective: the part of a body that most questions share."""
 
-from tauwise_solver.requests.base import Model, contradiction, missing
+from tauwise_solver.requests.base import Request, contradiction, missing
 from tauwise_solver.requests.dataset import DatasetInput
 from tauwise_solver.requests.learner import LearnerInput
 from tauwise_solver.requests.objective import ObjectiveInput
-from tauwise_solver.study import Isotropic, Learner, Objective, Profile, Study
+from tauwise_solver.study import Isotropic, Learner, Objective, Study
+from tauwise_solver.summaries import Profile
 
 
-class StudyRequest(Model):
+class StudyRequest(Request):
     """Subclass this, add fields, and write `question()` in terms of `study()`."""
 
     dataset: DatasetInput
@@ -38,10 +39,3 @@ class StudyRequest(Model):
         return Study(
             dataset, learner, self.objective.objective() if self.objective else Objective()
         )
-
-
-class RecommendRequest(StudyRequest):
-    """A learner trained on a dataset and judged by an objective."""
-
-    def question(self) -> Study:
-        return self.study()

@@ -15,7 +15,8 @@ from tauwise_solver.simulation.answer import (
     SimulatedRepairs,
     Simulation,
 )
-from tauwise_solver.study import Component, Dataset, Isotropic, Profile, Spectrum, Study
+from tauwise_solver.study import Component, Dataset, Isotropic, Spectrum, Study
+from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.population import population_of
 
 Measurements = dict[str, float]

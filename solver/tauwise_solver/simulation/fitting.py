@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import LinAlgError, qr
 
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.simulation.convex import Array, NoFit, minimise_hinge, minimise_smooth
-from tauwise_solver.study import Learner, PerClass
+from tauwise_solver.study import Learner
 
 
 @dataclass

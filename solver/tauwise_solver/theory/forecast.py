@@ -9,8 +9,9 @@ from tauwise_solver.kernel.batch import Case, Outcome, solve_batch
 from tauwise_solver.kernel.decision import Aim
 from tauwise_solver.kernel.gaussian import cdf
 from tauwise_solver.kernel.problem import Array, Loss, Status
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Learner, Objective, PerClass
+from tauwise_solver.study import Learner, Objective
 from tauwise_solver.theory.population import Population
 
 COLLAPSE_MARGIN = 0.75

@@ -1,15 +1,12 @@
-"""/v1/plan: how many rows a target error takes."""
+"""The body that asks how many rows a target error takes."""
 
 from dataclasses import replace
 from typing import Annotated, cast
 
 from pydantic import Field
 
-from tauwise_api.route import QuestionRoute
-from tauwise_service.charts.curves import learning_curve
-from tauwise_service.charts.drawing import figures
 from tauwise_solver.questions.learning_curve import Growth
-from tauwise_solver.questions.plan import Plan, PlanQuestion, Target, plan
+from tauwise_solver.questions.plan import PlanQuestion, Target
 from tauwise_solver.requests.base import Model, contradiction, missing
 from tauwise_solver.requests.study import StudyRequest
 
@@ -60,33 +57,3 @@ class PlanRequest(StudyRequest):
         if minority:
             return PlanQuestion(study, Target("minority_error", minority), self.grow)
         raise missing("target", "Give `balanced_error`, `minority` or `majority`.")
-
-
-ROUTES = [
-    QuestionRoute(
-        path="/v1/plan",
-        summary="Find how many rows a target error takes",
-        description="""
-            Gives the least training set whose error at the recommended threshold reaches
-            `target`, or says that none does and gives the floor. Also the learning curve, and
-            what 100 more rows of either class would buy. The learner, C included, stays as sent.
-        """,
-        request=PlanRequest,
-        answer=Plan,
-        solve=plan,
-        representations=figures(learning_curve),
-        examples={
-            "A balanced error of 10%": {
-                "dataset": {"n": 1000, "d": 768, "n_minority": 50, "signal": 1.5},
-                "learner": {"kind": "logistic", "C": 0.001},
-                "target": {"balanced_error": 0.1},
-            },
-            "90% recall at 5% false positives, by labelling minority rows": {
-                "dataset": {"n": 5000, "d": 768, "n_minority": 30, "signal": 2.0},
-                "learner": {"kind": "logistic", "C": 0.01},
-                "target": {"minority": 0.1, "majority": 0.05},
-                "grow": "minority",
-            },
-        },
-    )
-]

@@ -1,25 +1,20 @@
-"""/v1/benign-overfitting: Shamir's limits for a distribution given as weighted points."""
+"""The bodies that ask about benign overfitting: a distribution, as weighted points."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from tauwise_api.route import QuestionRoute
-from tauwise_service.executors import CostClass
 from tauwise_solver.benign.classification import (
     ClassificationQuestion,
-    ClassificationVerdict,
-    judge_classification,
 )
 from tauwise_solver.benign.points import Points
 from tauwise_solver.benign.regression import (
     LinkName,
     LossName,
     RegressionQuestion,
-    RegressionVerdict,
-    judge_regression,
 )
-from tauwise_solver.requests.base import BY_SHAPE, MANY, ONE, Model, contradiction, invalid
+from tauwise_solver.cost import CostClass
+from tauwise_solver.requests.base import BY_SHAPE, MANY, ONE, Request, contradiction, invalid
 
 MAX_POINTS = 5000
 MAX_COORDINATES = 50
@@ -34,7 +29,7 @@ Mass = Annotated[float, Field(ge=0, le=1e12)]
 Masses = Annotated[Annotated[Mass, ONE] | Annotated[list[Mass], EACH_POINT, MANY], BY_SHAPE]
 
 
-class PointsRequest(Model):
+class PointsRequest(Request):
     x: Annotated[list[Coordinates], EACH_POINT]
     """Each point's leading coordinates, 50,000 numbers at most.
     For an intercept, add a constant one."""
@@ -100,50 +95,6 @@ class BenignRegressionRequest(PointsRequest):
         )
 
 
-def weigh(question: ClassificationQuestion | RegressionQuestion) -> CostClass:
+def cost_class(question: ClassificationQuestion | RegressionQuestion) -> CostClass:
     x = question.points.x
     return CostClass.LIGHT if len(x) * len(x[0]) <= 200 else CostClass.HEAVY
-
-
-ROUTES = [
-    QuestionRoute(
-        path="/v1/benign-overfitting/classification",
-        summary="Tell whether a max-margin classifier overfits noisy labels benignly",
-        description="""
-            Each point is a few leading coordinates and a long tail, nearly orthogonal to all other
-            tails, with which the classifier fits every label. Gives the limit of its leading
-            weights, their error, and the most label noise that does no further harm.
-        """,
-        request=BenignClassificationRequest,
-        answer=ClassificationVerdict,
-        solve=judge_classification,
-        weight=weigh,
-        examples={
-            "Four points on which overfitting is malignant": {
-                "x": [[0.05, -0.05], [0.05, -0.05], [1, 0], [0.05, 0.25]],
-                "y": [1, 1, 1, 1],
-                "label_noise": 0.05,
-            }
-        },
-    ),
-    QuestionRoute(
-        path="/v1/benign-overfitting/regression",
-        summary="Tell whether a minimum-norm interpolator overfits benignly",
-        description="""
-            Each point is a few leading coordinates and a long tail, nearly orthogonal to all other
-            tails, with which the predictor fits every label. Gives the limit of its leading
-            weights and their risk, beside the best weights and theirs.
-        """,
-        request=BenignRegressionRequest,
-        answer=RegressionVerdict,
-        solve=judge_regression,
-        weight=weigh,
-        examples={
-            "A curve, with tails of unequal length": {
-                "x": [[1], [2], [3]],
-                "y": [1, 4, 9],
-                "tail_norm": [1, 2, 3],
-            }
-        },
-    ),
-]

@@ -6,9 +6,8 @@ from typing import TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
-from starlette.datastructures import QueryParams
 
-from tauwise_api.problems import HttpError
+from tauwise_solver.refusal import Refusal
 
 M = TypeVar("M", bound=BaseModel)
 Models = list[type[BaseModel]]
@@ -28,46 +27,30 @@ def parse_json(model: type[M], body: bytes) -> M:
     try:
         return model.model_validate_json(body)
     except ValidationError as error:
-        raise explain(model, error) from None
+        raise _explain(model, error.errors(include_url=False)) from None
 
 
 def parse_value(model: type[M], value: object) -> M:
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        raise explain(model, error) from None
+        raise _explain(model, error.errors(include_url=False)) from None
 
 
-def parse_query(model: type[M], query: QueryParams, form: Iterable[tuple[str, str]] = ()) -> M:
-    values: dict[str, str] = {}
-    for name, value in (*query.multi_items(), *form):
-        if name in values:
-            name = name[:LONGEST_NAME]
-            raise HttpError(422, "invalid_value", f"`{name}` is given twice.", field=name)
-        values[name] = value
-    try:
-        return model.model_validate(values, strict=False)
-    except ValidationError as error:
-        raise explain(model, error) from None
-
-
-def explain(model: type[BaseModel], error: ValidationError) -> HttpError:
-    """The problem for the most telling fault. It names fields and never repeats their values."""
-    faults = error.errors(include_url=False)
+def _explain(model: type[BaseModel], faults: Iterable[ErrorDetails]) -> Refusal:
+    """The refusal for the most telling fault. It names fields and never repeats their values."""
     # A misspelt name also shows as a missing one, and the misspelling is the better clue.
     fault = min(faults, key=lambda f: (f["type"] != "extra_forbidden", -len(f["loc"])))
     if fault["type"] == "json_invalid":
         detail = f"The body is not JSON: {fault['ctx']['error']}. Send one JSON object, in UTF-8."
-        return HttpError(400, "invalid_json", detail)
+        return Refusal("invalid_json", "", detail)
     if fault["type"] == "extra_forbidden":
         return _unknown_field(model, fault["loc"])
     missing = fault["type"] == "missing"
     path, _, _ = _follow(model, fault["loc"])
     field = ".".join(path)
     detail = f"{f'`{field}`' if field else 'The request'} {_complaint(fault)}."
-    return HttpError(
-        422, "missing_field" if missing else "invalid_value", detail, field=field or None
-    )
+    return Refusal("missing_field" if missing else "invalid_value", field, detail)
 
 
 def _complaint(fault: ErrorDetails) -> str:
@@ -86,7 +69,7 @@ def _complaint(fault: ErrorDetails) -> str:
     return rest if subject in ("Input", "List", "Tuple", "String") else f"is not valid: {message}"
 
 
-def _unknown_field(model: type[BaseModel], location: Sequence[int | str]) -> HttpError:
+def _unknown_field(model: type[BaseModel], location: Sequence[int | str]) -> Refusal:
     path, chosen, alternatives = _follow(model, location[:-1])
     name = str(location[-1])[:LONGEST_NAME]
     known = {field.lower(): field for owner in chosen for field in owner.model_fields}
@@ -98,7 +81,7 @@ def _unknown_field(model: type[BaseModel], location: Sequence[int | str]) -> Htt
     else:
         hint = f"The fields here are: {', '.join(known.values()) or 'none'}."
     field = ".".join([*path, name])
-    return HttpError(422, "unknown_field", f"`{field}` is not a known field. {hint}", field=field)
+    return Refusal("unknown_field", field, f"`{field}` is not a known field. {hint}")
 
 
 def _follow(

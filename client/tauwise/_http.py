@@ -5,12 +5,13 @@ import os
 import random
 import ssl
 import time
-from contextlib import ExitStack
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from tauwise._errors import RequestRefused, ServiceError
+from tauwise._errors import RequestRefused, ServiceError, error_of
+from tauwise._transport import Call, Reply
 
 if TYPE_CHECKING:
     import httpx
@@ -18,11 +19,10 @@ if TYPE_CHECKING:
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 _BUSY = (429, 503)
-_REFUSED = (400, 413, 422)
 _FIRST_PAUSE = 0.25
 
 
-class Connection:
+class HttpTransport:
     """A pool of connections to one service. httpx loads here, so `summarize` never pays for it."""
 
     def __init__(self, url: str | None, api_key: str | None, timeout: float, retries: int) -> None:
@@ -52,18 +52,10 @@ class Connection:
     def close(self) -> None:
         self._http.close()
 
-    def send(
-        self,
-        method: str,
-        path: str,
-        body: dict[str, Any] | Path | None = None,
-        *,
-        headers: dict[str, str] | None = None,
-        query: dict[str, Any] | None = None,
-    ) -> "httpx.Response":
-        """The successful response to a JSON body or a file, waiting out a busy service."""
+    def send(self, call: Call) -> Reply:
+        """Waits out a busy service."""
         attempt = 0
-        while not (response := self._attempt(method, path, body, headers or {}, query)).is_success:
+        while not (response := self._attempt(call)).is_success:
             asked = response.headers.get("Retry-After", "")
             pause = float(asked) if asked.isdecimal() else _FIRST_PAUSE * 2**attempt
             busy = response.status_code in _BUSY and pause <= self._timeout
@@ -72,28 +64,22 @@ class Connection:
             # Callers that were turned away together should not all come back together.
             time.sleep(pause * random.uniform(1, 1.25))
             attempt += 1
-        return response
+        return Reply(response.content, json.loads(response.headers.get("Tauwise-Notes", "[]")))
 
-    def _attempt(
-        self,
-        method: str,
-        path: str,
-        body: dict[str, Any] | Path | None,
-        headers: dict[str, str],
-        query: dict[str, Any] | None,
-    ) -> "httpx.Response":
+    def _attempt(self, call: Call) -> "httpx.Response":
         import httpx
 
-        with ExitStack() as stack:
-            content: Any = None
-            if isinstance(body, Path):
-                content = stack.enter_context(body.open("rb"))
-            elif body is not None:
-                content = json.dumps(body, default=_plain)
-                headers = {"Content-Type": "application/json", **headers}
+        headers = {"Content-Type": "application/json"} if isinstance(call.body, bytes) else {}
+        if call.media_type:
+            headers["Accept"] = call.media_type
+        if call.as_job:
+            headers["Prefer"] = "respond-async"
+        with (
+            call.body.open("rb") if isinstance(call.body, Path) else nullcontext(call.body) as body
+        ):
             try:
                 return self._http.request(
-                    method, path, content=content, headers=headers, params=query
+                    call.method, call.path, content=body, headers=headers, params=call.query or None
                 )
             except httpx.TimeoutException as error:
                 message = f"The service at {self.url} was silent for {self._timeout:g} s."
@@ -110,18 +96,13 @@ class Connection:
         if "application/problem+json" not in response.headers.get("Content-Type", ""):
             message = f"The server at {self.url} answered {status} {response.reason_phrase}."
             return ServiceError("http_error", None, message, status)
-        problem = response.json()
-        kind = RequestRefused if status in _REFUSED else ServiceError
-        detail = problem.get("detail", response.reason_phrase)
+        problem = {"code": "http_error", "detail": response.reason_phrase} | response.json()
         if status == 401:
             verdict = "refused the" if "Authorization" in self._http.headers else "needs an"
-            detail = f"The service at {self.url} {verdict} API key. Set TAUWISE_CLIENT_KEY."
-        return kind(problem.get("code", "http_error"), problem.get("field"), detail, status)
-
-
-def _plain(value: Any) -> Any:
-    """NumPy's arrays and numbers, and mappings that are not dicts, as JSON's types."""
-    return value.tolist() if hasattr(value, "tolist") else dict(value)
+            problem["detail"] = (
+                f"The service at {self.url} {verdict} API key. Set TAUWISE_CLIENT_KEY."
+            )
+        return error_of(problem | {"status": status})
 
 
 @cache

@@ -1,19 +1,14 @@
-"""/v1/sweep: forecasts along one or two inputs."""
+"""The body that asks for forecasts along one or two inputs."""
 
 import math
 from typing import Annotated, Literal
 
 import numpy as np
-import orjson
 from pydantic import Field
 
-from tauwise_api.route import QuestionRoute
-from tauwise_service.charts.drawing import figures
-from tauwise_service.charts.sweep import errors_against_inputs
-from tauwise_service.executors import CostClass
-from tauwise_service.settings import MIB
-from tauwise_solver.answers.sweep import Axis, Input, Sweep
-from tauwise_solver.questions.sweep import SweepQuestion, sweep
+from tauwise_solver.answers.sweep import Axis, Input
+from tauwise_solver.cost import CostClass
+from tauwise_solver.questions.sweep import SweepQuestion
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.base import (
     BY_SHAPE,
@@ -98,6 +93,8 @@ Axes = Annotated[
 class SweepRequest(StudyRequest):
     """A study, and the inputs of it to vary."""
 
+    max_bytes = 4 * 2**20
+
     vary: Axes
     """One or two inputs, with at most 100,000 points in all. Each replaces the value in `dataset`
     or `learner`, which may be left out, and the other fields there stay as they were sent. A
@@ -170,47 +167,6 @@ def _check_inputs(inputs: list[str], study: Study) -> None:
         raise contradiction("dataset.delta", message)
 
 
-def as_csv(_: SweepQuestion, answer: Sweep) -> bytes:
-    columns = answer.inputs | {name: c for name, c in vars(answer.columns).items() if c}
-    # Ten times as fast as the csv module. Cells are numbers and fixed names, so none needs quoting.
-    rows = orjson.dumps([list(columns), *zip(*columns.values(), strict=True)])[2:-2]
-    return rows.replace(b"],[", b"\r\n").replace(b"null", b"").replace(b'"', b"") + b"\r\n"
-
-
-def weigh(question: SweepQuestion) -> CostClass:
+def cost_class(question: SweepQuestion) -> CostClass:
     searches = question.with_tau and question.study.learner.kind != "max_margin"
     return CostClass.LIGHT if question.points * (30 if searches else 1) <= 2000 else CostClass.HEAVY
-
-
-ROUTES = [
-    QuestionRoute(
-        path="/v1/sweep",
-        summary="Forecast along one or two inputs",
-        description="""
-            Gives the forecasts of `/v1/recommend` as columns, for up to 100,000 points, with the
-            boundary at which the rows stop being separable. A point with no fit is marked in
-            `status` and does not spoil the rest. Ask with `Accept: text/csv` for a row per point.
-        """,
-        request=SweepRequest,
-        answer=Sweep,
-        solve=sweep,
-        weight=weigh,
-        representations={"text/csv": as_csv} | figures(errors_against_inputs),
-        as_job=True,
-        max_body_bytes=4 * MIB,
-        examples={
-            "Errors against the minority's share": {
-                "dataset": {"delta": 0.5, "pi": 0.1, "signal": 1.5},
-                "vary": [{"input": "pi", "start": 0.01, "stop": 0.5, "points": 50}],
-            },
-            "Logistic regression over n and C": {
-                "dataset": {"n": 2000, "d": 500, "pi": 0.1, "signal": 1.2},
-                "learner": {"kind": "logistic", "C": 1.0},
-                "vary": [
-                    {"input": "n", "start": 200, "stop": 20000, "points": 20, "scale": "log"},
-                    {"input": "C", "values": [0.001, 0.01, 0.1, 1.0], "scale": "log"},
-                ],
-            },
-        },
-    )
-]

@@ -1,23 +1,18 @@
-"""/v1/multiclass: multinomial logistic regression on up to 20 classes."""
+"""The body that asks about more than two classes."""
 
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from tauwise_api.route import QuestionRoute
-from tauwise_service.charts.drawing import figures
-from tauwise_service.charts.planes import joint_logits
-from tauwise_service.executors import CostClass
-from tauwise_solver.multiclass.answer import MulticlassForecast
-from tauwise_solver.multiclass.forecast import forecast_multiclass
+from tauwise_solver.cost import CostClass
 from tauwise_solver.multiclass.question import (
     GaussianClasses,
     Matrix,
     MulticlassProfile,
     MulticlassQuestion,
 )
-from tauwise_solver.requests.base import Model, Whole, contradiction, invalid, missing
+from tauwise_solver.requests.base import Model, Request, Whole, contradiction, invalid, missing
 from tauwise_solver.requests.dataset import MAX_SIGNAL, Dimensions
 from tauwise_solver.requests.learner import Penalty
 from tauwise_solver.requests.profile import Features, Label
@@ -91,7 +86,7 @@ class MulticlassProfileInput(Model):
         )
 
 
-class MulticlassRequest(Model):
+class MulticlassRequest(Request):
     """`C`, and either a profile or `counts`, `d` and `gram`."""
 
     profile: MulticlassProfileInput | None = None
@@ -177,34 +172,6 @@ def _frozen(table: list[list[float]]) -> Matrix:
     return tuple(map(tuple, table))
 
 
-def weigh(question: MulticlassQuestion) -> CostClass:
+def cost_class(question: MulticlassQuestion) -> CostClass:
     # Up to four classes take about 0.1 s: long for a light request, but a sweep takes seconds.
     return CostClass.LIGHT if len(question.dataset.counts) <= 4 else CostClass.HEAVY
-
-
-ROUTES = [
-    QuestionRoute(
-        path="/v1/multiclass",
-        summary="Forecast the errors of K classes, and recommend intercept shifts",
-        description="""
-            For 2 to 20 classes: the class errors and confusion matrix that training will give, the
-            intercept shifts with the least balanced error, and the joint training and test logits
-            of a pair of classes.
-
-            Where the equations cannot be solved the answer is 422, with the code `not_converged`.
-        """,
-        request=MulticlassRequest,
-        answer=MulticlassForecast,
-        solve=forecast_multiclass,
-        representations=figures(joint_logits),
-        weight=weigh,
-        examples={
-            "Three classes with orthogonal means": {
-                "counts": [500, 150, 40],
-                "d": 300,
-                "gram": [[6, 0, 0], [0, 6, 0], [0, 0, 6]],
-                "C": 1.0,
-            }
-        },
-    )
-]

@@ -4,12 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from orjson import Fragment
-from starlette.responses import Response
 
-from tauwise_api.negotiation import JSON
-from tauwise_api.problems import ProblemDocument
-from tauwise_service.cache.tiers import to_json
-from tauwise_service.jobs.service import Report
+from tauwise_service.jobs.records import Snapshot
+from tauwise_solver.refusal import ProblemDocument
 
 
 @dataclass
@@ -27,19 +24,13 @@ class Job:
     """Once it has failed, why; otherwise null."""
 
 
-def accepted(job_id: str) -> Response:
-    body = to_json(Job(job_id, "queued", 0.0, None, None))
-    return Response(body, 202, {"Location": f"/v1/jobs/{job_id}"}, JSON)
-
-
-def reported(job_id: str, report: Report) -> Response:
-    job = report.job
-    outcome: Any = Fragment(report.outcome or b"null")
-    state = Job(
+def state_of(job_id: str, job: Snapshot, outcome: bytes | None) -> Job:
+    """`outcome` is the JSON of the result or of the problem, which is passed on unparsed."""
+    written: Any = Fragment(outcome or b"null")
+    return Job(
         id=job_id,
         status=job.ending or ("running" if job.started else "queued"),
         progress=1.0 if job.ending == "succeeded" else job.parts_done / job.spec.parts,
-        result=outcome if job.ending == "succeeded" else None,
-        problem=outcome if job.ending == "failed" else None,
+        result=written if job.ending == "succeeded" else None,
+        problem=written if job.ending == "failed" else None,
     )
-    return Response(to_json(state), headers={"Cache-Control": "no-store"}, media_type=JSON)
