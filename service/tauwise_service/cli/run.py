@@ -74,12 +74,11 @@ def worker() -> None:
 
 def compile_kernels() -> None:
     """Compile the solver's kernels now, to make the next start quick."""
+    from tauwise_service import logs
     from tauwise_solver.kernel.compilation import is_compiled
+    from tauwise_solver.warmup import warm_up
 
     if not is_compiled():
-        from tauwise_service import logs
-        from tauwise_solver.warmup import warm_up
-
         logs.write("info", "Compiling the solver's kernels. This happens once.")
         warm_up()
 

@@ -1,21 +1,26 @@
 """How the kernel is compiled, and where the machine code is kept."""
 
+import inspect
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching
 from numba.extending import register_jitable
+from numba.misc.appdirs import AppDirs
 
 from tauwise_solver.version import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-# numba notices edits only to the file of the function that it caches, not to its callees. A folder
-# named after all of the kernel's sources can never hold stale code.
 _KERNEL = Path(__file__).parent
-_CACHE = Path(os.environ.get("NUMBA_CACHE_DIR", _KERNEL / "__pycache__")) / source_digest(_KERNEL)
+_PLACES = (
+    Path(os.environ.get("NUMBA_CACHE_DIR") or _KERNEL / "__pycache__"),
+    Path(AppDirs("tauwise", appauthor=False).user_cache_dir),
+)
 
 # Division by zero gives infinity or NaN, which the iterations handle, instead of raising.
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -27,14 +32,73 @@ def jitable(function: Function) -> Function:
 
 
 def compiled(function: Function) -> Function:
-    """Compile `function` at its first call, keep it on disk, and run it without the GIL."""
-    default, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = default
+    """Compile `function` at its first call, keep it on disk, and run it without the GIL.
+
+    What it calls must be in the kernel's folder or in its own, where an edit is noticed.
+    """
+    dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
+    dispatcher._cache = cache = _Cache(function)
+    _CACHES.append(cache)
+    return cast(Function, dispatcher)
 
 
 def is_compiled() -> bool:
-    """Whether an earlier run has left this kernel's machine code on disk."""
-    return any(_CACHE.rglob("*.nbc"))
+    """Whether an earlier run has left machine code on disk for all that has been imported."""
+    return all(cache.is_filled() for cache in _CACHES)
+
+
+class _Cache(caching.NullCache):  # type: ignore[misc]
+    """Reads from the first place that has the code, and writes to the first that takes it, if any.
+
+    numba's own cache raises if it cannot write, even to a folder that is filled.
+    """
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        # numba notices edits only to the file of the function that it caches, not to its callees.
+        # A folder named after all of their sources can never hold stale code.
+        sources = dict.fromkeys([_KERNEL, Path(inspect.getfile(function)).parent])
+        name = Path("-".join(map(source_digest, sources)), function.__name__)
+        self._folders = [_cache_in(place / name, function) for place in _PLACES]
+
+    def is_filled(self) -> bool:
+        for folder in self._folders:
+            with suppress(OSError):
+                if any(Path(folder.cache_path).glob("*.nbc")):
+                    return True
+        return False
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        for folder in self._folders:
+            with suppress(OSError):
+                if (code := folder.load_overload(signature, context)) is not None:
+                    return code
+        return None
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        for folder in self._folders:
+            with suppress(OSError):
+                folder.save_overload(signature, code)
+                return
+
+
+_CACHES: list[_Cache] = []
+
+
+def _cache_in(folder: Path, function: Callable[..., object]) -> Any:
+    """numba's cache of `function`, in a folder that need not exist, nor be writable."""
+
+    class Locator(caching.InTreeCacheLocator):  # type: ignore[misc]
+        @classmethod
+        def from_function(cls, function: Callable[..., object], file: str) -> "Locator":
+            return cls(function, file)
+
+        def get_cache_path(self) -> str:
+            return str(folder)
+
+    class Files(caching.CompileResultCacheImpl):  # type: ignore[misc]
+        _locator_classes = (Locator,)
+
+    class Cache(caching.FunctionCache):  # type: ignore[misc]
+        _impl_class = Files
+
+    return Cache(function)
