@@ -1,7 +1,8 @@
 PYTHON ?= python3
+NEWEST ?= python3.13
 BIN := .venv/bin
 
-.PHONY: run test lint bench openapi lock
+.PHONY: run test test-slow test-spark test-newest lint bench openapi lock
 
 run: .venv/installed
 	$(BIN)/tauwise serve
@@ -9,7 +10,21 @@ run: .venv/installed
 # Compiling first keeps the parallel test processes from each doing it.
 test: .venv/installed-dev
 	$(BIN)/tauwise compile
-	$(BIN)/pytest -n 2 --dist loadfile -rs
+	$(BIN)/pytest -n 2 --dist loadfile -rs -m "not slow"
+
+test-slow: .venv/installed-large
+	$(BIN)/pytest -n 2 --dist loadfile -rs -m slow
+
+# Needs Java 17 or later.
+test-spark: .venv/installed-large
+	$(BIN)/pytest -rs tests/spark
+
+# Python 3.12 and later get a newer scikit-learn. NEWEST names the interpreter.
+test-newest:
+	$(NEWEST) -m venv .venv-newest
+	.venv-newest/bin/python -m pip install -q -r requirements-dev.txt -e .
+	.venv-newest/bin/tauwise compile
+	.venv-newest/bin/pytest -n 2 --dist loadfile -m "not slow" tests/client tests/service/test_advise.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -37,4 +52,8 @@ $(BIN)/python:
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	$(BIN)/python -m pip install -q -r requirements-dev.txt
+	touch $@
+
+.venv/installed-large: .venv/installed-dev requirements-large.txt
+	$(BIN)/python -m pip install -q -r requirements-large.txt
 	touch $@

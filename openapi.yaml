@@ -69,14 +69,11 @@ paths:
                     class_weight: balanced
       responses:
         '200':
-          description: Successful Response
+          description: The answer. By `Accept` it also comes as `image/svg+xml`, `image/png`, `application/vnd.vegalite.v6+json`.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Recommendation'
-            image/svg+xml: {}
-            image/png: {}
-            application/vnd.vegalite.v6+json: {}
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -245,14 +242,11 @@ paths:
         description: The margin ratio that the model is trained with.
       responses:
         '200':
-          description: Successful Response
+          description: The answer. By `Accept` it also comes as `image/svg+xml`, `image/png`, `application/vnd.vegalite.v6+json`.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Recommendation'
-            image/svg+xml: {}
-            image/png: {}
-            application/vnd.vegalite.v6+json: {}
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -400,7 +394,7 @@ paths:
         required: true
       responses:
         '200':
-          description: Successful Response
+          description: The answer. By `Accept` it also comes as `image/svg+xml`, `image/png`, `application/vnd.vegalite.v6+json`.
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -410,9 +404,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Tuning'
-            image/svg+xml: {}
-            image/png: {}
-            application/vnd.vegalite.v6+json: {}
         '422':
           description: An input is invalid, or the question has no answer.
           content:
@@ -472,7 +463,7 @@ paths:
         required: true
       responses:
         '200':
-          description: Successful Response
+          description: The answer. By `Accept` it also comes as `image/svg+xml`, `image/png`, `application/vnd.vegalite.v6+json`.
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -482,9 +473,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Calibration'
-            image/svg+xml: {}
-            image/png: {}
-            application/vnd.vegalite.v6+json: {}
         '422':
           description: An input is invalid, or the question has no answer.
           content:
@@ -555,7 +543,7 @@ paths:
         required: true
       responses:
         '200':
-          description: Successful Response
+          description: The answer. By `Accept` it also comes as `image/svg+xml`, `image/png`, `application/vnd.vegalite.v6+json`.
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -565,9 +553,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Logits'
-            image/svg+xml: {}
-            image/png: {}
-            application/vnd.vegalite.v6+json: {}
         '422':
           description: An input is invalid, or the question has no answer.
           content:
@@ -652,15 +637,12 @@ paths:
                     scale: log
       responses:
         '200':
-          description: Successful Response
+          description: The answer. By `Accept` it also comes as `text/csv`, `image/svg+xml`, `image/png`,
+            `application/vnd.vegalite.v6+json`.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Sweep'
-            text/csv: {}
-            image/svg+xml: {}
-            image/png: {}
-            application/vnd.vegalite.v6+json: {}
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -743,7 +725,7 @@ paths:
         required: true
       responses:
         '200':
-          description: Successful Response
+          description: The answer. By `Accept` it also comes as `image/svg+xml`, `image/png`, `application/vnd.vegalite.v6+json`.
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -753,9 +735,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Plan'
-            image/svg+xml: {}
-            image/png: {}
-            application/vnd.vegalite.v6+json: {}
         '422':
           description: An input is invalid, or the question has no answer.
           content:
@@ -816,7 +795,7 @@ paths:
         required: true
       responses:
         '200':
-          description: Successful Response
+          description: The answer. By `Accept` it also comes as `image/svg+xml`, `image/png`, `application/vnd.vegalite.v6+json`.
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -826,9 +805,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/MulticlassForecast'
-            image/svg+xml: {}
-            image/png: {}
-            application/vnd.vegalite.v6+json: {}
         '422':
           description: An input is invalid, or the question has no answer.
           content:
@@ -883,7 +859,7 @@ paths:
         required: true
       responses:
         '200':
-          description: Successful Response
+          description: The answer. By `Accept` it also comes as `image/svg+xml`, `image/png`, `application/vnd.vegalite.v6+json`.
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -893,9 +869,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/HighImbalance'
-            image/svg+xml: {}
-            image/png: {}
-            application/vnd.vegalite.v6+json: {}
         '422':
           description: An input is invalid, or the question has no answer.
           content:
@@ -953,7 +926,7 @@ paths:
         required: true
       responses:
         '200':
-          description: Successful Response
+          description: The answer.
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
@@ -1017,7 +990,7 @@ paths:
         required: true
       responses:
         '200':
-          description: Successful Response
+          description: The answer.
           headers:
             Cache-Status:
               description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'

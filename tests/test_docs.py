@@ -4,13 +4,13 @@ import json
 import re
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASED = sorted((ROOT / "tests/stored/manual_0.1.0").iterdir())
 ADDRESS = "http://127.0.0.1:8000"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -38,14 +38,25 @@ def run_shell(code, folder, server_url):
     )
 
 
-@each_page
-def test_examples_run(page, server_url, tmp_path):
+def run_examples(page, server_url, folder):
     """`python` blocks run in order as one program, then `bash` blocks. `sh` blocks do not run."""
     code = "\n".join(blocks(page, "python"))
-    if "import torch" in code and not find_spec("torch"):
-        pytest.skip("PyTorch is not installed")
-    run_python(code, tmp_path, server_url)
-    run_shell("\n".join(blocks(page, "bash")), tmp_path, server_url)
+    if "import torch" in code:
+        pytest.importorskip("torch")
+    run_python(code, folder, server_url)
+    run_shell("\n".join(blocks(page, "bash")), folder, server_url)
+
+
+@each_page
+def test_examples_run(page, server_url, tmp_path):
+    run_examples(page, server_url, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", RELEASED, ids=lambda page: page.name)
+def test_the_first_releases_examples_still_run(page, server_url, tmp_path):
+    """These pages are frozen: they stand for the programs that users wrote from them."""
+    run_examples(page, server_url, tmp_path)
 
 
 def test_the_readme_shows_real_output(server_url, tmp_path):

@@ -69,9 +69,11 @@ def with_examples(examples: Json) -> Any:
 
 
 def answered_in(media_types: tuple[str, ...]) -> Responses:
+    """The other forms are named in words: as `content` they cost generated clients JSON's type."""
+    others = ", ".join(f"`{media_type}`" for media_type in media_types if media_type != JSON)
+    forms = f"The answer. By `Accept` it also comes as {others}." if others else "The answer."
     said = "`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same."
-    content: Json = {media_type: {} for media_type in media_types if media_type != JSON}
-    return {200: {"headers": _header("Cache-Status", said), "content": content}}
+    return {200: {"description": forms, "headers": _header("Cache-Status", said)}}
 
 
 def accepted_as_job(answer: Any) -> Responses:

@@ -12,15 +12,21 @@ import pytest
 
 import tauwise
 from tauwise.answers import Recommendation
+from tests.support.routes import EXAMPLES
 
 DATASET = {"n": 1500, "d": 500, "n_minority": 30, "signal": 2.0}
 LOGISTIC = {"kind": "logistic", "C": 1.0}
 
 
 @pytest.fixture(scope="module")
-def service(server_url):
+def remote(server_url):
     with tauwise.Client(server_url) as service:
         yield service
+
+
+@pytest.fixture(scope="module", params=["over HTTP", "in process"])
+def service(request):
+    return request.getfixturevalue("remote") if "HTTP" in request.param else tauwise.InProcess()
 
 
 @pytest.fixture
@@ -89,11 +95,49 @@ def test_a_sweep_comes_as_json_as_csv_and_as_a_job(service):
     assert service.wait(service.submit("sweep", **body)["id"]) == service.sweep(**body)
 
 
-def test_a_simulation_can_be_cancelled(service):
-    job = service.simulate(DATASET, LOGISTIC, repeats=200, seed=1)
-    assert service.cancel(job["id"])["status"] == "cancelled"
+@pytest.mark.parametrize(("path", "body"), [e for e in EXAMPLES if e[0] != "/v1/simulations"])
+def test_in_process_gives_the_servers_answer(remote, path, body):
+    route = path.removeprefix("/v1/")
+    assert tauwise.InProcess()._ask(route, body) == remote._ask(route, body)
+
+
+def test_in_process_runs_the_servers_simulation(remote):
+    local, small = tauwise.InProcess(), {"n": 60, "d": 30, "pi": 0.2, "signal": 1.5}
+    results = [each.wait(each.simulate(small, repeats=3)["id"]) for each in (local, remote)]
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda service: service.recommend(DATASET | {"sginal": 1}),
+        lambda service: service.recommend(DATASET | {"signal": float("nan")}),
+        lambda service: service.recommend(DATASET, {"kind": "logistic", "C": None}),
+        lambda service: service.render("recommend", "csv", dataset=DATASET),
+        lambda service: service.simulate(DATASET | {"n": 1e9, "n_minority": 1e8}, LOGISTIC),
+        lambda service: service.upload(__file__, "y", standardise=True),
+    ],
+)
+def test_in_process_raises_the_servers_exception(remote, call):
+    raised = []
+    for service in (remote, tauwise.InProcess()):
+        with pytest.raises(tauwise.ServiceError) as caught:
+            call(service)
+        raised.append((caught.type, vars(caught.value)))
+    assert raised[0] == raised[1]
+
+
+def test_an_unknown_job_is_not_found(service):
     with pytest.raises(tauwise.ServiceError) as raised:
-        service.wait(job["id"])
+        service.job("0" * 32)
+    assert (raised.value.code, raised.value.status) == ("job_not_found", 404)
+
+
+def test_a_simulation_can_be_cancelled(remote):
+    job = remote.simulate(DATASET, LOGISTIC, repeats=200, seed=1)
+    assert remote.cancel(job["id"])["status"] == "cancelled"
+    with pytest.raises(tauwise.ServiceError) as raised:
+        remote.wait(job["id"])
     assert raised.value.code == "job_cancelled"
 
 
