@@ -1,5 +1,7 @@
 """The search for C, the learning curve and the reliability diagram."""
 
+import math
+
 from tauwise_service.charts.parts import (
     ADVICE,
     COUNT,
@@ -23,6 +25,8 @@ from tauwise_service.charts.parts import (
     number,
     percent,
     rate,
+    reading_layer,
+    reading_rows,
     series,
 )
 from tauwise_service.charts.scores import bell_curves
@@ -110,8 +114,11 @@ def reliability_diagram(_: object, answer: Calibration) -> Spec:
         "Rebalanced": answer.rebalanced,
         "Recalibrated": answer.recalibrated,
     }
-    for name, each in confidences.items():
-        curves += line(each.reliability.confidence, each.reliability.frequency, series=name)
+    levels = answer.recalibrated.reliability.confidence
+    shares = {name: each.reliability.frequency for name, each in confidences.items()}
+    for name, frequency in shares.items():
+        curves += line(levels, frequency, series=name)
+    headings = [f"The minority's share at a confidence of {level:.0%}" for level in levels]
     looks = {
         "As trained": (INK, SOLID),
         "Rebalanced": (MINORITY, DASHED),
@@ -122,12 +129,15 @@ def reliability_diagram(_: object, answer: Calibration) -> Spec:
     x = number("x", title="Confidence that a row is the minority's", **whole)
     y = number("y", title="The minority's share of such rows", **whole)
     fit = answer.recalibration
-    offset = f"{'−' if fit.offset < 0 else '+'} {figure(abs(fit.offset))}"
+    # Under a strong penalty the two terms are huge and all but cancel, so each needs its digits.
+    digits = 3 + int(math.log10(max(abs(fit.offset), 1)))
+    slope, offset = (f"{value:.{digits}g}" for value in (fit.slope, abs(fit.offset)))
+    formula = f"{slope} · score {'-' if fit.offset < 0 else '+'} {offset}".replace("-", "−")
     return chart(
         "Reliability of the probabilities",
-        f"The recalibrated probability is sigmoid({figure(fit.slope)} · score {offset}).",
-        {"curves": curves},
+        f"The recalibrated probability is sigmoid({formula}).",
+        {"curves": curves, "readings": reading_rows(levels, headings, shares)},
         width=460,
         height=400,
-        layer=[layer("curves", "line", {"x": x, "y": y} | series(looks))],
+        layer=[layer("curves", "line", {"x": x, "y": y} | series(looks)), reading_layer(x)],
     )

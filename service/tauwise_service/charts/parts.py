@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 Spec = dict[str, Any]
 Rows = list[dict[str, Any]]
 Scale = Literal["linear", "log"]
@@ -26,12 +28,12 @@ PALETTE = {
 """Each is a parameter of every chart, so that a page can give its own colours."""
 INK, MUTED, GRID, PAPER, MINORITY, MAJORITY, ADVICE = ({"expr": name} for name in PALETTE)
 SOLID, DASHED, DOTTED = [1, 0], [6, 4], [2, 3]
-PLAIN, COUNT, PERCENT = ".6~g", ",.12~r", ".3~p"
+PLAIN, FINE, COUNT, PERCENT = ".6~g", ".14~g", ",.12~r", ".3~p"
 """Formats of an axis's numbers."""
 
 _TEXT = {"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 12, "titleFontSize": 12}
 _CONFIG = {
-    # The first is Arial's twin that vl-convert carries, so a server needs no fonts of its own.
+    # vl-convert carries the first, Arial's twin. Letters that it lacks come from the system's fonts.
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
     # Vega-Lite would paste titles, and so a caller's labels, into the code of a description.
     "aria": False,
@@ -72,7 +74,11 @@ _CONFIG = {
     "line": {"strokeWidth": 2.25, "strokeJoin": "round"},
     "text": {"fontSize": 12, "color": INK},
 }
+TIP = {"tooltip": {"field": "tip"}}
+"""Encodes a row's `tip` as the text to show while the pointer rests on its mark."""
 _ROW_HEIGHT = 17
+_MOST_READINGS = 80
+_LONGEST_LABEL = 30
 
 
 def chart(title: str, subtitle: str, datasets: Mapping[str, Rows], **view: Any) -> Spec:
@@ -184,6 +190,47 @@ def flag_layers(x: Spec) -> list[Spec]:
             fontWeight={"expr": f"{advised} ? 'bold' : 'normal'"},
         ),
     ]
+
+
+def reading_rows(
+    xs: Sequence[float],
+    headings: Sequence[str],
+    shares: Mapping[str, Sequence[float | None]],
+    scale: Scale = "linear",
+) -> Rows:
+    """A strip around each of the rising `xs`, whose tip is its heading over the shares there."""
+    kept = evenly(len(xs), _MOST_READINGS)
+    edges = edges_around([xs[i] for i in kept], scale)
+    rows = []
+    for i, left, right in zip(kept, edges, edges[1:], strict=False):
+        known = {name: share for name, each in shares.items() if (share := each[i]) is not None}
+        lines = [f"{name}: {percent(share)}" for name, share in known.items()]
+        rows.append({"x": left, "x2": right, "tip": "\n".join([headings[i], *lines])})
+    return rows
+
+
+def reading_layer(x: Spec) -> Spec:
+    """Lays the dataset `readings` over the plot, unseen, for the pointer to find."""
+    strips = {"x": x, "x2": {"field": "x2"}} | TIP
+    return layer("readings", "rect", strips, color=INK, fillOpacity=0) | {"name": "readings"}
+
+
+def evenly(count: int, most: int) -> list[int]:
+    """Up to `most` of `count` places, with both ends."""
+    return [round(place) for place in np.linspace(0, count - 1, min(most, count))]
+
+
+def edges_around(values: Sequence[float], scale: Scale) -> list[float]:
+    """The ends of rising values, and the points halfway between neighbours."""
+    before, after = np.array(values[:-1]), np.array(values[1:])
+    middles = np.sqrt(before * after) if scale == "log" else (before + after) / 2
+    return [values[0], *middles.tolist(), values[-1]]
+
+
+def printable(label: object) -> str:
+    """A caller's label, short and without the control characters that XML cannot hold."""
+    text = "".join(letter if letter.isprintable() else " " for letter in str(label))
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
 
 
 def percent(share: float) -> str:

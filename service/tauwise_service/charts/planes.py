@@ -16,10 +16,10 @@ from tauwise_service.charts.parts import (
     figure,
     layer,
     number,
+    printable,
     tone,
 )
 from tauwise_solver.multiclass.answer import ClassLogits, MulticlassForecast
-from tauwise_solver.multiclass.question import Label
 from tauwise_solver.questions.high_imbalance import HighImbalance
 
 _PHASES = {
@@ -27,7 +27,6 @@ _PHASES = {
     "moderate_signal": (ADVICE, (0.8, 0.6), ["Moderate signal", "τ is crucial"]),
     "low_signal": (MINORITY, (0.8, 0.18), ["Low signal", "no τ helps"]),
 }
-_LONGEST_LABEL = 30
 # The radius that holds 90% of a standard Gaussian in the plane.
 _RADIUS = np.sqrt(-2 * np.log(0.1))
 _TEXT = {"text": {"field": "text"}}
@@ -88,10 +87,10 @@ def joint_logits(_: object, answer: MulticlassForecast) -> Spec:
         # Each name sits on the far side of its own class: below the first, above the second.
         own = np.vstack([ring, each.training])
         x, y = own[own[:, 1].argmax() if names else own[:, 1].argmin()].tolist()
-        text = f"Class {_printable(each.label)}"
+        text = f"Class {printable(each.label)}"
         names.append({"x": x, "y": y, "dy": -12 if names else 14, "text": text, "tone": colour})
 
-    first, second = (f"Logit of class {_printable(label)}" for label in answer.logits.pair)
+    first, second = (f"Logit of class {printable(label)}" for label in answer.logits.pair)
     plane = {"x": along(first), "y": along(second, field="y")}
     for axis in plane.values():
         axis["scale"]["padding"] = 28
@@ -101,7 +100,7 @@ def joint_logits(_: object, answer: MulticlassForecast) -> Spec:
     toned = plane | {"color": tone()}
     return chart(
         "Joint logits of two classes",
-        "Dots are training rows. Each ring holds 90% of new rows. On the line the two classes tie.",
+        "Dots simulate training rows. Rings hold 90% of new rows. On the line the classes tie.",
         {"points": points, "rings": rings, "names": names, "tie": tie},
         width=480,
         height=420,
@@ -125,9 +124,3 @@ def _ring(logits: ClassLogits) -> np.ndarray:
 def _outline(corners: np.ndarray, **fixed: str) -> Rows:
     closed = np.vstack([corners, corners[:1]]).tolist()
     return [{"x": x, "y": y, "order": i, **fixed} for i, (x, y) in enumerate(closed)]
-
-
-def _printable(label: Label) -> str:
-    """Short, and without the control characters that XML cannot hold."""
-    text = "".join(letter if letter.isprintable() else " " for letter in str(label))
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"

@@ -21,6 +21,8 @@ from tauwise_service.charts.parts import (
     Spec,
     along,
     chart,
+    edges_around,
+    evenly,
     figure,
     flag_layers,
     flag_rows,
@@ -28,6 +30,8 @@ from tauwise_service.charts.parts import (
     line,
     number,
     rate,
+    reading_layer,
+    reading_rows,
     series,
 )
 from tauwise_solver.answers.sweep import Axis, Sweep
@@ -73,10 +77,12 @@ def _curves(study: Study, answer: Sweep) -> Spec:
     kept = _thinned(axis, MOST_POINTS)
     xs = [axis.values[i] for i in kept]
     shown = _AS_TRAINED | (_BALANCED if balanced else _BY_CLASS)
-    curves: Rows = []
-    for column, (name, _, _) in shown.items():
-        errors = getattr(answer.columns, column)
-        curves += line(xs, [errors[i] for i in kept], series=name)
+    shares = {
+        name: [getattr(answer.columns, column)[i] for i in kept]
+        for column, (name, _, _) in shown.items()
+    }
+    curves = [row for name, errors in shares.items() for row in line(xs, errors, series=name)]
+    headings = [f"At {_shown(axis, x)}" for x in xs]
 
     flags = [Flag(x, "Separability boundary") for x in answer.boundary[axis.input][:1]]
     if now := answer.base[axis.input]:
@@ -99,7 +105,8 @@ def _curves(study: Study, answer: Sweep) -> Spec:
         f"Errors against {_NAMES[axis.input]}",
         "Solid lines are for the model cut at 0." + _gaps(answer),
         {"curves": curves, "dots": curves if len(xs) <= _FEW_POINTS else []}
-        | {"flags": flag_rows(flags, xs, axis.scale)},
+        | {"flags": flag_rows(flags, xs, axis.scale)}
+        | {"readings": reading_rows(xs, headings, shares, axis.scale)},
         layer=[
             layer("curves", "line", drawn, invalid="break-paths-show-domains"),
             layer(
@@ -111,6 +118,7 @@ def _curves(study: Study, answer: Sweep) -> Spec:
                 opacity=1,
             ),
             *flag_layers(x),
+            reading_layer(x),
         ],
     )
 
@@ -178,20 +186,17 @@ def _heat_map(answer: Sweep) -> Spec:
 def _thinned(axis: Axis, most: int) -> list[int]:
     """The places of up to `most` of the axis's values, rising, with both ends."""
     _, places = np.unique(axis.values, return_index=True)
-    picks = np.linspace(0, len(places) - 1, min(most, len(places))).round().astype(int)
-    return [int(place) for place in places[picks]]
+    return [int(places[pick]) for pick in evenly(len(places), most)]
 
 
 def _strips(axis: Axis) -> list[tuple[int, float, float]]:
     """Each value's place, and the edges of its cells: halfway to its neighbours."""
     kept = _thinned(axis, MOST_CELLS_ACROSS)
-    values = np.array(axis.values)[kept]
+    values = [float(axis.values[i]) for i in kept]
     if len(kept) == 1:
         return [(kept[0], 0.9 * values[0], 1.1 * values[0] or 1)]
-    before, after = values[:-1], values[1:]
-    middles = np.sqrt(before * after) if axis.scale == "log" else (before + after) / 2
-    edges = [values[0], *middles, values[-1]]
-    return list(zip(kept, map(float, edges), map(float, edges[1:]), strict=False))
+    edges = edges_around(values, axis.scale)
+    return list(zip(kept, edges, edges[1:], strict=False))
 
 
 def _boundary(answer: Sweep) -> Rows:
@@ -204,7 +209,7 @@ def _boundary(answer: Sweep) -> Rows:
         for axis, values in zip(answer.axes, points, strict=True)
     ]
     order = points[np.argmax(crossed)].argsort()
-    order = order[np.linspace(0, len(order) - 1, min(MOST_POINTS, len(order))).astype(int)]
+    order = order[evenly(len(order), MOST_POINTS)]
     return [{"x": x, "y": y, "order": i} for i, (x, y) in enumerate(points.T[order].tolist())]
 
 
