@@ -153,7 +153,7 @@ def test_single_precision_is_kept_only_where_it_agrees_with_double(n, d, widest,
     X, y = sample(n, d)
     X[:, 0] *= widest
     profile = tauwise.summarize(X, y)
-    monkeypatch.setattr("tauwise._geometry._SINGLE_FROM_SIZE", np.inf)
+    monkeypatch.setattr("tauwise.summary.geometry._SINGLE_FROM_SIZE", np.inf)
     assert_same(profile, tauwise.summarize(X, y), rtol=1e-3)
 
 
@@ -186,7 +186,7 @@ def test_progress_is_shown_on_request_and_not_for_a_short_run(capsys):
     tauwise.summarize(*sample(30, 4))
     assert capsys.readouterr().err == ""
     tauwise.summarize(*sample(30, 4), progress=True)
-    assert "class means" in capsys.readouterr().err
+    assert "covariance" in capsys.readouterr().err
 
 
 def with_cell(X, value, row=7, column=2):

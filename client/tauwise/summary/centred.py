@@ -1,150 +1,175 @@
 """R, the rows less their class means, as an operator that is never held in memory whole."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg import blas
 
 from tauwise.summary.features import Features
-from tauwise.summary.labels import Classes
 
 Array = NDArray[Any]
 Tracker = Callable[[list[Any], str], Iterable[Any]]
 """Wraps the steps of a named stage, to show progress."""
 
-_ALL = slice(None)
-_BLOCK_CELLS = 2**20
+BLOCK_CELLS = 2**20
 # Fewer rows or columns than this in a block, and adding up the products costs more than they do.
-_BLOCK_LINES = 1024
+BLOCK_LINES = 2048
+# So many cells stay in the processor's cache between two operations.
+_CACHED_CELLS = 2**15
 # Sparse products beat BLAS on dense blocks only below about this share of filled cells.
 _SPARSE_DENSITY = 0.03
+# Sums of squares between these leave float32 room for its products, and for LAPACK's.
+_SINGLE_RANGE = (1e-12, 1e15)
 
 
-class Centred(Protocol):
-    """R and the class means, both in multiples of `unit` so that float32 cannot overflow."""
+def untracked(steps: list[Any], stage: str) -> Iterable[Any]:
+    return steps
 
-    unit: float
+
+def spans(length: int, breadth: int) -> list[slice]:
+    """Cut `length` lines of `breadth` cells into blocks."""
+    step = max(BLOCK_LINES, BLOCK_CELLS // breadth)
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def fits_single(squares: Array) -> bool:
+    """Whether float32 can multiply columns that have these sums of squares."""
+    return bool(_SINGLE_RANGE[0] < squares.max() < _SINGLE_RANGE[1])
+
+
+def is_mostly_empty(features: Features) -> bool:
+    """Whether the features are best multiplied in their sparse form."""
+    cells, matrix = features.shape[0] * features.shape[1], features.compressed
+    return matrix is not None and cells > BLOCK_CELLS and matrix.nnz < _SPARSE_DENSITY * cells
+
+
+def centre(features: Features, of_row: Array, track: Tracker = untracked) -> "Centred":
+    """Find the means of the classes 0, 1, … in `of_row`, and refuse values that are not finite."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        return (_Sparse if is_mostly_empty(features) else _Dense)(features, of_row, track)
+
+
+class Centred:
+    """The rows are measured from an origin among them, so a large offset costs no precision and a
+    constant column is exactly zero. The class means are then taken out of each product."""
+
+    origin: Array
     means: Array
-    """Classes × columns, measured from an arbitrary origin."""
+    """Classes × columns, from the origin."""
     spread: Array
     """Each column's sum of squares within the classes."""
 
-    def gram(self, dtype: type[np.floating[Any]]) -> Array:
-        """RᵀR if there are more rows than columns, else RRᵀ, at least as precise as `dtype`."""
+    def __init__(self, features: Features, of_row: Array, track: Tracker) -> None:
+        self.shape, self.counts = features.shape, np.bincount(of_row)
+        self._of_row, self._track = of_row, track
+        self._averaging = sparse.csc_array(
+            (1 / self.counts[of_row], of_row, np.arange(len(of_row) + 1))
+        )
 
-    def rows(self, chosen: NDArray[np.intp], dtype: type[np.floating[Any]]) -> Array:
-        """Some rows of R."""
+    def gram(self, dtype: Any) -> Array:
+        """RRᵀ, at least as precise as `dtype`."""
+        raise NotImplementedError
+
+    def scatter(self, dtype: Any) -> Array:
+        """RᵀR, likewise."""
+        raise NotImplementedError
+
+    def _blocks(self, dtype: Any) -> Iterator[tuple[slice, slice, Any]]:
+        """Rows, columns, and their values from the origin."""
+        raise NotImplementedError
 
     def times(self, right: Array) -> Array:
-        """R·right, when there are no more rows than columns."""
+        """R·right, in the precision of `right`."""
+        product = np.zeros((self.shape[0], right.shape[1]), right.dtype)
+        for rows, columns, block in self._blocks(right.dtype):
+            product[rows] += block @ right[columns]
+        return self._less_class_means(product)
 
     def transposed_times(self, right: Array) -> Array:
-        """Rᵀ·right, when there are no more rows than columns."""
+        """Rᵀ·right, likewise."""
+        right = self._less_class_means(right.copy())
+        product = np.zeros((self.shape[1], right.shape[1]), right.dtype)
+        for rows, columns, block in self._blocks(right.dtype):
+            product[columns] += block.T @ right[rows]
+        return product
+
+    def _less_class_means(self, values: Array) -> Array:
+        return _subtract(values, self._averaging @ values, self._of_row, out=values)
 
 
-def centre(features: Features, classes: Classes, track: Tracker) -> Centred:
-    """Find the class means, and refuse values that are not finite."""
-    cells = features.shape[0] * features.shape[1]
-    matrix = features.compressed
-    with np.errstate(invalid="ignore", over="ignore"):
-        if matrix is not None and cells > _BLOCK_CELLS and matrix.nnz < _SPARSE_DENSITY * cells:
-            return _Sparse(features, classes, track)
-        return _Dense(features, classes, track)
+def _subtract(values: Array, means: Array, of_row: Array, out: Array) -> Array:
+    """Each row less its class's mean, a few rows at a time to spare a second array of that size."""
+    step = max(1, _CACHED_CELLS // values.shape[1])
+    for start in range(0, len(values), step):
+        rows = slice(start, start + step)
+        np.subtract(values[rows], means[of_row[rows]], out=out[rows])
+    return out
 
 
-def _spans(length: int, breadth: int) -> list[slice]:
-    step = max(_BLOCK_LINES, _BLOCK_CELLS // breadth)
-    return [slice(start, start + step) for start in range(0, length, step)]
+class _Dense(Centred):
+    def __init__(self, features: Features, of_row: Array, track: Tracker) -> None:
+        super().__init__(features, of_row, track)
+        n, d = self.shape
+        self._features, self._whole = features, None
+        self.origin = features.block(slice(1), slice(None))[0].astype(float)
+        self._row_spans, self._column_spans = spans(n, d), spans(d, n)
+        self._places = [(r, c) for r in self._row_spans for c in self._column_spans]
 
-
-def _averaging(classes: Classes) -> Any:
-    """The classes × rows matrix that takes rows to class means."""
-    rows = len(classes.of_row)
-    weights = 1 / classes.counts[classes.of_row]
-    return sparse.csc_array((weights, classes.of_row, np.arange(rows + 1)))
-
-
-class _Dense:
-    """Centres each block before multiplying, so a large offset costs no precision."""
-
-    def __init__(self, features: Features, classes: Classes, track: Tracker) -> None:
-        n, d = features.shape
-        self._features, self._of_row, self._track = features, classes.of_row, track
-        self._tall = n > d
-        self._places = (
-            [(span, _ALL) for span in _spans(n, d)]
-            if self._tall
-            else [(_ALL, span) for span in _spans(d, n)]
-        )
-        # Measuring from the first row makes a constant column exactly zero.
-        self._origin = features.block(slice(1), _ALL)[0].astype(float)
-
-        averaging = _averaging(classes)
-        means, squares = np.zeros((len(classes.counts), d)), np.zeros(d)
+        self.means, squares = np.zeros((len(self.counts), d)), np.zeros(d)
         for rows, columns in track(self._places, "class means"):
-            block = self._from_origin(rows, columns)
-            means[:, columns] += averaging[:, rows].toarray() @ block
+            block = self._from_origin(rows, columns, float)
+            averaging = self._averaging[:, rows] if len(block) < n else self._averaging
+            self.means[:, columns] += averaging @ block
             squares[columns] += np.einsum("ij,ij->j", block, block)
             if not np.isfinite(squares[columns]).all():
                 values = np.asarray(features.block(rows, columns), dtype=float)
                 row, column = divmod(int(np.abs(values).argmax()), values.shape[1])
-                top, left = rows.start or 0, columns.start or 0
-                raise features.not_finite(top + row, left + column, values[row, column])
-        self.unit = float(np.sqrt(squares.max())) or 1.0
-        self.means = means / self.unit
-        self.spread = squares / self.unit**2 - classes.counts @ self.means**2
-        self._whole = self._centre(block, _ALL, _ALL) if len(self._places) == 1 else None
+                value = values[row, column]
+                raise features.not_finite(rows.start + row, columns.start + column, value)
+        self.spread = squares - self.counts @ self.means**2
+        if len(self._places) == 1:
+            self._whole = block
 
-    def _from_origin(self, rows: Any, columns: slice) -> Array:
+    def _from_origin(self, rows: slice, columns: slice, dtype: Any) -> Array:
+        if self._whole is not None:
+            return np.asarray(self._whole, dtype)
         block = self._features.block(rows, columns)
-        return np.asarray(np.subtract(block, self._origin[columns], dtype=float, order="C"))
+        shifted: Array = np.subtract(block, self.origin[columns], out=np.empty(block.shape, dtype))
+        return shifted
 
-    def _centre(self, block: Array, rows: Any, columns: slice) -> Array:
-        # One BLAS call scales and subtracts in place, where NumPy would need a second block.
-        membership = np.eye(len(self.means))[self._of_row[rows]]
-        means = self.means[:, columns]
-        centred = blas.dgemm(-1, means.T, membership.T, 1 / self.unit, block.T, overwrite_c=True)
-        return np.asarray(centred.T)
+    def _blocks(self, dtype: Any) -> Iterator[tuple[slice, slice, Any]]:
+        for rows, columns in self._places:
+            yield rows, columns, self._from_origin(rows, columns, dtype)
 
-    def _block(self, rows: Any, columns: slice) -> Array:
-        if self._whole is not None:
-            return np.asarray(self._whole[rows])
-        return self._centre(self._from_origin(rows, columns), rows, columns)
+    def _centred(self, rows: slice, columns: slice, dtype: Any) -> Array:
+        # Centring before multiplying keeps the distance between classes out of the rounding.
+        block = self._from_origin(rows, columns, float)
+        out = np.empty(block.shape, dtype)
+        return _subtract(block, self.means[:, columns], self._of_row[rows], out)
 
-    def _blocks(self, stage: str) -> Iterator[tuple[slice, Array]]:
-        for rows, columns in self._track(self._places, stage):
-            yield columns, self._block(rows, columns)
+    def gram(self, dtype: Any) -> Array:
+        steps = self._track(self._column_spans, "covariance")
+        return _sum_of_squares(self._centred(slice(None), span, dtype) for span in steps)
 
-    def gram(self, dtype: type[np.floating[Any]]) -> Array:
-        def product(block: Array) -> Array:
-            lines = (block.T if self._tall else block).astype(dtype, copy=False)
-            return np.asarray(lines @ lines.T)
-
-        if self._whole is not None:
-            return product(self._whole)
-        total = np.zeros((min(self._features.shape),) * 2)
-        for _, block in self._blocks("covariance"):
-            total += product(block)
-        return total
-
-    def rows(self, chosen: NDArray[np.intp], dtype: type[np.floating[Any]]) -> Array:
-        return self._block(chosen, _ALL).astype(dtype, copy=False)
-
-    def times(self, right: Array) -> Array:
-        return np.asarray(sum(block @ right[span] for span, block in self._blocks("projection")))
-
-    def transposed_times(self, right: Array) -> Array:
-        return np.vstack([block.T @ right for _, block in self._blocks("residuals")])
+    def scatter(self, dtype: Any) -> Array:
+        steps = self._track(self._row_spans, "covariance")
+        return _sum_of_squares(self._centred(span, slice(None), dtype).T for span in steps)
 
 
-class _Sparse:
-    """Multiplies the sparse rows as they are, and takes the class means out of the product."""
+def _sum_of_squares(blocks: Iterator[Array]) -> Array:
+    first = next(blocks)
+    total: Array = first @ first.T
+    for block in blocks:
+        total = total.astype(float, copy=False)
+        total += block @ block.T
+    return total
 
-    def __init__(self, features: Features, classes: Classes, track: Tracker) -> None:
-        self._classes, self._track = classes, track
+
+class _Sparse(Centred):
+    def __init__(self, features: Features, of_row: Array, track: Tracker) -> None:
+        super().__init__(features, of_row, track)
         matrix = features.compressed.astype(float, copy=True)
         matrix.sum_duplicates()
         if not np.isfinite(matrix.data @ matrix.data):
@@ -156,35 +181,29 @@ class _Sparse:
         # product. Measuring those from the first row at most doubles their cells.
         n, d = matrix.shape
         filled = np.bincount(matrix.indices, minlength=d) > n / 2
-        origin = sparse.csr_array(matrix[:1].toarray() * filled)
-        self._matrix = matrix - sparse.csr_array(np.ones((n, 1))) @ origin
+        self.origin = matrix[:1].toarray()[0] * filled
+        if self.origin.any():
+            matrix -= sparse.csr_array(np.ones((n, 1))) @ sparse.csr_array(self.origin[None])
+        self._matrix = self._in_use = matrix
+        self.means = (self._averaging.tocsr() @ matrix).toarray()
+        self.spread = np.bincount(matrix.indices, matrix.data**2, d) - self.counts @ self.means**2
 
-        self.unit = 1.0
-        self.means = (_averaging(classes) @ self._matrix).toarray()
-        self.spread = self._matrix.power(2).sum(axis=0) - classes.counts @ self.means**2
+    def _blocks(self, dtype: Any) -> Iterator[tuple[slice, slice, Any]]:
+        if self._in_use.dtype != dtype:
+            self._in_use = self._matrix.astype(dtype, copy=False)
+        yield slice(None), slice(None), self._in_use
 
-    def gram(self, dtype: type[np.floating[Any]]) -> Array:
-        n, d = self._matrix.shape
-        lines = self._matrix.T.tocsr() if n > d else self._matrix
-        transposed, size = lines.T.tocsr(), min(n, d)
+    def gram(self, dtype: Any) -> Array:
+        return self._less_class_means(self._less_class_means(self._square(self._matrix)).T)
+
+    def scatter(self, dtype: Any) -> Array:
+        total = self._square(self._matrix.T.tocsr())
+        total -= (self.means.T * self.counts) @ self.means
+        return total
+
+    def _square(self, lines: Any) -> Array:
+        transposed, size = lines.T.tocsr(), lines.shape[0]
         total = np.empty((size, size))
-        for span in self._track(_spans(size, size), "covariance"):
+        for span in self._track(spans(size, size), "covariance"):
             total[span] = (lines[span] @ transposed).toarray()
-        if n > d:
-            total -= (self.means.T * self._classes.counts) @ self.means
-            return total
-        return self._less_class_means(self._less_class_means(total).T)
-
-    def _less_class_means(self, values: Array) -> Array:
-        values -= (_averaging(self._classes) @ values)[self._classes.of_row]
-        return values
-
-    def rows(self, chosen: NDArray[np.intp], dtype: type[np.floating[Any]]) -> Array:
-        block = self._matrix[chosen].toarray() - self.means[self._classes.of_row[chosen]]
-        return np.asarray(block, dtype=dtype)
-
-    def times(self, right: Array) -> Array:
-        return self._less_class_means(self._matrix @ right)
-
-    def transposed_times(self, right: Array) -> Array:
-        return np.asarray(self._matrix.T @ self._less_class_means(right.copy()))
+        return total

@@ -1,7 +1,7 @@
 """Arrays, frames, sparse matrices and tensors, read a block at a time and never changed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,19 +23,41 @@ class Features:
     names: Sequence[Any] | None = None
     compressed: Any = None
     """The table in CSR form, if it came as a sparse matrix."""
+    narrow: bool = False
+    """Whether float32 holds the values exactly."""
+    positions: range | NDArray[np.intp] | None = None
+    """Where the rows stand in a larger whole, if they are part of one."""
+
+    def part(self, span: slice) -> "Features":
+        """Some consecutive rows."""
+        values = self.block(span, slice(None))
+        positions = range(self.shape[0]) if self.positions is None else self.positions
+        return replace(
+            features_of(values, self.names), narrow=self.narrow, positions=positions[span]
+        )
 
     def column(self, index: int) -> str:
         """A column as a message names it."""
-        return f"column {index if self.names is None else self.names[index]!r}"
+        return column_name(self.names, index)
 
     def not_finite(self, row: int, column: int, value: float) -> DataError:
         """The error for a cell whose value cannot be used."""
+        row = row if self.positions is None else int(self.positions[row])
         found = "a missing value (NaN)" if np.isnan(value) else f"the value {value:g}"
         message = (
             f"Row {row} (counting from 0), {self.column(int(column))}, holds {found}. "
             "Fill it in or drop the row, as you will for training."
         )
         return DataError("not_finite", "X", message)
+
+
+def column_name(names: Sequence[Any] | None, index: int) -> str:
+    return f"column {index if names is None else names[index]!r}"
+
+
+def is_empty(X: Any) -> bool:
+    """Whether X has no rows, as may a batch or a partition."""
+    return tuple(X.shape[:1]) == (0,) if hasattr(X, "shape") else isinstance(X, list) and not X
 
 
 def features_of(X: Any, names: Sequence[Any] | None = None) -> Features:
@@ -59,15 +81,25 @@ def features_of(X: Any, names: Sequence[Any] | None = None) -> Features:
         if "sparse" in str(getattr(X, "layout", "")):
             message = "X is a sparse tensor. Give it as a SciPy sparse matrix, or as X.to_dense()."
             raise DataError("bad_shape", "X", message)
-        # NumPy has no bfloat16, so each block is widened by the tensor's own library.
-        tensor = X.detach()
-        return Features(shape, lambda r, c: tensor[r, c].cpu().double().numpy(), names)
+        return _tensor(X.detach(), shape, names)
 
     array = X.astype(float).filled(np.nan) if np.ma.is_masked(X) else np.asarray(X)
     if array.dtype.kind in "OUS":
         array = _parse_columns(array)
     _require_real(array.dtype)
-    return Features(shape, lambda rows, columns: array[rows, columns], names)
+    narrow = np.can_cast(array.dtype, np.float32)
+    return Features(shape, lambda rows, columns: array[rows, columns], names, narrow=narrow)
+
+
+def _tensor(tensor: Any, shape: tuple[int, int], names: Sequence[Any] | None) -> Features:
+    # NumPy has no bfloat16, so each block is widened by the tensor's own library.
+    narrow = str(getattr(tensor, "dtype", "")).endswith(("float32", "float16"))
+
+    def block(rows: Rows, columns: slice) -> NDArray[Any]:
+        values = tensor[rows, columns].cpu()
+        return np.asarray((values.float() if narrow else values.double()).numpy())
+
+    return Features(shape, block, names, narrow=narrow)
 
 
 def _pandas_frame(frame: Any) -> Features:

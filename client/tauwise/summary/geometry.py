@@ -1,5 +1,6 @@
 """A dataset in the eigenbasis of its within-class scatter S = RᵀR, from one eigendecomposition."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,14 +8,14 @@ import numpy as np
 from scipy import linalg
 
 from tauwise._errors import DataError
-from tauwise.summary.centred import Array, Centred, Tracker, centre
-from tauwise.summary.features import Features
+from tauwise.summary.centred import Array, Tracker, centre, fits_single
+from tauwise.summary.features import Features, column_name
 from tauwise.summary.labels import Classes
+from tauwise.summary.moments import Moments
+from tauwise.summary.sampling import keys_from, sample
 
 MAX_SMALLER_SIDE = 10_000
 
-# Rows kept of each class when rows outnumber columns; more than four classes share four times this.
-_SAMPLE_ROWS = 4096
 # float32 halves the time. It is tried where the time is worth having, and its result is kept if
 # nine tenths of the eigenvalues exceed this share of the largest, far above its rounding error.
 _SINGLE_FROM_SIZE = 256
@@ -49,71 +50,88 @@ def measure(features: Features, classes: Classes, track: Tracker) -> Geometry:
     n, d = features.shape
     if min(n, d) > MAX_SMALLER_SIDE:
         message = (
-            f"X has {n:,} rows and {d:,} columns, and one of the two must be at most "
-            f"{MAX_SMALLER_SIDE:,}. Summarise a sample of the rows, or reduce the features."
+            f"X has {n:,} rows and {d:,} columns, and for this summary one of the two must be at "
+            f"most {MAX_SMALLER_SIDE:,}. Summarise a sample of the rows, or reduce the features."
         )
         raise DataError("too_large", "X", message)
-    centred = centre(features, classes, track)
-    _require_resolvable(centred, features)
-    unit, means = centred.unit, centred.means - centred.means.mean(axis=0)
-    eigenvalues, vectors = _decompose(centred, min(n, d), track)
+    if n <= d:
+        return _from_rows(features, classes, track)
+    moments = Moments(d)
+    moments.add_rows(features, classes.of_row, track)
+    chosen = sample(keys_from(0, n), classes.of_row, len(classes.counts), d)
+    samples = (features.block(rows, slice(None)) for rows in chosen)
+    return from_moments(moments, samples, features.names, track)
 
-    if n > d:
-        inside = means @ vectors
-        beyond = means - inside @ vectors.T
-        rows = [
-            np.multiply(centred.rows(kept, vectors.dtype.type) @ vectors, unit, dtype=float)
-            for kept in _samples(classes)
-        ]
-    else:
-        # With R = U·diag(√λ)·Vᵀ, `vectors` is U; V is as long as a row, and is never formed.
-        order = np.argsort(classes.of_row, kind="stable")
-        vectors, lengths = (
-            vectors.T.take(order, axis=1).T.astype(float, copy=False),
-            np.sqrt(eigenvalues),
+
+def from_moments(
+    moments: Moments, samples: Iterable[Array], names: Sequence[Any] | None, track: Tracker
+) -> Geometry:
+    """The geometry of more rows than columns, given a sample of each class's rows."""
+    counts, spread = moments.counts, moments.scatter.diagonal()
+    means = moments.means - moments.means[0]
+    require_resolvable(counts, means, spread, names)
+    means -= means.mean(axis=0)
+    eigenvalues, vectors = _decompose(moments.scatter.astype, len(spread), spread, track)
+    inside = means @ vectors.astype(float, copy=False)
+    beyond = means - inside @ vectors.T
+    rows = [
+        np.asarray(
+            np.subtract(kept, mean, out=np.empty(kept.shape, vectors.dtype)) @ vectors, float
         )
-        inside = centred.times(means.T)[order].T @ vectors / lengths
-        weights = (vectors @ (inside / lengths).T)[order.argsort()]
-        beyond = means - centred.transposed_times(weights).T
-        vectors *= lengths * unit
-        rows = np.split(vectors, classes.counts.cumsum()[:-1])
-        for part in rows:
-            part -= part.mean(axis=0)  # rounding mixes a little of the class means back in
-
-    eigenvalues = eigenvalues * unit**2
-    return Geometry(
-        d=d,
-        counts=classes.counts,
-        eigenvalues=eigenvalues,
-        means=inside * unit,
-        outside=beyond @ beyond.T * unit**2,
-        rows=rows,
-        scatter=_scatter(rows, classes.counts, eigenvalues),
-    )
+        for kept, mean in zip(samples, moments.means, strict=True)
+    ]
+    scatter = _scatter(rows, counts, eigenvalues)
+    return Geometry(len(spread), counts, eigenvalues, inside, beyond @ beyond.T, rows, scatter)
 
 
-def _require_resolvable(centred: Centred, features: Features) -> None:
-    # `spread` is a difference of sums, so below this share of the means' squares it is rounding.
-    floor = 1e-14 * features.shape[0] * (centred.means**2).max(axis=0)
-    varying = centred.spread[centred.spread > floor]
+def _from_rows(features: Features, classes: Classes, track: Tracker) -> Geometry:
+    """With R = U·diag(√λ)·Vᵀ, this finds U. V is as long as a row, and is never formed."""
+    n, d = features.shape
+    centred, counts = centre(features, classes.of_row, track), classes.counts
+    require_resolvable(counts, centred.means, centred.spread, features.names)
+    means = centred.means - centred.means.mean(axis=0)
+    eigenvalues, vectors = _decompose(centred.gram, n, centred.spread, track)
+
+    order, lengths = np.argsort(classes.of_row, kind="stable"), np.sqrt(eigenvalues)
+    vectors = vectors[order].astype(float, copy=False)
+    inside = centred.times(means.T)[order].T @ vectors / lengths
+    weights = (vectors @ (inside / lengths).T)[order.argsort()]
+    beyond = means - centred.transposed_times(weights).T
+    vectors *= lengths
+    rows = np.split(vectors, counts.cumsum()[:-1])
+    for part in rows:
+        part -= part.mean(axis=0)  # rounding mixes a little of the class means back in
+    scatter = _scatter(rows, counts, eigenvalues)
+    return Geometry(d, counts, eigenvalues, inside, beyond @ beyond.T, rows, scatter)
+
+
+def require_resolvable(
+    counts: Array, means: Array, spread: Array, names: Sequence[Any] | None
+) -> None:
+    """Refuse no spread, or too unequal a spread. `means` are from a point among the rows."""
+    # Below this share of the means' squares, `spread` is rounding.
+    varying = np.sort(spread[spread > 1e-14 * counts.sum() * (means**2).max(axis=0)])
     if not varying.size:
         message = "The rows of each class are all the same, so there is no spread to measure."
         raise DataError("no_variation", "X", message)
-    ratio = varying.max() / np.quantile(varying, 0.5, method="lower")
+    ratio = varying[-1] / varying[(len(varying) - 1) // 2]
     if ratio > _WIDEST_VARIANCE_RATIO:
         message = (
-            f"The values in {features.column(int(centred.spread.argmax()))} spread "
+            f"The values in {column_name(names, int(spread.argmax()))} spread "
             f"{np.sqrt(ratio):.0e} times as widely as a typical column's, which drowns the others. "
             "Standardise the columns, as you will need to for training, or leave that one out."
         )
         raise DataError("unequal_scales", "X", message)
 
 
-def _decompose(centred: Centred, size: int, track: Tracker) -> tuple[Array, Array]:
+def _decompose(
+    square: Callable[[Any], Array], size: int, spread: Array, track: Tracker
+) -> tuple[Array, Array]:
     """The eigenvalues that are not rounding error, in float64, and their eigenvectors."""
-    precisions: list[Any] = [np.float32, np.float64] if size >= _SINGLE_FROM_SIZE else [np.float64]
+    single = size >= _SINGLE_FROM_SIZE and fits_single(spread)
+    precisions: list[Any] = [np.float32, np.float64] if single else [np.float64]
     for dtype in precisions:
-        gram = centred.gram(dtype).astype(dtype, copy=False)
+        gram = square(dtype).astype(dtype, copy=False)
         if dtype is np.float32 and _plainly_ill_conditioned(gram):
             continue
         for _ in track([gram], "eigenvalues"):
@@ -142,16 +160,6 @@ def _plainly_ill_conditioned(gram: Array) -> bool:
     factor, failed = linalg.lapack.spotrf(part, lower=True, overwrite_a=True, clean=False)
     pivots = factor.diagonal()[-size // 10 :] ** 2
     return bool(failed or np.median(pivots) < 7 * _SINGLE_RESOLVES * top)
-
-
-def _samples(classes: Classes) -> list[Array]:
-    most = 4 * _SAMPLE_ROWS // max(4, len(classes.counts))
-    members = [np.flatnonzero(classes.of_row == k) for k in range(len(classes.counts))]
-    # Each class has a generator of its own, so renaming the labels changes no sample.
-    return [
-        rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, False))
-        for rows in members
-    ]
 
 
 def _scatter(rows: list[Array], counts: Array, eigenvalues: Array) -> Array:

@@ -1,0 +1,103 @@
+"""Counts, means and within-class scatter, which add up over any split of the rows."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from tauwise.summary.centred import (
+    Array,
+    Tracker,
+    centre,
+    fits_single,
+    is_mostly_empty,
+    spans,
+    untracked,
+)
+from tauwise.summary.features import Features
+
+# float32 multiplies twice as fast. It rounds each correlation by about 1e-7, which is harmless
+# if the correlation matrix has no eigenvalue below this.
+_SINGLE_RESOLVES = 1e-4
+# With fewer columns the products are not what takes the time.
+_SINGLE_FROM_COLUMNS = 256
+
+
+class Moments:
+    """Of the rows added so far. Classes are numbered by the caller, and may be empty."""
+
+    def __init__(self, d: int) -> None:
+        self.counts: Array = np.zeros(0, np.int64)
+        self.means: Array = np.zeros((0, d))
+        self.scatter: Array = np.zeros((d, d))
+        """Of the rows about their class means, summed over the classes."""
+        self._resolved, self._checked_rows = np.zeros(d), 0
+
+    def add_rows(self, features: Features, of_row: Array, track: Tracker = untracked) -> None:
+        """Read the rows once, a block at a time."""
+        if is_mostly_empty(features):
+            self._add_block(features, of_row, track)
+        else:
+            for span in track(spans(*features.shape), "covariance"):
+                self._add_block(features.part(span), of_row[span], untracked)
+
+    def add(self, classes: Array, counts: Array, means: Array, scatter: Array) -> None:
+        """Take in the moments of other rows, whose distinct `classes` have these counts and means.
+
+        This is the pairwise update of Chan, Golub and LeVeque. It squares only the gap between two
+        means, so features far from 0 lose nothing.
+        """
+        if (more := classes.max() + 1 - len(self.counts)) > 0:
+            self.counts = np.pad(self.counts, (0, more))
+            self.means = np.pad(self.means, ((0, more), (0, 0)))
+        before, gap = self.counts[classes], means - self.means[classes]
+        share = counts / np.maximum(before + counts, 1)
+        self.scatter += scatter
+        if before.any():
+            weighted = gap * np.sqrt(before * share)[:, None]
+            self.scatter += np.dot(weighted.T.copy(), weighted)
+        self.means[classes] += gap * share[:, None]
+        self.counts[classes] += counts
+
+    def deviations(self) -> Array:
+        return deviations(self.counts, self.means, self.scatter.diagonal())
+
+    def arranged(self, order: list[int], scales: Array) -> "Moments":
+        """With the classes in another order, and each column divided by its scale."""
+        other = Moments(len(scales))
+        other.counts, other.means = self.counts[order], self.means[order] / scales
+        np.divide(self.scatter, scales, out=other.scatter)
+        other.scatter /= scales[:, None]
+        return other
+
+    def _add_block(self, block: Features, of_row: Array, track: Tracker) -> None:
+        classes, of_row = np.unique(of_row, return_inverse=True)
+        centred = centre(block, of_row, track)
+        single = block.narrow and self._single_suffices(centred.spread)
+        scatter = centred.scatter(np.float32 if single else np.float64)
+        self.add(classes, centred.counts, centred.origin + centred.means, scatter)
+
+    def _single_suffices(self, spread: Array) -> bool:
+        """Whether the scatter so far dwarfs, in every direction, what float32 would round away
+        from a block whose columns have these sums of squares."""
+        if len(spread) < _SINGLE_FROM_COLUMNS:
+            return False
+        if (rows := self.counts.sum()) > 4 * self._checked_rows:
+            self._checked_rows = rows
+            self._resolved = _resolved_spread(self.scatter)
+        return fits_single(spread) and bool((spread <= 10 * self._resolved).all())
+
+
+def _resolved_spread(scatter: Array) -> Array:
+    """The diagonal, or zeros if some combination of the varying columns nearly vanishes."""
+    spread = scatter.diagonal().copy()
+    lowered = scatter.copy()
+    np.fill_diagonal(lowered, np.where(spread > 0, spread * (1 - _SINGLE_RESOLVES), 1))
+    failed = lapack.dpotrf(lowered.T, overwrite_a=True, clean=False)[1]
+    return np.zeros_like(spread) if failed or not fits_single(spread) else spread
+
+
+def deviations(counts: Array, means: Array, spread: Array) -> Array:
+    """Each column's standard deviation over all classes, or 1 where it is constant."""
+    gaps = means - means[0]
+    gaps -= counts @ gaps / counts.sum()
+    variance = (spread + counts @ gaps**2) / counts.sum()
+    return np.sqrt(np.where(variance > 0, variance, 1))
