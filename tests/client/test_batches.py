@@ -119,7 +119,7 @@ def test_the_memory_does_not_grow_with_the_rows():
         tracemalloc.stop()
         return most
 
-    assert peak(12) < 1.2 * peak(2)
+    assert peak(20) < 1.2 * peak(4)
 
 
 @pytest.mark.parametrize("rotated", [False, True])

@@ -64,6 +64,8 @@ class Part:
         self._held_values = 0
         self._moments: Moments | None = None
         self._candidates: list[_Rows] = []
+        """The sample, and up to `_room` more rows that may prove to belong in it."""
+        self._room = 0
         self._highest_keys: dict[int, float] = {}
         """For each class whose sample is full, the key that a row must beat to enter it."""
 
@@ -111,11 +113,7 @@ class Part:
         assert self._moments
         labels, order = in_order(list(self._classes), self._moments.counts)
         scales = self._moments.deviations() if standardize else np.ones(self._d)
-        kept = self._candidates[0]
-        samples = (
-            features_of(kept.values).block(np.flatnonzero(kept.of_row == k), slice(None)) / scales
-            for k in order
-        )
+        samples = (self._sample_of(k) / scales for k in order)
         with threads_for(self._d**3):
             moments, track = self._moments.arranged(order, scales), tracker(progress, self._d**3)
             return exact_profile(from_moments(moments, samples, self._names, track), labels)
@@ -195,28 +193,35 @@ class Part:
         self._moments = self._moments or Moments(self._d)
         with threads_for(len(of_row) * self._d**2):
             self._moments.add_rows(features, of_row)
-        classes = len(self._classes)
-        bars = np.array([self._highest_keys.get(k, 1.0) for k in range(classes)])
-        near = np.flatnonzero(keys < bars[of_row])
+        classes, near = len(self._classes), np.flatnonzero(keys < self._bars()[of_row])
         if len(near):
             near = near[np.concatenate(sample(keys[near], of_row[near], classes, self._d))]
             positions = np.asarray(features.positions)[near]
             self._offer(_Rows(_copy(features, near), of_row[near], positions, keys[near]))
 
     def _offer(self, rows: _Rows) -> None:
-        # Pruning copies the whole sample, so candidates wait until they are as many as it is.
         self._candidates.append(rows)
-        kept, *waiting = (len(piece.keys) for piece in self._candidates)
-        if sum(waiting) > kept:
+        # Pruning copies the sample, so it waits until there is a good deal to drop.
+        self._room -= len(rows.keys)
+        if self._room < 0:
             self._prune()
 
     def _prune(self) -> None:
-        rows, classes = _stacked(self._candidates), len(self._classes)
-        chosen = sample(rows.keys, rows.of_row, classes, self._d)
-        self._highest_keys = {
-            k: rows.keys[places].max()
-            for k, places in enumerate(chosen)
-            if len(places) == quota(classes, self._d)
-        }
-        places = np.concatenate(chosen)
-        self._candidates = [rows.take(places[rows.positions[places].argsort()])]
+        keys = np.concatenate([rows.keys for rows in self._candidates])
+        of_row = np.concatenate([rows.of_row for rows in self._candidates])
+        classes = len(self._classes)
+        chosen, most = sample(keys, of_row, classes, self._d), quota(classes, self._d)
+        self._highest_keys = {k: keys[at].max() for k, at in enumerate(chosen) if len(at) == most}
+        self._room = sum(map(len, chosen)) // 4
+        bars, pieces, self._candidates = self._bars(), self._candidates, []
+        while pieces:
+            rows = pieces.pop()
+            if (kept := rows.keys <= bars[rows.of_row]).any():
+                self._candidates.append(rows if kept.all() else rows.take(np.flatnonzero(kept)))
+
+    def _bars(self) -> Array:
+        return np.array([self._highest_keys.get(k, 1.0) for k in range(len(self._classes))])
+
+    def _sample_of(self, k: int) -> Array:
+        rows = _stacked([rows.take(np.flatnonzero(rows.of_row == k)) for rows in self._candidates])
+        return features_of(rows.values).block(rows.positions.argsort(), slice(None))
