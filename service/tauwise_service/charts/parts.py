@@ -33,7 +33,7 @@ PLAIN, FINE, COUNT, PERCENT = ".6~g", ".14~g", ",.12~r", ".3~p"
 
 _TEXT = {"labelColor": MUTED, "titleColor": MUTED, "labelFontSize": 12, "titleFontSize": 12}
 _CONFIG = {
-    # vl-convert carries the first, Arial's twin. Letters that it lacks come from the system's fonts.
+    # vl-convert carries the first, Arial's twin. Letters that it lacks come from system fonts.
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
     # Vega-Lite would paste titles, and so a caller's labels, into the code of a description.
     "aria": False,
