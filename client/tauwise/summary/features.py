@@ -55,6 +55,10 @@ def column_name(names: Sequence[Any] | None, index: int) -> str:
     return f"column {index if names is None else names[index]!r}"
 
 
+def is_dask(data: Any) -> bool:
+    return hasattr(type(data), "to_delayed")
+
+
 def is_empty(X: Any) -> bool:
     """Whether X has no rows, as may a batch or a partition."""
     return tuple(X.shape[:1]) == (0,) if hasattr(X, "shape") else isinstance(X, list) and not X
@@ -62,11 +66,19 @@ def is_empty(X: Any) -> bool:
 
 def features_of(X: Any, names: Sequence[Any] | None = None) -> Features:
     """Wrap X without copying it. Libraries are told apart by their methods, so none is imported."""
+    if is_dask(X):
+        message = (
+            "X is a Dask collection, and this needs it in memory. Pass `X.compute()`, or give "
+            "`summarize` only X and y, which it reduces where they are."
+        )
+        raise DataError("too_large", "X", message)
+    if hasattr(type(X), "mapInArrow"):
+        message = "X is a Spark frame. Call `tauwise.spark.summarize(frame, features, label)`."
+        raise DataError("bad_shape", "X", message)
     if not hasattr(X, "shape"):
         X = _from_lists(X)
     if len(X.shape) != 2 or 0 in X.shape:
-        message = f"X has shape {tuple(X.shape)}. Give one row per example, one column per feature."
-        raise DataError("bad_shape", "X", message)
+        raise not_a_table(f"has shape {tuple(X.shape)}")
     shape = (int(X.shape[0]), int(X.shape[1]))
 
     if sparse.issparse(X):
@@ -107,7 +119,7 @@ def _pandas_frame(frame: Any) -> Features:
         if dtype.kind not in "biuf":
             column = frame.iloc[:, index].infer_objects()
             if column.dtype.kind not in "biuf":
-                raise _not_numeric(frame.columns[index], f"has the type {dtype}")
+                raise not_numeric(frame.columns[index], f"has the type {dtype}")
 
     def block(rows: Rows, columns: slice) -> NDArray[Any]:
         return np.asarray(frame.iloc[rows, columns].to_numpy(dtype=float, na_value=np.nan))
@@ -118,7 +130,7 @@ def _pandas_frame(frame: Any) -> Features:
 def _polars_frame(frame: Any) -> Features:
     for name, dtype in frame.schema.items():
         if not dtype.is_numeric() and dtype.to_python() is not bool:
-            raise _not_numeric(name, f"has the type {dtype}")
+            raise not_numeric(name, f"has the type {dtype}")
 
     def block(rows: Rows, columns: slice) -> NDArray[Any]:
         return np.asarray(frame[rows, columns].to_numpy(), dtype=float)
@@ -127,10 +139,15 @@ def _polars_frame(frame: Any) -> Features:
 
 
 def _from_lists(X: Any) -> NDArray[Any]:
+    batches = "For batches of (X, y), call `tauwise.summarize_batches(loader)`."
     try:
-        return np.asarray(X)
+        array = np.asarray(X)
     except ValueError:
-        raise DataError("bad_shape", "X", "The rows of X differ in length.") from None
+        raise DataError("bad_shape", "X", f"The rows of X differ in length. {batches}") from None
+    if not array.ndim:
+        message = f"X is of the type {type(X).__name__}, which is not a table. {batches}"
+        raise DataError("bad_shape", "X", message)
+    return array
 
 
 def _parse_columns(array: NDArray[Any]) -> NDArray[np.float64]:
@@ -139,7 +156,7 @@ def _parse_columns(array: NDArray[Any]) -> NDArray[np.float64]:
         try:
             numbers[:, index] = array[:, index]
         except (TypeError, ValueError) as error:
-            raise _not_numeric(index, f"is not numeric ({error})") from None
+            raise not_numeric(index, f"is not numeric ({error})") from None
     return numbers
 
 
@@ -148,6 +165,11 @@ def _require_real(dtype: np.dtype[Any]) -> None:
         raise DataError("not_numeric", "X", f"X has the type {dtype}. Give real numbers.")
 
 
-def _not_numeric(name: Any, fault: str) -> DataError:
+def not_a_table(fault: str) -> DataError:
+    message = f"X {fault}. Give one row per example, one column per feature."
+    return DataError("bad_shape", "X", message)
+
+
+def not_numeric(name: Any, fault: str) -> DataError:
     message = f"Column {name!r} {fault}. Encode it as numbers, or leave it out."
     return DataError("not_numeric", "X", message)

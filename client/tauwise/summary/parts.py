@@ -20,6 +20,8 @@ from tauwise.summary.threads import threads_for
 
 # The most values to keep of rows too wide for a scatter matrix: 4 GB in float64.
 MAX_HELD_VALUES = 500_000_000
+# Parts for an engine to merge in one task, which may have them all in memory.
+FAN_IN = 4
 
 
 class _Rows(NamedTuple):
