@@ -8,7 +8,8 @@ from tauwise._errors import (
     TauwiseError,
     UnsupportedEstimator,
 )
-from tauwise.summary.summarize import summarize
+from tauwise.summary.batches import summarize_batches
+from tauwise.summary.summarize import summarize, summarize_scores
 
 __all__ = [
     "Client",
@@ -19,4 +20,6 @@ __all__ = [
     "TauwiseError",
     "UnsupportedEstimator",
     "summarize",
+    "summarize_batches",
+    "summarize_scores",
 ]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tauwise._errors import DataError
 
-MAX_CLASSES = 20
+MAX_CLASSES = 10_000
 _LONGEST_LABEL = 1000
 
 Label = str | int | float | bool
@@ -55,7 +55,7 @@ def in_order(found: list[Any], counts: NDArray[Any]) -> tuple[list[Label], list[
     if len(labels) < 2:
         message = f"Every row has the label {labels[0]!r}. At least two classes are needed."
         raise DataError("one_class", "y", message)
-    if min(counts) < 2:
+    if len(labels) == 2 and min(counts) < 2:
         message = (
             f"Only one row has the label {for_json(found[np.argmin(counts)])!r}. "
             "Each class needs at least two, since one row shows nothing of its class's spread."

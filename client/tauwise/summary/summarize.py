@@ -1,49 +1,132 @@
-"""From features and labels to a profile."""
+"""From features and labels, and perhaps a model, to a summary for the service."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from tauwise.summary.features import features_of
-from tauwise.summary.geometry import measure
-from tauwise.summary.labels import classes_of
-from tauwise.summary.profile import binary_profile, multiclass_profile
-from tauwise.summary.threads import threads_for
+import numpy as np
 
-# Multiplications in the covariance, n·d·min(n, d), from which a run takes some seconds.
-_LONG_RUN = 1e11
+from tauwise._errors import DataError
+from tauwise.summary.centred import Array
+from tauwise.summary.features import features_of
+from tauwise.summary.in_memory import profile_in_memory
+from tauwise.summary.labels import Classes, as_array, classes_of
+from tauwise.summary.linear import linear_model_of
+from tauwise.summary.model import summarize_model
+from tauwise.summary.scores import pack_scores
+from tauwise.summary.threads import threads_for
+from tauwise.summary.units import Codes, codes_of, weights_of
 
 
 def summarize(
-    X: Any, y: Any, *, progress: bool | None = None, columns: Sequence[str] | None = None
+    X: Any,
+    y: Any,
+    *,
+    model: Any = None,
+    groups: Any = None,
+    sample_weight: Any = None,
+    progress: bool | None = None,
+    columns: Sequence[str] | None = None,
 ) -> dict[str, Any]:
-    """Reduce a training set to a profile: a plain dict of a few kilobytes, ready for JSON.
+    """Reduce a training set to a summary: a small plain dict with no features, ready for JSON.
 
-    With two labels the rarer is the minority; 3 to 20 labels give a multiclass profile. X is read
-    in blocks and never changed. The smaller of its two sides may be at most 10,000.
+    Without a model it is a profile, from which the service forecasts any learner. With one it
+    holds the scores that the model would give its training rows if they were new, and the service
+    answers for that very model, in its own units. X is never changed.
 
     Args:
-        X: the features exactly as the model will see them: an array, memory map, pandas or Polars
+        X: the features exactly as the model sees them: an array, memory map, pandas or Polars
             frame, SciPy sparse matrix or tensor, with one row per example.
-        y: one label per row, of any type.
-        progress: whether to show progress on standard error. By default a long run does.
+        y: one label per row, of any type. Of two labels the rarer is the minority.
+        model: a linear model that was fitted to these rows, converged or not: a scikit-learn
+            estimator, a `torch.nn.Linear`, or `(weights, bias)`. Its score rises toward the label
+            that sorts last.
+        groups: the patient, speaker or other source of each row. The answer is then about new
+            groups. It needs a model.
+        sample_weight: the weights with which the model was fitted. They also weigh each row's
+            error. They need a model.
+        progress: whether to show a profile's progress on standard error. By default a long run
+            does.
         columns: names for the columns of an array, to use in error messages.
 
     Raises:
         DataError: the data cannot be summarised. The message names the cause and the place.
+        UnsupportedEstimator: the model is not linear. `summarize_scores` takes any model's scores.
     """
     features = features_of(X, columns)
     n, d = features.shape
     classes = classes_of(y, n)
-    work = n * d * min(n, d)
-    if progress is None:
-        progress = work >= _LONG_RUN
-    with threads_for(work):
-        geometry = measure(features, classes, _with_bar if progress else lambda steps, _: steps)
-        profile = binary_profile if len(classes.labels) == 2 else multiclass_profile
-        return profile(geometry, classes.labels)
+    codes, weights = codes_of(groups, n), weights_of(sample_weight, n)
+    if model is None:
+        _require_plain_rows(codes, weights)
+        return profile_in_memory(features, classes, progress)
+    with threads_for(n * d * min(n, d)):
+        linear = linear_model_of(model, d)
+        return summarize_model(features, classes, linear, groups=codes, sample_weight=weights)
 
 
-def _with_bar(steps: list[Any], stage: str) -> Iterable[Any]:
-    from tqdm import tqdm
+def summarize_scores(
+    scores: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
+) -> dict[str, Any]:
+    """Reduce any classifier's scores of rows that it was not trained on to a summary.
 
-    return tqdm(steps, desc=f"tauwise: {stage}", unit="block", leave=False)
+    Args:
+        scores: out-of-fold or validation scores, or probabilities. For two classes, one for each
+            row, rising toward the label that sorts last. Or a column for each class, in sorted
+            label order.
+        y: one label per row, of any type.
+        groups: the source of each row. The intervals then count groups, and not rows.
+        sample_weight: how much each row's error counts.
+
+    Raises:
+        DataError: the message names the cause and the place.
+    """
+    table = _table_of(scores)
+    rows = len(table)
+    classes = classes_of(y, rows)
+    codes, weights = codes_of(groups, rows), weights_of(sample_weight, rows)
+    score, probabilities = _one_score(table, classes)
+    return pack_scores(
+        score, classes, method="given", groups=codes, weights=weights, probabilities=probabilities
+    )
+
+
+def _require_plain_rows(groups: Codes | None, weights: Array | None) -> None:
+    """A profile describes independent rows that count equally, and would mislead about others."""
+    if groups is not None and groups.max() < len(groups) - 1:
+        message = (
+            "`groups` needs `model`: how far a model overfits its groups shows only once it is "
+            "fitted. Fit one and give it too, or use tauwise.sklearn.RebalancedClassifier."
+        )
+        raise DataError("model_needed", "groups", message)
+    if weights is not None and (weights != 1).any():
+        message = (
+            "`sample_weight` needs `model`, fitted with those weights. To weight whole classes "
+            "without a model, give the learner a `class_weight`."
+        )
+        raise DataError("model_needed", "sample_weight", message)
+
+
+def _table_of(scores: Any) -> Array:
+    """(rows, columns) of finite floats."""
+    values = as_array(scores)
+    features = features_of(values[:, None] if values.ndim == 1 else values)
+    table = np.asarray(features.block(slice(None), slice(None)), dtype=float)
+    if not np.isfinite(table).all():
+        row = int(np.isfinite(table).all(axis=1).argmin())
+        message = f"The score of row {row} (counting from 0) is missing or infinite."
+        raise DataError("not_finite", "scores", message)
+    return table
+
+
+def _one_score(table: Array, classes: Classes) -> tuple[Array, bool]:
+    """The score of the later of two classes, and whether it is a probability."""
+    if len(classes.labels) != 2 or table.shape[1] > 2:
+        message = (
+            f"The scores have {table.shape[1]:,} columns, and y has {len(classes.labels):,} "
+            "labels. Give a column for each label, or for two labels a single one."
+        )
+        raise DataError("bad_shape", "scores", message)
+    within_unit = bool(table.min() >= 0 and table.max() <= 1)
+    if table.shape[1] == 1 or (within_unit and np.allclose(table.sum(axis=1), 1, atol=0.01)):
+        return table[:, -1], within_unit
+    return table[:, 1] - table[:, 0], False

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from tauwise._errors import DataError
-from tauwise.summary.labels import distinct, is_missing, one_per_row
+from tauwise.summary.labels import Classes, distinct, is_missing, one_per_row
 
 Codes = NDArray[np.intp]
 
@@ -57,7 +57,35 @@ def units_of(matrix: Any, of_row: Codes, groups: Codes | None) -> Codes | None:
         of_row: each row's class. Equal rows of different classes are no copies.
         groups: from `codes_of`.
     """
-    return joined(groups, _copies(matrix, of_row))
+    return joined(groups, copies_of(matrix, of_row))
+
+
+def units_to_leave_out(
+    classes: Classes, groups: Codes | None, copies: Codes, weights: NDArray[np.float64] | None
+) -> Codes | None:
+    """Likewise for two classes, of which neither may be left out whole."""
+    if (label := _class_in_one_unit(classes, groups, weights)) is not None:
+        field, unit = ("sample_weight", "row") if groups is None else ("groups", "group")
+        weighted = "" if weights is None or weights.all() else " with a weight above zero"
+        message = (
+            f"Fewer than two {unit}s{weighted} have the label {label!r}. Each class needs at "
+            f"least two, since one shows nothing of how a new {unit} will score."
+        )
+        raise DataError("too_few_rows", field, message)
+    units = joined(groups, copies)
+    return units if _class_in_one_unit(classes, units, weights) is None else groups
+
+
+def _class_in_one_unit(
+    classes: Classes, units: Codes | None, weights: NDArray[np.float64] | None
+) -> Any:
+    units = np.arange(len(classes.of_row)) if units is None else units
+    counted = True if weights is None else weights > 0
+    for k, label in enumerate(classes.labels):
+        members = units[(classes.of_row == k) & counted]
+        if not len(members) or not np.ptp(members):
+            return label
+    return None
 
 
 def joined(groups: Codes | None, copies: Codes) -> Codes | None:
@@ -71,7 +99,18 @@ def joined(groups: Codes | None, copies: Codes) -> Codes | None:
     return units if units.max() < rows - 1 else None
 
 
-def _copies(matrix: Any, of_row: Codes) -> Codes:
+def folds_of(of_row: Codes, units: Codes | None, count: int) -> Codes:
+    """Each row's fold, of at most `count`. No unit is split, and each class is spread evenly."""
+    units = np.arange(len(of_row)) if units is None else units
+    # A unit goes with its rarest class. Those of a class are dealt out in a seeded order.
+    rank = np.argsort(np.argsort(np.bincount(of_row), kind="stable"))[of_row]
+    rarest = np.full(units.max() + 1, rank.max())
+    np.minimum.at(rarest, units, rank)
+    order = np.lexsort((np.random.default_rng(0).random(len(rarest)), rarest))
+    return np.argsort(order)[units] % count
+
+
+def copies_of(matrix: Any, of_row: Codes) -> Codes:
     """A number for each row, shared by its copies.
 
     In a table of a few discrete columns most rows repeat, and new rows will repeat them too. Those

@@ -1,0 +1,148 @@
+"""From any fitted linear model to its rows' held-out scores.
+
+A model at the minimum of a known loss gives them exactly, to second order. Any other is matched
+with a mixture of models that are at such a minimum, and borrows their optimism.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import optimize
+
+from tauwise.summary.centred import Array
+from tauwise.summary.held_out.design import Design
+from tauwise.summary.held_out.losses import Loss
+from tauwise.summary.held_out.optimum import Optimum, minimise, newton_step, optimism
+from tauwise.summary.labels import Classes
+from tauwise.summary.linear import LinearModel
+from tauwise.summary.units import Codes, folds_of
+
+# The stand-ins' C times the columns' summed variance, from a mere difference of the class means to
+# an all but hard margin. With more rows than columns it goes on until the quietest column counts.
+_STAND_INS, _LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 6, 0.1, 1e4, 10.0
+# Correlations of training scores: from which a model's own minimum is worth finding, and from
+# which the stand-ins so far are enough.
+_RELATED, _MATCHED = 0.8, 0.998
+# Where nothing can be factored, rows are left out in this many folds instead of one by one.
+_FOLDS = 10
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    scores: Array
+    borrowed: bool
+    """Whether the model was not at the minimum of a known loss."""
+
+
+def held_out(
+    matrix: Any,
+    classes: Classes,
+    model: LinearModel,
+    fitted: Array,
+    weights: Array,
+    units: Codes | None,
+) -> HeldOut:
+    """The scores that the model's training rows would get if they were new.
+
+    Args:
+        matrix: the rows, as an array of floats or in CSR form.
+        classes: their two classes.
+        model: with one output, which rises toward the later class.
+        fitted: its scores for those rows.
+        weights: the rows' weights in training, without the class weights.
+        units: the rows to leave out together.
+    """
+    if not np.ptp(fitted):
+        return HeldOut(fitted, borrowed=False)
+    design = Design(matrix, model.intercept_scaling)
+    if not design.can_be_factored:
+        units = folds_of(classes.of_row, units, _FOLDS)
+    loss, penalty = _aim(model, classes, fitted, weights)
+
+    def optimism_of(optimum: Optimum) -> Array:
+        return optimism(optimum, classes.of_row, weights, units)
+
+    own = None
+    if penalty or (penalty == 0 and design.n > design.d):
+        step = newton_step(design, loss, penalty, fitted)
+        if step.is_near(fitted):
+            return HeldOut(fitted - optimism_of(step), borrowed=False)
+        if model.loss and _mixture([step.scores], fitted, classes, weights)[1] > _RELATED:
+            own = minimise(design, loss, penalty, step)
+
+    scores, optimisms, shares = [], [], np.zeros(0)
+    for optimum in _stand_ins(design, loss, own):
+        scores.append(optimum.scores)
+        optimisms.append(optimism_of(optimum))
+        shares, correlation = _mixture(scores, fitted, classes, weights)
+        if correlation > _MATCHED:
+            break
+    return HeldOut(fitted - shares @ np.reshape(optimisms, (-1, design.n)), borrowed=True)
+
+
+def _aim(
+    model: LinearModel, classes: Classes, fitted: Array, weights: Array
+) -> tuple[Loss, float | None]:
+    """The loss and the penalty that the model was trained toward, as far as they can be told."""
+    of_row = classes.of_row
+    loss = Loss(model.loss or "logistic", 2.0 * of_row - 1, weights, min(1.0, fitted.std() / 2))
+    if model.loss:
+        loss = replace(loss, weights=weights * _class_weights(model, classes, weights)[of_row])
+        per_row = len(fitted) if model.penalty_per_row else 1
+        return loss, model.penalty and model.penalty * per_row
+
+    # If a bare model is at a logistic minimum, then the forces on it cancel along the intercept,
+    # which gives the class weights, and along its own weights, which gives the penalty.
+    totals = np.bincount(of_row, weights)
+    pulls = np.bincount(of_row, np.abs(loss.derivatives(fitted)[0]))
+    if math.isinf(model.intercept_scaling) and pulls.all():
+        minority = totals.argmin()
+        ratio = np.clip(pulls[1 - minority] / pulls[minority], 1, 10 * totals.max() / totals.min())
+        loss = replace(loss, weights=weights * np.where(of_row == minority, ratio, 1))
+    along = loss.derivatives(fitted)[0] @ (fitted - model.bias[0])
+    return loss, float(along / np.sum(model.weights**2)) if along > 0 else None
+
+
+def _class_weights(model: LinearModel, classes: Classes, weights: Array) -> Array:
+    if model.class_weight == "balanced":
+        return np.asarray(weights.sum() / (2 * np.bincount(classes.of_row, weights)))
+    if isinstance(model.class_weight, Mapping) and model.classes:
+        return np.array([model.class_weight.get(label, 1.0) for label in model.classes])
+    return np.ones(2)
+
+
+def _stand_ins(design: Design, loss: Loss, own: Optimum | None) -> Iterator[Optimum]:
+    """The model's own minimum, and then models along C whose loss has a curvature."""
+    if own:
+        yield own
+    variances = design.variances * loss.weights.mean()
+    if not variances.any():
+        return
+    least = variances.sum() / _GREATEST_SCALED_C
+    if design.n > design.d:
+        quietest = np.quantile(variances[variances > 0], 0.1)
+        least = min(least, quietest / _QUIETEST_SCALED_C)
+    smooth, latest = loss if loss.kind == "square" else replace(loss, kind="logistic"), None
+    for penalty in np.geomspace(variances.sum() / _LEAST_SCALED_C, least, _STAND_INS):
+        if not (latest := minimise(design, smooth, penalty, latest)):
+            return
+        yield latest
+
+
+def _mixture(
+    scores: list[Array], fitted: Array, classes: Classes, weights: Array
+) -> tuple[Array, float]:
+    """The shares of some models, none negative, that best give the fitted scores, and how well.
+
+    The two classes count equally, since it is the minority that is overfitted.
+    """
+    weights = weights / (2 * np.bincount(classes.of_row, weights))[classes.of_row]
+    columns = np.column_stack([*scores, fitted])
+    columns = (columns - weights @ columns) * np.sqrt(weights)[:, None]
+    lengths = np.linalg.norm(columns, axis=0) + 1e-300
+    columns /= lengths
+    shares, residual = optimize.nnls(columns[:, :-1], columns[:, -1], maxiter=1000)
+    return shares * lengths[-1] / lengths[:-1], math.sqrt(max(1 - residual**2, 0))
