@@ -13,7 +13,7 @@ from typing import get_args
 
 import numpy as np
 
-from tauwise_solver.kernel.batch import CHECK_RESIDUAL, FIND_TAU
+from tauwise_solver.losses import LearnerKind
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import (
@@ -21,13 +21,12 @@ from tauwise_solver.study import (
     Dataset,
     Isotropic,
     Learner,
-    LearnerKind,
     Objective,
     ObjectiveKind,
     Spectrum,
     Study,
 )
-from tauwise_solver.theory.forecast import forecast
+from tauwise_solver.theory.forecast import case_of, forecast, solve_case
 from tauwise_solver.theory.population import population_of
 
 GREATEST_RESIDUAL = 1e-9
@@ -43,7 +42,8 @@ def ending(study: Study) -> str:
     """`solved` if the residual bears the answer out, else the refusal's code or `bad_residual`."""
     try:
         population = population_of(study.dataset)
-        fit = forecast(population, study.learner, study.objective, FIND_TAU | CHECK_RESIDUAL)
+        case = case_of(population, study.learner, study.objective)._replace(checks_residual=1)
+        fit, _ = solve_case(population, case, models=2)
     except Refusal as refusal:
         return refusal.code
     return "solved" if fit.residual < GREATEST_RESIDUAL else "bad_residual"

@@ -2,6 +2,13 @@
 
 from typing import Any, Literal, TypedDict
 
+ClassName = Literal["minority", "majority"]
+
+
+class PerClass(TypedDict):
+    minority: float
+    majority: float
+
 
 class Caveat(TypedDict):
     code: str
@@ -20,7 +27,15 @@ class Errors(TypedDict):
     balanced: float
     overall: float
     precision: float | None
+    objective: float | None
     interval: ErrorIntervals | None
+
+
+class ResolvedObjective(TypedDict):
+    kind: str
+    measure: str
+    positive: ClassName
+    prevalence: float
 
 
 class Parameters(TypedDict):
@@ -43,7 +58,8 @@ class Scores(TypedDict):
 
 class Threshold(TypedDict):
     value: float | None
-    always: Literal["minority", "majority"] | None
+    above: ClassName
+    always: ClassName | None
     interval: list[float] | None
     errors: Errors
 
@@ -56,17 +72,26 @@ class Tau(TypedDict):
     errors: Errors
 
 
+class Training(TypedDict):
+    tau: float
+    class_weight: PerClass
+    offsets: PerClass
+    errors: Errors
+
+
 class Recommended(TypedDict):
+    training: Training | None
     threshold: Threshold
-    tau: Tau
+    tau: Tau | None
 
 
 class Recommendation(TypedDict):
-    regime: Literal["separable", "non_separable"]
+    regime: Literal["separable", "non_separable"] | None
     separability_threshold: float | None
-    learner: dict[str, Any]
-    parameters: Parameters
-    scores: Scores
+    learner: dict[str, Any] | None
+    objective: ResolvedObjective
+    parameters: Parameters | None
+    scores: Scores | None
     auc: float
     errors: Errors
     recommended: Recommended

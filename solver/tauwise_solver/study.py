@@ -7,14 +7,18 @@ through JSON, so one serves as a cache key and as a job's payload.
 from dataclasses import dataclass
 from typing import Literal
 
+from tauwise_solver.losses import LearnerKind
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.summaries import Profile
 
-LearnerKind = Literal["auto", "max_margin", "logistic", "hinge", "squared_hinge", "square"]
-ObjectiveKind = Literal["balanced_error", "cost", "recall", "false_positive_rate", "f1"]
+ObjectiveKind = Literal[
+    "balanced_error", "cost", "recall", "false_positive_rate", "precision", "f1", "fbeta", "mcc"
+]
+ClassName = Literal["minority", "majority"]
 
 UNWEIGHTED = PerClass(1.0, 1.0)
 NO_OFFSETS = PerClass(0.0, 0.0)
+GREATEST_WEIGHT = 1e9
 
 
 @dataclass
@@ -25,8 +29,15 @@ class Isotropic:
     n_minority: float
     d: float
     signal: float
-    counted: bool = True
-    """False when only n/d is known: then `d` is 1 and the rows are not real counts."""
+
+
+@dataclass
+class Proportions:
+    """Isotropic classes of which only n/d and the minority's share are known, as in the paper."""
+
+    delta: float
+    pi: float
+    signal: float
 
 
 @dataclass(frozen=True)
@@ -47,7 +58,17 @@ class Spectrum:
     components: tuple[Component, ...]
 
 
-Dataset = Isotropic | Spectrum | Profile
+Dataset = Isotropic | Proportions | Spectrum | Profile
+
+
+@dataclass
+class Classes:
+    """A summary's two labels, and how many rows have each."""
+
+    minority: str | bool | int | float
+    majority: str | bool | int | float
+    n_minority: float
+    n_majority: float
 
 
 @dataclass
@@ -68,7 +89,7 @@ class Learner:
 
 @dataclass
 class Objective:
-    """What the recommended threshold and τ should achieve."""
+    """What the recommendation should achieve."""
 
     kind: ObjectiveKind = "balanced_error"
     prevalence: float | None = None
@@ -76,7 +97,15 @@ class Objective:
     cost_ratio: float = 1.0
     """For `cost`: the cost of a false negative over that of a false positive."""
     limit: float = 0.0
-    """The least recall for `recall`; the greatest rate for `false_positive_rate`."""
+    """The least `recall` or `precision`; the greatest `false_positive_rate`."""
+    beta: float = 1.0
+    """For `fbeta`."""
+    confidence: float = 0.9
+    """The chance that `limit` holds on new data, where the population is estimated."""
+    positive: ClassName = "minority"
+    """The class that recall, precision, F scores and costs refer to."""
+    cost_unit: float = 1.0
+    """For `cost`: the cost of a false positive."""
 
 
 @dataclass

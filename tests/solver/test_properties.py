@@ -10,11 +10,19 @@ from benchmarks.domain import ending, random_studies
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Component, Isotropic, Learner, Objective, Spectrum, Study
+from tauwise_solver.study import (
+    Component,
+    Isotropic,
+    Learner,
+    Objective,
+    Proportions,
+    Spectrum,
+    Study,
+)
 
 
 def max_margin(pi, signal, delta, tau=1.0):
-    dataset = Isotropic(delta, delta * pi, 1, signal, counted=False)
+    dataset = Proportions(delta, pi, signal)
     return recommend(Study(dataset, Learner("max_margin", tau=tau), Objective()))
 
 
@@ -68,7 +76,7 @@ def test_the_formula_is_the_best_tau_when_positive_and_no_tau_is_enough_when_neg
     tau = unreachable.recommended.tau
     assert tau.formula < 0
     assert (tau.value, tau.capped, tau.attained) == (1000, True, False)
-    assert codes(unreachable) == {"tau_falls_short"}
+    assert codes(unreachable) == set()
 
 
 def test_random_requests_end_in_a_checked_answer_or_a_named_refusal():

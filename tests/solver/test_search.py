@@ -7,14 +7,13 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from tauwise_solver.kernel.batch import Case, Outcome
 from tauwise_solver.kernel.decision import Aim, Goal, best_threshold, errors_at, objective_value
 from tauwise_solver.kernel.problem import Scores
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Isotropic, Learner, Objective, Study
-from tauwise_solver.theory.forecast import case_of, forecast_many
+from tauwise_solver.theory.grid import forecast_grid
 from tauwise_solver.theory.population import population_of
 
 PREVALENCE = 0.08
@@ -81,10 +80,9 @@ def test_no_threshold_beats_the_recommended_one(objective):
 def test_no_tau_beats_the_recommended_one(objective):
     for dataset, answer in answers(objective, 40):
         best, population = answer.recommended.tau, population_of(dataset)
-        cases = np.tile(case_of(population, answer.learner, objective), (602, 1))
-        cases[:, Case._fields.index("tau")] = np.append(np.geomspace(1e-3, 1e3, 601), best.value)
-        retrained = Outcome(*forecast_many(population, cases).T)
-        missed, flagged = retrained.minority_error, retrained.majority_error
+        taus = np.append(np.geomspace(1e-3, 1e3, 601), best.value)
+        retrained = forecast_grid(population, answer.learner, objective, tau=taus)
+        _, missed, flagged, _ = retrained.at_zero
         assert (best.errors.minority, best.errors.majority) == pytest.approx(
             (missed[-1], flagged[-1]), abs=1e-7
         )
@@ -100,14 +98,14 @@ def test_the_best_tau_can_lie_below_one_and_fall_short():
     assert not tau.attained
 
 
-@pytest.mark.parametrize("aim", [Aim.COST, Aim.F1])
+@pytest.mark.parametrize("aim", [Aim.COST, Aim.F_SCORE])
 @pytest.mark.parametrize("skews", [(0.0, 0.0), (0.5, 0.1), (-0.3, 0.6), (0.0, -0.4)])
 def test_no_cut_beats_the_best_one_for_unequal_or_skewed_classes(aim, skews):
     rng = random.Random(0)
     cuts = []
     for _ in range(60):
         scores = Scores(0.0, rng.uniform(0, 1.5), rng.uniform(0.4, 2.5), 1.0, *skews)
-        goal = Goal(aim, 10 ** rng.uniform(-1.5, 1.5), 0.0)
+        goal = Goal(aim, 10 ** rng.uniform(-1.5, 1.5), 1.0)
         cuts.append(best_threshold(goal, scores))
         least = min(
             objective_value(goal, errors_at(scores, cut)) for cut in np.linspace(-25, 25, 501)

@@ -12,7 +12,15 @@ from tauwise_solver.simulation.convex import NoFit
 from tauwise_solver.simulation.experiment import Experiment, conclude, design
 from tauwise_solver.simulation.fitting import Fitter
 from tauwise_solver.simulation.trial import run_trial
-from tauwise_solver.study import Component, Isotropic, Learner, Objective, Spectrum, Study
+from tauwise_solver.study import (
+    Component,
+    Isotropic,
+    Learner,
+    Objective,
+    Proportions,
+    Spectrum,
+    Study,
+)
 
 WEIGHTS, OFFSETS = PerClass(3.0, 0.5), PerClass(0.5, 0.2)
 LOSSES = {
@@ -118,4 +126,4 @@ def test_repeats_with_no_fit_are_counted_and_flagged():
 
 def test_a_ratio_alone_cannot_be_simulated():
     with pytest.raises(Refusal, match="`n` and `d`"):
-        simulate(Isotropic(2, 0.2, 1, 1.0, counted=False), Learner(), repeats=1)
+        simulate(Proportions(2, 0.1, 1.0), Learner(), repeats=1)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tauwise_solver.study import Learner
+from tauwise_solver.per_class import PerClass
+from tauwise_solver.study import ClassName, Learner, ObjectiveKind
 
 Bounds = tuple[float, float]
 
@@ -13,7 +14,7 @@ class Caveat:
     """Something to know before acting on the answer."""
 
     code: str
-    """A stable name, such as `tau_falls_short`, `few_minority_rows` or `no_signal`."""
+    """A stable name, such as `few_minority_rows` or `no_signal`."""
     message: str
     """What it means and what to do."""
 
@@ -32,17 +33,34 @@ class Errors:
     """Expected errors on new data, as fractions from 0 to 1."""
 
     minority: float
-    """The share of minority rows missed: 1 − recall."""
+    """The share of minority rows that are misclassified."""
     majority: float
-    """The share of majority rows flagged: the false-positive rate."""
+    """The share of majority rows that are misclassified."""
     balanced: float
     """The mean of the two class errors."""
     overall: float
     """The share of all rows misclassified, at the prevalence in deployment."""
     precision: float | None
-    """The minority's share of flagged rows, at the prevalence in deployment; null if none is."""
+    """The positive class's share of the rows predicted as it, at the prevalence in deployment;
+    null if none is."""
+    objective: float | None
+    """The value of the chosen objective, which the answer's `objective.measure` names. A cost is
+    per row, in the units of the request. It is null only for a precision that is."""
     interval: ErrorIntervals | None
-    """For a profile, 90% intervals; otherwise null."""
+    """For real data, 90% intervals; otherwise null."""
+
+
+@dataclass
+class ResolvedObjective:
+    """The objective, with every default resolved."""
+
+    kind: ObjectiveKind
+    measure: str
+    """What `errors.objective` is, in words, such as `recall` or `F2 score`."""
+    positive: ClassName
+    """The class that recall, precision, F scores, costs and the prevalence refer to."""
+    prevalence: float
+    """The positive class's share in deployment."""
 
 
 @dataclass
@@ -84,21 +102,23 @@ class Scores:
 
 @dataclass
 class Threshold:
-    """Train as described, then predict the minority where the score exceeds `value`."""
+    """Train as described, then predict the class `above` where the score exceeds `value`."""
 
     value: float | None
     """A score, not a probability; null when it is infinite."""
-    always: Literal["minority", "majority"] | None
+    above: ClassName
+    """The minority, except for a summary of scores that rise toward the majority."""
+    always: ClassName | None
     """When the threshold is infinite, the class to predict for every row; otherwise null."""
     interval: Bounds | None
-    """For a profile, a 90% interval for the best threshold; otherwise null."""
+    """For real data, a 90% interval for the best threshold; otherwise null."""
     errors: Errors
     """The errors at this threshold."""
 
 
 @dataclass
 class Tau:
-    """Train with this margin ratio and cut the score at 0."""
+    """The best margin ratio alone, cut at 0. Where it is not `attained`, use `training`."""
 
     value: float
     """The best τ within [0.001, 1000]; ties go to the one nearest 1."""
@@ -113,25 +133,45 @@ class Tau:
 
 
 @dataclass
-class Recommended:
-    """Two repairs: apply one, never both. No scikit-learn estimator takes τ; use the threshold."""
+class Training:
+    """Train with all of these in place of the learner's own, at the same C, and cut at 0."""
 
+    tau: float
+    """The margin ratio."""
+    class_weight: PerClass
+    """The weight of each class's rows in the summed loss. They are not normalised."""
+    offsets: PerClass
+    """Additive margins, in score units."""
+    errors: Errors
+    """The errors of that model, which never meet the objective worse than the threshold's do."""
+
+
+@dataclass
+class Recommended:
+    """Three repairs: apply only one. No scikit-learn estimator takes τ; there use the threshold."""
+
+    training: Training | None
+    """Null for a summary of scores, like `tau`."""
     threshold: Threshold
-    tau: Tau
+    tau: Tau | None
 
 
 @dataclass
 class Recommendation:
-    """What training will give, and how to repair it."""
+    """What training will give, and how to repair it.
 
-    regime: Literal["separable", "non_separable"]
+    For a summary of scores, the fields that only the theory can give are null.
+    """
+
+    regime: Literal["separable", "non_separable"] | None
     """Whether a hyperplane can split the training rows without error."""
     separability_threshold: float | None
     """The n/d below which the rows are separable; null when it overflows."""
-    learner: Learner
+    learner: Learner | None
     """The learner, with every default resolved."""
-    parameters: Parameters
-    scores: Scores
+    objective: ResolvedObjective
+    parameters: Parameters | None
+    scores: Scores | None
     auc: float
     """The area under the trained model's ROC curve, on new data."""
     errors: Errors

@@ -8,9 +8,10 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from tauwise_solver.kernel.compilation import compiled, jitable
 from tauwise_solver.kernel.decision import Aim, Goal, best_threshold, errors_at, objective_value
-from tauwise_solver.kernel.doubt import readings
 from tauwise_solver.kernel.equations import evaluate
 from tauwise_solver.kernel.existence import regime_status, separability_threshold
+from tauwise_solver.kernel.fit import Decision, Fit, write
+from tauwise_solver.kernel.posterior import readings
 from tauwise_solver.kernel.problem import (
     Array,
     Loss,
@@ -22,12 +23,14 @@ from tauwise_solver.kernel.problem import (
     unsolved,
     with_tau,
 )
-from tauwise_solver.kernel.solve import NO_GUESS, solve
-from tauwise_solver.kernel.tau import Trial, best_tau_of_max_margin, search_tau
+from tauwise_solver.kernel.solve import EXACT, NO_GUESS, solve
+from tauwise_solver.kernel.tau import best_tau
+
+Outcome = Fit
 
 
 class Case(NamedTuple):
-    """The columns of a row of input."""
+    """The columns of a row of input. Those from `aim` on are a `Goal`."""
 
     loss: float
     C: float
@@ -42,67 +45,42 @@ class Case(NamedTuple):
     """Multiplies every block's dimensions."""
     signal_factor: float
     """Multiplies every block's signal."""
+    checks_residual: float
     aim: float
+    odds: float
     level: float
     quantile: float
-    extras: float
-    """`FIND_TAU`, `CHECK_RESIDUAL`, their sum, or 0."""
+    positive: float
+    caution: float
 
 
-class Outcome(NamedTuple):
-    """The columns of a row of output. What was not reached or not asked for is NaN."""
-
-    status: float
-    loss: float
-    separability_threshold: float
-    """As rows per dimension of the blocks."""
-    separable: float
-    rho: float
-    norm: float
-    prox_parameter: float
-    z: float
-    midpoint: float
-    shift: float
-    std_minority: float
-    std_majority: float
-    skew_minority: float
-    skew_majority: float
-    minority_error: float
-    majority_error: float
-    cut: float
-    """The best threshold, less the midpoint."""
-    threshold_minority_error: float
-    threshold_majority_error: float
-    threshold_objective: float
-    log_tau: float
-    tau_minority_error: float
-    tau_majority_error: float
-    tau_objective: float
-    residual: float
-
-
-FIND_TAU, CHECK_RESIDUAL = 1, 2
-_CASE_COLUMNS, _OUTCOME_COLUMNS = len(Case._fields), len(Outcome._fields)
+_CASE_COLUMNS = len(Case._fields)
 _LOSSES, _AIMS = tuple(Loss), tuple(Aim)
 
 
 @compiled
-def solve_batch(cases: Array, blocks: Array, spreads: Array, outcomes: Array) -> None:
-    """Fill a row of `outcomes` for each row of `cases`. One that fails does not spoil the rest."""
+def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> None:
+    """Write each case's `Fit` in `fits[0]` and, if there is a `fits[1]`, its best τ's there.
+
+    A case that fails does not spoil the rest. Each solve starts from the one before it.
+    """
     scaled = np.empty(blocks.shape)
     guess = NO_GUESS
     for i in range(len(cases)):
         case = Case(*to_fixed_tuple(cases[i], _CASE_COLUMNS))
+        goal = Goal(_AIMS[int(case.aim)], *case[13:])
         for j in range(len(blocks)):
             scaled[j, 0] = blocks[j, 0]
             scaled[j, 1] = blocks[j, 1] * case.dimension_factor
             scaled[j, 2] = blocks[j, 2] * case.signal_factor**2
         problem, threshold = _problem_of(case, scaled, spreads)
         status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem)
-        solution = solve(problem, guess) if status == Status.SOLVED else unsolved(status)
-        outcome, guess = _outcome_of(case, problem, threshold, solution), solution.point
-        for column in range(_OUTCOME_COLUMNS):
-            outcomes[i, column] = outcome[column]
+        solution = solve(problem, guess, EXACT) if status == Status.SOLVED else unsolved(status)
+        tau, guess = case.tau, solution.point
+        for model in range(len(fits)):
+            if model == 1 and solution.status == Status.SOLVED:
+                tau, solution = best_tau(problem, goal, solution)
+            write(_fit_of(case, problem, goal, threshold, tau, solution), fits[model, i])
 
 
 @jitable
@@ -124,58 +102,33 @@ def _problem_of(case: Case, blocks: Array, spreads: Array) -> tuple[Problem, flo
 
 
 @jitable
-def _best_tau(case: Case, problem: Problem, goal: Goal, solution: Solution) -> Trial:
-    if solution.status != Status.SOLVED or not int(case.extras) & FIND_TAU:
-        return Trial(math.nan, 0.0, math.nan, unsolved(solution.status).scores, NO_GUESS)
-    if problem.loss == Loss.MAX_MARGIN:
-        return best_tau_of_max_margin(problem, goal, solution)
-    return search_tau(problem, goal, solution.point if case.tau == 1 else NO_GUESS)
-
-
-@jitable
-def _residual(case: Case, problem: Problem, solution: Solution) -> float:
-    if solution.status != Status.SOLVED or not int(case.extras) & CHECK_RESIDUAL:
-        return math.nan
-    a, b, c, d = evaluate(problem, solution.point).residuals
-    return abs(a.value) + abs(b.value) + abs(c.value) + abs(d.value)
-
-
-@jitable
-def _outcome_of(case: Case, problem: Problem, threshold: float, solution: Solution) -> Outcome:
-    goal = Goal(_AIMS[int(case.aim)], case.level, case.quantile)
-    best = _best_tau(case, problem, goal, solution)
-    status = solution.status if best.objective_value < math.inf else Status.NOT_CONVERGED
+def _fit_of(
+    case: Case, problem: Problem, goal: Goal, threshold: float, tau: float, solution: Solution
+) -> Fit:
+    solved, residual = solution.status == Status.SOLVED, math.nan
+    if solved and case.checks_residual and tau == case.tau:
+        a, b, c, d = evaluate(problem, solution.point).residuals
+        residual = abs(a.value) + abs(b.value) + abs(c.value) + abs(d.value)
     scores, judged = readings(problem.spreads, solution.z, goal, solution.scores)
-    judged_cut = best_threshold(goal, judged) if status == Status.SOLVED else math.nan
+    judged_cut = best_threshold(goal, judged) if solved else math.nan
     cut = judged_cut + (judged.midpoint - scores.midpoint)
-    as_trained = errors_at(scores, -scores.midpoint)
-    at_cut = errors_at(scores, cut)
-    at_tau = errors_at(best.scores, -best.scores.midpoint)
+    at_zero, at_cut = errors_at(scores, -scores.midpoint), errors_at(scores, cut)
+    value_at_zero = objective_value(goal, errors_at(judged, -judged.midpoint))
     signal = math.sqrt(problem.totals.signal_squared)
-    return Outcome(
-        float(status.value),
-        float(problem.loss.value),
+    return Fit(
+        solution.status,
+        problem.loss,
+        problem.separable,
         threshold,
-        1.0 if problem.separable else 0.0,
+        tau,
+        case.weight_minority,
         solution.scores.shift / (solution.norm * (signal if signal > 0 else 1.0)),
         solution.norm,
         solution.prox_parameter,
         solution.z,
-        scores.midpoint,
-        scores.shift,
-        scores.std_minority,
-        scores.std_majority,
-        scores.skew_minority,
-        scores.skew_majority,
-        as_trained[0],
-        as_trained[1],
-        cut,
-        at_cut[0],
-        at_cut[1],
-        objective_value(goal, errors_at(judged, judged_cut)),
-        best.log_tau,
-        at_tau[0],
-        at_tau[1],
-        math.nan if math.isnan(best.log_tau) else best.objective_value,
-        _residual(case, problem, solution),
+        residual,
+        solution.scores,
+        scores,
+        Decision(-scores.midpoint, at_zero[0], at_zero[1], value_at_zero),
+        Decision(cut, at_cut[0], at_cut[1], objective_value(goal, errors_at(judged, judged_cut))),
     )

@@ -1,6 +1,6 @@
 """The four equations that fix a linear classifier in high dimensions.
 
-With u the push on a row, and summing over the two classes,
+With u a row's prox residual, and summing over the two classes,
 
     U_y = n_y·scale_y·E[u]      W = Σ n_y·scale_y²·E[u²]      D = Σ n_y·E[−du/dZ]
 
@@ -26,7 +26,7 @@ from tauwise_solver.kernel.dual import (
     log_ratio,
     moved,
 )
-from tauwise_solver.kernel.logistic import logistic_push
+from tauwise_solver.kernel.logistic import logistic_moments
 from tauwise_solver.kernel.problem import (
     Loss,
     Problem,
@@ -37,7 +37,13 @@ from tauwise_solver.kernel.problem import (
     excess_weight,
     margin,
 )
-from tauwise_solver.kernel.push import Push, hinge_push, margin_push, softened, square_push
+from tauwise_solver.kernel.prox_residual import (
+    Moments,
+    hinge_moments,
+    margin_moments,
+    softened,
+    square_moments,
+)
 from tauwise_solver.kernel.spectrum import spread_at, spread_values, sums_at
 
 
@@ -80,7 +86,7 @@ def evaluate(problem: Problem, point: Vector) -> State:
 
     balance = log_ratio(heavy.mean, light.mean)
     if problem.loss == Loss.HINGE or problem.loss == Loss.LOGISTIC:
-        # Pushes near their cap hardly move, but their slacks do. This term has the same root.
+        # Near its cap u hardly moves, but its slack does. This term has the same root.
         balance = balance + log_ratio(light.slack + V * excess_weight(problem), heavy.slack)
     residuals = (
         _closure(problem, light_gap, heavy_gap, shift, sigma),
@@ -97,32 +103,32 @@ def evaluate(problem: Problem, point: Vector) -> State:
 @jitable
 def _side(
     problem: Problem, side: Side, unknown: Dual, sigma: Dual, V: Dual, log_z: Dual
-) -> tuple[Dual, Push]:
+) -> tuple[Dual, Moments]:
     """A class's gap, and its terms of U, W and D."""
     prox_factor, std_factor = spread_at(problem.spreads, side.sign, log_z)
     s = sigma * std_factor / side.scale
     v = V * prox_factor * (side.weight / side.scale**2)
     gap = _gap(problem.loss, unknown, s)
     if problem.loss == Loss.LOGISTIC:
-        push = logistic_push(gap, s, v)
+        moments = logistic_moments(gap, s, v)
     elif problem.loss == Loss.HINGE:
-        push = hinge_push(gap, s, v)
+        moments = hinge_moments(gap, s, v)
     else:
-        push = square_push(gap, s) if problem.loss == Loss.SQUARE else margin_push(gap, s)
+        moments = square_moments(gap, s) if problem.loss == Loss.SQUARE else margin_moments(gap, s)
         if problem.loss != Loss.MAX_MARGIN:
-            push = softened(push, v)
+            moments = softened(moments, v)
     rows = constant(side.rows) / prox_factor
-    return gap * side.scale, Push(
-        rows * push.mean * side.scale,
-        rows * push.square * side.scale**2,
-        rows * push.slope * std_factor * std_factor,
-        rows * push.slack * side.scale,
+    return gap * side.scale, Moments(
+        rows * moments.mean * side.scale,
+        rows * moments.square * side.scale**2,
+        rows * moments.slope * std_factor * std_factor,
+        rows * moments.slack * side.scale,
     )
 
 
 @jitable
 def _gap(loss: Loss, unknown: Dual, s: Dual) -> Dual:
-    """A gap, from an unknown that is close to the logarithm of the mean push that it causes."""
+    """A gap, from an unknown that is close to the logarithm of the E[u] that it causes."""
     above = exp(unknown)
     if loss == Loss.SQUARE:
         return s * above

@@ -16,7 +16,7 @@ from tauwise_solver.kernel.problem import (
     margin,
     total_weight,
 )
-from tauwise_solver.kernel.push import clipped_moments, hinge_push
+from tauwise_solver.kernel.prox_residual import clipped_moments, hinge_moments
 from tauwise_solver.kernel.spectrum import spread_values
 
 # The intercept counts as free when some row reaches its margin in fewer fits than this.
@@ -31,7 +31,7 @@ def separability_threshold(
 ) -> float:
     """The n/d at which the greatest margin falls to zero: δ*(0) of Lyu, Zhou and Zhong.
 
-    With x the gap of each class in standard deviations, the pushes n·g₁(x) balance, the gaps
+    With x the gap of each class in standard deviations, the terms n·g₁(x) balance, the gaps
     cancel the distance between the class means, and there is one support vector per dimension.
     """
     a1, s1, _, _ = spread_values(spreads, minority.sign, 0.0)
@@ -92,7 +92,7 @@ def margin_status(problem: Problem) -> Status:
 
 @jitable
 def rows_reaching_margin(problem: Problem) -> float:
-    """Of the hinge's fit with every row at its full push, which is β = C·Σ weight·y·x/scale."""
+    """Of the hinge's fit with every row's u at its cap, which is β = C·Σ weight·y·x/scale."""
     C, totals = problem.C, problem.totals
     pull = 2 * C * total_weight(problem.light)
     room = -2 * pull * totals.signal_squared
@@ -111,9 +111,9 @@ def rows_reaching_margin(problem: Problem) -> float:
 def _hinge_collapses(problem: Problem) -> bool:
     """Whether β = 0 is the hinge's optimum, whatever the penalty.
 
-    As σ → 0 the whole light class is at its full push and the heavy class straddles its margin.
+    As σ → 0 the whole light class has u at its cap and the heavy class straddles its margin.
     Two equations then fix the heavy class's gap and cap, in units of its spread, and β = 0 is
-    stable when the pushes sustain less variance than they started from.
+    stable when the prox residuals sustain less variance than they started from.
     """
     light, heavy, d = problem.light, problem.heavy, problem.totals.dimensions
     light_factor = spread_values(problem.spreads, light.sign, 0.0).prox
@@ -129,15 +129,15 @@ def _hinge_collapses(problem: Problem) -> bool:
         cap = math.exp(log_cap)
         on_margin, square = _straddle(cap, fill)
         bracket = narrow(bracket, log_cap, math.log(on_margin * rows / d))
-    push = rows * fill * cap / std_factor
-    signal = problem.totals.mahalanobis_squared * (2 * push / d) ** 2
-    noise = (rows * square + push * push * light_factor / light.rows) / d
+    total = rows * fill * cap / std_factor
+    signal = problem.totals.mahalanobis_squared * (2 * total / d) ** 2
+    noise = (rows * square + total * total * light_factor / light.rows) / d
     return signal + noise <= 1 + _COLLAPSE_ACCURACY
 
 
 @jitable
 def _straddle(cap: float, fill: float) -> tuple[float, float]:
-    """For the unit Gaussian whose hinge push has the mean fill·cap: P(0 < u < cap) and E[u²]."""
+    """For the unit Gaussian on which the hinge has E[u] = fill·cap: P(0 < u < cap) and E[u²]."""
     # Mirrored if need be, the mean is log-concave in the gap, so Newton cannot cycle.
     target = min(fill, 1 - fill) * cap
     gap = min(target, 0.5 * cap)
@@ -147,5 +147,7 @@ def _straddle(cap: float, fill: float) -> tuple[float, float]:
         gap = max(gap + step, -20.0)
         if abs(step) < 1e-8 * (1 + abs(gap)):
             break
-    push = hinge_push(constant(gap if fill <= 0.5 else cap - gap), constant(1.0), constant(cap))
-    return push.slope.value, push.square.value
+    moments = hinge_moments(
+        constant(gap if fill <= 0.5 else cap - gap), constant(1.0), constant(cap)
+    )
+    return moments.slope.value, moments.square.value

@@ -1,4 +1,4 @@
-"""The push of the logistic loss, by quadrature.
+"""The moments of the logistic loss's prox residual u, by quadrature.
 
 The integral runs over the training margin t, in which the test margin Z = t − v·sigmoid(−t) is
 explicit. So no node needs an inner solve, and a large v, which bends t sharply as a function of
@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Dual, chain, chain2
+from tauwise_solver.kernel.exponential import exp_of_minus, inlined, vectorised
 from tauwise_solver.kernel.gaussian import NODES, WEIGHTS
-from tauwise_solver.kernel.push import Push
+from tauwise_solver.kernel.prox_residual import Moments
 
 _REACH = 7.3  # standard deviations; less than 1e-12 of the mass lies beyond
 _PANEL_IN_STDS = 5.4
@@ -36,14 +37,14 @@ class _Integrals(NamedTuple):
 
 
 @jitable
-def logistic_push(gap: Dual, s: Dual, v: Dual) -> Push:
+def logistic_moments(gap: Dual, s: Dual, v: Dual) -> Moments:
     centre, std, strength = 1 - gap.value, s.value, v.value
-    # The push fades beyond Z = knee, and saturates at v below Z = −v − knee.
+    # u fades beyond Z = knee, and saturates at v below Z = −v − knee.
     knee = max(math.log(strength), 0.0)
     farthest = knee + 15 * std + 150  # keeps a wild iterate from underflowing
     centre = min(max(centre, -strength - farthest), farthest)
     std = max(std, 1e-11 * (abs(centre) + 50))  # a narrower Gaussian is lost in rounding
-    # Where the push or its slack is exponentially small, the integrand peaks toward the knee.
+    # Where u or its slack is exponentially small, the integrand peaks toward the knee.
     below = min(2 * std, max((centre - knee) / std, 0.0), 20.0)
     above = min(std, max((-strength - knee - centre) / std, 0.0), 20.0)
 
@@ -70,7 +71,7 @@ def logistic_push(gap: Dual, s: Dual, v: Dual) -> Push:
     slack = _expectation(
         k * w * sums.not_p, -sums.h, std * sums.dh, sums.not_p + sums.ph, k, gap, s, v
     )
-    return Push(mean, square, slope, slack)
+    return Moments(mean, square, slope, slack)
 
 
 @jitable
@@ -92,10 +93,8 @@ def _add_half_line(
     above: float,
 ) -> _Integrals:
     """Add the part where sign·t ≥ 0, reaching `below` and `above` further than usual."""
-    mass, p1, not_p, p2, h1, h2, ph, p2h, gph, dh1, pdh, gdh = sums
     first, last = centre - (_REACH + below) * std, centre + (_REACH + above) * std
     panel = _PANEL_IN_STDS * std / (1 + 0.15 * max(below, above))
-    inverse_std = 1 / std
     start = _just_below_prox(first, v, knee, 0.1 * std)
     margin, rate = _test_margin(start, v)
     while margin < last:
@@ -103,32 +102,47 @@ def _add_half_line(
         longest = _PANEL_IN_T + max(start - knee, 0.0)
         _, rate = _test_margin(start + 0.5 * min(panel / rate, longest), v)
         length = min(panel / rate, longest)
-        for i in range(len(NODES)):
-            t = start + length * NODES[i]
-            small = _sigmoid_of_minus(t)
-            g = sign * (t - v * small - centre) * inverse_std
-            p, q = (small, 1 - small) if sign > 0 else (1 - small, small)
-            stretch = 1 + v * p * q
-            weight = length * WEIGHTS[i] * math.exp(-0.5 * g * g)
-            h = weight * v * p * q
-            share = 1 / stretch
-            dh = h * share * share * (p - q)
-            weight *= stretch
-            mass += weight
-            p1 += weight * p
-            not_p += weight * q
-            p2 += weight * p * p
-            h1 += h
-            h2 += h * (1 - share)
-            ph += h * p
-            p2h += h * p * p
-            gph += h * p * g
-            dh1 += dh
-            pdh += dh * p
-            gdh += dh * g
+        sums = _add_panel(sums, sign, centre, sign / std, v, start, length)
         start += length
         margin, rate = _test_margin(start, v)
+    return sums
+
+
+@vectorised  # type: ignore[untyped-decorator]
+def _add_panel(
+    sums: _Integrals, sign: float, centre: float, unit: float, v: float, start: float, length: float
+) -> _Integrals:
+    mass, p1, not_p, p2, h1, h2, ph, p2h, gph, dh1, pdh, gdh = sums
+    for i in range(len(NODES)):
+        small, g = _node(start + length * NODES[i], v, centre, unit)
+        p, q = (small, 1 - small) if sign > 0 else (1 - small, small)
+        stretch = 1 + v * p * q
+        weight = length * WEIGHTS[i] * exp_of_minus(0.5 * g * g)
+        h = weight * v * p * q
+        share = 1 / stretch
+        dh = h * share * share * (p - q)
+        weight *= stretch
+        mass += weight
+        p1 += weight * p
+        not_p += weight * q
+        p2 += weight * p * p
+        h1 += h
+        h2 += h * (1 - share)
+        ph += h * p
+        p2h += h * p * p
+        gph += h * p * g
+        dh1 += dh
+        pdh += dh * p
+        gdh += dh * g
     return _Integrals(mass, p1, not_p, p2, h1, h2, ph, p2h, gph, dh1, pdh, gdh)
+
+
+@inlined  # type: ignore[untyped-decorator]
+def _node(t: float, v: float, centre: float, unit: float) -> tuple[float, float]:
+    """sigmoid(−t), and the Gaussian deviate that training carries to t."""
+    small = exp_of_minus(t)
+    small /= 1 + small
+    return small, (t - v * small - centre) * unit
 
 
 @jitable
@@ -149,11 +163,5 @@ def _just_below_prox(margin: float, v: float, knee: float, tolerance: float) -> 
 @jitable
 def _test_margin(t: float, v: float) -> tuple[float, float]:
     """Z and dZ/dt."""
-    p = _sigmoid_of_minus(t)
+    p = 1 / (1 + math.exp(min(t, 700.0)))
     return t - v * p, 1 + v * p * (1 - p)
-
-
-@jitable
-def _sigmoid_of_minus(t: float) -> float:
-    small = math.exp(-t)
-    return small / (1 + small)

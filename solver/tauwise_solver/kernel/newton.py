@@ -9,8 +9,6 @@ from tauwise_solver.kernel.dual import Vector, moved
 from tauwise_solver.kernel.equations import State, evaluate, solution_at
 from tauwise_solver.kernel.problem import Array, Problem, Solution, Status, unsolved
 
-# Convergence is quadratic, so a last step this short leaves an error near 1e-12.
-_LAST_STEP = 1e-6
 # Next to a boundary of the domain one direction is flat, and steps along it are rounding noise.
 ROUNDING = 1e-11
 _LONGEST_STEP = 12.0
@@ -19,7 +17,8 @@ _MOST_STEPS = 30
 
 
 @jitable
-def newton(problem: Problem, point: Vector) -> Solution:
+def newton(problem: Problem, point: Vector, last_step: float) -> Solution:
+    """Convergence is quadratic, so the error left is about the square of `last_step`."""
     system = np.empty((4, 5))
     origin, step, share, previous = point, _NO_STEP, 0.0, math.inf
     for _ in range(_MOST_STEPS):
@@ -31,7 +30,7 @@ def newton(problem: Problem, point: Vector) -> Solution:
         else:
             origin, step, previous = point, _solve_linear(system), residual
             length = abs(step[0]) + abs(step[1]) + abs(step[2]) + abs(step[3])
-            if residual < _LAST_STEP and length < _LAST_STEP:
+            if residual < last_step and length < last_step:
                 return solution_at(problem, point, state, step)
             if residual < ROUNDING:
                 return solution_at(problem, point, state, _NO_STEP)

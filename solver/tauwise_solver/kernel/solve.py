@@ -20,10 +20,12 @@ from tauwise_solver.kernel.problem import (
 )
 
 NO_GUESS = (math.nan, math.nan, math.nan, math.nan)
+EXACT, ROUGH = 1e-6, 3e-2
+"""The longest last step of Newton's method: for an answer, and for a scan that only ranks."""
 
 
 @jitable
-def solve(problem: Problem, guess: Vector) -> Solution:
+def solve(problem: Problem, guess: Vector, last_step: float) -> Solution:
     """Solve from a nearby problem's point, else from a cold start, else by nested brackets."""
     status = margin_status(problem)
     if status != Status.SOLVED:
@@ -33,7 +35,7 @@ def solve(problem: Problem, guess: Vector) -> Solution:
             guess = cold_start(problem)
         elif attempt == 2:
             guess = nested_root(problem, guess)
-        solution = newton(problem, guess)
+        solution = newton(problem, guess, last_step)
         if solution.status == Status.SOLVED:
             return solution
     return unsolved(Status.NOT_CONVERGED)
@@ -54,13 +56,13 @@ def cold_start(problem: Problem) -> Vector:
     sigma = length * math.sqrt(totals.signal_variance + totals.trace_of_square / rows)
 
     z = _cold_z(problem, rows, sigma) if has_z(problem) else 0.0
-    push = 0.5 * length * totals.trace
+    total = 0.5 * length * totals.trace
     V = problem.C * totals.trace / (variance + z) * z
     if not has_z(problem):
         V = totals.dimensions / _curvature(problem, sigma)
     return (
-        _cold_gap(problem.loss, light, push, sigma, V),
-        _cold_gap(problem.loss, heavy, push, sigma, V),
+        _cold_gap(problem.loss, light, total, sigma, V),
+        _cold_gap(problem.loss, heavy, total, sigma, V),
         math.log(z if has_z(problem) else V),
         math.log(sigma),
     )
@@ -94,9 +96,9 @@ def _curvature(problem: Problem, sigma: float) -> float:
 
 
 @jitable
-def _cold_gap(loss: Loss, side: Side, push: float, sigma: float, V: float) -> float:
-    """The unknown at which a class's pushes add up to about `push`."""
-    per_row, give = push / side.rows, V * side.weight / side.scale
+def _cold_gap(loss: Loss, side: Side, total: float, sigma: float, V: float) -> float:
+    """The unknown at which a class's prox residuals add up to about `total`."""
+    per_row, give = total / side.rows, V * side.weight / side.scale
     if loss == Loss.LOGISTIC:
         return math.log(per_row / (sigma + side.scale) + min(per_row / give, 1.0)) + 0.5
     if loss == Loss.HINGE:

@@ -12,18 +12,20 @@ from tauwise_solver.kernel.decision import (
     is_bound,
     objective_value,
 )
-from tauwise_solver.kernel.doubt import readings
 from tauwise_solver.kernel.dual import Vector, moved
+from tauwise_solver.kernel.posterior import readings
 from tauwise_solver.kernel.problem import (
+    Loss,
     Problem,
     Scores,
     Solution,
     Status,
     margin,
     sides_of,
+    unsolved,
     with_tau,
 )
-from tauwise_solver.kernel.solve import NO_GUESS, solve
+from tauwise_solver.kernel.solve import EXACT, NO_GUESS, ROUGH, solve
 
 LEAST_TAU, GREATEST_TAU = 1e-3, 1e3
 _STEPS_EACH_WAY = 9
@@ -41,23 +43,37 @@ class Trial(NamedTuple):
     """At the cut 0; infinite where there is no fit, and NaN where the solve did not converge."""
     threshold: float
     """Its best threshold. Where this passes through 0, τ alone does the threshold's job."""
-    scores: Scores
-    point: Vector
+    solution: Solution
+    last_step: float
+    """How fully it was solved: `EXACT` or `ROUGH`."""
 
 
 @jitable
-def best_tau_of_max_margin(problem: Problem, goal: Goal, solution: Solution) -> Trial:
-    """τ only slides the cut along one direction (proposition 3.1), so nothing is solved again."""
+def best_tau(problem: Problem, goal: Goal, solution: Solution) -> tuple[float, Solution]:
+    """The best τ and its model, given the model at the problem's own τ."""
+    if problem.loss == Loss.MAX_MARGIN:
+        best = _slide(problem, goal, solution)
+    else:
+        best = _search(problem, goal, solution)
+    tau = math.exp(best.log_tau)
+    if abs(best.log_tau) > math.log(GREATEST_TAU) - 1e-12:
+        tau = GREATEST_TAU if tau > 1 else LEAST_TAU
+    return tau, best.solution if best.objective_value < math.inf else unsolved(Status.NOT_CONVERGED)
+
+
+@jitable
+def _slide(problem: Problem, goal: Goal, solution: Solution) -> Trial:
+    """A hard margin's τ only slides the cut (proposition 3.1), so nothing is solved again."""
     minority, majority = sides_of(problem)
-    scores = solution.scores
+    status, point, scores, norm, prox_parameter, z = solution
     upper, lower = margin(minority) - scores.midpoint, margin(majority) + scores.midpoint
-    cut = _judge(problem, goal, 0.0, scores, solution).threshold - scores.midpoint
+    cut = _judge(problem, goal, 0.0, solution, EXACT).threshold - scores.midpoint
     ideal = (upper - cut) / (lower + cut) * margin(majority) - minority.offset
-    best = Trial(0.0, math.inf, math.nan, scores, NO_GUESS)
+    best = Trial(0.0, math.inf, math.nan, solution, EXACT)
     for tau in (1.0, ideal, LEAST_TAU, GREATEST_TAU):
         stretch = (tau + minority.offset + margin(majority)) / (upper + lower)
         if LEAST_TAU <= tau <= GREATEST_TAU and stretch > 0:
-            moved = Scores(
+            stretched = Scores(
                 stretch * lower - margin(majority),
                 stretch * scores.shift,
                 stretch * scores.std_minority,
@@ -65,14 +81,15 @@ def best_tau_of_max_margin(problem: Problem, goal: Goal, solution: Solution) -> 
                 0.0,
                 0.0,
             )
-            best = _better(best, _judge(problem, goal, math.log(tau), moved, solution))
+            model = Solution(status, point, stretched, stretch * norm, prox_parameter, z)
+            best = _better(best, _judge(problem, goal, math.log(tau), model, EXACT))
     return best
 
 
 @jitable
-def search_tau(problem: Problem, goal: Goal, guess: Vector) -> Trial:
+def _search(problem: Problem, goal: Goal, solution: Solution) -> Trial:
     """Scan, then refine. The curve can have two valleys, and a heavy penalty makes them narrow."""
-    grid = _scan(problem, goal, guess)
+    grid = _scan(problem, goal, solution.point if sides_of(problem)[0].scale == 1 else NO_GUESS)
     trials = [grid[0]]
     for i in range(1, len(grid)):
         if grid[i - 1].threshold * grid[i].threshold < 0:
@@ -81,29 +98,64 @@ def search_tau(problem: Problem, goal: Goal, guess: Vector) -> Trial:
 
     best = grid[_STEPS_EACH_WAY]
     for i, trial in enumerate(trials):
-        left, right = trials[max(i - 1, 0)], trials[min(i + 1, len(trials) - 1)]
-        lowest = trial.objective_value <= min(left.objective_value, right.objective_value)
-        flat = max(left.objective_value, right.objective_value) <= trial.objective_value * (
-            1 + _TIE
-        )
         # Where a bound is just met there is a cliff's edge, not a valley.
-        if lowest and not flat and not (is_bound(goal) and _is_crossing(trial)):
+        if _is_valley(trials, i) and not (is_bound(goal) and _is_crossing(trial)):
+            left, right = _neighbours(trials, i)
             trial = _valley(problem, goal, left, trial, right)
         best = _better(best, trial)
-    return best
+    return _polished(problem, goal, best)
 
 
 @jitable
 def _scan(problem: Problem, goal: Goal, guess: Vector) -> list[Trial]:
-    """Walk from τ = 1 out to both bounds, starting each solve from the trend of the last two."""
-    grid = [_train(problem, goal, 0.0, guess)] * (2 * _STEPS_EACH_WAY + 1)
+    """Walk from τ = 1 out to both bounds, starting each solve from the trend of the last two.
+
+    Quadrature is dear, so logistic trials are solved in full only beside a valley or a crossing.
+    """
+    last_step = ROUGH if problem.loss == Loss.LOGISTIC else EXACT
+    grid = [_train(problem, goal, 0.0, guess, EXACT)] * (2 * _STEPS_EACH_WAY + 1)
     for direction in (1, -1):
         before = last = grid[_STEPS_EACH_WAY]
         for step in range(1, _STEPS_EACH_WAY + 1):
             log_tau = direction * math.log(GREATEST_TAU) * (step / _STEPS_EACH_WAY)
-            before, last = last, _train(problem, goal, log_tau, _trend(last, before, log_tau))
+            guess = _trend(last, before, log_tau)
+            before, last = last, _train(problem, goal, log_tau, guess, last_step)
             grid[_STEPS_EACH_WAY + direction * step] = last
+    i = 0
+    while i < len(grid):
+        if grid[i].last_step == ROUGH and _is_beside_a_candidate(grid, i):
+            # That may move the valley or the crossing, so look again at the trials before it.
+            grid[i], i = _polished(problem, goal, grid[i]), max(i - 2, 0)
+        else:
+            i += 1
     return grid
+
+
+@jitable
+def _is_beside_a_candidate(grid: list[Trial], i: int) -> bool:
+    for j in range(max(i - 1, 0), min(i + 2, len(grid))):
+        if _is_valley(grid, j) or grid[j].threshold * grid[i].threshold < 0:
+            return True
+    return False
+
+
+@jitable
+def _is_valley(trials: list[Trial], i: int) -> bool:
+    left, right = _neighbours(trials, i)
+    value, sides = trials[i].objective_value, (left.objective_value, right.objective_value)
+    return value <= min(sides) and not max(sides) <= value * (1 + _TIE)
+
+
+@jitable
+def _neighbours(trials: list[Trial], i: int) -> tuple[Trial, Trial]:
+    return trials[max(i - 1, 0)], trials[min(i + 1, len(trials) - 1)]
+
+
+@jitable
+def _polished(problem: Problem, goal: Goal, trial: Trial) -> Trial:
+    if trial.last_step == EXACT:
+        return trial
+    return _train(problem, goal, trial.log_tau, trial.solution.point, EXACT)
 
 
 @jitable
@@ -113,7 +165,7 @@ def _crossing(problem: Problem, goal: Goal, left: Trial, right: Trial) -> Trial:
     latest, opposite = left, right
     while width(bracket) > _CROSSING_TOLERANCE:
         log_tau = propose(bracket, _CROSSING_TOLERANCE)
-        trial = _train(problem, goal, log_tau, _trend(latest, opposite, log_tau))
+        trial = _train(problem, goal, log_tau, _trend(latest, opposite, log_tau), EXACT)
         if _is_crossing(trial) or math.isnan(trial.threshold):
             return trial
         if (trial.threshold > 0) != (latest.threshold > 0):
@@ -139,7 +191,7 @@ def _valley(problem: Problem, goal: Goal, left: Trial, best: Trial, right: Trial
         if abs(step) < _VALLEY_TOLERANCE or x in (low, high):
             # From a bound of τ, this short step shows at once whether there is a valley inside.
             step = math.copysign(_VALLEY_TOLERANCE, wider_side)
-        trial = _train(problem, goal, x + step, _trend(best, second, x + step))
+        trial = _train(problem, goal, x + step, _trend(best, second, x + step), EXACT)
         if math.isnan(trial.objective_value):
             return trial
         if trial.objective_value < best.objective_value:
@@ -165,26 +217,27 @@ def _vertex(a: Trial, b: Trial, c: Trial) -> float:
 
 
 @jitable
-def _train(problem: Problem, goal: Goal, log_tau: float, guess: Vector) -> Trial:
+def _train(problem: Problem, goal: Goal, log_tau: float, guess: Vector, last_step: float) -> Trial:
     problem = with_tau(problem, math.exp(log_tau))
-    solution = solve(problem, guess)
+    solution = solve(problem, guess, last_step)
     if solution.status == Status.SOLVED:
-        return _judge(problem, goal, log_tau, solution.scores, solution)
+        return _judge(problem, goal, log_tau, solution, last_step)
     # With β = 0 every row goes to the heavy class, so the threshold would have to go that way.
     collapsed = solution.status == Status.DEGENERATE_FIT
     threshold = problem.heavy.sign * math.inf if collapsed else math.nan
     failed = solution.status == Status.NOT_CONVERGED
-    return Trial(log_tau, math.nan if failed else math.inf, threshold, solution.scores, NO_GUESS)
+    return Trial(log_tau, math.nan if failed else math.inf, threshold, solution, EXACT)
 
 
 @jitable
 def _judge(
-    problem: Problem, goal: Goal, log_tau: float, scores: Scores, solution: Solution
+    problem: Problem, goal: Goal, log_tau: float, solution: Solution, last_step: float
 ) -> Trial:
-    expected, judged = readings(problem.spreads, solution.z, goal, scores)
+    _, judged = readings(problem.spreads, solution.z, goal, solution.scores)
     at_zero = objective_value(goal, errors_at(judged, -judged.midpoint))
-    threshold = judged.midpoint + best_threshold(goal, judged)
-    return Trial(log_tau, at_zero, threshold, expected, solution.point)
+    return Trial(
+        log_tau, at_zero, judged.midpoint + best_threshold(goal, judged), solution, last_step
+    )
 
 
 @jitable
@@ -199,14 +252,14 @@ def _better(a: Trial, b: Trial) -> Trial:
 
 @jitable
 def _is_crossing(trial: Trial) -> bool:
-    return abs(trial.threshold) < 1e-10 * trial.scores.std_majority
+    return abs(trial.threshold) < 1e-10 * trial.solution.scores.std_majority
 
 
 @jitable
 def _trend(near: Trial, far: Trial, log_tau: float) -> Vector:
     """The point at `log_tau`, on the line through two trials."""
     share = (log_tau - near.log_tau) / (far.log_tau - near.log_tau)
-    a, b = near.point, far.point
+    a, b = near.solution.point, far.solution.point
     if not abs(share) <= 2 or math.isnan(b[0]):
         return a
     return moved(a, moved(b, a, -1.0), share)

@@ -88,7 +88,7 @@ def signals_giving(errors: list[float], population: Population, learner: Learner
     for _ in range(3):
         fits = forecast_grid(population, learner, Objective(), signal_factor=trying)
         solved = fits.status == 0
-        balanced = (fits.threshold_minority_error + fits.threshold_majority_error)[solved] / 2
+        balanced = (fits.at_threshold.minority_error + fits.at_threshold.majority_error)[solved] / 2
         signals, order = np.unique(np.append(signals, trying[solved]), return_index=True)
         reached = np.append(reached, separation(balanced))[order]
         if not len(signals):

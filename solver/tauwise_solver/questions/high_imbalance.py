@@ -11,10 +11,9 @@ from typing import Literal
 import numpy as np
 
 from tauwise_solver.answers.recommendation import Bounds, Caveat
-from tauwise_solver.kernel.batch import FIND_TAU
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Dataset, Learner, Objective
-from tauwise_solver.theory.forecast import forecast
+from tauwise_solver.theory.forecast import case_of, solve_case
 from tauwise_solver.theory.population import Population, population_of
 
 Phase = Literal["high_signal", "moderate_signal", "low_signal", "boundary"]
@@ -171,17 +170,18 @@ def _why_silent(exponents: Exponents) -> str | None:
 
 def _contradiction(population: Population, limits: PhaseErrors | None) -> str | None:
     """How the forecast at the dataset's own size belies the theorem, if it does."""
+    case = case_of(population, Learner("max_margin"), Objective())
     try:
-        fit = forecast(population, Learner("max_margin"), Objective(), FIND_TAU)
+        own, best = solve_case(population, case, models=2)
     except Refusal as refusal:
         if refusal.code == "not_separable":
             return "These rows are not separable, so the theorem's classifier does not exist."
         return "The limits could not be checked against a forecast at this size."
     if limits is None:
         return None
-    for name, limit, minority, majority in (
-        ("τ = 1", limits.as_trained, fit.minority_error, fit.majority_error),
-        ("the best τ", limits.rebalanced, fit.tau_minority_error, fit.tau_majority_error),
+    for name, limit, (_, minority, majority, _) in (
+        ("τ = 1", limits.as_trained, own.at_zero),
+        ("the best τ", limits.rebalanced, best.at_zero),
     ):
         if abs((minority + majority) / 2 - limit.balanced) > FAR_FROM_LIMIT:
             return (

@@ -6,10 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from tauwise_solver.kernel.batch import Outcome
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.study import Study
-from tauwise_solver.theory.grid import Column, forecast_grid
+from tauwise_solver.theory.grid import Column, fits_in, solve_grid
 from tauwise_solver.theory.population import Population
 
 Growth = Literal["minority", "both"]
@@ -50,33 +49,27 @@ class LearningCurve:
             return math.ceil(2 * self.population.n / self.population.n_minority - 1e-9), MOST_ROWS
         return 2, math.floor(self.population.n_majority + 1e-9)
 
-    def fits(self, n: Array, n_minority: Array) -> Column:
+    def solved(self, n: Array, n_minority: Array) -> Array:
+        """A fit's row for each size. The sizes must rise."""
+        own = len(n) if self.beyond is None else np.searchsorted(n, self.population.n, "right")
+        columns = {
+            "n_minority": n_minority[:own],
+            "n_majority": (n - n_minority)[:own],
+            "signal_factor": self.signal_factor,
+        }
+        rows: Array = solve_grid(
+            self.population, self.study.learner, self.study.objective, 1, columns
+        )[0]
         if self.beyond is None:
-            return self._own_fits(n, n_minority)
-        larger = n > self.population.n
-        outcomes = np.empty((len(Outcome._fields), len(n)))
-        outcomes[:, ~larger] = self._own_fits(n[~larger], n_minority[~larger])
-        outcomes[:, larger] = self.beyond.fits(n[larger], n_minority[larger])
-        return Outcome._make(outcomes)
-
-    def _own_fits(self, n: Array, n_minority: Array) -> Column:
-        return forecast_grid(
-            self.population,
-            self.study.learner,
-            self.study.objective,
-            n_minority=n_minority,
-            n_majority=n - n_minority,
-            signal_factor=self.signal_factor,
-        )
+            return rows
+        return np.vstack([rows, self.beyond.solved(n[own:], n_minority[own:])])
 
     def errors(self, sizes: Array) -> Array:
         """The measure at the recommended threshold; infinite where there is no fit."""
-        return self.errors_of(self.fits(*self.rows(sizes)))
-
-    def errors_of(self, fits: Column) -> Array:
+        fits = fits_in(self.solved(*self.rows(sizes)))
+        _, minority, majority, _ = fits.at_threshold
         share = {"minority_error": 1.0, "balanced_error": 0.5, "majority_error": 0.0}[self.measure]
-        errors = share * fits.threshold_minority_error + (1 - share) * fits.threshold_majority_error
-        return np.where(fits.status == 0, errors, np.inf)
+        return np.where(fits.status == 0, share * minority + (1 - share) * majority, np.inf)
 
     def explore(self, target: float) -> tuple[Array, Array]:
         """Whole sizes and their errors, with every dip and crossing of `target` found to the row.

@@ -8,15 +8,15 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from tauwise_solver.answers.recommendation import Caveat
-from tauwise_solver.kernel.batch import Outcome
+from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import Array, Side
 from tauwise_solver.kernel.spectrum import spread_values
+from tauwise_solver.losses import LOSSES, LossFunction
 from tauwise_solver.questions.assessment import assess
 from tauwise_solver.questions.recommend import finite, regime_of
 from tauwise_solver.study import Learner, Study
 from tauwise_solver.theory.forecast import class_weights
 from tauwise_solver.theory.population import Population
-from tauwise_solver.theory.prox import Prox
 
 _POINTS, _REACH = 201, 4.0
 _MOST_BINS = 30
@@ -145,7 +145,7 @@ def logits(question: LogitsQuestion) -> Logits:
         regime_of(fit),
         learner,
         fit.norm,
-        finite(fit.midpoint + fit.cut),
+        finite(fit.threshold),
         minority,
         majority,
         support_vectors,
@@ -164,25 +164,25 @@ _SCORES_DIFFER = Caveat(
 
 @dataclass
 class _Law:
-    """One class: test scores are N(mean, std²), and `prox` carries them to training scores."""
+    """One class: test scores are N(mean, std²), and the prox of v·loss gives training scores."""
 
     side: Side
     mean: float
     std: float
-    prox: Prox
+    loss: LossFunction
+    v: float
 
     def describe(self, observed: list[float] | None) -> ClassLogits:
         test = self.mean + self.std * np.linspace(-_REACH, _REACH, _POINTS)
         training = self._trained(test)
         error = self._share_below(self._argument(np.zeros(1))[0])
-        has_margin = self.prox.kind in ("hinge", "squared_hinge")
         return ClassLogits(
             self._training(training[0], training[-1]),
             Distribution(
                 self.mean, self.std, error, test.tolist(), self._density(test).tolist(), None
             ),
             Transport(test.tolist(), training.tolist()),
-            self._share_below(1.0) if has_margin else None,
+            self._share_below(1.0) if self.loss.has_margin else None,
             self._compare(np.sort(observed)) if observed else None,
         )
 
@@ -190,22 +190,22 @@ class _Law:
         scores = self._trained(self.mean + self.std * _DEVIATES)
         mean = float(scores @ _MASSES)
         std = math.sqrt((scores - mean) ** 2 @ _MASSES)
-        error = self._share_below(self.prox.inverse(self._argument(np.zeros(1)))[0][0])
+        error = self._share_below(self.loss.inverse_prox(self._argument(np.zeros(1)), self.v)[0][0])
 
         arguments = self._argument(np.linspace(least, greatest, _POINTS))
-        if self.prox.kind in ("hinge", "squared_hinge") and arguments.min() < 1 < arguments.max():
+        if self.loss.has_margin and arguments.min() < 1 < arguments.max():
             # The density jumps at the margin: give it a point on each side, and fill both sides.
             inside = np.linspace(arguments.min(), np.nextafter(1, 0), _POINTS // 2)
             arguments = np.append(inside, np.linspace(1, arguments.max(), _POINTS - len(inside)))
             arguments = arguments[:: int(self.side.sign)]
-        if math.isinf(self.prox.v):
+        if self.loss.hard:
             arguments = np.maximum(arguments, 1)  # Rounding must not put a row inside the margin.
-        origins, stretch = self.prox.inverse(arguments)
+        origins, stretch = self.loss.inverse_prox(arguments, self.v)
         density = self._density(self._score(origins)) * stretch
 
         point_mass = None
-        if self.prox.kind == "hinge":
-            share = self._share_below(1.0) - self._share_below(1 - self.prox.v)
+        if self.loss.kinked:
+            share = self._share_below(1.0) - self._share_below(1 - self.v)
             point_mass = PointMass(float(self._score(np.ones(1))[0]), share)
         grid = self._score(arguments).tolist()
         return Distribution(mean, std, error, grid, density.tolist(), point_mass)
@@ -225,7 +225,7 @@ class _Law:
         return Observed(len(ordered), w2, w2 / self.std, edges.tolist(), density.tolist())
 
     def _trained(self, test: Array) -> Array:
-        return self._score(self.prox(self._argument(test)))
+        return self._score(self.loss.prox(self._argument(test), self.v))
 
     def _argument(self, score: Array) -> Array:
         """What the loss is applied to."""
@@ -244,15 +244,16 @@ class _Law:
         return np.exp(-0.5 * deviates * deviates) / (self.std * math.sqrt(2 * math.pi))
 
 
-def _laws(population: Population, learner: Learner, fit: Outcome) -> tuple[_Law, _Law]:
+def _laws(population: Population, learner: Learner, fit: Fit) -> tuple[_Law, _Law]:
     """The minority's and the majority's."""
     weights, offsets = class_weights(population, learner), learner.offsets
+    loss, scores = LOSSES[learner.kind], fit.scores
 
     def law(side: Side, std: float) -> _Law:
         factor = spread_values(population.spreads, side.sign, fit.z).prox
-        v = fit.prox_parameter * factor * side.weight / side.scale**2
-        return _Law(side, fit.midpoint + side.sign * fit.shift, std, Prox.of(learner.kind, v))
+        v = math.inf if loss.hard else fit.prox_parameter * factor * side.weight / side.scale**2
+        return _Law(side, scores.midpoint + side.sign * scores.shift, std, loss, v)
 
     minority = Side(1.0, population.n_minority, weights.minority, learner.tau, offsets.minority)
     majority = Side(-1.0, population.n_majority, weights.majority, 1.0, offsets.majority)
-    return law(minority, fit.std_minority), law(majority, fit.std_majority)
+    return law(minority, scores.std_minority), law(majority, scores.std_majority)

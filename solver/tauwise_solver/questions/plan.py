@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tauwise_solver.answers.recommendation import Bounds, Caveat, Errors
-from tauwise_solver.kernel.batch import Outcome
+from tauwise_solver.kernel.fit import read
 from tauwise_solver.kernel.problem import Array
+from tauwise_solver.objectives import errors_of
 from tauwise_solver.questions.assessment import assess
 from tauwise_solver.questions.extrapolation import signals_giving, with_likely_shape
 from tauwise_solver.questions.learning_curve import Growth, LearningCurve, Measure, whole_sizes
-from tauwise_solver.questions.recommend import errors_of, finite, recommend
+from tauwise_solver.questions.recommend import finite, recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Isotropic, Objective, Study
+from tauwise_solver.study import Objective, Proportions, Study
 from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import forecast, prevalence_of
 from tauwise_solver.theory.grid import Column, listed, with_unit_signal
@@ -122,7 +123,7 @@ class Plan:
 
 def plan(question: PlanQuestion) -> Plan:
     study, target = question.study, question.target
-    if isinstance(study.dataset, Isotropic) and not study.dataset.counted:
+    if isinstance(study.dataset, Proportions):
         message = "A plan counts rows. Give `n` and `d`, not `delta`."
         raise Refusal("contradictory_fields", "dataset.delta", message)
     population = population_of(study.dataset)
@@ -164,14 +165,15 @@ def _least(sizes: Array, errors: Array, target: float) -> float | None:
 
 
 def _stage(curve: LearningCurve, n: Array, n_minority: Array) -> Stage | None:
-    fit = Outcome._make(column.item() for column in curve.fits(n, n_minority))
+    fit = read(curve.solved(n, n_minority)[0].tolist())
     if fit.status:
         return None
     rows, minority = n.item(), n_minority.item()
     grown = replace(curve.population, n_minority=minority, n_majority=rows - minority)
-    prevalence = prevalence_of(grown, curve.study.objective)
-    errors = errors_of(fit.threshold_minority_error, fit.threshold_majority_error, prevalence)
-    return Stage(rows, minority, finite(fit.midpoint + fit.cut), errors)
+    objective, at = curve.study.objective, fit.at_threshold
+    prevalence = prevalence_of(grown, objective)
+    errors = errors_of(at.minority_error, at.majority_error, objective, prevalence)
+    return Stage(rows, minority, finite(fit.threshold), errors)
 
 
 def _extrapolated(curve: LearningCurve) -> tuple[LearningCurve, Band | None]:

@@ -1,6 +1,7 @@
-"""The main question: what will training give, and which threshold or τ repairs it?"""
+"""The main question: what will training give, and which recipe, threshold or τ repairs it?"""
 
 import math
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tauwise_solver.answers.recommendation import (
@@ -12,50 +13,70 @@ from tauwise_solver.answers.recommendation import (
     Scores,
     Tau,
     Threshold,
+    Training,
 )
-from tauwise_solver.estimation.intervals import add_intervals
-from tauwise_solver.kernel.batch import FIND_TAU, Outcome
-from tauwise_solver.kernel.decision import Aim, Goal
+from tauwise_solver.estimation.intervals import _error_intervals, _threshold_reach
+from tauwise_solver.estimation.shape import shape_of
+from tauwise_solver.estimation.uncertainty import Doubt, doubt_of
+from tauwise_solver.kernel.fit import Decision, Fit
+from tauwise_solver.kernel.skew import from_normal
 from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
+from tauwise_solver.losses import LOSSES
+from tauwise_solver.objectives import errors_of, goal_of, resolved, shortfall
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.assessment import assess
-from tauwise_solver.questions.caveats import TAU_FALLS_SHORT
+from tauwise_solver.questions.caveats import PRECISION_OUT_OF_REACH
 from tauwise_solver.study import Learner, Study
+from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import (
     auc_of,
-    goal_of,
+    class_weights,
+    may_collapse,
     prevalence_of,
     separability_threshold,
 )
+from tauwise_solver.theory.population import Population
+from tauwise_solver.theory.recipe import best_recipe
 
-_LOG_BOUND = math.log(GREATEST_TAU)
+_ROUNDING = 1e-9
+# In normal deviates: no row is expected beyond this, so it stands in for an infinite threshold.
+_BEYOND_ALL = 8.0
+_HARDLY_ANY = 0.01
 
 
 def recommend(study: Study) -> Recommendation:
-    assessed = assess(study, FIND_TAU)
+    assessed = assess(study, with_tau=True)
     population, fit, learner = assessed.population, assessed.fit, assessed.learner
-    prevalence = prevalence_of(population, study.objective)
-    tau = _tau(fit, learner, prevalence)
-    answer = Recommendation(
+    objective, scores = study.objective, fit.scores
+    judge = Judge(study, population, learner, prevalence_of(population, objective))
+    threshold = judge.threshold(fit)
+    tau = _tau(judge, fit, assessed.at_best_tau)
+    training = _tau_alone(judge, assessed.at_best_tau, tau, threshold)
+    if training is None:
+        training = judge.training(fit, threshold)
+        if not LOSSES[learner.kind].hard:
+            recipe = best_recipe(population, learner, objective, fit)
+            training = training if recipe is fit else judge.better(training, recipe)
+    if objective.kind == "precision" and shortfall(threshold.errors, objective) > 1 - _HARDLY_ANY:
+        assessed.warnings.append(PRECISION_OUT_OF_REACH)
+    return Recommendation(
         regime_of(fit),
         finite(separability_threshold(fit, population)),
         learner,
+        resolved(objective, judge.prevalence),
         _parameters(fit, learner),
         Scores(
-            Gaussian(fit.midpoint + fit.shift, fit.std_minority),
-            Gaussian(fit.midpoint - fit.shift, fit.std_majority),
+            Gaussian(scores.midpoint + scores.shift, scores.std_minority),
+            Gaussian(scores.midpoint - scores.shift, scores.std_majority),
         ),
         auc_of(fit),
-        errors_of(fit.minority_error, fit.majority_error, prevalence),
-        Recommended(_threshold(fit, prevalence), tau),
-        assessed.warnings if tau.attained else [TAU_FALLS_SHORT, *assessed.warnings],
+        judge.errors(fit, fit.at_zero),
+        Recommended(training, threshold, tau),
+        assessed.warnings,
     )
-    if assessed.doubt:
-        aim, level, quantile = goal_of(study.objective, prevalence)
-        add_intervals(answer, assessed.doubt, fit, Goal(Aim(int(aim)), level, quantile))
-    return answer
 
 
-def regime_of(fit: Outcome) -> Literal["separable", "non_separable"]:
+def regime_of(fit: Fit) -> Literal["separable", "non_separable"]:
     return "separable" if fit.separable else "non_separable"
 
 
@@ -63,45 +84,95 @@ def finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def errors_of(minority: float, majority: float, prevalence: float) -> Errors:
-    found, false_alarms = prevalence * (1 - minority), (1 - prevalence) * majority
-    return Errors(
-        minority,
-        majority,
-        (minority + majority) / 2,
-        prevalence * minority + false_alarms,
-        found / (found + false_alarms) if found + false_alarms > 0 else None,
-        None,
+@dataclass
+class Judge:
+    """Puts any model of a study's learner, whatever its τ and weight, in the answer's terms."""
+
+    study: Study
+    population: Population
+    learner: Learner
+    """With every default resolved."""
+    prevalence: float
+
+    def errors(self, fit: Fit, at: Decision) -> Errors:
+        objective = self.study.objective
+        errors = errors_of(at.minority_error, at.majority_error, objective, self.prevalence)
+        if isinstance(self.study.dataset, Profile):
+            errors.interval = _error_intervals(errors, self._doubt(self.study.dataset, fit))
+        return errors
+
+    def threshold(self, fit: Fit) -> Threshold:
+        value, errors = fit.threshold, self.errors(fit, fit.at_threshold)
+        if math.isinf(value):
+            return Threshold(
+                None, "minority", "minority" if value < 0 else "majority", None, errors
+            )
+        interval = None
+        if isinstance(self.study.dataset, Profile):
+            goal = goal_of(self.study.objective, self.prevalence)
+            below, above = _threshold_reach(fit, goal, self._doubt(self.study.dataset, fit))
+            interval = value - below, value + above
+        return Threshold(value, "minority", None, interval, errors)
+
+    def training(self, fit: Fit, threshold: Threshold) -> Training:
+        """The model, with the offsets that bring its threshold to 0."""
+        move = _finite_threshold(fit, threshold)
+        offsets = self.learner.offsets
+        offsets = PerClass(offsets.minority - move, offsets.majority + move)
+        return Training(fit.tau, self._weights(fit), offsets, threshold.errors)
+
+    def better(self, training: Training, fit: Fit) -> Training:
+        """`training`, unless this model's own recipe is forecast to do better."""
+        other, objective = self.training(fit, self.threshold(fit)), self.study.objective
+        gains = shortfall(other.errors, objective) < shortfall(training.errors, objective)
+        return other if gains else training
+
+    def _weights(self, fit: Fit) -> PerClass:
+        own = class_weights(self.population, self.learner)
+        same = fit.weight_minority == own.minority
+        return own if same else PerClass(fit.weight_minority, own.majority)
+
+    def _doubt(self, profile: Profile, fit: Fit) -> Doubt:
+        learner = replace(self.learner, tau=fit.tau, class_weight=self._weights(fit))
+        fragile = may_collapse(self.population, learner)
+        return doubt_of(profile, shape_of(profile, fit.z), fit, learner, fragile)
+
+
+def _finite_threshold(fit: Fit, threshold: Threshold) -> float:
+    if threshold.value is not None:
+        return threshold.value
+    scores, side = fit.scores, 1 if threshold.always == "majority" else -1
+    reach = max(
+        side * scores.std_minority * from_normal(side * _BEYOND_ALL, scores.skew_minority),
+        side * scores.std_majority * from_normal(side * _BEYOND_ALL, scores.skew_majority),
     )
+    return scores.midpoint + side * (scores.shift + reach)
 
 
-def _parameters(fit: Outcome, learner: Learner) -> Parameters:
-    if learner.kind == "max_margin":
-        return Parameters(fit.rho, fit.midpoint / fit.norm, 1.0, 1 / fit.norm, None)
-    return Parameters(fit.rho, fit.midpoint, fit.norm, None, fit.prox_parameter)
+def _parameters(fit: Fit, learner: Learner) -> Parameters:
+    if LOSSES[learner.kind].hard:
+        return Parameters(fit.rho, fit.scores.midpoint / fit.norm, 1.0, 1 / fit.norm, None)
+    return Parameters(fit.rho, fit.scores.midpoint, fit.norm, None, fit.prox_parameter)
 
 
-def _threshold(fit: Outcome, prevalence: float) -> Threshold:
-    errors = errors_of(fit.threshold_minority_error, fit.threshold_majority_error, prevalence)
-    if math.isfinite(fit.cut):
-        return Threshold(fit.midpoint + fit.cut, None, None, errors)
-    return Threshold(None, "minority" if fit.cut < 0 else "majority", None, errors)
-
-
-def _tau(fit: Outcome, learner: Learner, prevalence: float) -> Tau:
-    capped = abs(fit.log_tau) > _LOG_BOUND - 1e-12
-    value = (GREATEST_TAU if fit.log_tau > 0 else LEAST_TAU) if capped else math.exp(fit.log_tau)
-    # Within a hundredth of a point of the threshold's result, and a thousandth of its size.
-    allowance = min(1e-4, 1e-3 * min(fit.threshold_objective, 1 - fit.threshold_objective))
-    formula = None
-    if learner.kind == "max_margin":
-        below = 1 + learner.offsets.majority + fit.midpoint
-        above = learner.tau + learner.offsets.minority - fit.midpoint
+def _tau(judge: Judge, own: Fit, best: Fit) -> Tau:
+    learner, value, formula = judge.learner, own.at_threshold.objective_value, None
+    if LOSSES[learner.kind].hard:
+        below = 1 + learner.offsets.majority + own.scores.midpoint
+        above = learner.tau + learner.offsets.minority - own.scores.midpoint
         formula = above / below if below else None
-    return Tau(
-        value,
-        capped,
-        fit.tau_objective <= fit.threshold_objective + allowance,
-        formula,
-        errors_of(fit.tau_minority_error, fit.tau_majority_error, prevalence),
-    )
+    # Within a hundredth of a point of the threshold's result, and a thousandth of its size.
+    attained = best.at_zero.objective_value <= value + min(1e-4, 1e-3 * value, 1e-3 * (1 - value))
+    capped = best.tau in (LEAST_TAU, GREATEST_TAU)
+    return Tau(best.tau, capped, attained, formula, judge.errors(best, best.at_zero))
+
+
+def _tau_alone(judge: Judge, best: Fit, tau: Tau, threshold: Threshold) -> Training | None:
+    """The best τ and nothing else, where that gives away nothing to the threshold."""
+    objective, learner = judge.study.objective, judge.learner
+    if not tau.attained:
+        return None
+    if shortfall(tau.errors, objective) > shortfall(threshold.errors, objective) * (1 + _ROUNDING):
+        return None
+    weights = class_weights(judge.population, learner)
+    return Training(tau.value, weights, learner.offsets, tau.errors)

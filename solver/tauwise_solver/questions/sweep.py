@@ -7,14 +7,13 @@ import numpy as np
 from scipy.special import ndtr
 
 from tauwise_solver.answers.sweep import Axis, Columns, Sweep
-from tauwise_solver.kernel.batch import FIND_TAU, Outcome
+from tauwise_solver.kernel.fit import COLUMNS
 from tauwise_solver.kernel.problem import Array, Loss, Status
-from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
 from tauwise_solver.questions.calibration import confidences, mixture_of
-from tauwise_solver.study import Isotropic, Study
+from tauwise_solver.study import Proportions, Study
 from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import prevalence_of, separability_threshold
-from tauwise_solver.theory.grid import Column, forecast_grid, listed, with_unit_signal
+from tauwise_solver.theory.grid import Column, fits_in, listed, solve_grid, with_unit_signal
 from tauwise_solver.theory.miscalibration import Miscalibration, miscalibration
 from tauwise_solver.theory.population import Population, population_of
 
@@ -59,17 +58,19 @@ def sweep(question: SweepQuestion) -> Sweep:
     columns["signal_factor"] = varied.get("signal", np.ones_like(n))
     valid = codes == 0
     columns = {name: column[valid] for name, column in columns.items()}
-    extras = FIND_TAU if question.with_tau else 0
-    solved = forecast_grid(population, study.learner, study.objective, extras, **columns)
-    codes[valid] = solved.status
-    fits = solved if valid.all() else Outcome._make(_scatter(np.array(solved), valid))
+    rows = solve_grid(population, study.learner, study.objective, 1 + question.with_tau, columns)
+    codes[valid] = fits_in(rows[-1]).status
+    if not valid.all():
+        solved, rows = rows, np.full((len(rows), len(valid), COLUMNS), np.nan)
+        rows[:, valid] = solved
+    fits = fits_in(rows[0])
 
-    results = dict(_forecasts(fits, question.with_tau))
+    results = dict(_forecasts(fits, fits_in(rows[1]) if question.with_tau else None))
     if question.with_calibration:
         counts: Column = {"n_minority": n_minority, "n_majority": n - n_minority}
         prevalence = prevalence_of(replace(population, **counts), study.objective)
         signal = varied.get("signal", population.mahalanobis_signal)
-        results |= _calibration(fits, codes == 0, prevalence, signal)
+        results |= _calibration(rows[0], codes == 0, prevalence, signal)
     threshold: Column = separability_threshold(fits, population)
     return Sweep(
         axes,
@@ -125,59 +126,49 @@ def _sizes(
 def _check_sizes(study: Study, n: Array, n_minority: Array, d: Array) -> Column:
     """The status of each point whose inputs contradict each other, and 0 for the rest."""
     codes = np.zeros(len(n), dtype=int)
-    if not isinstance(study.dataset, Isotropic) or study.dataset.counted:
+    if not isinstance(study.dataset, Proportions):
         codes[n_minority < 2 - 1e-12] = _TOO_FEW
     share = n_minority / n
     codes[(share > 0.5 + 1e-15) | (share < 1e-9 - 1e-21) | (n / d > 1e12)] = _INVALID
     return codes
 
 
-def _scatter(rows: Array, where: Column) -> Array:
-    """`rows` at the points `where`, and NaN at the others."""
-    spread = np.full((len(rows), len(where)), np.nan)
-    spread[:, where] = rows
-    return spread
-
-
-def _forecasts(fits: Column, with_tau: bool) -> Iterator[tuple[str, Array]]:
-    hard = fits.loss == Loss.MAX_MARGIN
+def _forecasts(fits: Column, at_best_tau: Column | None) -> Iterator[tuple[str, Array]]:
+    hard, scores = fits.loss == Loss.MAX_MARGIN, fits.scores
     unit = np.where(hard, fits.norm, 1.0)
     yield "rho", fits.rho
-    yield "beta0", fits.midpoint / unit
+    yield "beta0", scores.midpoint / unit
     yield "norm", fits.norm / unit
     yield "kappa", np.where(hard, 1 / unit, np.nan)
-    yield "auc", ndtr(2 * fits.shift / np.hypot(fits.std_minority, fits.std_majority))
-    yield "threshold", fits.midpoint + fits.cut
-    errors = {
-        "": (fits.minority_error, fits.majority_error),
-        "threshold_": (fits.threshold_minority_error, fits.threshold_majority_error),
-    }
-    if with_tau:
-        yield "best_tau", np.exp(fits.log_tau).clip(LEAST_TAU, GREATEST_TAU)
-        errors["tau_"] = fits.tau_minority_error, fits.tau_majority_error
-    for prefix, (minority, majority) in errors.items():
+    yield "auc", ndtr(2 * scores.shift / np.hypot(scores.std_minority, scores.std_majority))
+    yield "threshold", fits.threshold
+    decisions = {"": fits.at_zero, "threshold_": fits.at_threshold}
+    if at_best_tau:
+        yield "best_tau", at_best_tau.tau
+        decisions["tau_"] = at_best_tau.at_zero
+    for prefix, (_, minority, majority, _) in decisions.items():
         yield f"{prefix}minority_error", minority
         yield f"{prefix}majority_error", majority
         yield f"{prefix}balanced_error", (minority + majority) / 2
 
 
 def _calibration(
-    fits: Column, solved: Column, prevalence: Column, signal: Column
+    rows: Array, solved: Column, prevalence: Column, signal: Column
 ) -> dict[str, Array]:
-    table = np.array(np.broadcast_arrays(prevalence, signal, *fits))[:, solved]
-    metrics = np.empty((len(Miscalibration._fields), table.shape[1], 3))
-    for start in range(0, table.shape[1], _POINTS_AT_ONCE):
-        part = slice(start, start + _POINTS_AT_ONCE)
-        prevalence, signal, *outcome = table[:, part, None]
-        fit = Outcome._make(outcome)
-        slopes, centres = (np.hstack(tuple(rows)) for rows in confidences(fit, prevalence))
-        metrics[:, part] = miscalibration(mixture_of(fit, prevalence), signal, slopes, centres)
+    prevalence, signal, _ = np.broadcast_arrays(prevalence, signal, solved)
+    metrics = np.full((len(Miscalibration._fields), len(rows), 3), np.nan)
+    points = np.flatnonzero(solved)
+    for start in range(0, len(points), _POINTS_AT_ONCE):
+        part = points[start : start + _POINTS_AT_ONCE]
+        fit, share = fits_in(rows[part, None]), prevalence[part, None]
+        slopes, centres = (np.hstack(tuple(each)) for each in confidences(fit, share))
+        metrics[:, part] = miscalibration(
+            mixture_of(fit, share), signal[part, None], slopes, centres
+        )
     return {
         prefix + name: column
         for i, prefix in enumerate(("", "rebalanced_"))
-        for name, column in zip(
-            Miscalibration._fields, _scatter(metrics[..., i], solved), strict=True
-        )
+        for name, column in zip(Miscalibration._fields, metrics[..., i], strict=True)
     }
 
 

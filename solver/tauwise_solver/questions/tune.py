@@ -8,32 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tauwise_solver.answers.recommendation import Caveat, Recommendation
+from tauwise_solver.estimation.constants import CONSTANTS
 from tauwise_solver.kernel.problem import Array, Status
+from tauwise_solver.losses import LOSSES
+from tauwise_solver.objectives import free_class, measure_of
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Isotropic, Learner, Study
-from tauwise_solver.theory.forecast import COLLAPSE_MARGIN
+from tauwise_solver.study import Learner, Objective, Proportions, Study
 from tauwise_solver.theory.grid import Column, forecast_grid, listed
 from tauwise_solver.theory.population import Population, population_of
+from tauwise_solver.theory.recipe import has_margin_rows, tie
 
 Mask = NDArray[np.bool_]
 
 # C times the features' summed variance does not depend on their units.
-_LEAST_SCALED_C, _PLAIN_SCALED_C, _GREATEST_SCALED_C = 1e-3, 30.0, 1e6
-# Beside columns in far larger units, the quietest count once C times their variance is this.
-_QUIETEST_SCALED_C = 10.0
+_LEAST_SCALED_C, _GREATEST_SCALED_C = 1e-3, 1e6
 _ROUND_C = np.array([float(f"{digit}e{power}") for power in range(-18, 18) for digit in (1, 2, 5)])
-# Optimisers stop within about 1e-3 of the right scores, which must be small beside their spread.
-# At the other end, on separable rows, the loss is so flat that they stop far from its minimum.
-_LEAST_STD, _GREATEST_STD = 0.05, 2.5
-# Classes that lie far apart need wider scores, so that limit rises until it costs at most this.
-_COST_OF_CAUTION = 2.5e-3
-# The rows that lie exactly on the hinge's margins fix its intercept. They vanish abruptly
-# as C falls, so a fit must also exist this many steps down the grid, at a quarter of C or less.
-_LEAST_MARGIN_ROWS, _CLEARANCE = 10, 2
-# A tie is a difference below both: in the objective's value, and as a share of it.
-_TIE, _RELATIVE_TIE = 5e-4, 0.01
 
 _NOTHING_TO_TUNE = Caveat(
     "nothing_to_tune",
@@ -78,25 +69,16 @@ class Tuning(Recommendation):
     """Null for `max_margin`, which has nothing to tune."""
 
 
-_MEASURES = {
-    "balanced_error": "balanced error",
-    "cost": "cost, as a share of that of getting every row wrong",
-    "recall": "majority error",
-    "false_positive_rate": "minority error",
-    "f1": "1 − F1",
-}
-
-
 def tune(study: Study) -> Tuning:
     """The learner's kind (logistic for `auto`), τ and offsets are kept; C and weights are not."""
-    if study.learner.kind == "max_margin":
+    kind = "logistic" if study.learner.kind == "auto" else study.learner.kind
+    if LOSSES[kind].hard:
         answer = Tuning(**vars(recommend(study)), search=None)
         answer.warnings.append(_NOTHING_TO_TUNE)
         return answer
-    if isinstance(study.dataset, Isotropic) and not study.dataset.counted:
+    if isinstance(study.dataset, Proportions):
         message = "The best `C` depends on the number of rows. Give `n` and `d`, not `delta`."
         raise Refusal("contradictory_fields", "dataset.delta", message)
-    kind = "logistic" if study.learner.kind == "auto" else study.learner.kind
     learner = replace(study.learner, kind=kind)
     search = _search(replace(study, learner=learner))
     best = replace(
@@ -121,16 +103,27 @@ def _search(study: Study) -> Search:
         weight_majority=np.array([[weights.majority] for weights in weightings.values()]),
     )
     fits, conditions = grid(), []
-    if study.learner.kind == "hinge":
-        conditions = _hinge_conditions(population, fits, grid(signal_factor=COLLAPSE_MARGIN))
-    loss, eligible = fits.threshold_objective, _eligible(fits, conditions)
+    if LOSSES[study.learner.kind].kinked:
+        conditions = _hinge_conditions(
+            population, fits, grid(signal_factor=CONSTANTS.collapse_margin)
+        )
+    loss, eligible = fits.at_threshold.objective_value, _eligible(fits, conditions)
     # With no fit anywhere every pair ties, and the recommendation for the plainest says why.
     curve, point = _plainest_best(np.where(eligible, loss, np.inf), C * variance)
     curves = [
         TuningCurve(name, weights, listed(loss[i]), eligible[i].tolist())
         for i, (name, weights) in enumerate(weightings.items())
     ]
-    return Search(_MEASURES[study.objective.kind], C.tolist(), curves, curve, point)
+    return Search(_measure(study.objective), C.tolist(), curves, curve, point)
+
+
+def _measure(objective: Objective) -> str:
+    if objective.kind == "cost":
+        return "cost, as a share of that of getting every row wrong"
+    if free := free_class(objective):
+        return f"{free} error"
+    measure = measure_of(objective)
+    return measure if objective.kind == "balanced_error" else f"1 − {measure}"
 
 
 def _grid(population: Population, variance: float) -> Array:
@@ -138,7 +131,7 @@ def _grid(population: Population, variance: float) -> Array:
     least = _LEAST_SCALED_C * min(1.0, 100 / population.n_minority) / variance
     greatest = _GREATEST_SCALED_C / variance
     if population.n > population.dimensions.sum():
-        greatest = max(greatest, _QUIETEST_SCALED_C / population.variances.min())
+        greatest = max(greatest, CONSTANTS.quietest_scaled_C / population.variances.min())
     first, last = np.searchsorted(_ROUND_C, [least, greatest])
     return _ROUND_C[min(first, len(_ROUND_C) - 1) : last + 1]
 
@@ -147,7 +140,7 @@ def _weightings(population: Population, learner: Learner) -> dict[str, PerClass]
     """Plainest first. The weights average 1 over the rows, as scikit-learn's `balanced` do."""
     imbalance = population.n_majority / population.n_minority
     ratios = {"balanced": imbalance, "halfway": math.sqrt(imbalance)} if imbalance != 1 else {}
-    if learner.kind == "hinge":
+    if LOSSES[learner.kind].kinked:
         # Unequal totals keep part of the majority on its margin, and so allow any small C.
         ratios["nearly_balanced"] = 0.8 * imbalance
     weightings = {"unweighted": PerClass(1.0, 1.0)}
@@ -159,31 +152,35 @@ def _weightings(population: Population, learner: Learner) -> dict[str, PerClass]
 
 def _hinge_conditions(population: Population, fits: Column, with_less_signal: Column) -> list[Mask]:
     """Clear of a collapse to β = 0, and with enough rows on the margins to fix the intercept."""
-    variances, dimensions = population.variances, population.dimensions
-    margin_rows = variances / (variances + fits.z[..., None]) @ dimensions
-    enough = min(_LEAST_MARGIN_ROWS, dimensions.sum() / 2, population.n_minority)
     clear = np.zeros(fits.z.shape, dtype=bool)
-    clear[:, _CLEARANCE:] = fits.status[:, :-_CLEARANCE] == 0
-    return [with_less_signal.status != Status.DEGENERATE_FIT, clear, margin_rows >= enough]
+    clear[:, CONSTANTS.clearance :] = fits.status[:, : -CONSTANTS.clearance] == 0
+    return [
+        with_less_signal.status != Status.DEGENERATE_FIT,
+        clear,
+        has_margin_rows(population, fits.z),
+    ]
 
 
 def _eligible(fits: Column, conditions: list[Mask]) -> Mask:
     """Each condition is dropped if no pair meets it along with those before it."""
-    loss, std = fits.threshold_objective, np.sqrt(fits.std_minority * fits.std_majority)
+    loss, std = (
+        fits.at_threshold.objective_value,
+        np.sqrt(fits.scores.std_minority * fits.scores.std_majority),
+    )
     eligible: Mask = np.isfinite(loss)
-    for condition in [*conditions, std >= _LEAST_STD]:
+    for condition in [*conditions, std >= CONSTANTS.least_std]:
         if (eligible & condition).any():
             eligible &= condition
     if eligible.any():
         flatness = np.where(fits.separable == 0, 0, std)
-        good = eligible & (loss <= loss[eligible].min() + _COST_OF_CAUTION)
-        eligible &= flatness <= max(_GREATEST_STD, flatness[good].min())
+        good = eligible & (loss <= loss[eligible].min() + CONSTANTS.cost_of_caution)
+        eligible &= flatness <= max(CONSTANTS.greatest_std, flatness[good].min())
     return eligible
 
 
 def _plainest_best(loss: Array, scaled_C: Array) -> tuple[int, int]:
     """Of the pairs that tie for the least loss: the first weighting, then the most ordinary C."""
-    ties = loss <= loss.min() + min(_TIE, _RELATIVE_TIE * loss.min())
+    ties = loss <= loss.min() + tie(loss.min())
     curve = int(ties.any(axis=1).argmax())
-    oddness = np.abs(np.log(scaled_C / _PLAIN_SCALED_C))
+    oddness = np.abs(np.log(scaled_C / CONSTANTS.plain_scaled_C))
     return curve, int(np.where(ties[curve], oddness, np.inf).argmin())

@@ -9,7 +9,7 @@ from pydantic import Discriminator, Field, Tag
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.base import Model, contradiction, invalid, kind_or, missing
 from tauwise_solver.requests.profile import ProfileInput
-from tauwise_solver.study import Component, Isotropic, Spectrum
+from tauwise_solver.study import Component, Isotropic, Proportions, Spectrum
 
 MAX_SIGNAL = 100
 MAX_DIMENSIONS = 1e9
@@ -44,7 +44,7 @@ class IsotropicInput(Model):
     auc: Auc | None = None
     """The area under the ideal classifier's ROC curve, Φ(√2·signal)."""
 
-    def dataset(self) -> Isotropic:
+    def dataset(self) -> Isotropic | Proportions:
         signal = self._signal()
         if self.delta is not None:
             return self._from_ratio(self.delta, signal)
@@ -53,7 +53,7 @@ class IsotropicInput(Model):
             raise missing(field, "Give both `n` and `d`, or their ratio `delta` alone.")
         return Isotropic(self.n, _minority_rows(self.n, self.pi, self.n_minority), self.d, signal)
 
-    def _from_ratio(self, delta: float, signal: float) -> Isotropic:
+    def _from_ratio(self, delta: float, signal: float) -> Proportions:
         if self.n is not None or self.d is not None:
             raise contradiction("dataset.delta", "Give `n` and `d`, or `delta` alone, not both.")
         if self.n_minority is not None:
@@ -62,7 +62,7 @@ class IsotropicInput(Model):
         if self.pi is None:
             raise missing("dataset.pi", "With `delta`, give `pi`, the minority's share of rows.")
         _check_is_minority(self.pi, "pi")
-        return Isotropic(delta, delta * self.pi, 1.0, signal, counted=False)
+        return Proportions(delta, self.pi, signal)
 
     def _signal(self) -> float:
         if self.auc is None:

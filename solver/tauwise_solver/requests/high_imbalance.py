@@ -11,7 +11,7 @@ from tauwise_solver.questions.high_imbalance import (
 )
 from tauwise_solver.requests.base import Request, contradiction, missing
 from tauwise_solver.requests.dataset import DatasetInput
-from tauwise_solver.study import Isotropic
+from tauwise_solver.study import Proportions
 
 Exponent = Annotated[float, Field(ge=-100, le=100)]
 
@@ -38,7 +38,7 @@ class HighImbalanceRequest(Request):
         if any(value is not None for value in exponents.values()):
             raise contradiction("dataset", "Give `a`, `b` and `c`, or a `dataset`, not both.")
         dataset = self.dataset.dataset()
-        if isinstance(dataset, Isotropic) and not dataset.counted:
+        if isinstance(dataset, Proportions):
             raise missing("dataset.d", "The exponents are powers of d. Give `n` and `d`.")
         return HighImbalanceQuestion(dataset)
 

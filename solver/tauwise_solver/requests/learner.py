@@ -4,9 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator, Field, Tag
 
+from tauwise_solver.losses import PENALISED, LearnerKind
 from tauwise_solver.per_class import PerClass
-from tauwise_solver.requests.base import Model, contradiction, missing
-from tauwise_solver.study import NO_OFFSETS, UNWEIGHTED, Learner, LearnerKind
+from tauwise_solver.requests.base import Model, contradiction, invalid, missing
+from tauwise_solver.study import GREATEST_WEIGHT, NO_OFFSETS, UNWEIGHTED, Learner
 
 Penalty = Annotated[float, Field(ge=1e-18, le=1e18)]
 MarginRatio = Annotated[float, Field(ge=1e-3, le=1e3)]
@@ -15,15 +16,18 @@ MarginRatio = Annotated[float, Field(ge=1e-3, le=1e3)]
 class ClassWeights(Model):
     """The weight of each class's rows in the summed loss. They are not normalised."""
 
-    minority: float = Field(ge=1e-9, le=1e9)
-    majority: float = Field(ge=1e-9, le=1e9)
+    minority: float = Field(ge=1e-9, le=GREATEST_WEIGHT)
+    majority: float = Field(ge=1e-9, le=GREATEST_WEIGHT)
 
 
 class Offsets(Model):
-    """Additive margins in score units, as in LDAM and the logit-adjusted loss."""
+    """Additive margins in score units, as in LDAM and the logit-adjusted loss.
 
-    minority: float = Field(ge=-50, le=50)
-    majority: float = Field(ge=-50, le=50)
+    Their sum may be at most 100 either way. Their difference only moves the intercept.
+    """
+
+    minority: float = Field(ge=-1e12, le=1e12)
+    majority: float = Field(ge=-1e12, le=1e12)
 
 
 Weighting = Annotated[
@@ -48,12 +52,12 @@ class LearnerInput(Model):
     """By default there are none."""
 
     def learner(self) -> Learner:
-        if self.kind in ("auto", "max_margin"):
+        if self.kind not in PENALISED:
             if self.C is not None:
                 raise contradiction(
                     "learner.C",
-                    f"`{self.kind}` has no penalty. Leave out `C`, or choose the learner logistic, "
-                    "hinge, squared_hinge or square.",
+                    f"`{self.kind}` has no penalty. Leave out `C`, or choose one of "
+                    f"{', '.join(PENALISED)}.",
                 )
         elif "C" not in self.model_fields_set:
             raise missing(
@@ -66,6 +70,8 @@ class LearnerInput(Model):
     def learner_with(self, C: float | None) -> Learner:
         """For routes that choose C themselves, and so do not require it."""
         weights, offsets = self.class_weight, self.offsets
+        if offsets and abs(offsets.minority + offsets.majority) > 100 + 1e-3:
+            raise invalid("learner.offsets", "The two offsets may add up to at most ±100.")
         return Learner(
             self.kind,
             C,

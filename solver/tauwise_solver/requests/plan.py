@@ -1,6 +1,5 @@
 """The body that asks how many rows a target error takes."""
 
-from dataclasses import replace
 from typing import Annotated, cast
 
 from pydantic import Field
@@ -9,6 +8,7 @@ from tauwise_solver.questions.learning_curve import Growth
 from tauwise_solver.questions.plan import PlanQuestion, Target
 from tauwise_solver.requests.base import Model, contradiction, missing
 from tauwise_solver.requests.study import StudyRequest
+from tauwise_solver.study import Objective
 
 Error = Annotated[float, Field(gt=0, lt=1)]
 
@@ -51,7 +51,9 @@ class PlanRequest(StudyRequest):
             if study.objective.kind != "balanced_error":
                 message = "Two class errors fix the threshold. Give one, or leave out the `kind`."
                 raise contradiction("objective.kind", message)
-            study.objective = replace(study.objective, kind="recall", limit=1 - minority)
+            study.objective = Objective(
+                "recall", study.objective.prevalence, limit=1 - minority, confidence=0.5
+            )
         if majority:
             return PlanQuestion(study, Target("majority_error", majority), self.grow)
         if minority:

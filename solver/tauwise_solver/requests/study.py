@@ -4,7 +4,7 @@ from tauwise_solver.requests.base import Request, contradiction, missing
 from tauwise_solver.requests.dataset import DatasetInput
 from tauwise_solver.requests.learner import LearnerInput
 from tauwise_solver.requests.objective import ObjectiveInput
-from tauwise_solver.study import Isotropic, Learner, Objective, Study
+from tauwise_solver.study import Classes, Learner, Objective, Proportions, Study
 from tauwise_solver.summaries import Profile
 
 
@@ -31,11 +31,19 @@ class StudyRequest(Request):
                 'A profile needs the learner that you will train: {"kind": "logistic", "C": 1.0} '
                 "is scikit-learn's LogisticRegression().",
             )
-        if isinstance(dataset, Isotropic) and not dataset.counted and learner.C is not None:
+        if isinstance(dataset, Proportions) and learner.C is not None:
             raise contradiction(
                 "dataset.delta",
                 "The effect of `C` depends on the number of rows. Give `n` and `d`, not `delta`.",
             )
-        return Study(
-            dataset, learner, self.objective.objective() if self.objective else Objective()
-        )
+        return Study(dataset, learner, self.resolved_objective())
+
+    def resolved_objective(self) -> Objective:
+        """With its positive class settled, from the dataset's labels if it has any."""
+        if self.objective is None:
+            return Objective()
+        sent, classes = self.dataset, None
+        if sent.kind != "isotropic" and sent.kind != "spectrum" and sent.labels:
+            labels = sent.labels.minority, sent.labels.majority
+            classes = Classes(*labels, sent.n_minority, sent.n_majority)
+        return self.objective.objective(classes)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from tauwise_solver.answers.sweep import Axis, Input
 from tauwise_solver.cost import CostClass
+from tauwise_solver.losses import PENALISED
 from tauwise_solver.questions.sweep import SweepQuestion
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.base import (
@@ -27,7 +28,7 @@ from tauwise_solver.requests.dataset import (
     SpectrumInput,
 )
 from tauwise_solver.requests.study import StudyRequest
-from tauwise_solver.study import Isotropic, Study
+from tauwise_solver.study import Proportions, Study
 
 MAX_POINTS = 100_000
 RANGES = {
@@ -42,7 +43,7 @@ RANGES = {
 }
 
 
-class AxisInput(Model):
+class VariedInput(Model):
     """One input to vary: over `values`, or from `start` to `stop`."""
 
     input: Input
@@ -85,7 +86,8 @@ class AxisInput(Model):
 
 
 Axes = Annotated[
-    Annotated[AxisInput, ONE] | Annotated[list[AxisInput], Field(min_length=1, max_length=2), MANY],
+    Annotated[VariedInput, ONE]
+    | Annotated[list[VariedInput], Field(min_length=1, max_length=2), MANY],
     BY_SHAPE,
 ]
 
@@ -118,7 +120,7 @@ class SweepRequest(StudyRequest):
         else:
             study = self.study()
         _check_inputs(inputs, study)
-        hard = study.learner.kind in ("auto", "max_margin")
+        hard = study.learner.kind not in PENALISED
         include = ["tau"] * hard if self.include is None else self.include
         holds = self.dataset.kind != "profile" and self.dataset.n_minority is not None
         return SweepQuestion(
@@ -155,13 +157,12 @@ def _fill_in(dataset: IsotropicInput | SpectrumInput, axes: list[Axis]) -> tuple
 def _check_inputs(inputs: list[str], study: Study) -> None:
     if len(set(inputs)) < len(inputs) or set(inputs) == {"n", "delta"}:
         raise contradiction("vary", f"`{inputs[0]}` and `{inputs[1]}` vary the same thing.")
-    if "C" in inputs and study.learner.kind in ("auto", "max_margin"):
+    if "C" in inputs and study.learner.kind not in PENALISED:
         raise contradiction(
             "learner.kind",
-            f"`{study.learner.kind}` has no C to vary. Choose the learner logistic, hinge, "
-            "squared_hinge or square.",
+            f"`{study.learner.kind}` has no C to vary. Choose one of {', '.join(PENALISED)}.",
         )
-    uncounted = isinstance(study.dataset, Isotropic) and not study.dataset.counted
+    uncounted = isinstance(study.dataset, Proportions)
     if uncounted and (counts := [name for name in inputs if name in ("n", "n_minority", "d", "C")]):
         message = f"Varying `{counts[0]}` needs a dataset with `n` and `d`, not `delta`."
         raise contradiction("dataset.delta", message)

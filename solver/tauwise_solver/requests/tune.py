@@ -2,7 +2,7 @@
 
 from tauwise_solver.requests.learner import LearnerInput
 from tauwise_solver.requests.study import StudyRequest
-from tauwise_solver.study import Learner, Objective, Study
+from tauwise_solver.study import Learner, Study
 
 
 class TuneRequest(StudyRequest):
@@ -16,5 +16,5 @@ class TuneRequest(StudyRequest):
         return Study(
             self.dataset.dataset(),
             self.learner.learner_with(None) if self.learner else Learner(),
-            self.objective.objective() if self.objective else Objective(),
+            self.resolved_objective(),
         )

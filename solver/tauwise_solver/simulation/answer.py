@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tauwise_solver.answers.recommendation import Caveat
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.study import Learner, Spectrum
 
 
@@ -48,9 +49,20 @@ class SimulatedRepair:
 
 
 @dataclass
-class SimulatedRepairs:
-    """The models cut at the recommended threshold, and the models trained with the best τ."""
+class SimulatedTraining:
+    """What the models gave when trained with the recommended recipe, and cut at 0."""
 
+    tau: float
+    class_weight: PerClass
+    offsets: PerClass
+    errors: SimulatedErrors
+
+
+@dataclass
+class SimulatedRepairs:
+    """The models trained with the recipe, cut at the threshold, and trained with the best τ."""
+
+    training: SimulatedTraining
     threshold: SimulatedRepair
     tau: SimulatedRepair
 

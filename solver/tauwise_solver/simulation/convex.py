@@ -6,11 +6,9 @@ Each row of `signed` is y·(x, 1), so that `signed @ θ` holds the margins y·f(
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
-from scipy.special import expit
 
-Array = NDArray[np.float64]
+from tauwise_solver.losses import Array, LossFunction
 
 MAX_STEPS = 100
 ROWS_AT_ONCE = 2048
@@ -21,31 +19,14 @@ class NoFit(Exception):
     """This dataset has no optimum, such as a hard margin for rows that cannot be separated."""
 
 
-def _logistic(t: Array) -> tuple[Array, Array, Array]:
-    return np.logaddexp(0, -t), -expit(-t), expit(t) * expit(-t)
-
-
-def _squared_hinge(t: Array) -> tuple[Array, Array, Array]:
-    shortfall = np.maximum(1 - t, 0)
-    return shortfall**2, -2 * shortfall, np.where(t < 1, 2.0, 0.0)
-
-
-def _square(t: Array) -> tuple[Array, Array, Array]:
-    return (1 - t) ** 2, -2 * (1 - t), np.full_like(t, 2.0)
-
-
-LOSSES = {"logistic": _logistic, "squared_hinge": _squared_hinge, "square": _square}
-"""Each gives the loss and its first two derivatives."""
-
-
 def minimise_smooth(
-    signed: Array, loss: str, offsets: Array, scales: Array, costs: Array, penalty: float
+    signed: Array, loss: LossFunction, offsets: Array, scales: Array, costs: Array, penalty: float
 ) -> Array:
     """Σ cost·loss((margin − offset)/scale) + penalty·|weights|²/2."""
     theta = np.zeros(signed.shape[1])
     # Under a faint penalty the loss acts like a wall, along which Newton's method crawls.
     # Relaxing a stronger penalty by stages keeps each start near its optimum.
-    stages = [stage for stage in STAGES if stage > 10 * penalty > 0 and loss != "square"]
+    stages = [stage for stage in STAGES if stage > 10 * penalty > 0 and loss.monotone]
     for stage in [*stages, penalty]:
         theta = _damped_newton(signed, loss, offsets, scales, costs, stage, theta)
     return theta
@@ -53,7 +34,7 @@ def minimise_smooth(
 
 def _damped_newton(
     signed: Array,
-    loss: str,
+    loss: LossFunction,
     offsets: Array,
     scales: Array,
     costs: Array,
@@ -63,7 +44,7 @@ def _damped_newton(
     ridge = _ridge(signed, penalty)
 
     def evaluate(theta: Array) -> tuple[float, Array, Array]:
-        values, slopes, curvatures = LOSSES[loss]((signed @ theta - offsets) / scales)
+        values, slopes, curvatures = loss.derivatives((signed @ theta - offsets) / scales)
         gradient = signed.T @ (costs * slopes / scales) + ridge * theta
         value = float(costs @ values + ridge @ theta**2 / 2)
         return value, gradient, costs * curvatures / scales**2
@@ -78,7 +59,7 @@ def _damped_newton(
         while (trial := evaluate(theta + length * step))[0] > value - 1e-4 * length * decrease:
             length /= 2
         theta, (value, gradient, curvatures) = theta + length * step, trial
-        if penalty == 0 and loss != "square":
+        if penalty == 0 and loss.monotone:
             _refuse_if_separated(signed @ theta)
     raise NoFit
 

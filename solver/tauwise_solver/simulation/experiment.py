@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
 from tauwise_solver.answers.recommendation import Caveat, Errors, Recommendation
+from tauwise_solver.losses import LOSSES
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.simulation.answer import (
@@ -13,9 +14,10 @@ from tauwise_solver.simulation.answer import (
     SimulatedParameters,
     SimulatedRepair,
     SimulatedRepairs,
+    SimulatedTraining,
     Simulation,
 )
-from tauwise_solver.study import Component, Dataset, Isotropic, Spectrum, Study
+from tauwise_solver.study import Component, Dataset, Learner, Proportions, Spectrum, Study
 from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.population import population_of
 
@@ -24,8 +26,6 @@ Measurements = dict[str, float]
 
 FLOPS = 2e10
 """Per second: a slow core's rate in matrix products."""
-STEPS = {"square": 2, "logistic": 12, "squared_hinge": 12, "hinge": 20, "max_margin": 15}
-"""About how many linear systems a fit solves."""
 
 
 @dataclass
@@ -42,6 +42,8 @@ class Design:
     experiment: Experiment
     dataset: Spectrum
     forecast: Recommendation
+    learners: dict[str, Learner]
+    """What to fit: as `trained`, with the best `tau`, and by the `training` recipe."""
 
     @property
     def d(self) -> float:
@@ -50,12 +52,12 @@ class Design:
     @property
     def seconds(self) -> float:
         """A generous estimate of the CPU time of all repeats."""
-        n, d, kind = self.dataset.n, self.d, self.forecast.learner.kind
+        n, d, loss = self.dataset.n, self.d, LOSSES[self.learners["trained"].kind]
         rank = min(n, d)
         step = (n * rank**2 + rank**3 / 3) / FLOPS + 1e-8 * n * (rank + 30) + 2e-4
-        fits = 1 if kind == "max_margin" else 2
+        fits = 1 if loss.hard else len(self.learners)
         drawing = 3e-8 * n * d + (4 * d * n**2 / FLOPS if d > n else 0)
-        return self.experiment.repeats * (drawing + fits * STEPS[kind] * step)
+        return self.experiment.repeats * (drawing + fits * loss.newton_steps * step)
 
     @property
     def memory_bytes(self) -> float:
@@ -66,11 +68,23 @@ class Design:
 def design(experiment: Experiment) -> Design:
     """Raises the refusals of `recommend`, so that a fit that does not exist is never tried."""
     dataset = _in_whole_numbers(experiment.study.dataset)
-    return Design(experiment, dataset, recommend(replace(experiment.study, dataset=dataset)))
+    forecast = recommend(replace(experiment.study, dataset=dataset))
+    learner, tau, recipe = forecast.learner, forecast.recommended.tau, forecast.recommended.training
+    assert learner is not None
+    assert tau is not None
+    assert recipe is not None
+    learners = {
+        "trained": learner,
+        "tau": replace(learner, tau=tau.value),
+        "training": Learner(
+            learner.kind, learner.C, recipe.tau, recipe.class_weight, recipe.offsets
+        ),
+    }
+    return Design(experiment, dataset, forecast, learners)
 
 
 def _in_whole_numbers(dataset: Dataset) -> Spectrum:
-    if isinstance(dataset, Isotropic) and not dataset.counted:
+    if isinstance(dataset, Proportions):
         message = "A simulation draws real rows. Give `n` and `d`, not `delta`."
         raise Refusal("missing_field", "dataset.n", message)
     population = population_of(dataset)
@@ -107,10 +121,13 @@ def conclude(design: Design, trials: list[Measurements | None]) -> Simulation:
 
     forecast = design.forecast
     parameters, threshold = forecast.parameters, forecast.recommended.threshold
-    tau = forecast.recommended.tau
+    tau, recipe = forecast.recommended.tau, forecast.recommended.training
+    assert parameters is not None
+    assert tau is not None
+    assert recipe is not None
     return Simulation(
         dataset=design.dataset,
-        learner=forecast.learner,
+        learner=design.learners["trained"],
         seed=design.experiment.seed,
         repeats=len(trials),
         fitted=len(fitted),
@@ -123,6 +140,9 @@ def conclude(design: Design, trials: list[Measurements | None]) -> Simulation:
         auc=compare("auc", forecast.auc),
         errors=errors("trained", forecast.errors),
         recommended=SimulatedRepairs(
+            training=SimulatedTraining(
+                recipe.tau, recipe.class_weight, recipe.offsets, errors("training", recipe.errors)
+            ),
             threshold=SimulatedRepair(threshold.value, errors("threshold", threshold.errors)),
             tau=SimulatedRepair(tau.value, errors("tau", tau.errors)),
         ),
@@ -134,8 +154,8 @@ def _caveats(design: Design, unfitted: int) -> list[Caveat]:
     caveats = []
     if unfitted:
         message = (
-            f"{unfitted} of the drawn datasets had no unique fit, as trained or with the "
-            "recommended τ. The means leave them out, and so may be biased."
+            f"{unfitted} of the drawn datasets had no unique fit, as trained or with a "
+            "recommended repair. The means leave them out, and so may be biased."
         )
         caveats.append(Caveat("repeats_without_fit", message))
     if isinstance(design.experiment.study.dataset, Profile):

@@ -1,4 +1,4 @@
-"""Fits `solver.study.Learner` to rows of data.
+"""Fits a `Learner` to rows of data.
 
 No library's estimator takes τ and offsets, and none has a true hard margin. Both methods here are
 second-order, so their cost can be told before they start.
@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import LinAlgError, qr
 
+from tauwise_solver.losses import LOSSES, Array
 from tauwise_solver.per_class import PerClass
-from tauwise_solver.simulation.convex import Array, NoFit, minimise_hinge, minimise_smooth
+from tauwise_solver.simulation.convex import NoFit, minimise_hinge, minimise_smooth
 from tauwise_solver.study import Learner
 
 
@@ -48,16 +49,17 @@ class Fitter:
         return Fit(weights if self._basis is None else self._basis @ weights, float(solution[-1]))
 
     def _solve(self, learner: Learner) -> Array:
-        if learner.kind == "max_margin":
+        loss = LOSSES[learner.kind]
+        if loss.hard:
             return self._max_margin(learner)
         assert isinstance(learner.class_weight, PerClass)
         costs, offsets = self._by_row(learner.class_weight), self._by_row(learner.offsets)
         scales = self._by_row(PerClass(learner.tau, 1.0))
         penalty = 0.0 if learner.C is None else 1 / (learner.C * self._length**2 * costs.mean())
         costs /= costs.mean()
-        if learner.kind == "hinge":
+        if loss.kinked:
             return minimise_hinge(self._signed, offsets + scales, costs / scales, penalty)
-        return minimise_smooth(self._signed, learner.kind, offsets, scales, costs, penalty)
+        return minimise_smooth(self._signed, loss, offsets, scales, costs, penalty)
 
     def _max_margin(self, learner: Learner) -> Array:
         """Other margins than ±1 only stretch and shift the score, so one fit serves every τ."""

@@ -1,12 +1,13 @@
 """One repeat of an experiment: draw, fit, measure."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr
 
-from tauwise_solver.simulation.convex import Array, NoFit
+from tauwise_solver.losses import LOSSES, Array
+from tauwise_solver.simulation.convex import NoFit
 from tauwise_solver.simulation.experiment import Design, Measurements
 from tauwise_solver.simulation.fitting import Fit, Fitter
 from tauwise_solver.study import Spectrum
@@ -49,23 +50,25 @@ class Classes:
 
 def run_trial(design: Design, repeat: int) -> Measurements | None:
     """Depends on the seed and the repeat's number alone, so repeats can run anywhere."""
-    dataset, learner = design.dataset, design.forecast.learner
-    threshold, tau = design.forecast.recommended.threshold, design.forecast.recommended.tau.value
+    dataset, threshold = design.dataset, design.forecast.recommended.threshold
     classes = Classes.of(dataset)
     labels = np.where(np.arange(dataset.n) < dataset.n_minority, 1.0, -1.0)
     random = np.random.default_rng([design.experiment.seed, repeat])
     fitter = Fitter(classes.draw(labels, random), labels)
+    fits: dict[str, Fit] = {}
     try:
-        fit = fitter.fit(learner)
-        refit = fit if tau == learner.tau else fitter.fit(replace(learner, tau=tau))
+        for model, learner in design.learners.items():
+            same = [fits[other] for other in fits if design.learners[other] == learner]
+            fits[model] = same[0] if same else fitter.fit(learner)
     except NoFit:
         return None
-
-    half, std = classes.scores(fit)
-    if std == 0 or classes.scores(refit)[1] == 0:
+    if any(classes.scores(fit)[1] == 0 for fit in fits.values()):
         return None
+
+    fit = fits["trained"]
+    half, std = classes.scores(fit)
     norm, signal = float(np.linalg.norm(fit.weights)), float(np.linalg.norm(classes.mean))
-    unit = norm if learner.kind == "max_margin" else 1.0
+    unit = norm if LOSSES[design.learners["trained"].kind].hard else 1.0
     infinite = math.inf if threshold.always == "majority" else -math.inf
     cut = infinite if threshold.value is None else threshold.value
     return {
@@ -76,5 +79,6 @@ def run_trial(design: Design, repeat: int) -> Measurements | None:
         "auc": float(ndtr(math.sqrt(2) * half / std)),
         **classes.errors("trained", fit, 0.0),
         **classes.errors("threshold", fit, cut),
-        **classes.errors("tau", refit, 0.0),
+        **classes.errors("tau", fits["tau"], 0.0),
+        **classes.errors("training", fits["training"], 0.0),
     }

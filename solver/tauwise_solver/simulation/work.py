@@ -6,7 +6,7 @@ import orjson
 
 from tauwise_solver.cost import MAX_PARTS, Cost, Work, share_of
 from tauwise_solver.encoding import to_json
-from tauwise_solver.simulation.experiment import Experiment, conclude, design
+from tauwise_solver.simulation.experiment import Experiment, Measurements, conclude, design
 
 SECONDS_PER_PART = 0.5
 """Long beside the cost of starting a part, and short enough for progress to show."""
@@ -15,19 +15,26 @@ SECONDS_PER_PART = 0.5
 def simulation_work(experiment: Experiment) -> Work:
     plan, repeats = design(experiment), range(experiment.repeats)
 
-    def compute(part: int, parts: int) -> bytes:
+    def run(repeat: int) -> Measurements | None:
         # Only workers fit models, so only they pay for SciPy's linear algebra.
         from tauwise_solver.simulation.trial import run_trial
 
-        own = repeats[share_of(len(repeats), part, parts)]
-        return to_json([run_trial(plan, repeat) for repeat in own])
+        return run_trial(plan, repeat)
+
+    def compute(part: int, parts: int) -> bytes:
+        return to_json([run(repeat) for repeat in repeats[share_of(len(repeats), part, parts)]])
 
     def combine(parts: list[bytes]) -> bytes:
-        return to_json(conclude(plan, [trial for part in parts for trial in orjson.loads(part)]))
+        trials = [trial for part in parts for trial in orjson.loads(part)]
+        # A part that release 0.1 stored lacks the recipe. Its seeds give the same datasets again.
+        for repeat, trial in enumerate(trials):
+            if trial and "training.balanced" not in trial:
+                trials[repeat] = run(repeat)
+        return to_json(conclude(plan, trials))
 
     cost = Cost(
         parts=min(len(repeats), MAX_PARTS, math.ceil(plan.seconds / SECONDS_PER_PART)),
-        result_bytes=500 * len(repeats) + 100 * len(plan.dataset.components),
+        result_bytes=650 * len(repeats) + 100 * len(plan.dataset.components),
         seconds=plan.seconds,
         memory_bytes=plan.memory_bytes,
     )

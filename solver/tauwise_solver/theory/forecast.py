@@ -1,60 +1,52 @@
 """Put a study to the kernel, and turn the ways it can fail into refusals."""
 
 import math
-from statistics import NormalDist
+from typing import cast
 
 import numpy as np
 
-from tauwise_solver.kernel.batch import Case, Outcome, solve_batch
-from tauwise_solver.kernel.decision import Aim
+from tauwise_solver.estimation.constants import CONSTANTS
+from tauwise_solver.kernel.batch import Case, solve_batch
+from tauwise_solver.kernel.fit import COLUMNS, Fit, read
 from tauwise_solver.kernel.gaussian import cdf
 from tauwise_solver.kernel.problem import Array, Loss, Status
+from tauwise_solver.losses import LOSSES, LearnerKind
+from tauwise_solver.objectives import goal_of
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Learner, Objective
 from tauwise_solver.theory.population import Population
 
-COLLAPSE_MARGIN = 0.75
-"""A hinge that would collapse to β = 0 at this share of its signal may do so on a real sample."""
-
-_LOSS_CODES = {loss.name.lower(): float(loss) for loss in Loss}
-_COST = float(Aim.COST)
-_COLUMNS = len(Outcome._fields)
+_KINDS = [cast(LearnerKind, loss.name.lower()) for loss in Loss]
+_CODES = {kind: float(code) for code, kind in enumerate(_KINDS)}
 
 
-def forecast(
-    population: Population, learner: Learner, objective: Objective, extras: int = 0
-) -> Outcome:
-    """Solve one case. `extras` is as in `Case`. Raises a refusal where there is no fit."""
-    case = np.array(case_of(population, learner, objective, extras), ndmin=2)
-    outcome = Outcome._make(forecast_many(population, case).tolist()[0])
-    if outcome.status:
-        raise refusal_of(outcome, population)
-    return outcome
+def forecast(population: Population, learner: Learner, objective: Objective) -> Fit:
+    """The model that the learner gives. Raises a refusal where there is none."""
+    return solve_case(population, case_of(population, learner, objective), models=1)[0]
 
 
-def may_collapse(population: Population, learner: Learner) -> bool:
-    """Whether a hinge is so near `degenerate_fit` that a real sample may give β = 0."""
-    if learner.kind != "hinge":
-        return False
-    weaker = case_of(population, learner, Objective())._replace(signal_factor=COLLAPSE_MARGIN)
-    status = forecast_many(population, np.array(weaker, ndmin=2))[0, 0]
-    return bool(status == Status.DEGENERATE_FIT)
+def solve_case(population: Population, case: Case, models: int) -> list[Fit]:
+    """The case's own model and, for two `models`, that of its best τ. Raises as `forecast` does."""
+    fits = []
+    for (row,) in solve_cases(population, np.array([case[:]]), models).tolist():
+        fits.append(fit := read(row))
+        if fit.status:
+            raise refusal_of(fit, population)
+    return fits
 
 
-def forecast_many(population: Population, cases: Array) -> Array:
-    """A row of `Outcome` for each row of `Case`. Each solve starts from the one before it."""
-    outcomes = np.empty((len(cases), _COLUMNS))
-    solve_batch(cases, population.blocks, population.spreads, outcomes)
-    return outcomes
+def solve_cases(population: Population, cases: Array, models: int = 1) -> Array:
+    """By model, a row of `Fit` for each row of `Case`."""
+    fits = np.empty((models, len(cases), COLUMNS))
+    solve_batch(cases, population.blocks, population.spreads, fits)
+    return fits
 
 
-def case_of(
-    population: Population, learner: Learner, objective: Objective, extras: int = 0
-) -> Case:
+def case_of(population: Population, learner: Learner, objective: Objective) -> Case:
     weights = class_weights(population, learner)
     return Case(
-        _LOSS_CODES[learner.kind],
+        _CODES[learner.kind],
         math.inf if learner.C is None else learner.C,
         learner.tau,
         population.n_minority,
@@ -65,8 +57,8 @@ def case_of(
         learner.offsets.majority,
         1.0,
         1.0,
+        0.0,
         *goal_of(objective, prevalence_of(population, objective)),
-        float(extras),
     )
 
 
@@ -77,52 +69,45 @@ def class_weights(population: Population, learner: Learner) -> PerClass:
     return PerClass(half / population.n_minority, half / population.n_majority)
 
 
+def resolved_learner(population: Population, asked: Learner, fit: Fit) -> Learner:
+    """With no `auto` and no `balanced`."""
+    weights = class_weights(population, asked)
+    return Learner(_KINDS[fit.loss], asked.C, asked.tau, weights, asked.offsets)
+
+
 def prevalence_of(population: Population, objective: Objective) -> float:
+    """The minority's share in deployment."""
     return objective.prevalence or population.n_minority / population.n
 
 
-def goal_of(objective: Objective, prevalence: float) -> tuple[float, float, float]:
-    """The fields of the kernel's `Goal`."""
-    if objective.kind == "balanced_error":
-        return _COST, 1.0, 0.0
-    odds = prevalence / (1 - prevalence)
-    if objective.kind == "cost":
-        return _COST, odds * objective.cost_ratio, 0.0
-    if objective.kind == "f1":
-        return float(Aim.F1), odds, 0.0
-    if objective.kind == "recall":
-        return float(Aim.RECALL), 1 - objective.limit, -_quantile(objective.limit)
-    return float(Aim.FALSE_POSITIVE_RATE), objective.limit, _quantile(objective.limit)
+def may_collapse(population: Population, learner: Learner) -> bool:
+    """Whether a resolved learner is so near `degenerate_fit` that a real sample may give β = 0."""
+    loss = LOSSES[learner.kind]
+    if loss.hard or not loss.kinked:
+        return False
+    case = case_of(population, learner, Objective())
+    weaker = np.array([case._replace(signal_factor=CONSTANTS.collapse_margin)])
+    return bool(solve_cases(population, weaker)[0, 0, 0] == Status.DEGENERATE_FIT)
 
 
-def _quantile(share: float) -> float:
-    return NormalDist().inv_cdf(share) if 0 < share < 1 else math.copysign(math.inf, share - 0.5)
+def auc_of(fit: Fit) -> float:
+    scores = fit.scores
+    return cdf(2 * scores.shift / math.hypot(scores.std_minority, scores.std_majority))
 
 
-def auc_of(fit: Outcome) -> float:
-    return cdf(2 * fit.shift / math.hypot(fit.std_minority, fit.std_majority))
-
-
-def separability_threshold(outcome: Outcome, population: Population) -> float:
+def separability_threshold(fit: Fit, population: Population) -> float:
     """δ*(0) as rows per column, counting the columns that add no dimension too."""
     if len(population.spreads) == 0:
-        return outcome.separability_threshold
-    return outcome.separability_threshold * float(population.dimensions.sum()) / population.d
+        return fit.separability_threshold
+    return fit.separability_threshold * float(population.dimensions.sum()) / population.d
 
 
-def refusal_of(outcome: Outcome, population: Population) -> Refusal:
-    status = Status(int(outcome.status))
-    field, message = _REFUSALS[status]
+def refusal_of(fit: Fit, population: Population) -> Refusal:
+    field, message = _REFUSALS[fit.status]
     if len(population.spreads) and "{threshold" in message:
         message += " That threshold is estimated from the profile, and your rows may differ."
-    return Refusal(
-        status.name.lower(),
-        field,
-        message.format(
-            ratio=population.n / population.d,
-            threshold=separability_threshold(outcome, population),
-        ),
-    )
+    ratio, threshold = population.n / population.d, separability_threshold(fit, population)
+    return Refusal(fit.status.name.lower(), field, message.format(ratio=ratio, threshold=threshold))
 
 
 _REFUSALS = {

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from tauwise_solver.kernel.batch import Outcome
+from tauwise_solver.kernel.fit import COLUMNS, read_columns
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.study import Learner, Objective
-from tauwise_solver.theory.forecast import case_of, forecast_many
+from tauwise_solver.theory.forecast import case_of, solve_cases
 from tauwise_solver.theory.population import Population
 
 Column = Any
@@ -16,26 +16,37 @@ Column = Any
 
 
 def forecast_grid(
-    population: Population,
-    learner: Learner,
-    objective: Objective,
-    extras: int = 0,
-    **columns: Array | float,
+    population: Population, learner: Learner, objective: Objective, **columns: Array | float
 ) -> Column:
-    """An `Outcome` whose fields are arrays. `columns` replace fields of `Case`, and broadcast.
+    """A `Fit` whose fields are arrays. `columns` replace fields of `Case`, and broadcast.
 
     Balanced weights and the default prevalence follow the class counts. Each solve starts from
     its neighbour along the last axis. Where there is no fit the errors are NaN.
     """
-    changes: dict[str, Column] = dict(columns)
+    return fits_in(solve_grid(population, learner, objective, 1, columns)[0])
+
+
+def solve_grid(
+    population: Population,
+    learner: Learner,
+    objective: Objective,
+    models: int,
+    columns: dict[str, Column],
+) -> Array:
+    """The same as bare numbers, by model, then by point, with a fit's row along the last axis."""
+    changes = dict(columns)
     counts = {name: changes.pop(name) for name in ("n_minority", "n_majority") if name in changes}
-    case = case_of(replace(population, **counts), learner, objective, extras)._replace(**changes)
+    case = case_of(replace(population, **counts), learner, objective)._replace(**changes)
     shape = np.broadcast_shapes(*(np.shape(column) for column in columns.values()))
     cases = np.empty((*shape, len(case)))
     for i, column in enumerate(case):
         cases[..., i] = column
-    outcomes = forecast_many(population, cases.reshape(-1, len(case)))
-    return Outcome._make(outcomes.T.reshape(len(Outcome._fields), *shape))
+    rows = solve_cases(population, cases.reshape(-1, len(case)), models)
+    return rows.reshape(models, *shape, COLUMNS)
+
+
+def fits_in(rows: Array) -> Column:
+    return read_columns(list(np.moveaxis(rows, -1, 0)))
 
 
 def with_unit_signal(population: Population) -> Population:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tauwise_solver.kernel.problem import Array
-from tauwise_solver.study import Dataset, Isotropic, Spectrum
+from tauwise_solver.study import Dataset, Isotropic, Proportions, Spectrum
 
 EQUAL_SPREADS: Array = np.empty((0, 9))
 
@@ -45,6 +45,9 @@ class Population:
 
 def population_of(dataset: Dataset) -> Population:
     spreads = EQUAL_SPREADS
+    if isinstance(dataset, Proportions):
+        # With no penalty only ratios matter, so the rows are counted per dimension.
+        dataset = Isotropic(dataset.delta, dataset.delta * dataset.pi, 1.0, dataset.signal)
     if isinstance(dataset, Isotropic):
         d, blocks = dataset.d, np.array(((1.0, dataset.d, dataset.signal**2),))
     elif isinstance(dataset, Spectrum):

@@ -1,7 +1,7 @@
-"""The push that training gives a row, for the losses where its moments have closed forms.
+"""How far training moves a row's own score, for the losses where that has closed moments.
 
 A row whose test margin would be Z ~ N(1 − gap, s²) has the training margin prox(Z), for the
-proximal map of v·loss. The push is u = prox(Z) − Z.
+proximal map of v·loss. The prox residual is u = prox(Z) − Z.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from tauwise_solver.kernel.gaussian import NODES, WEIGHTS, partial_moments, pdf
 _FARTHEST = -20.0
 
 
-class Push(NamedTuple):
+class Moments(NamedTuple):
     mean: Dual
     """E[u]"""
     square: Dual
@@ -22,41 +22,43 @@ class Push(NamedTuple):
     slope: Dual
     """E[−du/dZ]"""
     slack: Dual
-    """v − E[u], without cancellation, for the losses whose push cannot exceed v."""
+    """v − E[u], without cancellation, for the losses whose u cannot exceed v."""
 
 
 @jitable
-def margin_push(gap: Dual, s: Dual) -> Push:
+def margin_moments(gap: Dual, s: Dual) -> Moments:
     """A hard margin: u = (1 − Z)₊."""
     mass, g1, g2 = _partial_moments(at_least(gap / s, _FARTHEST))
-    return Push(s * g1, s * s * g2, mass, constant(0.0))
+    return Moments(s * g1, s * s * g2, mass, constant(0.0))
 
 
 @jitable
-def square_push(gap: Dual, s: Dual) -> Push:
+def square_moments(gap: Dual, s: Dual) -> Moments:
     """The square loss at v = ∞: u = 1 − Z."""
-    return Push(gap, gap * gap + s * s, constant(1.0), constant(0.0))
+    return Moments(gap, gap * gap + s * s, constant(1.0), constant(0.0))
 
 
 @jitable
-def softened(push: Push, v: Dual) -> Push:
-    """A quadratic loss pushes a row only 2v/(1 + 2v) of the way that a constraint would."""
+def softened(moments: Moments, v: Dual) -> Moments:
+    """A quadratic loss moves a row only 2v/(1 + 2v) of the way that a constraint would."""
     rest = 1 / (1 + 2 * v.value)
     share = chain(2 * v.value * rest, 2 * rest * rest, v)
-    return Push(push.mean * share, push.square * share * share, push.slope * share, push.slack)
+    return Moments(
+        moments.mean * share, moments.square * share * share, moments.slope * share, moments.slack
+    )
 
 
 @jitable
-def hinge_push(gap: Dual, s: Dual, v: Dual) -> Push:
+def hinge_moments(gap: Dual, s: Dual, v: Dual) -> Moments:
     """The hinge: u is 1 − Z clipped to [0, v]."""
-    # v − u is the push of the mirror-image problem. Work with the smaller of the two.
+    # v − u is the residual of the mirror-image problem. Work with the smaller of the two.
     mirrored = gap.value > 0.5 * v.value
     x = at_least((v - gap if mirrored else gap) / s, _FARTHEST)
     slope, first, second = clipped_moments(x, v / s)
     mean, square = s * first, s * s * second
     if mirrored:
-        return Push(v - mean, v * (v - mean * 2.0) + square, slope, mean)
-    return Push(mean, square, slope, v - mean)
+        return Moments(v - mean, v * (v - mean * 2.0) + square, slope, mean)
+    return Moments(mean, square, slope, v - mean)
 
 
 @jitable

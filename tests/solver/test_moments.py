@@ -15,9 +15,9 @@ from scipy.special import expit, log_ndtr
 from tauwise_solver.kernel.dual import constant
 from tauwise_solver.kernel.equations import evaluate
 from tauwise_solver.kernel.gaussian import log_g1, partial_moments, pdf
-from tauwise_solver.kernel.logistic import logistic_push
+from tauwise_solver.kernel.logistic import logistic_moments
 from tauwise_solver.kernel.problem import Loss, Problem, Side, totals_of
-from tauwise_solver.kernel.push import hinge_push
+from tauwise_solver.kernel.prox_residual import hinge_moments
 
 
 def expectation(function, centre, std, bends):
@@ -42,7 +42,7 @@ def expectation(function, centre, std, bends):
         (-40.0, 5.0, 1.0),
     ],
 )
-def test_logistic_push(centre, std, v):
+def test_logistic_moments(centre, std, v):
     def margin(z):
         return brentq(lambda t: t - v * expit(-t) - z, z - 1, max(z, 0) + 60, xtol=1e-14)
 
@@ -57,22 +57,22 @@ def test_logistic_push(centre, std, v):
         slope,
         lambda z: v * expit(margin(z)),
     ]
-    push = logistic_push(constant(1 - centre), constant(std), constant(v))
-    for moment, function in zip(push, functions, strict=True):
+    moments = logistic_moments(constant(1 - centre), constant(std), constant(v))
+    for moment, function in zip(moments, functions, strict=True):
         expected = expectation(function, centre, std, bends)
         assert moment.value == pytest.approx(expected, rel=1e-10, abs=0)
 
 
 @pytest.mark.parametrize(("gap", "v"), [*product([-7.0, -0.3, 2.0, 9.0], [1e-5, 0.2, 3.0, 50.0])])
-def test_hinge_push(gap, v):
+def test_hinge_moments(gap, v):
     functions = [
         lambda x: min(max(x, 0), v),
         lambda x: min(max(x, 0), v) ** 2,
         lambda x: float(0 < x < v),
         lambda x: v - min(max(x, 0), v),
     ]
-    push = hinge_push(constant(gap), constant(1.0), constant(v))
-    for moment, function in zip(push, functions, strict=True):
+    moments = hinge_moments(constant(gap), constant(1.0), constant(v))
+    for moment, function in zip(moments, functions, strict=True):
         expected = expectation(function, gap, 1.0, [0, v])
         assert moment.value == pytest.approx(expected, rel=1e-9, abs=0)
 
