@@ -89,14 +89,16 @@ def _slide(problem: Problem, goal: Goal, solution: Solution) -> Trial:
 @jitable
 def _search(problem: Problem, goal: Goal, solution: Solution) -> Trial:
     """Scan, then refine. The curve can have two valleys, and a heavy penalty makes them narrow."""
-    grid = _scan(problem, goal, solution.point if sides_of(problem)[0].scale == 1 else NO_GUESS)
+    own_tau = sides_of(problem)[0].scale
+    grid = _scan(problem, goal, solution.point if own_tau == 1 else NO_GUESS)
     trials = [grid[0]]
     for i in range(1, len(grid)):
         if grid[i - 1].threshold * grid[i].threshold < 0:
             trials.append(_crossing(problem, goal, grid[i - 1], grid[i]))
         trials.append(grid[i])
 
-    best = grid[_STEPS_EACH_WAY]
+    # A hinge may have a fit only close to its own τ, between two steps of the scan.
+    best = _judge(problem, goal, math.log(own_tau), solution, EXACT)
     for i, trial in enumerate(trials):
         # Where a bound is just met there is a cliff's edge, not a valley.
         if _is_valley(trials, i) and not (is_bound(goal) and _is_crossing(trial)):

@@ -26,7 +26,7 @@ from tauwise_solver.objectives import errors_of, goal_of, resolved, shortfall
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.assessment import assess
 from tauwise_solver.questions.caveats import PRECISION_OUT_OF_REACH
-from tauwise_solver.study import Learner, Study
+from tauwise_solver.study import UNWEIGHTED, Learner, Study
 from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import (
     auc_of,
@@ -119,7 +119,7 @@ class Judge:
         move = _finite_threshold(fit, threshold)
         offsets = self.learner.offsets
         offsets = PerClass(offsets.minority - move, offsets.majority + move)
-        return Training(fit.tau, self._weights(fit), offsets, threshold.errors)
+        return Training(fit.tau, self.weights(fit), offsets, threshold.errors)
 
     def better(self, training: Training, fit: Fit) -> Training:
         """`training`, unless this model's own recipe is forecast to do better."""
@@ -127,13 +127,15 @@ class Judge:
         gains = shortfall(other.errors, objective) < shortfall(training.errors, objective)
         return other if gains else training
 
-    def _weights(self, fit: Fit) -> PerClass:
+    def weights(self, fit: Fit) -> PerClass:
+        if LOSSES[self.learner.kind].hard:
+            return UNWEIGHTED
         own = class_weights(self.population, self.learner)
         same = fit.weight_minority == own.minority
         return own if same else PerClass(fit.weight_minority, own.majority)
 
     def _doubt(self, profile: Profile, fit: Fit) -> Doubt:
-        learner = replace(self.learner, tau=fit.tau, class_weight=self._weights(fit))
+        learner = replace(self.learner, tau=fit.tau, class_weight=self.weights(fit))
         fragile = may_collapse(self.population, learner)
         return doubt_of(profile, shape_of(profile, fit.z), fit, learner, fragile)
 
@@ -174,5 +176,4 @@ def _tau_alone(judge: Judge, best: Fit, tau: Tau, threshold: Threshold) -> Train
         return None
     if shortfall(tau.errors, objective) > shortfall(threshold.errors, objective) * (1 + _ROUNDING):
         return None
-    weights = class_weights(judge.population, learner)
-    return Training(tau.value, weights, learner.offsets, tau.errors)
+    return Training(tau.value, judge.weights(best), learner.offsets, tau.errors)
