@@ -21,12 +21,12 @@ from tauwise_service.representations import JSON, media_types
 from tauwise_solver.answers.recommendation import Recommendation
 from tauwise_solver.ask import BATCH, BatchAnswer
 from tauwise_solver.encoding import to_json
+from tauwise_solver.losses import LearnerKind
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.base import Options
 from tauwise_solver.requests.batch import BatchRequest
 from tauwise_solver.requests.dataset import Auc, Delta, Dimensions, Rows, Share, Signal
 from tauwise_solver.requests.learner import MarginRatio, Penalty
-from tauwise_solver.study import LearnerKind
 
 router = APIRouter(prefix="/v1", tags=["Recommendations"], responses=PROBLEMS)
 
