@@ -1,5 +1,6 @@
 """Summarise a dataset and ask a tauwise service about it."""
 
+from tauwise import spark
 from tauwise._client import Client, InProcess
 from tauwise._errors import (
     DataError,
@@ -19,6 +20,7 @@ __all__ = [
     "ServiceError",
     "TauwiseError",
     "UnsupportedEstimator",
+    "spark",
     "summarize",
     "summarize_batches",
     "summarize_scores",

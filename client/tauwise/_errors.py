@@ -43,4 +43,4 @@ def error_of(problem: Mapping[str, Any]) -> ServiceError:
 
 
 class UnsupportedEstimator(TauwiseError, ValueError):
-    """The theory does not describe this model, so no threshold can be given for it."""
+    """No threshold can be given for this model, as when it has no scores."""

@@ -1,28 +1,37 @@
-"""A linear classifier that is fitted once and cut where the service recommends."""
+"""A classifier that is fitted once and cut where the service recommends."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Self
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import special
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import SVC
-from sklearn.utils.class_weight import compute_class_weight
+from scipy import sparse, special
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.utils import check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tauwise._client import Client
-from tauwise._errors import UnsupportedEstimator
-from tauwise.sklearn._agreement import require_agreement
-from tauwise.sklearn._learners import Learner, learner_of
-from tauwise.sklearn._optimum import align
+from tauwise._client import Client, connect
+from tauwise._errors import DataError, RequestRefused
+from tauwise.sklearn import _binary
+from tauwise.sklearn._choice import choose
+from tauwise.sklearn._multiclass import fit_multiclass
+from tauwise.sklearn._scaling import before_scaling
+from tauwise.sklearn._stored import migrated
+from tauwise.sklearn._training import Training, scores_of, steps_of
+from tauwise.sklearn._warnings import warn_of
 from tauwise.summary.centred import Array
-from tauwise.summary.summarize import summarize
+from tauwise.summary.labels import as_array, classes_of, for_json
+from tauwise.summary.linear import is_linear
+from tauwise.summary.units import codes_of, weights_of
 
-_INPUT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
+_WEIGHTS_NOT_TAKEN = {
+    "code": "sample_weight_not_taken",
+    "message": "The estimator takes no sample_weight, so it was trained without. The weights "
+    "count in the threshold and the forecast.",
+}
 
 
 @dataclass(frozen=True)
@@ -39,41 +48,52 @@ class _Secret:
 
 
 class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
-    """Fits a linear estimator once, and predicts at the threshold that tauwise recommends.
+    """Fits a classifier, and predicts at the threshold that tauwise recommends for that very fit.
 
-    Only `fit` contacts the service, and sends only the training set's profile.
+    Only `fit` asks the service, and it sends no features.
 
     Parameters:
-        estimator: `LogisticRegression` (the default), `SVC(kernel="linear")`, `LinearSVC`,
-            `RidgeClassifier` or `SGDClassifier`. More than two classes need the first.
+        estimator: any classifier or pipeline that has scores. A linear one is fitted once, and a
+            `FrozenEstimator` not at all. By default a logistic regression, with its C, class
+            weights and scaling chosen for the data.
         objective: as in /v1/recommend, such as `{"kind": "recall", "at_least": 0.9}`. By default
             the least balanced error. Its `prevalence` is the one that probabilities refer to.
-        url: the service; by default TAUWISE_URL, or else http://127.0.0.1:8000.
+        pos_label: the label that recall, precision, costs and `prevalence` refer to. By default
+            the rarer; where that is in doubt, `fit` asks for it.
+        url: the service, or a `Client` of it. By default TAUWISE_URL, or else this process.
         api_key: by default TAUWISE_CLIENT_KEY. It is never pickled or shown.
 
     Attributes:
         estimator_: the fitted copy of `estimator`.
-        profile_: the training set's profile.
-        forecast_: the service's answer, with the errors to expect and any warnings.
-        minority_class_: the rarest label.
-        threshold_: for two classes, the cut on `estimator_.decision_function`, above which
-            `classes_[1]` is predicted.
+        forecast_: the service's answer, with the errors to expect and any warnings. Its `method`
+            is "one_fit" or "out_of_fold".
+        threshold_: for two classes, the cut on `estimator_.decision_function`, or else on its
+            probability, above which `classes_[1]` is predicted.
         shifts_: for more classes, what is added to each class's score.
+        coef_, intercept_: of a linear estimator, with the threshold or the shifts folded in.
+        summary_: what was sent to the service.
+        profile_: the profile of a linear estimator's features, for other questions; or None.
+        choice_: with no `estimator`, what was chosen and why.
+        minority_class_: the rarest label.
     """
 
-    threshold_: float
-    shifts_: Array
+    # Dropping either would give a wrong forecast, so both are asked for unless the user declines.
+    __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": True}
+
+    forecast_: Any
 
     def __init__(
         self,
         estimator: Any = None,
         *,
         objective: Mapping[str, Any] | None = None,
-        url: str | None = None,
+        pos_label: Any = None,
+        url: str | Client | None = None,
         api_key: str | None = None,
     ) -> None:
         self.estimator = estimator
         self.objective = objective
+        self.pos_label = pos_label
         self.url = url
         self.api_key: Any = api_key
 
@@ -81,93 +101,107 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         hide = name == "api_key" and isinstance(value, str)
         super().__setattr__(name, _Secret(value) if hide else value)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(migrated(state))
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.classifier_tags.multi_class = isinstance(self.estimator, LogisticRegression | None)
+        if self.estimator is not None:
+            tags.input_tags = replace(get_tags(self.estimator).input_tags, pairwise=False)
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "estimator_")
 
-    def fit(self, X: Any, y: Any, **unsupported: Any) -> Self:
-        """Summarise, ask the service, and fit. Raises rather than give a doubtful threshold."""
-        if given := [name for name, value in unsupported.items() if value is not None]:
-            message = f"{given[0]} is not covered. Weight whole classes with class_weight."
-            raise UnsupportedEstimator("unsupported_estimator", given[0], message)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Fit the estimator, find how it will score new rows, and ask the service where to cut.
+
+        Args:
+            X: the rows. For a `FrozenEstimator`, those that it was trained on.
+            y: two labels or more.
+            sample_weight: each row's weight, in training and in the errors.
+            groups: the patient, speaker or other source of each row. The threshold and the
+                forecast are then for new groups.
+        """
         # A fit that fails must not leave the last one's model beside this one's threshold.
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
-        X, y = validate_data(self, X, y, ensure_min_samples=2, **_INPUT)
+        X, y = validate_data(self, X, y, skip_check_array=True)
+        y = column_or_1d(as_array(y), warn=True)
+        check_consistent_length(X, y)
         check_classification_targets(y)
-        self.classes_, of_row, counts = np.unique(y, return_inverse=True, return_counts=True)
-        model = LogisticRegression() if self.estimator is None else clone(self.estimator)
-        learner = learner_of(model, len(y), len(counts))
-        self.profile_ = summarize(X, y, columns=getattr(self, "feature_names_in_", None))
+        weights, codes = weights_of(sample_weight, len(y)), codes_of(groups, len(y))
+        self.classes_, counts = np.unique(y, return_counts=True)
 
-        weights = compute_class_weight(model.class_weight, classes=self.classes_, y=y)
-        minority = len(counts) - 1 - int(counts[::-1].argmin())
-        self.minority_class_ = self.classes_[minority]
-        with Client(self.url, self.api_key and self.api_key.value) as client:
-            if len(counts) == 2:
-                spread = self._ask_binary(client, _fields(model, learner, weights, minority))
-            else:
-                spread = self._ask_multiclass(client, learner, weights)
-
-        model.fit(X, y)
-        variance = self.profile_["trace"] / len(y)
-        self._alignment = align(model, learner, X, of_row, weights[of_row], spread, variance)
-        scale, offset = self._alignment.scale, self._alignment.offset
-        if len(counts) == 2:
-            sign = 1 if minority else -1
-            scores = sign * (model.decision_function(X) - offset) / scale
-            by_class = scores[of_row == minority], scores[of_row != minority]
-            require_agreement(self.forecast_, learner, *by_class, sign * self.threshold_)
-            self.threshold_ = float(np.squeeze(scale * self.threshold_ + offset))
-        else:
-            self.shifts_ = scale * self.shifts_ - offset
+        with self._service() as service:
+            training = Training(self.estimator, X, y, weights, codes, self._objective(), service)
+            if self.estimator is None:
+                self.choice_ = choose(
+                    X, y, service, objective=training.objective, sample_weight=weights, groups=codes
+                )
+                training = replace(training, estimator=self.choice_.estimator)
+            fit = self._fit_multiclass if len(counts) > 2 else self._fit_binary
+            model = fit(training)
+        if training.ignores_weights():
+            self.forecast_["warnings"].append(_WEIGHTS_NOT_TAKEN)
+        self.minority_class_ = self.classes_[len(counts) - 1 - counts[::-1].argmin()]
         self.estimator_ = model
+        warn_of(self.forecast_["warnings"])
         return self
 
-    def _ask_binary(self, client: Client, learner: dict[str, Any]) -> float:
-        answer = client.recommend(self.profile_, learner, self.objective)
-        calibration = client.calibration(self.profile_, learner, self.objective)
-        slope, offset = (calibration["recalibration"][name] for name in ("slope", "offset"))
-        threshold = answer["recommended"]["threshold"]
-        cut = threshold["value"]
-        if cut is None:
-            cut = -math.inf if threshold["always"] == "minority" else math.inf
-        elif _is_balanced_error(self.objective):
-            # At this threshold a row is as likely a minority one as any row is. The service's line
-            # passes close by, and through it the probabilities never contradict the predictions.
-            offset = special.logit(calibration["prevalence"]) - slope * cut
-        # The service's scores rise toward the minority, and scikit-learn's toward classes_[1].
-        sign = 1 if self.minority_class_ == self.classes_[1] else -1
-        self.forecast_: Mapping[str, Any] = answer
-        self.threshold_ = sign * cut
-        self._log_odds = (slope, sign * offset)
-        return math.hypot(*(answer["scores"][k]["std"] for k in ("minority", "majority"))) / 2**0.5
+    def _fit_binary(self, training: Training) -> Any:
+        classes_of(training.y, len(training.y))  # refuses a lone class before anything is fitted
+        model, service = training.fit(), training.service
+        self.summary_ = _binary.summary_of(training, model)
+        answer = dict(service.recommend(self.summary_, objective=training.objective))
+        calibration = service.calibration(self.summary_, objective=training.objective)
+        cut = _binary.cut_of(answer, calibration, self.summary_)
+        self.threshold_ = cut.threshold
+        self._log_odds: tuple[Any, Any] = cut.slope, cut.offset
 
-    def _ask_multiclass(self, client: Client, learner: Learner, weights: Array) -> float:
-        if self.objective and dict(self.objective) != {"kind": "balanced_error"}:
-            message = "More than two classes aim at the balanced error. Leave out `objective`."
-            raise UnsupportedEstimator("unsupported_objective", "objective", message)
-        self.forecast_ = client.multiclass(self.profile_, C=learner.C, class_weight=weights)
-        self.shifts_ = np.array(self.forecast_["recommended"]["shifts"])
+        chosen = self.estimator is None
+        self.profile_ = self.choice_.profile if chosen else _binary.profile_of(training, model)
+        self.forecast_ = answer | {"method": _method(self.summary_)}
+        self.forecast_["warnings"] += _binary.mixture_warnings(self.profile_, training)
+        return model
 
-        # The shifts put the boundaries where equally common classes are equally likely. Away from
-        # them the log-odds of two classes change by their distance over their lead's spread.
-        pair = self.forecast_["logits"]["classes"]
-        covariance = np.mean([logits["covariance"] for logits in pair], axis=0)
-        lead_spread = math.sqrt(covariance.trace() - 2 * covariance[0, 1])
-        slope = _typical_distance(self.forecast_["recommended"]["confusion"]) / lead_spread
-        self._log_odds = (slope, slope * self.shifts_ + np.log(self.profile_["counts"]))
-        return lead_spread / 2**0.5
+    def _fit_multiclass(self, training: Training) -> Any:
+        fitted = fit_multiclass(training)
+        self.summary_ = self.profile_ = fitted.summary
+        self.forecast_ = fitted.forecast | {"method": _method(fitted.summary)}
+        self.shifts_ = fitted.shifts
+        self._log_odds = fitted.slope, fitted.offsets
+        return fitted.estimator
+
+    def _objective(self) -> Mapping[str, Any] | None:
+        if self.pos_label is None:
+            return self.objective
+        named = [label for label in self.classes_.tolist() if label == self.pos_label]
+        if not named:
+            message = f"pos_label={self.pos_label!r} is not among the labels {self.classes_}."
+            raise DataError("unknown_label", "pos_label", message)
+        return {**(self.objective or {}), "positive": for_json(named[0])}
+
+    @contextmanager
+    def _service(self) -> Iterator[Client]:
+        url, key = self.url, self.api_key and self.api_key.value
+        try:
+            with nullcontext(url) if isinstance(url, Client) else connect(url, key) as service:
+                yield service
+        except RequestRefused as refusal:
+            if refusal.code != "positive_class_needed":
+                raise
+            first, second = self.classes_.tolist()
+            message = (
+                "The objective speaks of one class, and the labels leave it in doubt which. "
+                f"Name it with pos_label={first!r} or pos_label={second!r}."
+            )
+            raise RequestRefused(refusal.code, "pos_label", message, refusal.status) from None
 
     def decision_function(self, X: Any) -> Array:
         """The estimator's scores less the threshold, or plus the shifts."""
-        scores = self._scores(X)
-        return scores - self.threshold_ if scores.ndim == 1 else scores + self.shifts_
+        return np.asarray(self._scores(X) + self._shift)
 
     def predict(self, X: Any) -> Array:
         """The labels that best meet the objective."""
@@ -177,37 +211,44 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities. `predict` follows the objective, so it need not cut at ½."""
-        scores = (self._scores(X) - self._alignment.offset) / self._alignment.scale
+        scores = self._scores(X)
         slope, offset = self._log_odds
         if scores.ndim == 2:
             return np.asarray(special.softmax(slope * scores + offset, axis=1))
         return np.asarray(special.expit(np.outer(slope * scores + offset, [-1, 1])))
 
+    @property
+    def coef_(self) -> Array:
+        """With `intercept_`, `decision_function` as X·coef_ᵀ + intercept_."""
+        return self._line()[0]
+
+    @property
+    def intercept_(self) -> Array:
+        return np.asarray(self._line()[1] + self._shift)
+
+    def _line(self) -> tuple[Array, Array]:
+        before, last = steps_of(self.estimator_)
+        line = None
+        if is_linear(last) and len(before) <= 1:
+            weights = last.coef_.toarray() if sparse.issparse(last.coef_) else last.coef_
+            weights = np.atleast_2d(weights)
+            line = weights, np.resize(last.intercept_, len(weights))
+            line = before_scaling(before[0], *line) if before else line
+        if line is None:
+            raise AttributeError("The estimator's scores are not linear in X, so it has no coef_.")
+        return line
+
+    @property
+    def _shift(self) -> Array | float:
+        if len(self.classes_) > 2:
+            return self.shifts_
+        cut = self.threshold_  # version 0.1 stored infinite ones
+        return -cut if math.isfinite(cut) else -math.copysign(_binary.BEYOND_ALL_SCORES, cut)
+
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **_INPUT)
-        return np.asarray(self.estimator_.decision_function(X), dtype=float)
+        return scores_of(self.estimator_, X)
 
 
-def _typical_distance(confusion: list[list[float]]) -> float:
-    """The standard deviations between two classes, weighted toward the pairs that get confused."""
-    shares = np.maximum(confusion, 1e-12)
-    error = shares / (shares + shares.diagonal()[:, None])
-    pairs = np.triu_indices(len(shares), 1)
-    distances = -2 * special.ndtri((error + error.T)[pairs] / 2)
-    return max(0.0, float(np.average(distances, weights=(shares + shares.T)[pairs])))
-
-
-def _is_balanced_error(objective: Mapping[str, Any] | None) -> bool:
-    return not objective or objective.get("kind", "balanced_error") == "balanced_error"
-
-
-def _fields(model: Any, learner: Learner, weights: Array, minority: int) -> dict[str, Any]:
-    """The `learner` of a request."""
-    if math.isinf(learner.C) and isinstance(model, SVC):
-        return {"kind": "max_margin"}
-    return {
-        "kind": learner.kind,
-        "C": None if math.isinf(learner.C) else float(learner.C),
-        "class_weight": {"minority": weights[minority], "majority": weights[1 - minority]},
-    }
+def _method(summary: Mapping[str, Any]) -> str:
+    return "out_of_fold" if summary.get("method") in ("out_of_fold", "given") else "one_fit"

@@ -7,19 +7,28 @@ import numpy as np
 
 from tauwise._errors import DataError
 from tauwise.summary.centred import Array
-from tauwise.summary.features import features_of
+from tauwise.summary.batches import summarize_batches
+from tauwise.summary.dask import summarize_dask
+from tauwise.summary.features import features_of, is_dask
 from tauwise.summary.in_memory import profile_in_memory
 from tauwise.summary.labels import Classes, as_array, classes_of
 from tauwise.summary.linear import linear_model_of
 from tauwise.summary.model import summarize_model
 from tauwise.summary.scores import pack_scores
 from tauwise.summary.threads import threads_for
-from tauwise.summary.units import Codes, codes_of, weights_of
+from tauwise.summary.units import codes_of, weights_of
+
+_WITHOUT_A_MODEL = {
+    "groups": "How far a model overfits its groups shows only once it is fitted. Fit one and give "
+    "it too, or use tauwise.sklearn.RebalancedClassifier, which chooses one.",
+    "sample_weight": "Give the model that was fitted with those weights. To weight whole classes "
+    "in a forecast, give the learner a `class_weight`.",
+}
 
 
 def summarize(
     X: Any,
-    y: Any,
+    y: Any = None,
     *,
     model: Any = None,
     groups: Any = None,
@@ -35,7 +44,8 @@ def summarize(
 
     Args:
         X: the features exactly as the model sees them: an array, memory map, pandas or Polars
-            frame, SciPy sparse matrix or tensor, with one row per example.
+            frame, SciPy sparse matrix or tensor, with one row per example. Without a model it may
+            also be a Dask array or frame, or, with no y, an iterable of batches.
         y: one label per row, of any type. Of two labels the rarer is the minority.
         model: a linear model that was fitted to these rows, converged or not: a scikit-learn
             estimator, a `torch.nn.Linear`, or `(weights, bias)`. Its score rises toward the label
@@ -52,12 +62,22 @@ def summarize(
         DataError: the data cannot be summarised. The message names the cause and the place.
         UnsupportedEstimator: the model is not linear. `summarize_scores` takes any model's scores.
     """
+    if model is None and (y is None or is_dask(X)):
+        for name, given in (("groups", groups), ("sample_weight", sample_weight)):
+            if given is not None:
+                raise _model_needed(name)
+        if y is None:
+            return summarize_batches(X, progress=progress, columns=columns)
+        return summarize_dask(X, y, columns)
     features = features_of(X, columns)
     n, d = features.shape
     classes = classes_of(y, n)
     codes, weights = codes_of(groups, n), weights_of(sample_weight, n)
     if model is None:
-        _require_plain_rows(codes, weights)
+        if codes is not None and codes.max() < n - 1:
+            raise _model_needed("groups")
+        if weights is not None and (weights != 1).any():
+            raise _model_needed("sample_weight")
         return profile_in_memory(features, classes, progress)
     with threads_for(n * d * min(n, d)):
         linear = linear_model_of(model, d)
@@ -90,20 +110,9 @@ def summarize_scores(
     )
 
 
-def _require_plain_rows(groups: Codes | None, weights: Array | None) -> None:
+def _model_needed(field: str) -> DataError:
     """A profile describes independent rows that count equally, and would mislead about others."""
-    if groups is not None and groups.max() < len(groups) - 1:
-        message = (
-            "`groups` needs `model`: how far a model overfits its groups shows only once it is "
-            "fitted. Fit one and give it too, or use tauwise.sklearn.RebalancedClassifier."
-        )
-        raise DataError("model_needed", "groups", message)
-    if weights is not None and (weights != 1).any():
-        message = (
-            "`sample_weight` needs `model`, fitted with those weights. To weight whole classes "
-            "without a model, give the learner a `class_weight`."
-        )
-        raise DataError("model_needed", "sample_weight", message)
+    return DataError("model_needed", field, f"`{field}` needs `model`. {_WITHOUT_A_MODEL[field]}")
 
 
 def _table_of(scores: Any) -> Array:

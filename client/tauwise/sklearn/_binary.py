@@ -1,0 +1,91 @@
+"""Two classes: from a fitted model to its threshold and probabilities."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from scipy import special
+
+from tauwise.sklearn._choice import profile_or_none
+from tauwise.sklearn._training import Training, scores_of
+from tauwise.summary.labels import classes_of
+from tauwise.summary.scores import pack_scores
+from tauwise.summary.summarize import summarize
+from tauwise.summary.units import units_to_leave_out
+
+Json = dict[str, Any]
+
+BEYOND_ALL_SCORES = 1e9
+"""Stands for an infinite threshold, since scikit-learn's metrics reject infinite scores."""
+
+# The share of the minority's rows that are mixtures of others, from which the user is told.
+_NOTICEABLY_REPEATED = 0.3
+_MIXED_ROWS = {
+    "code": "repeated_rows",
+    "message": "Many minority rows are mixtures of others, as after SMOTE. The classes then look "
+    "further apart than new rows will, so the threshold misses far more than is forecast. Fit on "
+    "the original rows, or put the sampler in a pipeline and wrap the whole of it.",
+}
+
+
+@dataclass(frozen=True)
+class Cut:
+    """The later label is predicted above `threshold`, and its log-odds are slope·score + offset."""
+
+    threshold: float
+    slope: float
+    offset: float
+
+
+def summary_of(training: Training, model: Any) -> Json:
+    """The fitted model's held-out scores: from that one fit if it can be trusted, or by folds."""
+    y, groups, weights = training.y, training.groups, training.sample_weight
+    if view := training.linear_view(model):
+        return summarize(view[0], y, model=view[1], groups=groups, sample_weight=weights)
+    classes = classes_of(y, len(y))
+    units = units_to_leave_out(classes, groups, training.copies(), weights)
+    return pack_scores(
+        training.out_of_fold(model, units),
+        classes,
+        method="out_of_fold",
+        groups=units,
+        weights=weights,
+        fitted=scores_of(model, training.X),
+        probabilities=not hasattr(model, "decision_function"),
+    )
+
+
+def profile_of(training: Training, model: Any) -> Json | None:
+    """Of the features that a linear model sees, for the questions that only the theory answers."""
+    view = training.linear_view(model)
+    return view and profile_or_none(view[0], classes_of(training.y, len(training.y)))
+
+
+def mixture_warnings(profile: Json | None, training: Training) -> list[Json]:
+    """Exact copies are left out together, but mixtures of rows cannot be traced to them."""
+    if not profile or profile["copies_minority"] <= _NOTICEABLY_REPEATED:
+        return []
+    classes = classes_of(training.y, len(training.y))
+    rare = classes.of_row == int(classes.counts[0] >= classes.counts[1])
+    exact = 1 - len(set(training.copies()[rare].tolist())) / rare.sum()
+    mixed = profile["copies_minority"] - exact > _NOTICEABLY_REPEATED
+    return [_MIXED_ROWS] if mixed and profile["d"] > 20 else []
+
+
+def cut_of(
+    answer: Mapping[str, Any], calibration: Mapping[str, Any], summary: Mapping[str, Any]
+) -> Cut:
+    """From the answers of /v1/recommend and /v1/calibration for a summary of scores."""
+    # The calibration gives the minority's log-odds, whichever way the score rises.
+    sign = 1 if summary["above"] == "minority" else -1
+    slope, offset = (sign * calibration["recalibration"][name] for name in ("slope", "offset"))
+    threshold = answer["recommended"]["threshold"]
+    if (value := threshold["value"]) is None:
+        reach = max(abs(s) for role in ("minority", "majority") for s in summary[role]["scores"])
+        beyond = max(BEYOND_ALL_SCORES, 1000 * reach)
+        value = -beyond if threshold["always"] == summary["above"] else beyond
+    elif answer["objective"]["kind"] == "balanced_error":
+        # At this threshold a row is as likely a minority one as any row is. The service's line
+        # passes close by, and through it the probabilities never contradict the predictions.
+        offset = sign * special.logit(calibration["prevalence"]) - slope * value
+    return Cut(value, slope, float(offset))

@@ -1,0 +1,22 @@
+"""Opens a `RebalancedClassifier` that an earlier release pickled."""
+
+from typing import Any
+
+import numpy as np
+
+
+def migrated(state: dict[str, Any]) -> dict[str, Any]:
+    """The attributes of a pickle, as this release names them."""
+    state = {"pos_label": None} | state
+    if (alignment := state.pop("_alignment", None)) is None:
+        return state
+
+    # Version 0.1 drew its log-odds against the scores of the exact minimiser.
+    slope, offset = state["_log_odds"]
+    slope = slope / alignment.scale
+    state["_log_odds"] = slope, offset - slope * np.squeeze(alignment.offset)
+    state["summary_"] = state["profile_"]
+    # It also took the names off a frame before its estimator saw it.
+    if "feature_names_in_" in state and "estimator_" in state:
+        state["estimator_"].feature_names_in_ = state["feature_names_in_"]
+    return state

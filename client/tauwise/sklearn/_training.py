@@ -1,0 +1,174 @@
+"""A training set, and the ways to fit a user's estimator to it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context, get_config
+from sklearn.base import clone
+from sklearn.exceptions import UnsetMetadataPassedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
+from sklearn.utils.validation import has_fit_parameter
+
+from tauwise._client import Client
+from tauwise._errors import UnsupportedEstimator
+from tauwise.sklearn._trust import is_blind, is_plain_linear
+from tauwise.summary.centred import Array
+from tauwise.summary.labels import as_array, distinct
+from tauwise.summary.linear import unwrapped
+from tauwise.summary.units import Codes, copies_of, folds_of, joined
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Training:
+    """What `RebalancedClassifier.fit` was given. X is as it came, and may be a frame or texts."""
+
+    estimator: Any
+    X: Any
+    y: Any
+    sample_weight: Array | None
+    groups: Codes | None
+    objective: Mapping[str, Any] | None
+    service: Client
+
+    def fit(self) -> Any:
+        """A fitted copy of the estimator, or the very one that was frozen."""
+        if isinstance(self.estimator, FrozenEstimator):
+            return self.estimator.estimator
+        return _fitted(self.estimator, self.X, self.y, self._metadata(slice(None)))
+
+    def linear_view(self, model: Any) -> tuple[Any, Any] | None:
+        """The features as the model's linear step sees them, and that step.
+
+        None where one fit cannot show how new rows will score.
+        """
+        before, last = steps_of(model)
+        if not (is_plain_linear(last) and all(map(is_blind, before))):
+            return None
+        X = self.X
+        for step in before:
+            X = step.transform(X)
+        return X, last
+
+    def copies(self) -> Codes:
+        """A number for each row, shared by its copies, whatever the rows hold."""
+        of_row = distinct(self.y)[1] if self.y.ndim == 1 else np.zeros(self.y.shape[0], np.intp)
+        if sparse.issparse(self.X):
+            return copies_of(self.X.tocsr(), of_row)
+        if isinstance(self.X, list) and not np.ndim(self.X[0]):
+            cells = np.array(self.X, dtype=object)
+        else:
+            cells = as_array(self.X)
+        cells = cells.reshape(len(cells), -1)
+        if cells.dtype.kind in "biuf":
+            return copies_of(cells, of_row)
+        codes = [distinct(np.array([*map(str, column)], dtype=object))[1] for column in cells.T]
+        return codes[0] if len(codes) == 1 else copies_of(np.column_stack(codes), of_row)
+
+    def out_of_fold(self, model: Any, units: Codes | None = None) -> Array:
+        """Each row's scores from a copy of the fitted model that was trained without its unit.
+
+        The units are by default the groups, joined by copies.
+        """
+        of_row = np.unique(self.y, return_inverse=True)[1]
+        units = joined(self.groups, self.copies()) if units is None else units
+        folds, (X,) = folds_of(of_row, units, _FOLDS), indexable(self.X)
+        fitted = scores_of(model, X)
+        scores = np.empty_like(fitted)
+        for fold in range(folds.max() + 1):
+            # A class that lies wholly in one fold stays in training, or it would have no score.
+            absent = np.bincount(of_row, folds != fold) == 0
+            kept = np.flatnonzero((folds != fold) | absent[of_row])
+            part = _safe_indexing(X, kept), self.y[kept], self._metadata(kept)
+            found = scores_of(_fitted(unwrapped(model), *part), X)
+            if hasattr(model, "decision_function"):
+                found = _in_units_of(fitted[kept], found[kept], found)
+            scores[folds == fold] = found[folds == fold]
+        return scores
+
+    def ignores_weights(self) -> bool:
+        """Whether there are sample weights that the estimator cannot be trained with."""
+        if self.sample_weight is None or isinstance(self.estimator, FrozenEstimator):
+            return False
+        return not _keywords(self.estimator, {"sample_weight": self.sample_weight})
+
+    def _metadata(self, rows: Any) -> dict[str, Any]:
+        given = {"sample_weight": self.sample_weight, "groups": self.groups}
+        return {name: values[rows] for name, values in given.items() if values is not None}
+
+
+def scores_of(model: Any, X: Any) -> Array:
+    """The decision function, or else the probabilities: for two classes, the later one's."""
+    if hasattr(model, "decision_function"):
+        scores = np.asarray(model.decision_function(X), dtype=float)
+        return scores[:, 0] if scores.shape[1:] == (1,) else scores
+    if hasattr(model, "predict_proba"):
+        chances = np.asarray(model.predict_proba(X), dtype=float)
+        return chances[:, 1] if chances.shape[1] == 2 else chances
+    message = (
+        f"{type(model).__name__} has neither decision_function nor predict_proba, so it has no "
+        "score to put a threshold on."
+    )
+    raise UnsupportedEstimator("unsupported_estimator", "estimator", message)
+
+
+def steps_of(model: Any) -> tuple[list[Any], Any]:
+    """A fitted model's transformers, in order, and its last step."""
+    model = unwrapped(model)
+    if not isinstance(model, Pipeline):
+        return [], model
+    before, last = steps_of(model[-1])
+    return [
+        step for _, step in model.steps[:-1] if step not in (None, "passthrough")
+    ] + before, last
+
+
+def _fitted(estimator: Any, X: Any, y: Any, metadata: dict[str, Any]) -> Any:
+    model = clone(estimator)
+    if metadata and get_config()["enable_metadata_routing"]:
+        router = MetadataRouter(owner="RebalancedClassifier").add(
+            estimator=model, method_mapping=MethodMapping().add(caller="fit", callee="fit")
+        )
+        # What the estimator has asked for holds. If it has not said, it gets what it can take.
+        with suppress(UnsetMetadataPassedError):
+            return model.fit(
+                X, y, **router.route_params(caller="fit", params=metadata).estimator.fit
+            )
+        with config_context(enable_metadata_routing=False):
+            return model.fit(X, y, **_keywords(model, metadata))
+    return model.fit(X, y, **_keywords(model, metadata))
+
+
+def _keywords(estimator: Any, metadata: dict[str, Any]) -> dict[str, Any]:
+    """What the estimator's `fit` can take of the metadata, by the names that it wants."""
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        # After a step that resamples, the weights would no longer match the rows.
+        if any(hasattr(step, "fit_resample") for _, step in estimator.steps):
+            return {}
+        return {f"{name}__{key}": value for key, value in _keywords(last, metadata).items()}
+    if hasattr(estimator, "refit") and hasattr(estimator, "estimator"):
+        searched = {name: value for name, value in metadata.items() if name == "groups"}
+        splits_groups = "Group" in type(estimator.cv).__name__
+        return _keywords(estimator.estimator, metadata) | (searched if splits_groups else {})
+    return {name: value for name, value in metadata.items() if has_fit_parameter(estimator, name)}
+
+
+def _in_units_of(wanted: Array, found: Array, scores: Array) -> Array:
+    """A fold's scores, stretched and shifted so that its training rows match the full model's.
+
+    Two runs of one learner can end at quite different scales and intercepts, and the threshold is
+    for the run that is kept.
+    """
+    wanted_mean, found_mean = wanted.mean(axis=0), found.mean(axis=0)
+    spread = (found - found_mean).std()
+    stretch = (wanted - wanted_mean).std() / spread if spread else 1.0
+    return np.asarray(wanted_mean + stretch * (scores - found_mean))
