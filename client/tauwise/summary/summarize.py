@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tauwise._errors import DataError
-from tauwise.summary.centred import Array
 from tauwise.summary.batches import summarize_batches
+from tauwise.summary.centred import Array
 from tauwise.summary.dask import summarize_dask
 from tauwise.summary.features import features_of, is_dask
 from tauwise.summary.in_memory import profile_in_memory
