@@ -39,6 +39,8 @@ class LinearModel:
     """The service's name for it; None if the model does not say."""
     penalty: float | None = None
     """1/C; None if it is unknown, or is not the squared length of the weights."""
+    penalty_beside_l1: float = 0.0
+    """The same for the L2 part of a logistic regression's elastic net."""
     penalty_per_row: bool = False
     """Whether `penalty` goes with the mean of the loss, and so is to be multiplied by the rows."""
     class_weight: Mapping[Any, float] | str | None = None
@@ -74,11 +76,13 @@ def linear_model_of(model: Any, d: int) -> LinearModel:
         raise UnsupportedEstimator("unsupported_estimator", "model", message)
     linear = _from_arrays(model.coef_, model.intercept_, d)
     loss, penalty = _loss_and_penalty(model)
+    l1_share = _l1_share(model)
     return replace(
         linear,
         classes=list(model.classes_) if hasattr(model, "classes_") else None,
         loss=loss,
-        penalty=penalty if math.isfinite(penalty) else None,
+        penalty=penalty if math.isfinite(penalty) and not l1_share else None,
+        penalty_beside_l1=penalty * (1 - l1_share) if l1_share else 0.0,
         penalty_per_row=_is_a(model, "BaseSGD"),
         class_weight=getattr(model, "class_weight", None),
         intercept_scaling=_intercept_scaling(model),
@@ -105,7 +109,7 @@ def _from_arrays(weights: Any, bias: Any, d: int) -> LinearModel:
 
 
 def _loss_and_penalty(model: Any) -> tuple[str | None, float]:
-    """Of one of scikit-learn's estimators. The penalty is NaN unless it is a known L2 one."""
+    """Of one of scikit-learn's estimators. The penalty is NaN where 1/C does not describe it."""
     if _is_a(model, "LogisticRegression"):
         return "logistic", _logistic_penalty(model)
     if _is_a(model, "LinearSVC"):
@@ -124,16 +128,20 @@ def _loss_and_penalty(model: Any) -> tuple[str | None, float]:
 
 def _logistic_penalty(model: Any) -> float:
     """scikit-learn 1.9 has C and `penalty`. 1.10 has `alpha`, with C a string unless it is set."""
-    named = getattr(model, "penalty", "deprecated")
-    if named is None:
+    if getattr(model, "penalty", "deprecated") is None:
         return 0.0
-    searched = _is_a(model, "LogisticRegressionCV")
-    ratio = model.l1_ratio_ if searched else model.l1_ratio
-    if named == "l1" or (named != "l2" and _first(ratio) > 0):
-        return math.nan
-    if searched:
+    if _is_a(model, "LogisticRegressionCV"):
         return _first(model.alpha_) if hasattr(model, "alpha_") else 1 / _first(model.C_)
     return float(model.alpha if isinstance(model.C, str) else 1 / model.C)
+
+
+def _l1_share(model: Any) -> float:
+    """Of a logistic regression's penalty."""
+    named = getattr(model, "penalty", "deprecated")
+    if not _is_a(model, "LogisticRegression") or named in ("l2", None):
+        return 0.0
+    searched = _is_a(model, "LogisticRegressionCV")
+    return 1.0 if named == "l1" else _first(model.l1_ratio_ if searched else model.l1_ratio)
 
 
 def _intercept_scaling(model: Any) -> float:

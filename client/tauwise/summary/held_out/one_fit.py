@@ -14,6 +14,7 @@ from scipy import optimize
 
 from tauwise.summary.centred import Array
 from tauwise.summary.held_out.design import Design
+from tauwise.summary.held_out.lasso import lasso_scores
 from tauwise.summary.held_out.losses import Loss
 from tauwise.summary.held_out.optimum import Optimum, minimise, newton_step, optimism
 from tauwise.summary.labels import Classes
@@ -26,6 +27,8 @@ _STAND_INS, _LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 6, 0.1, 1e
 # Correlations of training scores: from which a model's own minimum is worth finding, and from
 # which the stand-ins so far are enough.
 _RELATED, _MATCHED = 0.8, 0.998
+# Two estimates of a class's mean score agree within this share of its spread.
+_AGREEMENT = 0.25
 # Where nothing can be factored, rows are left out in this many folds instead of one by one.
 _FOLDS = 10
 
@@ -43,7 +46,7 @@ def held_out(
     model: LinearModel,
     fitted: Array,
     weights: Array,
-    units: Codes | None,
+    groups: Codes | None,
 ) -> HeldOut:
     """The scores that the model's training rows would get if they were new.
 
@@ -53,13 +56,12 @@ def held_out(
         model: with one output, which rises toward the later class.
         fitted: its scores for those rows.
         weights: the rows' weights in training, without the class weights.
-        units: the rows to leave out together.
+        groups: the rows to leave out together.
     """
     if not np.ptp(fitted):
         return HeldOut(fitted, borrowed=False)
     design = Design(matrix, model.intercept_scaling)
-    if not design.can_be_factored:
-        units = folds_of(classes.of_row, units, _FOLDS)
+    units = groups if design.can_be_factored else folds_of(classes.of_row, groups, _FOLDS)
     loss, penalty = _aim(model, classes, fitted, weights)
 
     def optimism_of(optimum: Optimum) -> Array:
@@ -80,7 +82,15 @@ def held_out(
         shares, correlation = _mixture(scores, fitted, classes, weights)
         if correlation > _MATCHED:
             break
-    return HeldOut(fitted - shares @ np.reshape(optimisms, (-1, design.n)), borrowed=True)
+    borrowed = fitted - shares @ np.reshape(optimisms, (-1, design.n))
+
+    if (lasso := lasso_scores(design, loss, model, fitted, groups)) is None:
+        return HeldOut(borrowed, borrowed=True)
+    # A sparse model's own scores are unbiased, and the borrowed ones steadier. The majority has
+    # the rows to show whether those are biased.
+    majority = classes.of_row == classes.counts.argmax()
+    agree = abs(np.mean((lasso - borrowed)[majority])) < _AGREEMENT * lasso[majority].std()
+    return HeldOut((lasso + borrowed) / 2 if agree else lasso, borrowed=bool(agree))
 
 
 def _aim(
