@@ -3,6 +3,7 @@
 It is plain ASGI, since Starlette's `BaseHTTPMiddleware` costs more than a whole cached request.
 """
 
+import asyncio
 import logging
 import os
 import re
@@ -14,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from tauwise_api.guard import PROBES, Guard, Headers
 from tauwise_api.problems import EXPECTED, problem_of
 from tauwise_service import logs, metrics
-from tauwise_service.executors import Allowance
+from tauwise_service.executors import Allowance, Share
 from tauwise_service.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,14 @@ MAX_IN_FLIGHT = 1024
 CALLERS_ID = re.compile(rb"[\w.:-]{1,64}")
 METHODS = ("GET", "HEAD", "POST", "DELETE")
 SAFETY_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
+CALLER_GONE = 499
+"""The status that nginx made usual for this. It is counted and logged, and never sent."""
+
+
+def abandon(scope: Scope) -> None:
+    """Stop work on a request whose caller has gone."""
+    if task := scope.pop("task", None):
+        task.cancel()
 
 
 class Gateway:
@@ -49,15 +58,21 @@ class Gateway:
                 message["headers"] = [*message.get("headers", ()), *marks]
             await send(message)
 
+        scope["task"] = asyncio.current_task()
         try:
             scope["owner"] = self._guard.admit(path, headers)
-            with self._in_flight.take(1 if path.startswith("/v1") else 0):
+            with Share(self._in_flight, 1 if path.startswith("/v1") else 0):
                 await self._app(scope, receive, send_marked)
+        except asyncio.CancelledError:
+            if "task" in scope:
+                raise
+            status = CALLER_GONE
         except Exception as error:
             if not isinstance(error, EXPECTED):
                 log.exception("A request failed")
             if not status:
                 await problem_of(error).response()(scope, receive, send_marked)
+        scope.pop("task", None)
         self._record(scope, status, perf_counter() - start)
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:

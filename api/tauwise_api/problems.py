@@ -45,6 +45,6 @@ def problem_of(error: Exception) -> HttpError:
             detail = f"{error} Try again shortly."
             return HttpError(503, "overloaded", detail, headers={"Retry-After": "1"})
         case JobsUnavailable():
-            detail = "Jobs need Redis, which is away or full. Try again shortly."
+            detail = f"Jobs need Redis. {error}. Try again shortly."
             return HttpError(503, "jobs_unavailable", detail, headers={"Retry-After": "2"})
     return HttpError(500, INTERNAL_ERROR.code, INTERNAL_ERROR.detail)

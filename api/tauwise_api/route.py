@@ -1,7 +1,6 @@
 """How one of the solver's questions becomes a route."""
 
 from collections.abc import Callable, Coroutine
-from contextlib import ExitStack
 from inspect import cleandoc
 from typing import Annotated, Any, get_type_hints
 
@@ -13,6 +12,7 @@ from tauwise_api.dependencies import Owner, PrefersJob, Running, resources_of
 from tauwise_api.negotiation import choose
 from tauwise_api.openapi import DescribedAs, accepted_as_job, answered_in, described, with_examples
 from tauwise_service import answering
+from tauwise_service.executors import Share
 from tauwise_service.representations import JSON, media_types
 from tauwise_service.resources import Resources
 from tauwise_solver.ask import QUESTIONS, REQUESTS
@@ -29,9 +29,8 @@ class QuestionRoute(APIRoute):
         handle, limit = super().get_route_handler(), REQUESTS[self.name].max_bytes
 
         async def read_then_handle(request: Request) -> Response:
-            with ExitStack() as held:
-                memory = (await resources_of(request)).body_bytes
-                body = await bodies.read(request, limit, memory, held)
+            with Share((await resources_of(request)).body_bytes) as memory:
+                body = await bodies.read(request, limit, memory)
                 return await handle(_Unparsed(request, body))
 
         return read_then_handle

@@ -1,11 +1,12 @@
 """Receives a file, sent as the whole body or as one part of a multipart form."""
 
 import asyncio
+import errno
 import shutil
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import IO
 
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
@@ -14,7 +15,9 @@ from starlette.requests import Request
 from tauwise_api import bodies
 from tauwise_api.dependencies import options_in
 from tauwise_api.problems import HttpError
+from tauwise_service.executors import Overloaded, Share
 from tauwise_service.resources import Resources
+from tauwise_service.scratch import nameless_file
 from tauwise_service.settings import MIB
 from tauwise_solver.requests.base import Options
 
@@ -36,30 +39,38 @@ async def received(
     request: Request, resources: Resources, model: type[Options]
 ) -> AsyncIterator[tuple[Path, Options]]:
     """A temporary file, whose name says nothing, and its options. They may also come in a form."""
-    chunks = bodies.chunks(request, resources.settings.max_upload_mib * MIB)
-    with resources.uploads.take(), TemporaryDirectory(prefix="tauwise-") as folder:
-        path = Path(folder, "upload")
-        if request.headers.get("content-type", "").lower().startswith(FORM):
-            options = options_in(model, request, await _save_form(request, chunks, path))
-        else:
-            options = options_in(model, request)
-            await _save_body(chunks, path)
+    with _or_overloaded(), Share(resources.upload_bytes) as room, nameless_file() as (file, path):
+        body = bodies.chunks(request, resources.settings.max_upload_mib * MIB, room)
+        # While it arrives it counts as waiting, but takes no place from a file that is complete.
+        with resources.executors.upload.depth.track_inprogress():
+            if request.headers.get("content-type", "").lower().startswith(FORM):
+                options = options_in(model, request, await _save_form(request, body, file))
+            else:
+                options = options_in(model, request)
+                async for chunk in body:
+                    await asyncio.to_thread(file.write, chunk)
+            file.flush()
         yield path, options
 
 
-async def _save_body(body: AsyncGenerator[bytes], path: Path) -> None:
-    with path.open("wb") as file:
-        async for chunk in body:
-            await asyncio.to_thread(file.write, chunk)
+@contextmanager
+def _or_overloaded() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise Overloaded("The server's temporary folder has no room for the file.") from None
 
 
 async def _save_form(
-    request: Request, body: AsyncGenerator[bytes], path: Path
+    request: Request, body: AsyncGenerator[bytes], file: IO[bytes]
 ) -> list[tuple[str, str]]:
-    """Write the form's file to `path`, and return its other fields."""
+    """Write the form's file to `file`, and return its other fields."""
     parser = MultiPartParser(
         request.headers, body, max_files=1, max_fields=MAX_FIELDS, max_part_size=MAX_FIELD_BYTES
     )
+    parser.spool_max_size = MAX_FIELD_BYTES
     try:
         form = await parser.parse()
     except MultiPartException as error:
@@ -70,8 +81,7 @@ async def _save_form(
         )
         if upload is None:
             raise HttpError(422, "missing_field", f"The form has no file. {_HOW}", field="file")
-        with path.open("wb") as file:
-            await asyncio.to_thread(shutil.copyfileobj, upload.file, file)
+        await asyncio.to_thread(shutil.copyfileobj, upload.file, file)
     finally:
         await form.close()
     return [(name, part) for name, part in form.multi_items() if isinstance(part, str)]

@@ -1,16 +1,24 @@
-"""Where a computation runs, and how much may wait for it."""
+"""Where a computation runs, how much may wait for it, and how long it may take."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import TypeVar
 
 from tauwise_service.metrics import QUEUE_DEPTH
-from tauwise_service.settings import Settings
-from tauwise_service.worker_process import WorkerLost, WorkerProcess
+from tauwise_service.settings import MIB, Settings
+from tauwise_service.worker_process import (
+    Limits,
+    OutOfTime,
+    WorkerCrashed,
+    WorkerLost,
+    WorkerProcess,
+)
 from tauwise_solver.cost import CostClass
+from tauwise_solver.refusal import Refusal
 
 T = TypeVar("T")
 
@@ -27,67 +35,128 @@ class Allowance:
         self.capacity = capacity
         self.used = 0
 
-    @contextmanager
-    def take(self, amount: int = 1) -> Iterator[None]:
-        if self.used + amount > self.capacity:
-            raise Overloaded(f"The server has no room for more {self.name}.")
-        self.used += amount
-        try:
-            yield
-        finally:
-            self.used -= amount
+
+class Share(AbstractContextManager["Share"]):
+    """A part of an allowance, which may grow, and is given back on exit."""
+
+    def __init__(self, allowance: Allowance, amount: int = 0) -> None:
+        self._allowance, self._amount = allowance, 0
+        if amount:
+            self.add(amount)
+
+    def add(self, amount: int) -> None:
+        allowance = self._allowance
+        if allowance.used + amount > allowance.capacity:
+            raise Overloaded(f"The server has no room for more {allowance.name}.")
+        allowance.used += amount
+        self._amount += amount
+
+    def __exit__(self, *_: object) -> None:
+        self._allowance.used -= self._amount
+
+
+def past_deadline(seconds: float, estimate: float | None = None) -> Refusal:
+    took = "was stopped unfinished" if estimate is None else f"would take about {estimate:,.0f} s"
+    return Refusal(
+        "deadline_exceeded",
+        "",
+        f"The request {took}, and TAUWISE_REQUEST_SECONDS allows {seconds:g} s. Ask for less, or "
+        "send a sweep or a batch as a job, with the header `Prefer: respond-async`.",
+    )
 
 
 class Executor:
-    """Threads with a bounded queue. With an annex, its one thread hands each computation over."""
+    """Threads with a bounded queue. Given a process, its one thread hands each computation over.
+
+    Cancelling `run` drops a computation that waits, and stops one that runs in the process.
+    """
 
     def __init__(
-        self, name: str, *, threads: int, queue: int, annex: WorkerProcess | None = None
+        self, name: str, *, threads: int = 1, queue: int, process: WorkerProcess | None = None
     ) -> None:
+        self.depth = QUEUE_DEPTH.labels(name)
         self._places = Allowance(f"{name} requests", threads + queue)
-        self._depth = QUEUE_DEPTH.labels(name)
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
-        self._annex = annex
+        self._process = process
 
     async def run(self, compute: Callable[[], T]) -> T:
-        if self._annex:
-            compute = partial(self._annex.call, compute)
-        with self._places.take(), self._depth.track_inprogress():
+        with Share(self._places, 1), self.depth.track_inprogress():
+            if self._process is None:
+                return await self._on_thread(compute)
+            unwanted = threading.Event()
             try:
-                return await asyncio.get_running_loop().run_in_executor(self._threads, compute)
-            except WorkerLost:
-                raise Overloaded("The process computing this died, perhaps for memory.") from None
+                return await self._on_thread(partial(self._process.call, compute, unwanted))
+            except (WorkerLost, OutOfTime, MemoryError) as fault:
+                raise self._explain(fault, self._process.limits) from None
+            finally:
+                unwanted.set()
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        if self._annex:
-            self._annex.close()
+        if self._process:
+            self._process.close()
+
+    def _on_thread(self, compute: Callable[[], T]) -> "asyncio.Future[T]":
+        return asyncio.get_running_loop().run_in_executor(self._threads, compute)
+
+    def _explain(self, fault: Exception, limits: Limits) -> Exception:
+        if isinstance(fault, OutOfTime):
+            return past_deadline(limits.seconds)
+        return Overloaded("The process computing this died, perhaps for memory.")
+
+
+class UploadExecutor(Executor):
+    """A small file can unpack to anything, so here a limit that is passed is the file's fault."""
+
+    def _explain(self, fault: Exception, limits: Limits) -> Exception:
+        memory = f"the {limits.memory_bytes / MIB:,.0f} MiB that TAUWISE_UPLOAD_MEMORY_MIB allows"
+        match fault:
+            case OutOfTime():
+                cause = (
+                    f"takes more than the {limits.seconds:g} s that TAUWISE_UPLOAD_SECONDS allows"
+                )
+            case MemoryError():
+                cause = f"needs more memory than {memory}"
+            case WorkerCrashed():
+                cause = f"crashed its reader: it is damaged, or needs more memory than {memory}"
+            case _:
+                return super()._explain(fault, limits)
+        remedy = "Send less, or use `tauwise summarize` or `tauwise advise` where the file is."
+        return Refusal("too_large", "file", f"The file {cause}. {remedy}")
 
 
 class Executors:
     """Each kind of work waits in its own queue, so that none starves another."""
 
     def __init__(self, settings: Settings, *, may_fork: bool = False) -> None:
-        """What a lane with an annex runs must be picklable: a `partial`, not a lambda."""
-        drawing, heavy, parsing = (WorkerProcess() if may_fork else None for _ in range(3))
+        """What may run in another process must be picklable: a `partial`, not a lambda."""
+
+        def process(limits: Limits) -> WorkerProcess | None:
+            return WorkerProcess(limits) if may_fork else None
+
+        short, long = settings.heavy_queue, settings.light_queue
+        request = Limits(settings.request_seconds)
+        # The renderer takes a second to start, and the explorer abandons charts all the time.
+        chart = Limits(settings.request_seconds, grace_seconds=2)
+        file = Limits(settings.upload_seconds, settings.upload_memory_mib * MIB)
         # Few threads, since each competes with the event loop for the interpreter lock.
         # More cores are put to use by more server workers.
-        self.light = Executor("light", threads=2, queue=settings.light_queue)
-        self.drawing = Executor("drawing", threads=1, queue=settings.light_queue, annex=drawing)
-        self.heavy = Executor("heavy", threads=1, queue=settings.heavy_queue, annex=heavy)
-        self.parsing = Executor("parsing", threads=1, queue=settings.light_queue, annex=parsing)
-        self.upload = Executor("upload", threads=1, queue=settings.heavy_queue)
-
-    async def run(self, cost_class: CostClass, compute: Callable[[], T]) -> T:
-        if cost_class is CostClass.INLINE:
-            return compute()
-        executors = {
+        self.light = Executor("light", threads=2, queue=long)
+        self.drawing = Executor("drawing", queue=long, process=process(chart))
+        self.heavy = Executor("heavy", queue=short, process=process(request))
+        self.parsing = Executor("parsing", queue=long, process=process(request))
+        self.upload = UploadExecutor("upload", queue=short, process=process(file))
+        self._by_cost = {
             CostClass.LIGHT: self.light,
             CostClass.DRAWING: self.drawing,
             CostClass.HEAVY: self.heavy,
         }
-        return await executors[cost_class].run(compute)
+
+    async def run(self, cost_class: CostClass, compute: Callable[[], T]) -> T:
+        if cost_class is CostClass.INLINE:
+            return compute()
+        return await self._by_cost[cost_class].run(compute)
 
     def close(self) -> None:
-        for lane in (self.light, self.drawing, self.heavy, self.parsing, self.upload):
-            lane.close()
+        for executor in (*self._by_cost.values(), self.parsing, self.upload):
+            executor.close()

@@ -1,22 +1,28 @@
 """What one server process owns while it runs."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+import os
+import signal
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tauwise_service.cache.tiers import Cache
 from tauwise_service.executors import Allowance, Executors
 from tauwise_service.jobs.local import LocalBackend
 from tauwise_service.jobs.service import JobService
+from tauwise_service.scratch import server_folder
 from tauwise_service.settings import MIB, Settings
+from tauwise_service.worker_process import when_orphaned
 from tauwise_solver.warmup import warm_up
 
 if TYPE_CHECKING:
     from tauwise_service.cache.on_redis import SharedCache
+    from tauwise_service.redis_health import RedisHealth
+
+CONNECT_SECONDS = 3
+"""How long start-up waits for Redis before it goes on without."""
 
 
 @dataclass(frozen=True)
@@ -24,11 +30,12 @@ class Resources:
     settings: Settings
     executors: Executors
     cache: Cache
-    shared_cache: "SharedCache | None"
+    redis: "RedisHealth | None"
     jobs: JobService
     body_bytes: Allowance
     """Memory for the large request bodies that are being read or waiting their turn."""
-    uploads: Allowance
+    upload_bytes: Allowance
+    """Likewise, room in the temporary folder for files."""
 
 
 @asynccontextmanager
@@ -38,35 +45,48 @@ async def open_resources(settings: Settings, *, may_fork: bool) -> AsyncIterator
     async with AsyncExitStack() as stack:
         executors = Executors(settings, may_fork=may_fork)
         stack.callback(executors.close)
-        if settings.redis_url:
-            shared, jobs = await _on_redis(settings, settings.redis_url.get_secret_value(), stack)
+        if settings.shared_folder:
+            when_orphaned(lambda: os.kill(os.getpid(), signal.SIGTERM))
+        if url := settings.redis_url:
+            shared, redis, jobs = await _on_redis(settings, url.get_secret_value(), stack)
         else:
-            shared, jobs = None, _local_jobs(settings, stack)
+            folder = settings.shared_folder or stack.enter_context(server_folder())
+            shared, redis, jobs = None, None, JobService(settings, LocalBackend(settings, folder))
         stack.callback(jobs.close)
+        files = 1 + settings.heavy_queue
         yield Resources(
             settings=settings,
             executors=executors,
             cache=Cache(settings.cache_mib * MIB, shared, executors),
-            shared_cache=shared,
+            redis=redis,
             jobs=jobs,
             body_bytes=Allowance("large request bodies", 64 * MIB),
-            uploads=Allowance("uploads", 1 + settings.heavy_queue),
+            upload_bytes=Allowance("uploads", files * settings.max_upload_mib * MIB),
         )
 
 
 async def _on_redis(
     settings: Settings, url: str, stack: AsyncExitStack
-) -> tuple["SharedCache", JobService]:
+) -> tuple["SharedCache", "RedisHealth", JobService]:
     from tauwise_service.cache.on_redis import SharedCache
     from tauwise_service.jobs.on_redis import RedisBackend
+    from tauwise_service.redis_health import RedisHealth
+    from tauwise_service.redis_link import Link
 
-    shared = SharedCache(url, settings.cache_ttl_seconds)
-    stack.push_async_callback(shared.close)
-    await shared.probe()
-    stack.callback(asyncio.create_task(shared.watch()).cancel)
-    return shared, JobService(settings, RedisBackend(settings, url), is_up=lambda: shared.available)
+    def keep_running(work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        stack.push_async_callback(asyncio.wait, [task])
+        stack.callback(task.cancel)
 
-
-def _local_jobs(settings: Settings, stack: AsyncExitStack) -> JobService:
-    folder = settings.shared_folder or stack.enter_context(TemporaryDirectory(prefix="tauwise-"))
-    return JobService(settings, LocalBackend(settings, Path(folder)), is_up=lambda: True)
+    for_cache, for_health = links = Link(url), Link(url)
+    for link in links:
+        keep_running(link.keep_open())
+    with suppress(TimeoutError):
+        async with asyncio.timeout(CONNECT_SECONDS):
+            for link in links:
+                await link.tried.wait()
+    health = RedisHealth(for_health)
+    await health.check()
+    keep_running(health.watch())
+    jobs = JobService(settings, RedisBackend(settings, url), health.check)
+    return SharedCache(for_cache, health, settings.cache_ttl_seconds), health, jobs

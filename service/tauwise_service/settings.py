@@ -12,6 +12,7 @@ PREFIX = "TAUWISE_"
 MIB = 2**20
 
 Count = Annotated[int, Field(ge=1)]
+Seconds = Annotated[float, Field(gt=0)]
 
 
 class SettingsError(Exception):
@@ -36,7 +37,10 @@ class Settings(BaseSettings):
     cache_ttl_seconds: Count = 86_400
     cache_mib: Count = 64
 
+    request_seconds: Seconds = 55
     max_upload_mib: Count = 256
+    upload_memory_mib: Count = 2_048
+    upload_seconds: Seconds = 120
     light_queue: Count = 64
     heavy_queue: Count = 4
 

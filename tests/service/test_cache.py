@@ -10,7 +10,7 @@ from tauwise_solver.cost import CostClass
 
 
 @pytest.fixture
-def memo():
+def cache():
     executors = Executors(Settings(heavy_queue=1))
     yield Cache(10_000, None, executors)
     executors.close()
@@ -23,33 +23,33 @@ def together(*awaitables):
     return asyncio.run(gather())
 
 
-def test_equal_requests_in_flight_are_solved_once(memo):
+def test_equal_requests_in_flight_are_solved_once(cache):
     calls = []
 
     def solve():
         calls.append(time.sleep(0.02))
         return b"answer"
 
-    results = together(*(memo.answer(b"key", CostClass.HEAVY, solve) for _ in range(20)))
+    results = together(*(cache.answer(b"key", CostClass.HEAVY, solve) for _ in range(20)))
     assert len(calls) == 1
     assert [body for body, _ in results] == [b"answer"] * 20
 
 
-def test_a_failure_reaches_all_who_wait_and_is_not_kept(memo):
-    results = together(*(memo.answer(b"key", CostClass.LIGHT, lambda: 1 / 0) for _ in range(2)))
+def test_a_failure_reaches_all_who_wait_and_is_not_kept(cache):
+    results = together(*(cache.answer(b"key", CostClass.LIGHT, lambda: 1 / 0) for _ in range(2)))
     assert [type(result) for result in results] == [ZeroDivisionError] * 2
-    assert together(memo.answer(b"key", CostClass.LIGHT, lambda: b"ok")) == [(b"ok", "solver")]
+    assert together(cache.answer(b"key", CostClass.LIGHT, lambda: b"ok")) == [(b"ok", "solver")]
 
 
-def test_a_full_heavy_lane_sheds_and_leaves_the_light_one_open(memo):
-    weights = [CostClass.HEAVY] * 3 + [CostClass.LIGHT]
-    results = together(*(memo.answer(b"%d" % i, w, lambda: b"") for i, w in enumerate(weights)))
+def test_a_full_heavy_queue_sheds_and_leaves_the_light_one_open(cache):
+    classes = [CostClass.HEAVY] * 3 + [CostClass.LIGHT]
+    results = together(*(cache.answer(b"%d" % i, c, lambda: b"") for i, c in enumerate(classes)))
     assert [isinstance(result, Overloaded) for result in results] == [False, False, True, False]
 
 
-def test_the_cache_is_bounded_by_bytes_and_drops_the_oldest(memo):
+def test_the_cache_is_bounded_by_bytes_and_drops_the_oldest(cache):
     def source(key, size=1000):
-        return together(memo.answer(key, CostClass.INLINE, lambda: bytes(size)))[0][1]
+        return together(cache.answer(key, CostClass.INLINE, lambda: bytes(size)))[0][1]
 
     for index in range(20):
         source(b"%d" % index)

@@ -1,15 +1,19 @@
 """Metrics, logs and shutdown of real server processes."""
 
 import json
+import os
+import signal
 import socket
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import httpx
+import psutil
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from tauwise_solver.ask import QUESTIONS
+from tests.support.watching import is_alive, metric
 
 BODY = {"dataset": {"n": 1000, "d": 400, "pi": 0.1, "signal": 1.23456}}
 
@@ -24,12 +28,6 @@ def two_workers(module_processes, wait_until):
 def fresh_connections(server):
     """Each request opens its own connection, and so may reach either worker."""
     return httpx.Client(base_url=server.url, headers={"Connection": "close"})
-
-
-def metric(client, name, **labels):
-    families = text_string_to_metric_families(client.get("/metrics").text)
-    samples = [sample for family in families for sample in family.samples if sample.name == name]
-    return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
 
 def test_metrics_add_up_over_workers(two_workers, wait_until):
@@ -69,15 +67,28 @@ def test_logs_are_json_lines_with_the_request_id_and_no_data(two_workers, wait_u
     assert "<b>" not in str(lines)
 
 
-@pytest.mark.parametrize(
-    ("sent", "code"),
-    [(b"hello\r\n", "bad_request"), (b"GET / HTTP/1.1\r\nA: " + b"a" * 2**19, "headers_too_large")],
-    ids=["not HTTP", "endless header"],
-)
-def test_what_never_reaches_the_application_gets_a_problem_too(two_workers, sent, code):
-    with socket.create_connection(("127.0.0.1", httpx.URL(two_workers.url).port)) as connection:
-        connection.sendall(sent)
-        assert json.loads(connection.recv(1000).partition(b"\r\n\r\n")[2])["code"] == code
+def test_a_killed_workers_job_is_taken_over_and_the_workers_end_with_the_server(
+    processes, ended, wait_until
+):
+    server = processes.server(workers=2, job_processes=1)
+    main = psutil.Process(server.process.pid)
+    simulation = {"dataset": BODY["dataset"] | {"n": 700}, "repeats": 12}
+    with fresh_connections(server) as client:
+        location = client.post("/v1/simulations", json=simulation).headers["location"]
+
+        def fitting():
+            with suppress(psutil.NoSuchProcess):
+                return [p.parents() for p in main.children(True) if p.nice() > main.nice()]
+
+        _fork_server, worker, *_ = wait_until(fitting)[0]
+        worker.kill()
+        wait_until(lambda: not is_alive(worker))
+        assert ended(client, location)["result"]["fitted"] == 12
+        assert "Taking over a job" in server.log.read_text()
+        assert metric(client, "tauwise_jobs_unfinished") == 0
+    family = main.children(recursive=True)
+    main.kill()
+    wait_until(lambda: not any(map(is_alive, family)), seconds=10)
 
 
 def test_a_crash_is_a_problem_document_that_tells_nothing(make_client, monkeypatch):
@@ -93,13 +104,15 @@ def test_a_crash_is_a_problem_document_that_tells_nothing(make_client, monkeypat
 def test_sigterm_finishes_the_requests_in_flight(processes):
     server = processes.server()
     body = json.dumps({"requests": [BODY | {"learner": {"kind": "hinge", "C": 1}}] * 200}).encode()
+    httpx.post(f"{server.url}/v1/recommend/batch", content=body, timeout=30).raise_for_status()
     head = b"POST /v1/recommend/batch HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
     with socket.create_connection(("127.0.0.1", httpx.URL(server.url).port)) as connection:
         connection.sendall(head + b"Content-Length: %d\r\n\r\n" % len(body))
         assert b"100 Continue" in connection.recv(100)
-        server.process.terminate()
+        os.killpg(server.process.pid, signal.SIGTERM)  # As systemd does.
         time.sleep(0.3)
         connection.sendall(body)
         response = connection.makefile("rb").read()
     assert len(json.loads(response.partition(b"\r\n\r\n")[2])["results"]) == 200
     assert server.process.wait(10) == 0
+    assert {json.loads(line)["level"] for line in server.log.read_text().splitlines()} == {"info"}

@@ -2,10 +2,15 @@
 
 import itertools
 import signal
+import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from redis import Redis
+
+from tests.conftest import free_port
+from tests.support.distance import distant
 
 SIMULATION = {"dataset": {"n": 60, "d": 30, "pi": 0.2, "signal": 1.5}, "repeats": 2}
 HIT, MISS = "tauwise; hit", "tauwise; fwd=miss"
@@ -110,3 +115,120 @@ def test_a_full_redis_still_serves_its_hits_and_turns_jobs_away(redis_server, pa
     assert pair[1].post("/v1/simulations", json=SIMULATION).status_code == 503
     redis.config_set("maxmemory", 0)
     assert shares_answers(pair)
+
+
+def test_on_a_full_redis_jobs_can_be_read_and_cancelled_and_the_probe_says_so(
+    redis_server, make_client
+):
+    server, redis = make_client(redis_url=redis_server.url), Redis.from_url(redis_server.url)
+    location = server.post("/v1/simulations", json=SIMULATION).headers["location"]
+    redis.config_set("maxmemory", 1)
+    assert server.get("/readyz").json() == {"status": "degraded", "redis": "full"}
+    assert "Redis is full" in server.post("/v1/simulations", json=SIMULATION).json()["detail"]
+    assert server.get(location).json()["status"] == "queued"
+    assert server.delete(location).json()["status"] == "cancelled"
+    redis.config_set("maxmemory", 0)
+    assert server.get("/readyz").json() == {"status": "ok", "redis": "ok"}
+
+
+def test_a_result_that_does_not_fit_fails_at_once_and_blames_redis(
+    processes, redis_server, make_client, ended, wait_until
+):
+    server, redis = make_client(redis_url=redis_server.url), Redis.from_url(redis_server.url)
+    processes.worker(redis_url=redis_server.url)
+    wait_until(lambda: redis.scard("rq:workers"))
+    redis.config_set("maxmemory", redis.info()["used_memory"] + 2**20)
+    vary = [{"input": "pi", "start": 0.1, "stop": 0.5, "points": 20_000}]
+    sweep = {"dataset": SIMULATION["dataset"] | {"d": 100}, "vary": vary}
+    job = server.post("/v1/sweep", json=sweep, headers={"Prefer": "respond-async"})
+    assert ended(server, job.headers["location"])["problem"]["code"] == "redis_full"
+    small = server.post("/v1/simulations", json=SIMULATION).headers["location"]
+    assert ended(server, small)["status"] == "succeeded"
+    assert redis.info("commandstats")["cmdstat_eval"]["failed_calls"] == 1
+
+
+@pytest.fixture
+def tls_redis(processes, tmp_path):
+    """A Redis with a password, whose `tls_port` has a certificate of its own making."""
+    key, certificate, port = tmp_path / "key.pem", tmp_path / "certificate.pem", free_port()
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    command = ["openssl", *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    redis = processes.redis(
+        *("--requirepass", "hunter2", "--tls-port", str(port), "--tls-auth-clients", "no"),
+        *("--tls-key-file", key, "--tls-cert-file", certificate),
+    )
+    redis.tls_port, redis.certificate = port, certificate
+    return redis
+
+
+@pytest.fixture
+def distant_url(tls_redis):
+    with distant(tls_redis.tls_port, round_trip=0.1) as port:
+        yield f"rediss://:hunter2@127.0.0.1:{port}/3?ssl_ca_certs={tls_redis.certificate}"
+
+
+def test_a_redis_100_ms_away_over_tls_is_used_and_costs_little_once_frozen(
+    tls_redis, distant_url, make_client
+):
+    first, second = (make_client(redis_url=distant_url) for _ in range(2))
+    assert first.get("/readyz").json() == {"status": "ok", "redis": "ok"}
+
+    def share_eight_at_once():
+        questions = [new_question() for _ in range(8)]
+        with ThreadPoolExecutor(8) as pool:
+            replies = [r for server in (first, second) for r in pool.map(server.get, questions)]
+        return [reply.headers["cache-status"] for reply in replies] == [MISS] * 8 + [HIT] * 8
+
+    # The proxy runs in this process, so a pause here makes Redis late.
+    assert share_eight_at_once() or share_eight_at_once()
+    location = first.post("/v1/simulations", json=SIMULATION).headers["location"]
+    assert second.delete(location).json()["status"] == "cancelled"
+
+    tls_redis.process.send_signal(signal.SIGSTOP)
+    for server, path, status in ((first, new_question(), 200), (second, location, 503)):
+        response = server.get(path)
+        assert response.status_code == status
+        assert response.elapsed.total_seconds() < 0.25
+
+
+@pytest.mark.slow
+def test_a_worker_100_ms_from_redis_runs_jobs(distant_url, processes, make_client, ended):
+    worker, server = processes.worker(redis_url=distant_url), make_client(redis_url=distant_url)
+    location = server.post("/v1/simulations", json=SIMULATION).headers["location"]
+    assert ended(server, location)["status"] == "succeeded"
+    assert '"warning"' not in worker.log.read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "url", "cause"),
+    [
+        ("--requirepass right", "redis://:hunter2@{}", "password"),
+        ("--requirepass right", "redis://{}", "password"),
+        ("", "redis://{}/99", "no database"),
+        ("--cluster-enabled yes --cluster-port {}", "redis://{}", "cluster"),
+        ("--cluster-enabled yes --cluster-port {}", "redis://{}/1", "cluster"),
+        ("--replicaof 127.0.0.1 {}", "redis://{}", "replica"),
+        ("--user default on nopass ~* +@all -set", "redis://{}", "permission"),
+    ],
+)
+def test_a_redis_that_cannot_be_used_is_logged_with_the_cause(
+    processes, make_client, caplog, options, url, cause
+):
+    redis = processes.redis(*options.format(free_port()).split())
+    server = make_client(redis_url=url.format(f"127.0.0.1:{redis.port}"))
+    assert server.get("/readyz").json() == {"status": "degraded", "redis": "unavailable"}
+    assert server.get(new_question()).status_code == 200
+    assert cause in server.post("/v1/simulations", json=SIMULATION).json()["detail"]
+    assert [cause in message for message in caplog.messages if "Redis" in message] == [True]
+    assert "hunter2" not in caplog.text
+
+
+def test_an_untrusted_certificate_is_named_by_servers_and_workers(
+    tls_redis, processes, make_client, caplog, wait_until
+):
+    url = f"rediss://:hunter2@127.0.0.1:{tls_redis.tls_port}"
+    worker = processes.worker(redis_url=url)
+    make_client(redis_url=url)
+    assert "certificate of Redis is not trusted" in caplog.text
+    wait_until(lambda: "certificate of Redis is not trusted" in worker.log.read_text())

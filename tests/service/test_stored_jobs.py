@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 import orjson
 import pytest
@@ -27,6 +28,7 @@ BODY = b'{"dataset": {"n": 60, "d": 30, "pi": 0.2, "signal": 1.5}, "repeats": 3}
 def outcome_of(redis_server, monkeypatch):
     """Stores a job as version 1 of the format has it, runs these parts, and gives its outcome."""
     monkeypatch.setattr(os, "nice", lambda _: 0)
+    monkeypatch.setattr(performing, "threadpool_limits", lambda _: None)
     redis = Redis.from_url(redis_server.url)
 
     def run(spec, parts):
@@ -38,6 +40,21 @@ def outcome_of(redis_server, monkeypatch):
         return orjson.loads(redis.hget("tauwise:job:id", "outcome"))
 
     return run
+
+
+def test_jobs_that_the_first_release_queued_are_run(processes, redis_server, make_client, ended):
+    """The file holds all that its server wrote to Redis for a batch and a simulation."""
+    redis = Redis.from_url(redis_server.url)
+    for command in orjson.loads((Path(__file__).parents[1] / "stored/queue_v1.json").read_bytes()):
+        redis.execute_command(*(word.encode("latin-1") for word in command))
+    jobs = {job.decode(): orjson.loads(entry) for job, entry in redis.hgetall(INDEX).items()}
+    for job, entry in jobs.items():
+        redis.hset(INDEX, job, orjson.dumps(entry | {"expires": time.time() + 600}))
+    processes.worker(redis_url=redis_server.url)
+    client = make_client(redis_url=redis_server.url)
+    simulation, batch = (ended(client, f"/v1/jobs/{job}")["result"] for job in jobs)
+    assert simulation["fitted"] == 3
+    assert batch["results"] == [client.get("/v1/recommend?n=100&d=500&pi=0.1&signal=2").json()]
 
 
 def test_a_version_1_job_runs_with_its_parts_in_any_order_and_repeated(outcome_of):

@@ -26,8 +26,8 @@ class Readiness(BaseModel, use_attribute_docstrings=True):
     """The server can answer questions."""
 
     status: Literal["ok", "degraded"]
-    """`degraded` when Redis is away: answers still come, but jobs do not."""
-    redis: Literal["ok", "unavailable", "not_configured"]
+    """`degraded` when Redis is away or full: answers still come, but no job can start."""
+    redis: Literal["ok", "full", "unavailable", "not_configured"]
 
 
 @router.get("/healthz", summary="Liveness")
@@ -38,21 +38,21 @@ async def health() -> Health:
 
 @router.get("/readyz", summary="Readiness")
 async def readiness(resources: Running) -> Readiness:
-    """Answers 200 once the solver is loaded, and says whether Redis is there."""
-    shared = resources.shared_cache
-    if shared is None:
+    """Answers 200 once the solver is loaded, and says whether Redis can be used."""
+    if resources.redis is None:
         return Readiness(status="ok", redis="not_configured")
-    if shared.available:
-        return Readiness(status="ok", redis="ok")
-    return Readiness(status="degraded", redis="unavailable")
+    await resources.redis.check()
+    state = resources.redis.state
+    return Readiness(status="ok" if state == "ok" else "degraded", redis=state)
 
 
 @router.get("/metrics", summary="Prometheus metrics", response_class=PlainTextResponse)
 async def metrics(resources: Running) -> PlainTextResponse:
     """Summed over all of this server's workers."""
-    shared = resources.shared_cache
-    moment = Moment(redis_up=shared.available if shared else None, unfinished_jobs=None)
+    moment = Moment(redis_up=None, unfinished_jobs=None)
     with suppress(JobsUnavailable, Overloaded):
         moment.unfinished_jobs = await resources.jobs.count_unfinished()
+    if resources.redis:
+        moment.redis_up = resources.redis.state != "unavailable"
     text = await asyncio.to_thread(exposition, moment)
     return PlainTextResponse(text, media_type="text/plain; version=0.0.4")

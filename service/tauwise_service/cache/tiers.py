@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 from hashlib import blake2b
 from importlib.metadata import version
 from pathlib import Path
@@ -31,6 +32,14 @@ def key_of(topic: str, question: object) -> bytes:
     return blake2b(f"{RELEASE} {topic} ".encode() + to_json(question), digest_size=20).digest()
 
 
+@dataclass
+class _Flight:
+    """An answer on its way, and how many callers still wait for it."""
+
+    task: asyncio.Task[tuple[bytes, Source]]
+    callers: int = 0
+
+
 class Cache:
     """Answers as the bytes that are sent, so that a hit and a miss cannot differ."""
 
@@ -42,8 +51,8 @@ class Cache:
         )
         self._largest = min(LARGEST_ENTRY_BYTES, capacity_bytes // 4)
         self._shared = shared
-        self._lanes = executors
-        self._in_flight: dict[bytes, asyncio.Task[tuple[bytes, Source]]] = {}
+        self._executors = executors
+        self._in_flight: dict[bytes, _Flight] = {}
 
     async def answer(
         self, key: bytes, cost_class: CostClass, compute: Callable[[], bytes]
@@ -53,12 +62,20 @@ class Cache:
         if cost_class is CostClass.INLINE and self._shared is None:
             # Nothing here yields to the event loop, so no equal request can come in between.
             return await self._fetch(key, cost_class, compute)
-        if key in self._in_flight:
-            body, _ = await asyncio.shield(self._in_flight[key])
-            return body, "memory"
-        task = self._in_flight[key] = asyncio.create_task(self._fetch(key, cost_class, compute))
-        task.add_done_callback(lambda _: self._in_flight.pop(key))
-        return await asyncio.shield(task)
+        flight = self._in_flight.get(key)
+        is_first = flight is None
+        if flight is None:
+            task = asyncio.create_task(self._fetch(key, cost_class, compute))
+            flight = self._in_flight[key] = _Flight(task)
+        flight.callers += 1
+        try:
+            body, source = await asyncio.shield(flight.task)
+        finally:
+            flight.callers -= 1
+            if not flight.callers:
+                del self._in_flight[key]
+                flight.task.cancel()
+        return body, source if is_first else "memory"
 
     async def _fetch(
         self, key: bytes, cost_class: CostClass, compute: Callable[[], bytes]
@@ -66,7 +83,7 @@ class Cache:
         if self._shared and (body := await self._shared.get(key)) is not None:
             self._keep(key, body)
             return body, "redis"
-        body = await self._lanes.run(cost_class, compute)
+        body = await self._executors.run(cost_class, compute)
         if self._keep(key, body) and self._shared:
             await self._shared.put(key, body)
         return body, "solver"

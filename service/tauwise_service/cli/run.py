@@ -4,15 +4,17 @@ import gc
 import os
 import signal
 import sys
+import tempfile
 from contextlib import ExitStack
 from ipaddress import ip_address
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 if TYPE_CHECKING:
     from tauwise_service.settings import Settings
+
+SHARED_MEMORY = "/dev/shm"
 
 
 def serve(
@@ -26,24 +28,31 @@ def serve(
     gc.disable()  # Until the application is loaded: imports make much, and none of it garbage.
     import uvicorn
 
+    from tauwise_service.scratch import server_folder
+
     # Worker processes read their settings from the environment, so the options go there.
     for name, value in {"HOST": host, "PORT": port, "WORKERS": workers}.items():
         if value is not None:
             os.environ[f"TAUWISE_{name}"] = str(value)
+    # They start as `python -c`, which would otherwise import from the working directory first.
+    os.environ["PYTHONSAFEPATH"] = "1"
     settings = _start_up()
     if not (settings.api_keys or settings.allow_anonymous or _is_loopback(settings.host)):
         _stop(
             f"Listening on {settings.host} would let in anyone who can reach it. Set "
             "TAUWISE_API_KEYS, or TAUWISE_ALLOW_ANONYMOUS=true if something else guards it."
         )
+    _find_temporary_folder()
     compile_kernels()
     # uvicorn raises the signal again once it has stopped, which by default would skip clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
         if settings.workers > 1:
             gc.enable()
-            folder = stack.enter_context(TemporaryDirectory(prefix="tauwise-"))
-            os.environ["TAUWISE_SHARED_FOLDER"] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+            folder = stack.enter_context(server_folder())
+            os.environ["TAUWISE_SHARED_FOLDER"] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(
+                folder
+            )
         uvicorn.run(
             "tauwise_api.app:create_server_app",
             factory=True,
@@ -93,6 +102,16 @@ def _start_up() -> "Settings":
         _stop(str(error))
     logs.configure(settings.log_level)
     return settings
+
+
+def _find_temporary_folder() -> None:
+    """A container with a read-only root and no volume at /tmp still has its shared memory."""
+    try:
+        tempfile.gettempdir()
+    except FileNotFoundError:
+        if not os.access(SHARED_MEMORY, os.W_OK):
+            _stop("The server needs a temporary folder. Set TMPDIR to one that it may write to.")
+        os.environ["TMPDIR"] = SHARED_MEMORY
 
 
 def _is_loopback(host: str) -> bool:

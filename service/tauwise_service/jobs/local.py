@@ -3,7 +3,7 @@
 A file, because the pool's processes and all of a server's workers must see the same jobs.
 """
 
-import multiprocessing
+import os
 import sqlite3
 import threading
 import time
@@ -14,15 +14,17 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 import orjson
+import psutil
 
 from tauwise_service import logs
 from tauwise_service.jobs.perform import ATTEMPTS, give_up, perform
 from tauwise_service.jobs.records import Ending, Entry, Snapshot, Spec, check_room
 from tauwise_service.settings import Settings
-from tauwise_service.worker_process import end_with_parent
+from tauwise_service.worker_process import fork_server, settle_in
 
+ADOPT_SECONDS = 1
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS jobs (id TEXT PRIMARY KEY, spec, ending, expires, size);
+CREATE TABLE IF NOT EXISTS jobs (id TEXT PRIMARY KEY, spec, ending, expires, size, runner);
 CREATE TABLE IF NOT EXISTS fields (
     id REFERENCES jobs ON DELETE CASCADE, name, value, PRIMARY KEY (id, name)
 );
@@ -40,8 +42,8 @@ class FileStore:
             db.execute("DELETE FROM jobs WHERE expires < ?", [time.time()])
             rows = db.execute("SELECT expires, size, ending IS NULL FROM jobs")
             check_room(entry, (Entry(*row) for row in rows), settings)
-            row = [job_id, orjson.dumps(spec), entry.expires, entry.size]
-            db.execute("INSERT INTO jobs VALUES (?, ?, NULL, ?, ?)", row)
+            row = [job_id, orjson.dumps(spec), entry.expires, entry.size, os.getpid()]
+            db.execute("INSERT INTO jobs VALUES (?, ?, NULL, ?, ?, ?)", row)
             db.execute("INSERT INTO fields VALUES (?, 'body', ?)", [job_id, body])
 
     def snapshot(self, job_id: str) -> Snapshot | None:
@@ -79,6 +81,15 @@ class FileStore:
             query = "SELECT count(*) FROM jobs WHERE ending IS NULL AND expires >= ?"
             return int(db.execute(query, [time.time()]).fetchone()[0])
 
+    def adopt_orphans(self) -> list[tuple[str, Spec]]:
+        """The unfinished jobs of server workers that have died. They are now this process's."""
+        with self._transaction() as db:
+            rows = db.execute("SELECT id, spec, runner FROM jobs WHERE ending IS NULL").fetchall()
+            orphans = [(job, spec) for job, spec, runner in rows if not psutil.pid_exists(runner)]
+            for job, _ in orphans:
+                db.execute("UPDATE jobs SET runner = ? WHERE id = ?", [os.getpid(), job])
+        return [(job, Spec(**orjson.loads(spec))) for job, spec in orphans]
+
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(self._path, timeout=30)) as db, db:
@@ -96,19 +107,30 @@ class LocalBackend:
         self._slots = ThreadPoolExecutor(settings.job_processes, thread_name_prefix="job")
         self._running: set[BaseProcess] = set()
         self._starting = threading.Lock()
-        self._closed = False
+        self._closed = threading.Event()
+        if settings.shared_folder:
+            threading.Thread(target=self._adopt, daemon=True).start()
 
     def submit(self, job_id: str, spec: Spec, body: bytes, entry: Entry) -> None:
         self.store.add(job_id, spec, body, entry, self._settings)
-        for part in range(spec.parts):
-            self._slots.submit(self._run, job_id, part)
+        self._queue(job_id, spec)
 
     def close(self) -> None:
         with self._starting:
-            self._closed = True
+            self._closed.set()
         for process in list(self._running):
             process.kill()
         self._slots.shutdown(cancel_futures=True)
+
+    def _queue(self, job_id: str, spec: Spec) -> None:
+        for part in range(spec.parts):
+            self._slots.submit(self._run, job_id, part)
+
+    def _adopt(self) -> None:
+        while not self._closed.wait(ADOPT_SECONDS):
+            for job_id, spec in self.store.adopt_orphans():
+                logs.log.warning("Taking over a job from a server worker that has died")
+                self._queue(job_id, spec)
 
     def _run(self, job_id: str, part: int) -> None:
         try:
@@ -121,11 +143,9 @@ class LocalBackend:
         give_up(self.store, job_id)
 
     def _attempt(self, job_id: str, part: int) -> bool:
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["tauwise_service.jobs.preloaded"])
-        process = context.Process(target=_perform, args=(self.store, job_id, part))
+        process = fork_server().Process(target=_perform, args=(self.store, job_id, part))
         with self._starting:
-            if self._closed:
+            if self._closed.is_set():
                 return True
             process.start()
             self._running.add(process)
@@ -135,6 +155,5 @@ class LocalBackend:
 
 
 def _perform(store: FileStore, job_id: str, part: int) -> None:
-    logs.configure("warning")
-    end_with_parent()
+    settle_in()
     perform(store, job_id, part)

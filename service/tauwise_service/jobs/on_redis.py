@@ -23,8 +23,11 @@ from tauwise_service.jobs.records import (
     JobsUnavailable,
     Snapshot,
     Spec,
+    StoreFull,
     check_room,
 )
+from tauwise_service.redis_faults import FULL, cause_of
+from tauwise_service.redis_link import SOCKET_SECONDS
 from tauwise_service.settings import Settings
 from tauwise_solver.cost import MAX_PARTS
 
@@ -33,13 +36,26 @@ INDEX = "tauwise:jobs"
 FUNCTION = "service.jobs.worker.run_part"
 """The name in each part of version 1. It is only a name: workers never import it."""
 
+# Scripts, since a full Redis refuses any transaction, but lets a script that has deleted go on.
+WRITE = """
+if redis.call('HEXISTS', KEYS[1], 'body') == 1 then redis.call('HSET', KEYS[1], unpack(ARGV)) end
+"""
+END = """
+if redis.call('HEXISTS', KEYS[1], 'body') == 1 then
+    redis.call('DEL', KEYS[1])
+    redis.call('HSET', KEYS[1], 'spec', ARGV[1], 'ending', ARGV[2], 'outcome', ARGV[3])
+    redis.call('HSET', KEYS[2], ARGV[4], ARGV[5])
+end
+"""
+
 
 @contextmanager
 def _or_unavailable() -> Iterator[None]:
     try:
         yield
-    except RedisError:
-        raise JobsUnavailable from None
+    except RedisError as error:
+        cause = cause_of(error)
+        raise (StoreFull if cause == FULL else JobsUnavailable)(cause) from None
 
 
 class RedisStore:
@@ -49,11 +65,11 @@ class RedisStore:
 
     @_or_unavailable()
     def snapshot(self, job_id: str) -> Snapshot | None:
-        pipeline = self._redis.pipeline().hget(INDEX, job_id).hkeys(_key(job_id))
+        pipeline = self._redis.pipeline(transaction=False).hget(INDEX, job_id).hkeys(_key(job_id))
         entry, names, (spec, ending) = pipeline.hmget(_key(job_id), "spec", "ending").execute()
         if entry is None or spec is None or _entry(entry).expired:
             return None
-        done = sum(name.startswith(b"part:") for name in names)
+        done = 0 if ending else sum(name.startswith(b"part:") for name in names)
         return Snapshot(_spec(spec), b"started" in names, done, ending and ending.decode())
 
     @_or_unavailable()
@@ -63,25 +79,13 @@ class RedisStore:
 
     @_or_unavailable()
     def write(self, job_id: str, name: str, value: bytes) -> None:
-        def change(pipeline: Any) -> None:
-            if pipeline.hexists(_key(job_id), "body"):
-                pipeline.multi()
-                pipeline.hset(_key(job_id), name, value)
-
-        self._redis.transaction(change, _key(job_id))
+        self._redis.eval(WRITE, 1, _key(job_id), name, value)
 
     @_or_unavailable()
     def end(self, job_id: str, ending: Ending, outcome: bytes) -> None:
-        def change(pipeline: Any) -> None:
-            spec, ended = pipeline.hmget(_key(job_id), "spec", "ending")
-            if spec and not ended:
-                pipeline.multi()
-                pipeline.delete(_key(job_id))
-                fields = {"spec": spec, "ending": ending, "outcome": outcome}
-                pipeline.hset(_key(job_id), mapping=fields)
-                pipeline.hset(INDEX, job_id, orjson.dumps(Entry.ended(_spec(spec), outcome)))
-
-        self._redis.transaction(change, _key(job_id))
+        if spec := self._redis.hget(_key(job_id), "spec"):
+            entry = orjson.dumps(Entry.ended(_spec(spec), outcome))
+            self._redis.eval(END, 2, _key(job_id), INDEX, spec, ending, outcome, job_id, entry)
 
     @_or_unavailable()
     def count_unfinished(self) -> int:
@@ -99,7 +103,9 @@ class RedisStore:
 class RedisBackend:
     def __init__(self, settings: Settings, url: str) -> None:
         never = Reconnect(NoBackoff(), 0)
-        redis = Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1, retry=never)
+        redis = Redis.from_url(
+            url, socket_timeout=SOCKET_SECONDS, socket_connect_timeout=SOCKET_SECONDS, retry=never
+        )
         self.store = RedisStore(redis)
         self._settings = settings
         self._redis = redis
@@ -121,7 +127,7 @@ class RedisBackend:
         ]
 
         def change(pipeline: Any) -> None:
-            check_room(entry, self.store.entries().values(), self._settings)
+            check_room(entry, RedisStore(pipeline).entries().values(), self._settings)
             pipeline.multi()
             pipeline.hset(_key(job_id), mapping={"spec": orjson.dumps(spec), "body": body})
             pipeline.hset(INDEX, job_id, orjson.dumps(entry))

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from threadpoolctl import threadpool_limits
 
-from tauwise_service.jobs.records import FORMAT_VERSION, JobsUnavailable, Spec, Store
+from tauwise_service.jobs.records import FORMAT_VERSION, JobsUnavailable, Spec, Store, StoreFull
 from tauwise_service.logs import request_id
 from tauwise_solver.ask import work_of
 from tauwise_solver.encoding import to_json
@@ -26,8 +26,6 @@ def preload() -> None:
     import tauwise_solver.simulation.trial  # noqa: F401
 
     warm_up()
-    # One thread gives the same bits on any worker, and leaves scaling to the number of workers.
-    threadpool_limits(1)
 
 
 def perform(store: Store, job_id: str, part: int) -> None:
@@ -38,10 +36,17 @@ def perform(store: Store, job_id: str, part: int) -> None:
     request_id.set(job.spec.request_id)
     store.write(job_id, "started", b"1")
     os.nice(5)
+    # One thread gives the same bits on any worker, and leaves scaling to the number of workers.
+    threadpool_limits(1)
     done = threading.Event()
     threading.Thread(target=_watch, args=(store, job_id, job.spec, done), daemon=True).start()
     try:
         _compute(store, job_id, job.spec, body, part)
+    except StoreFull:
+        message = (
+            "Redis is too full to hold the job's result. Raise its maxmemory, or ask for less."
+        )
+        fail(store, job_id, Refusal("redis_full", "", message))
     except JobsUnavailable:
         raise  # Not the job's fault: the part is tried again.
     except Exception as error:
@@ -67,7 +72,8 @@ def _compute(store: Store, job_id: str, spec: Spec, body: bytes, part: int) -> N
         message = "A newer server accepted this job. Upgrade the workers, and send it again."
         raise Refusal("worker_outdated", "", message)
     work = work_of(spec.question, body)
-    store.write(job_id, f"part:{part}", work.compute(part, spec.parts))
+    if store.read(job_id, f"part:{part}") is None:
+        store.write(job_id, f"part:{part}", work.compute(part, spec.parts))
     job = store.snapshot(job_id)
     if job and job.parts_done == spec.parts:
         stored = (store.read(job_id, f"part:{index}") for index in range(spec.parts))

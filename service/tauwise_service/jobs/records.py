@@ -24,7 +24,11 @@ Ending = Literal["succeeded", "failed", "cancelled"]
 
 
 class JobsUnavailable(Exception):
-    """Redis, which holds the jobs, is away or full."""
+    """Redis, which holds the jobs, cannot be used. The message says why."""
+
+
+class StoreFull(JobsUnavailable):
+    """Redis has no room for what was written."""
 
 
 @dataclass
@@ -111,7 +115,10 @@ class Store(Protocol):
     def write(self, job_id: str, name: str, value: bytes) -> None: ...
 
     def end(self, job_id: str, ending: Ending, outcome: bytes) -> None:
-        """Keep the outcome, a result or a problem, and drop the body and the parts."""
+        """Keep the outcome, a result or a problem, and drop the body and the parts.
+
+        It works on a full store too, so that a job can always be cancelled or say why it failed.
+        """
 
     def count_unfinished(self) -> int: ...
 

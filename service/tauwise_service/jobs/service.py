@@ -1,7 +1,7 @@
 """The server's side of jobs: accepts, reports and cancels them, off the event loop."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from tauwise_service.executors import Executor
@@ -22,11 +22,17 @@ T = TypeVar("T")
 
 
 class JobService:
-    def __init__(self, settings: Settings, backend: Backend, is_up: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        backend: Backend,
+        check: Callable[[], Awaitable[str | None]] | None = None,
+    ) -> None:
+        """`check` says quickly what is wrong with the store, where a call to it would hang."""
         self._settings = settings
         self._backend = backend
-        self._is_up = is_up
-        self._lane = Executor("job", threads=4, queue=settings.light_queue)
+        self._check = check
+        self._executor = Executor("job", threads=4, queue=settings.light_queue)
 
     async def submit(self, name: str, body: bytes, cost: Cost, owner: str) -> Job:
         size = len(body) + cost.result_bytes
@@ -67,10 +73,10 @@ class JobService:
         return await self._call(self._backend.store.count_unfinished)
 
     def close(self) -> None:
-        self._lane.close()
+        self._executor.close()
         self._backend.close()
 
     async def _call(self, blocking: Callable[[], T]) -> T:
-        if not self._is_up():
-            raise JobsUnavailable
-        return await self._lane.run(blocking)
+        if self._check and (fault := await self._check()):
+            raise JobsUnavailable(fault)
+        return await self._executor.run(blocking)

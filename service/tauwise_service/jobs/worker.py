@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from redis import Redis
-from redis.backoff import ConstantBackoff
+from redis.backoff import ConstantBackoff, NoBackoff
 from redis.exceptions import RedisError
 from redis.retry import Retry
 from rq import Queue, Worker, get_current_job
@@ -19,6 +20,7 @@ from rq.serializers import JSONSerializer
 from tauwise_service.jobs.on_redis import QUEUE, RedisStore
 from tauwise_service.jobs.perform import give_up, perform, preload
 from tauwise_service.jobs.records import JobsUnavailable
+from tauwise_service.redis_faults import CLUSTER_TEST, WRITE_TEST, cause_of
 
 log = logging.getLogger(__name__)
 
@@ -86,9 +88,12 @@ def work(redis_url: str) -> None:
     """Work until a signal says stop. RQ quits when Redis fails it; this starts it again."""
     preload()
     log.info("The worker is ready")
+    logged = None
     with suppress(StopRequested):
         while True:
             try:
+                _check(redis_url)
+                logged = None
                 worker = _worker(redis_url)
                 try:
                     worker.work(logging_level="WARNING")
@@ -96,8 +101,20 @@ def work(redis_url: str) -> None:
                     if worker.was_told_to_stop:
                         raise StopRequested
             except (RedisError, JobsUnavailable) as error:
-                log.warning("Redis failed the worker (%s); trying again", type(error).__name__)
+                cause = cause_of(error) if isinstance(error, RedisError) else str(error)
+                if cause != logged:
+                    log.warning("%s. The worker keeps trying.", logged := cause)
             time.sleep(1)
+
+
+def _check(redis_url: str) -> None:
+    """Meet a fault here, where it can be named, rather than somewhere inside RQ."""
+    redis: Any = Redis.from_url(redis_url, retry=Retry(NoBackoff(), 0))
+    with redis:
+        redis.execute_command(*CLUSTER_TEST)
+        # RQ cannot start on a full Redis, so its upkeep would never make room.
+        RedisStore(redis).delete_expired()
+        redis.execute_command(*WRITE_TEST)
 
 
 def _worker(redis_url: str) -> _Worker:
