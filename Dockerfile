@@ -14,10 +14,13 @@ RUN pip install --no-cache-dir --no-deps .
 RUN tauwise compile
 
 FROM base
-RUN useradd --create-home --uid 10001 tauwise
+# Figures take letters outside Latin, Greek and Cyrillic from the system's fonts.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends fonts-noto-core fonts-wqy-microhei \
+    && rm -rf /var/lib/apt/lists/*
+RUN useradd --no-create-home --uid 10001 tauwise
+# Nothing here is written at run time, so any user id will do, on a read-only root.
 COPY --from=build /opt/tauwise /opt/tauwise
-# numba refuses a cache folder that it cannot write to, even a filled one.
-RUN chown -R tauwise /opt/tauwise/kernels
 USER 10001
 ENV TAUWISE_HOST=0.0.0.0
 EXPOSE 8000

@@ -6,6 +6,9 @@ x-tauwise: &tauwise
   build: .
   init: true
   restart: unless-stopped
+  read_only: true
+  # Uploads wait here: 1.25 GiB at most for each server worker, by default.
+  tmpfs: ["/tmp:size=3g,mode=1777"]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   stop_grace_period: 65s
