@@ -1,6 +1,7 @@
 """Real datasets, as the client summarises them."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from tauwise_solver.per_class import PerClass
 
@@ -40,3 +41,30 @@ class Profile:
             max(self.n_minority * (1 - self.copies_minority), 1),
             max(self.n_majority * (1 - self.copies_majority), 1),
         )
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    """Some of one class's scores, from the lowest up. A tie is its first row and its last."""
+
+    independent_rows: float
+    """The number of independent rows that would tell as much."""
+    scores: tuple[float, ...]
+    positions: tuple[float, ...]
+    """For each score, the share of the class's weight below its row, plus half the row's own."""
+    training_mean: float | None
+    """The mean of the scores that the model gives these rows, having been trained on them."""
+
+
+@dataclass(frozen=True)
+class HeldOutScores:
+    """A real model's scores of rows as if they were new, in its own units."""
+
+    n_minority: int
+    n_majority: int
+    prevalence: float
+    above: Literal["minority", "majority"]
+    """The class toward which the scores rise."""
+    probabilities: bool
+    minority: ClassScores
+    majority: ClassScores

@@ -1,0 +1,82 @@
+"""A model's held-out scores, as `tauwise.summarize` and `summarize_scores` write them."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tauwise_solver.requests.base import Model, Whole, contradiction, invalid
+from tauwise_solver.requests.learner import LearnerInput
+from tauwise_solver.requests.profile import Labels, ProfileInput
+from tauwise_solver.summaries import ClassScores, HeldOutScores
+
+MAX_KEPT_ROWS = 512
+
+Rows = Whole[Annotated[int, Field(ge=1, le=10**12)]]
+Score = Annotated[float, Field(ge=-1e100, le=1e100)]
+Position = Annotated[float, Field(ge=0, le=1)]
+
+
+class ClassScoresInput(Model):
+    """Some of one class's scores, from the lowest up. The outermost rows are all there."""
+
+    independent_rows: float = Field(ge=1, le=1e12)
+    """The number of independent rows that would tell as much. Groups and weights lower it."""
+    scores: list[Score] = Field(min_length=1, max_length=MAX_KEPT_ROWS)
+    """A tie is given as its first row and its last."""
+    positions: list[Position] = Field(min_length=1, max_length=MAX_KEPT_ROWS)
+    """For each score, the share of the class's weight below its row, plus half the row's own."""
+    training_mean: Score | None = None
+    """The mean of the scores that the model gives these rows, having been trained on them."""
+
+    def record(self, field: str, rows: int, probabilities: bool) -> ClassScores:
+        if len(self.scores) != len(self.positions):
+            message = "`scores` and `positions` differ in length. Send the summary unchanged."
+            raise contradiction(f"{field}.positions", message)
+        for name, values in (("scores", self.scores), ("positions", self.positions)):
+            if values != sorted(values):
+                message = f"`{name}` must not fall. Send the summary unchanged."
+                raise invalid(f"{field}.{name}", message)
+        if probabilities and not 0 <= self.scores[0] <= self.scores[-1] <= 1:
+            raise invalid(f"{field}.scores", "Probabilities must lie from 0 to 1.")
+        if self.independent_rows > rows:
+            message = f"The class has only {rows:,} rows. Send the summary unchanged."
+            raise contradiction(f"{field}.independent_rows", message)
+        return ClassScores(
+            self.independent_rows, tuple(self.scores), tuple(self.positions), self.training_mean
+        )
+
+
+class ScoresInput(Model):
+    """What `tauwise.summarize` returned for a model, or `summarize_scores`, unchanged."""
+
+    kind: Literal["scores"]
+    version: Whole[Literal[1]]
+    """The version of this format."""
+    method: str | None = Field(None, max_length=100)
+    """How the scores were held out. It changes nothing in the answer."""
+    labels: Labels | None = None
+    above: Literal["minority", "majority"]
+    """The class toward which the scores rise: the later label."""
+    probabilities: bool
+    """Whether the scores are probabilities, which the model as trained cuts at a half."""
+    n_minority: Rows
+    """Rows of the minority class."""
+    n_majority: Rows
+    """Rows of the majority class."""
+    prevalence: float = Field(gt=0, lt=1)
+    """The minority's share of the rows' weight."""
+    minority: ClassScoresInput
+    majority: ClassScoresInput
+    learner: LearnerInput | None = None
+    profile: ProfileInput | None = None
+
+    def dataset(self) -> HeldOutScores:
+        return HeldOutScores(
+            self.n_minority,
+            self.n_majority,
+            min(max(self.prevalence, 1e-9), 1 - 1e-9),
+            self.above,
+            self.probabilities,
+            self.minority.record("dataset.minority", self.n_minority, self.probabilities),
+            self.majority.record("dataset.majority", self.n_majority, self.probabilities),
+        )
