@@ -1,8 +1,11 @@
-"""Compile or load the kernel, so that no request has to wait for it."""
+"""Compile or load the kernels, so that no request has to wait for them."""
 
-from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.questions.scores import ScoresStudy, recommend
 from tauwise_solver.study import Isotropic, Learner, Objective, Study
+from tauwise_solver.summaries import ClassScores, HeldOutScores
 
 
 def warm_up() -> None:
     recommend(Study(Isotropic(n=100, n_minority=10, d=200, signal=1), Learner(), Objective()))
+    pair = ClassScores(2.0, (0.0, 1.0), (0.25, 0.75), None)
+    recommend(ScoresStudy(HeldOutScores(2, 2, 0.5, "minority", False, pair, pair), Objective()))

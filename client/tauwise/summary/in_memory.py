@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from tauwise.summary.curves import curves_of
 from tauwise.summary.features import Features
 from tauwise.summary.geometry import Geometry, measure
 from tauwise.summary.labels import Classes, Label
-from tauwise.summary.profile import binary_profile, multiclass_profile
+from tauwise.summary.profile import profile_of
 from tauwise.summary.progress import tracker
 from tauwise.summary.threads import threads_for
 
@@ -21,4 +22,4 @@ def profile_in_memory(
 
 
 def exact_profile(geometry: Geometry, labels: list[Label]) -> dict[str, Any]:
-    return (binary_profile if len(labels) == 2 else multiclass_profile)(geometry, labels)
+    return profile_of(curves_of(geometry), labels)

@@ -1,7 +1,7 @@
 """The statistics in a profile: a few columns along a grid of ridge values t.
 
 S is the scatter of the rows r about their class means, and Δ the minority's mean less the
-majority's. In the eigenbasis of S, (S + t)⁻¹ is a division by (eigenvalue + t).
+majority's.
 """
 
 from typing import Any
@@ -10,47 +10,40 @@ import numpy as np
 
 from tauwise.summary.centred import Array
 from tauwise.summary.copies import share_of_copies
-from tauwise.summary.geometry import Geometry
+from tauwise.summary.curves import Curves
 from tauwise.summary.labels import Label
 
 VERSION = 1
-GRID_POINTS = 32
 # Scores further from the median than this many 90% ranges: 8 standard deviations of a Gaussian.
 _WILD = 2.5
 
 
-def ridge_grid(eigenvalues: Array) -> Array:
-    """From a hundredth of the lower-decile eigenvalue to 30 times the largest."""
-    lower_decile = eigenvalues[len(eigenvalues) // 10]
-    return np.geomspace(lower_decile / 100, 30 * eigenvalues[-1], GRID_POINTS)
+def profile_of(curves: Curves, labels: list[Label]) -> dict[str, Any]:
+    """The profile of two classes, or of more."""
+    return (binary_profile if len(labels) == 2 else multiclass_profile)(curves, labels)
 
 
-def binary_profile(geometry: Geometry, labels: list[Label]) -> dict[str, Any]:
+def binary_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
     """The profile of two classes. Of two equal ones the later label is the minority."""
-    minority, majority = (0, 1) if geometry.counts[0] < geometry.counts[1] else (1, 0)
-    ridge = ridge_grid(geometry.eigenvalues)
-    resolvent = 1 / (geometry.eigenvalues[:, None] + ridge)
-    gram = _gram_of_means(geometry, ridge, resolvent)
-    df = geometry.scatter @ resolvent
-
-    discriminant = (geometry.means[minority] - geometry.means[majority])[:, None] * resolvent
+    minority, majority = (0, 1) if curves.counts[0] < curves.counts[1] else (1, 0)
+    gram = curves.gram
     profile = {
         "kind": "profile",
         "version": VERSION,
         "labels": {"minority": labels[minority], "majority": labels[majority]},
-        "d": geometry.d,
-        "rank": len(geometry.eigenvalues),
-        "trace": float(geometry.eigenvalues.sum()),
-        "ridge": ridge.tolist(),
+        "d": curves.d,
+        "rank": curves.rank,
+        "trace": curves.trace,
+        "ridge": curves.ridge.tolist(),
         "separation": (gram[:, 0, 0] + gram[:, 1, 1] - 2 * gram[:, 0, 1]).clip(0).tolist(),
     }
-    for name, k, sign in (("minority", minority, +1), ("majority", majority, -1)):
-        scores = _left_out_scores(geometry, k, sign, discriminant, ridge, resolvent)
+    for name, k in (("minority", minority), ("majority", majority)):
+        scores = _left_out_scores(curves, k, minority)
         variance, skewness, kurtosis = _moments(scores)
         profile |= {
-            f"n_{name}": int(geometry.counts[k]),
-            f"copies_{name}": share_of_copies(geometry, k),
-            f"df_{name}": df[k].tolist(),
+            f"n_{name}": int(curves.counts[k]),
+            f"copies_{name}": share_of_copies(curves.shape, k),
+            f"df_{name}": curves.df[k].tolist(),
             f"variance_{name}": variance.tolist(),
             f"skewness_{name}": skewness.tolist(),
             f"kurtosis_{name}": kurtosis.tolist(),
@@ -58,45 +51,34 @@ def binary_profile(geometry: Geometry, labels: list[Label]) -> dict[str, Any]:
     return profile
 
 
-def multiclass_profile(geometry: Geometry, labels: list[Label]) -> dict[str, Any]:
+def multiclass_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
     """The profile of three or more classes, in sorted label order."""
-    ridge = ridge_grid(geometry.eigenvalues)
-    resolvent = 1 / (geometry.eigenvalues[:, None] + ridge)
     return {
         "kind": "multiclass_profile",
         "version": VERSION,
         "labels": labels,
-        "counts": geometry.counts.tolist(),
-        "d": geometry.d,
-        "trace": float(geometry.eigenvalues.sum()),
-        "ridge": ridge.tolist(),
-        "df": (geometry.scatter @ resolvent).tolist(),
-        "gram": _gram_of_means(geometry, ridge, resolvent).tolist(),
+        "counts": curves.counts.tolist(),
+        "d": curves.d,
+        "trace": curves.trace,
+        "ridge": curves.ridge.tolist(),
+        "df": curves.df.tolist(),
+        "gram": curves.gram.tolist(),
     }
 
 
-def _gram_of_means(geometry: Geometry, ridge: Array, resolvent: Array) -> Array:
-    """(t, K, K): inner products of the centred class means under (S + t)⁻¹."""
-    inside = (geometry.means * resolvent.T[:, None, :]) @ geometry.means.T
-    gram = inside + geometry.outside / ridge[:, None, None]
-    return np.asarray((gram + gram.transpose(0, 2, 1)) / 2)
-
-
-def _left_out_scores(
-    geometry: Geometry, k: int, sign: int, discriminant: Array, ridge: Array, resolvent: Array
-) -> Array:
+def _left_out_scores(curves: Curves, k: int, minority: int) -> Array:
     """(rows, t): each row's score along the ridge discriminant fitted without it.
 
     With h = rᵀ(S + t)⁻¹r and n rows in the class, it is
     (rᵀ(S + t)⁻¹Δ − sign·h/(n − 1)) / (1 − h·n/(n − 1)).
     """
-    rows, n = geometry.rows[k], geometry.counts[k]
-    leverage = rows**2 @ resolvent
+    leverage, n, sign = curves.leverage[k], curves.counts[k], 1 if k == minority else -1
+    projection = curves.projection[k] if minority == 1 else -curves.projection[k]
     # A row that alone spans a direction leaves a denominator near 0, where rounding could turn
     # its sign. It is never less than this.
-    least = ridge * resolvent[-1]
+    least = curves.ridge / (curves.ridge + curves.largest)
     slack = np.maximum(1 - leverage * n / (n - 1), least)
-    return np.asarray((rows @ discriminant - sign * leverage / (n - 1)) / slack)
+    return np.asarray((projection - sign * leverage / (n - 1)) / slack)
 
 
 def _moments(scores: Array) -> tuple[Array, Array, Array]:

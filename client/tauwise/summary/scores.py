@@ -25,8 +25,6 @@ def pack_scores(
     weights: Array | None = None,
     fitted: Array | None = None,
     probabilities: bool = False,
-    learner: dict[str, Any] | None = None,
-    profile: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """The summary of two classes' scores. Of two equal classes the later is the minority.
 
@@ -38,8 +36,6 @@ def pack_scores(
         weights: how much each row counts.
         fitted: the scores that the model gives the same rows, having been trained on them.
         probabilities: whether the scores are probabilities, which the model cuts at a half.
-        learner: for a converged model, the learner of a request that describes it.
-        profile: the profile of the rows, to go with `learner`.
     """
     scores = np.asarray(scores, dtype=float)
     weights = np.ones(len(scores)) if weights is None else np.asarray(weights, dtype=float)
@@ -68,8 +64,6 @@ def pack_scores(
             "positions": (share.cumsum() - share / 2)[kept].clip(0, 1).tolist(),
             "training_mean": None if fitted is None else float(share @ fitted[rows]),
         }
-    if learner and profile:
-        summary |= {"learner": learner, "profile": profile}
     return summary
 
 

@@ -2,8 +2,28 @@
 
 from typing import NamedTuple
 
+from tauwise_solver.estimation.smoothing.settings import Settings
+
 
 class Constants(NamedTuple):
+    smoothing: Settings = Settings(
+        usual_distance=1.7,
+        log_distance_variance=0.2,
+        forecast_trust=0.7,
+        scale_smoothness=1.0,
+        bandwidth=1.0,
+        gaussian_misfit=0.3,
+        kernel_misfit=0.6,
+        counted_share=0.5,
+        rival_luck=0.5,
+    )
+    spread_prior_rows: float = 20.0
+    """The weight, in rows, of the belief that the two classes' scores spread alike."""
+    scores_misfit: float = 0.003
+    """Held-out scores only stand in for the model's own: the variance that adds to a deviate."""
+    farthest_skewed: float = 6.0
+    """Between classes this far apart lie tails that the sample never reached."""
+
     # Tuning. C times the features' summed variance does not depend on their units.
     plain_scaled_C: float = 30.0
     """Ties go to the scaled C nearest this."""
@@ -21,7 +41,7 @@ class Constants(NamedTuple):
     """Those rows vanish abruptly as C falls, so a fit must also exist this many steps lower."""
     collapse_margin: float = 0.75
     """A hinge that would collapse to β = 0 at this share of its signal may do so on a sample."""
-    recipe_tie: float = 1e-3
+    recipe_tie: float = 5e-4
     """Recipes whose objectives differ by less than this tie, and the mildest is taken."""
 
 

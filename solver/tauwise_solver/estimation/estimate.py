@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from tauwise_solver.estimation.blocks import fit_dimensions, fit_non_negative
+from tauwise_solver.estimation.constants import CONSTANTS
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.summaries import Profile
@@ -61,7 +62,11 @@ def _estimate(profile: Profile) -> tuple[Array, Array]:
     skewness = _skewness(profile, rows, df)
     distinct = np.array([[profile.distinct_rows.minority], [profile.distinct_rows.majority]])
     by_class = np.stack([np.log(prox), np.log(variance), skewness, distinct + 0 * z], axis=1)
-    spreads = np.column_stack([np.log(z), *by_class.reshape(-1, len(z))])
+    smoothing = CONSTANTS.smoothing
+    prior = smoothing.usual_distance, smoothing.log_distance_variance, CONSTANTS.farthest_skewed
+    spreads = np.column_stack(
+        [np.log(z), *by_class.reshape(-1, len(z)), np.tile(prior, (len(z), 1))]
+    )
     return blocks, spreads[_spaced(spreads[:, 0])]
 
 

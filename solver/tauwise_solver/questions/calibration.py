@@ -6,7 +6,10 @@ import numpy as np
 from scipy.special import logit, ndtr
 
 from tauwise_solver.answers.recommendation import Caveat
-from tauwise_solver.kernel.batch import Outcome
+from tauwise_solver.estimation.probabilities import Cells
+from tauwise_solver.estimation.reading import Evidence, Reading
+from tauwise_solver.estimation.smoothing.model import REVERSED
+from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import Array, Loss
 from tauwise_solver.questions.assessment import assess
 from tauwise_solver.study import Learner, Study
@@ -43,8 +46,9 @@ class Confidence:
     """`mse` less that of always answering the prevalence; below 0 is better than doing so."""
     calibration_error: float
     """The mean squared gap to the minority's share of the rows with the same confidence."""
-    confidence_error: float
-    """The mean squared gap to the true probability given all the features."""
+    confidence_error: float | None
+    """The mean squared gap to the true probability given all the features; null for a summary of
+    scores, which says nothing of them."""
     reliability: Reliability
 
 
@@ -53,6 +57,8 @@ class Recalibration:
     """The minority's probability is sigmoid(slope·score + offset).
 
     The score is the model's as trained, in the units of scikit-learn's `decision_function`.
+    For a summary of scores it is the score as it came, so the slope is negative where that falls
+    toward the minority.
     """
 
     slope: float
@@ -62,10 +68,13 @@ class Recalibration:
 
 @dataclass
 class Calibration:
-    """The confidence is sigmoid(score); for `max_margin`, of the score at norm 1."""
+    """The confidence is sigmoid(score); for `max_margin`, of the score at norm 1.
 
-    learner: Learner
-    """The learner, with every default resolved."""
+    A score that is a probability is its own confidence.
+    """
+
+    learner: Learner | None
+    """The learner, with every default resolved; null for a summary of scores."""
     prevalence: float
     """The minority's share in deployment, at which everything here is measured."""
     as_trained: Confidence
@@ -94,16 +103,59 @@ def calibration(study: Study) -> Calibration:
         as_trained,
         rebalanced,
         recalibrated,
-        Recalibration(float(slope), float(at_midpoint - slope * fit.midpoint)),
+        Recalibration(float(slope), float(at_midpoint - slope * fit.scores.midpoint)),
         assessed.warnings,
     )
 
 
-def mixture_of(fit: Outcome, prevalence: Column) -> Mixture:
-    return Mixture(fit.shift / fit.std_majority, fit.std_minority / fit.std_majority, prevalence)
+def calibration_of(
+    evidence: Evidence, reading: Reading, curves: Array, prevalence: float, own_slope: float = 1.0
+) -> Calibration:
+    """For real data, whose scores may have any shape. `curves` are as the reading filled them."""
+    cells, margins = Cells.of(curves, prevalence), curves[0]
+    scores = evidence.own_units(margins) if evidence.own_units else margins
+    slope, offset = cells.logistic_line(scores)
+    # A slope the wrong way is chance, unless the scores are plainly reversed.
+    if (
+        slope * (scores[-1] - scores[0]) < 0 and reading.significance > REVERSED
+    ) or not reading.significance:
+        slope, offset = 0.0, float(logit(prevalence))
+    threshold = min(max(reading.margin, -_FAR), _FAR)
+    as_trained, rebalanced, recalibrated = (
+        _confidence(cells, log_odds, prevalence)
+        for log_odds in (
+            own_slope * margins,
+            own_slope * (margins - threshold),
+            slope * scores + offset,
+        )
+    )
+    line = Recalibration(slope, offset)
+    return Calibration(None, prevalence, as_trained, rebalanced, recalibrated, line, [])
 
 
-def confidences(fit: Outcome, prevalence: Column) -> tuple[Array, Array]:
+def _confidence(cells: Cells, log_odds: Array, prevalence: float) -> Confidence:
+    share, minority, confidence = cells.binned(log_odds, _BIN_EDGES)
+    seen = share > 1e-12
+    frequency = np.interp(_BIN_CENTRES, _BIN_CENTRES[seen], minority[seen] / share[seen]).clip(0, 1)
+    mse = cells.brier_score(log_odds)
+    return Confidence(
+        mse,
+        mse - prevalence * (1 - prevalence),
+        float(np.sum((confidence - minority)[seen] ** 2 / share[seen])),
+        None,
+        Reliability(_CONFIDENCES, frequency.tolist(), share.tolist()),
+    )
+
+
+def mixture_of(fit: Fit, prevalence: Column) -> Mixture:
+    return Mixture(
+        fit.scores.shift / fit.scores.std_majority,
+        fit.scores.std_minority / fit.scores.std_majority,
+        prevalence,
+    )
+
+
+def confidences(fit: Fit, prevalence: Column) -> tuple[Array, Array]:
     """The slopes and centres of the three sigmoids, in a `Mixture`'s units, along the first axis.
 
     `fit` may hold columns.
@@ -111,19 +163,22 @@ def confidences(fit: Outcome, prevalence: Column) -> tuple[Array, Array]:
     own_slope = fit.norm ** -(1.0 * (fit.loss == Loss.MAX_MARGIN))
     slope, at_midpoint = _calibrated_line(fit, prevalence)
     slope = slope + _FLAT
-    centres = np.array([-fit.midpoint, fit.cut, -at_midpoint / slope]) / fit.std_majority
-    slopes = np.array([own_slope, own_slope, slope]) * fit.std_majority
+    centres = (
+        np.array([-fit.scores.midpoint, fit.at_threshold.cut, -at_midpoint / slope])
+        / fit.scores.std_majority
+    )
+    slopes = np.array([own_slope, own_slope, slope]) * fit.scores.std_majority
     return slopes, np.minimum(np.maximum(centres, -_FAR), _FAR)
 
 
-def _calibrated_line(fit: Outcome, prevalence: Column) -> tuple[Column, Column]:
+def _calibrated_line(fit: Fit, prevalence: Column) -> tuple[Column, Column]:
     """The slope of the calibrated log-odds, and their value at the scores' midpoint.
 
     With unequal spreads the log-odds are a parabola. This line follows it where the classes
     overlap, which is where a logistic fit to their scores would put it.
     """
-    minority, majority = fit.std_minority**2, fit.std_majority**2
-    slope = 4 * fit.shift / (minority + majority)
+    minority, majority = fit.scores.std_minority**2, fit.scores.std_majority**2
+    slope = 4 * fit.scores.shift / (minority + majority)
     return slope, np.log(prevalence / (1 - prevalence)) + slope**2 * (minority - majority) / 8
 
 

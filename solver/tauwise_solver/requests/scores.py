@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tauwise_solver.requests.base import Model, Whole, contradiction, invalid
-from tauwise_solver.requests.learner import LearnerInput
-from tauwise_solver.requests.profile import Labels, ProfileInput
+from tauwise_solver.requests.profile import Labels
 from tauwise_solver.summaries import ClassScores, HeldOutScores
 
 MAX_KEPT_ROWS = 512
@@ -67,8 +66,6 @@ class ScoresInput(Model):
     """The minority's share of the rows' weight."""
     minority: ClassScoresInput
     majority: ClassScoresInput
-    learner: LearnerInput | None = None
-    profile: ProfileInput | None = None
 
     def dataset(self) -> HeldOutScores:
         return HeldOutScores(

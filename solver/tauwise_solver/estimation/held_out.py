@@ -1,0 +1,65 @@
+"""A summary of scores as evidence."""
+
+from functools import partial
+
+import numpy as np
+
+from tauwise_solver.answers.recommendation import Gaussian
+from tauwise_solver.estimation.constants import CONSTANTS, Constants
+from tauwise_solver.estimation.reading import Evidence
+from tauwise_solver.estimation.smoothing.model import Doubt
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.summaries import ClassScores, HeldOutScores
+
+
+def evidence_of(summary: HeldOutScores, constants: Constants = CONSTANTS) -> Evidence:
+    classes = [np.array([of.scores, of.positions]) for of in (summary.minority, summary.majority)]
+    sign, ends = 1.0 if summary.above == "minority" else -1.0, None
+    if summary.probabilities:
+        ends = _widened_ends(np.concatenate([of[0] for of in classes]))
+        for of in classes:
+            of[0] = np.log((of[0] + ends[0]) / (1 - of[0] + ends[1])) - _log_odds_of_half(ends)
+    if sign < 0:
+        classes = [np.array([-of[0, ::-1], 1 - of[1, ::-1]]) for of in classes]
+    return Evidence(
+        classes[0],
+        classes[1],
+        (summary.minority.independent_rows, summary.majority.independent_rows),
+        Doubt(
+            _overfit(summary), constants.spread_prior_rows, 0.0, constants.scores_misfit, 0.0, 0.0
+        ),
+        summary.above,
+        partial(_own_units, sign, ends),
+    )
+
+
+def moments_of(scores: ClassScores) -> Gaussian:
+    values, positions = np.array([scores.scores, scores.positions])
+    edges = np.concatenate([[0], (positions[1:] + positions[:-1]) / 2, [1]])
+    shares = edges[1:] - edges[:-1]
+    mean = float(shares @ values)
+    return Gaussian(mean, float(shares @ (values - mean) ** 2) ** 0.5)
+
+
+def _overfit(summary: HeldOutScores) -> float:
+    return 1.0
+
+
+def _widened_ends(probabilities: Array) -> tuple[float, float]:
+    """How far to move 0 and 1 outward, so that they have log-odds, next to their neighbours'."""
+    low, high = (
+        float(gaps.min(initial=0.01, where=gaps > 1e-300)) / 2
+        for gaps in (probabilities, 1 - probabilities)
+    )
+    return low, high
+
+
+def _log_odds_of_half(ends: tuple[float, float]) -> float:
+    return float(np.log((0.5 + ends[0]) / (0.5 + ends[1])))
+
+
+def _own_units(sign: float, ends: tuple[float, float] | None, margins: Array) -> Array:
+    if ends is None:
+        return sign * margins
+    log_odds = sign * margins + _log_odds_of_half(ends)
+    return np.asarray((1 + sum(ends)) * np.exp(-np.logaddexp(0, -log_odds)) - ends[0])

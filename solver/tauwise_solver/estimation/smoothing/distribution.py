@@ -1,0 +1,114 @@
+"""One class's scores on new data: a bell curve, bent toward the counts as far as they insist.
+
+There are three estimates, from the steadiest to the least biased: the Gaussian, a kernel estimate
+and the counts themselves. Each later one gets the share of the misfit that chance cannot explain.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tauwise_solver.estimation.smoothing.sample import Sample, counted_below
+from tauwise_solver.estimation.smoothing.scale import Scale, score_at, span_of
+from tauwise_solver.estimation.smoothing.settings import Settings
+from tauwise_solver.kernel.compilation import jitable
+from tauwise_solver.kernel.gaussian import cdf
+from tauwise_solver.kernel.problem import Array
+
+_BINS = 128
+_MARGIN = 2.5  # latent units beyond the outermost scores
+
+
+class Distribution(NamedTuple):
+    sample: Sample
+    mean: float
+    """As measured, in latent units."""
+    std: float
+    kernel: Array
+    """The kernel estimate's share below each edge of the bins."""
+    bin_width: float
+    blur: float
+    """How many times wider than the class the kernel estimate is."""
+    kernel_weight: float
+    count_weight: float
+
+
+class Placement(NamedTuple):
+    """The latent mean and spread to give a class in place of the measured ones."""
+
+    mean: float
+    std: float
+
+
+@jitable
+def distribution_of(sample: Sample, scale: Scale, settings: Settings) -> Distribution:
+    width = (span_of(scale) + 2 * _MARGIN) / _BINS
+    counted = np.empty(_BINS + 1)
+    for k in range(_BINS + 1):
+        counted[k] = counted_below(sample, score_at(scale, k * width - _MARGIN))
+    mean = square = 0.0
+    for k in range(_BINS):
+        latent, share = (k + 0.5) * width - _MARGIN, counted[k + 1] - counted[k]
+        mean, square = mean + share * latent, square + share * latent * latent
+    std = math.sqrt(max(square - mean * mean, width * width))
+
+    bandwidth = settings.bandwidth * sample.rows**-0.2
+    kernel, blur = _blurred(counted, bandwidth * std / width), math.hypot(1, bandwidth)
+    smooth = np.empty(_BINS + 1)
+    for k in range(_BINS + 1):
+        smooth[k] = cdf((k * width - _MARGIN - mean) / std)
+    kernel_weight = _unexplained(smooth, counted, sample.rows, settings.gaussian_misfit)
+    for k in range(_BINS + 1):
+        bent = _between_edges(kernel, width, mean + (k * width - _MARGIN - mean) * blur)
+        smooth[k] += kernel_weight * (bent - smooth[k])
+    count_weight = _unexplained(smooth, counted, sample.rows, settings.kernel_misfit)
+    return Distribution(sample, mean, std, kernel, width, blur, kernel_weight, count_weight)
+
+
+@jitable
+def share_below(of: Distribution, placement: Placement, score: float, latent: float) -> float:
+    """The share of new rows that will score no higher. `latent` is the same score's."""
+    deviate = (latent - placement.mean) / placement.std
+    share = cdf(deviate)
+    if of.kernel_weight > 0:
+        bent = _between_edges(of.kernel, of.bin_width, of.mean + deviate * of.std * of.blur)
+        share += of.kernel_weight * (bent - share)
+    if of.count_weight > 0:
+        share += of.count_weight * (counted_below(of.sample, score) - share)
+    return share
+
+
+@jitable
+def _unexplained(smooth: Array, counted: Array, rows: float, by_chance: float) -> float:
+    """The share of the Anderson–Darling distance that exceeds `by_chance`, as in James–Stein."""
+    distance = 0.0
+    for k in range(_BINS):
+        expected = (smooth[k] + smooth[k + 1]) / 2
+        gap = (counted[k] + counted[k + 1]) / 2 - expected
+        distance += gap * gap / (expected * (1 - expected) + 1e-12) * (smooth[k + 1] - smooth[k])
+    return 1 - by_chance / max(rows * distance, by_chance)
+
+
+@jitable
+def _blurred(counted: Array, bandwidth: float) -> Array:
+    """Convolved with a Gaussian whose standard deviation is `bandwidth` bins."""
+    blurred, total = np.zeros(_BINS + 1), 0.0
+    reach = int(min(5 * bandwidth, _BINS))
+    for offset in range(-reach, reach + 1):
+        weight = math.exp(-0.5 * (offset / bandwidth) ** 2)
+        total += weight
+        for k in range(_BINS + 1):
+            blurred[k] += weight * counted[min(max(k + offset, 0), _BINS)]
+    for k in range(_BINS + 1):
+        blurred[k] /= total
+    return blurred
+
+
+@jitable
+def _between_edges(shares: Array, width: float, latent: float) -> float:
+    place = (latent + _MARGIN) / width
+    if not 0 < place < _BINS:
+        return 1.0 if place > 0 else 0.0
+    k = int(place)
+    return float(shares[k] + (shares[k + 1] - shares[k]) * (place - k))

@@ -1,0 +1,153 @@
+"""Both classes together: the errors to expect at any cut, and how far they may be off."""
+
+import math
+from typing import NamedTuple
+
+from tauwise_solver.estimation.smoothing.distribution import (
+    Distribution,
+    Placement,
+    distribution_of,
+    share_below,
+)
+from tauwise_solver.estimation.smoothing.sample import Sample
+from tauwise_solver.estimation.smoothing.scale import Scale, deviate_of, latent_at, scale_of
+from tauwise_solver.estimation.smoothing.settings import Settings
+from tauwise_solver.kernel.compilation import jitable
+from tauwise_solver.kernel.gaussian import cdf, pdf
+from tauwise_solver.kernel.posterior import mean_inflation, posterior_distance
+
+REVERSED = -2.33
+"""Standard errors by which the minority's mean lies lower one time in a hundred by chance."""
+
+Pair = tuple[float, float]
+"""For the minority, and for the majority."""
+
+
+class Doubt(NamedTuple):
+    """How the scores may mislead, beyond being a sample."""
+
+    overfit: float
+    """From 0 to 1: how far the model was free to follow these rows' noise."""
+    spread_prior_rows: float
+    """The weight, in rows, of the belief that the classes spread alike."""
+    shift: float
+    """The standard error of a shift of all the real model's scores, in their units."""
+    misfit: float
+    """A variance added to the normal deviate of every error."""
+    optimism_minority: float
+    """How far that deviate may be understated, one way only, because of copied rows."""
+    optimism_majority: float
+
+
+class Model(NamedTuple):
+    scale: Scale
+    minority: Distribution
+    majority: Distribution
+    doubt: Doubt
+    distance: float
+    """Between the measured means, in latent standard deviations."""
+    inflation: float
+    """The variance of a class's mean, as a multiple of that of a mean of independent scores."""
+    significance: float
+    """The distance in its own standard errors."""
+    spreads: Pair
+    mean_variances: Pair
+    correction: float
+    """What the prior adds to the gap between the means, in latent units."""
+
+
+@jitable
+def model_of(
+    minority: Sample, majority: Sample, auc: float, doubt: Doubt, settings: Settings
+) -> Model:
+    scale = scale_of(minority, majority, auc, settings.scale_smoothness)
+    upper = distribution_of(minority, scale, settings)
+    lower = distribution_of(majority, scale, settings)
+    pooled = minority.rows * upper.std**2 + majority.rows * lower.std**2
+    pooled /= minority.rows + majority.rows
+    spreads = _spread(upper, pooled, doubt), _spread(lower, pooled, doubt)
+    unit = (spreads[0] + spreads[1]) / 2
+    distance = (upper.mean - lower.mean) / unit
+    inflation = mean_inflation(distance, doubt.overfit)
+    variances = (
+        inflation * spreads[0] ** 2 / minority.rows,
+        inflation * spreads[1] ** 2 / majority.rows,
+    )
+    variance = (variances[0] + variances[1]) / unit**2
+    significance, correction = distance / math.sqrt(variance), 0.0
+    if significance > REVERSED:
+        prior = settings.usual_distance, settings.log_distance_variance
+        correction = (posterior_distance(distance, variance, *prior) - distance) * unit
+    return Model(
+        scale,
+        upper,
+        lower,
+        doubt,
+        distance,
+        inflation,
+        significance,
+        spreads,
+        variances,
+        correction,
+    )
+
+
+@jitable
+def placements(model: Model, trust: float) -> tuple[Placement, Placement]:
+    """With the share `trust` of the prior's correction. The less certain mean makes more of it."""
+    upper, lower = model.mean_variances
+    move = trust * model.correction / (upper + lower)
+    return (
+        Placement(model.minority.mean + move * upper, math.sqrt(model.spreads[0] ** 2 + upper)),
+        Placement(model.majority.mean - move * lower, math.sqrt(model.spreads[1] ** 2 + lower)),
+    )
+
+
+@jitable
+def errors_at(model: Model, placed: tuple[Placement, Placement], cut: float) -> Pair:
+    if math.isinf(cut):
+        return (1.0, 0.0) if cut > 0 else (0.0, 1.0)
+    latent = latent_at(model.scale, cut)
+    return (
+        share_below(model.minority, placed[0], cut, latent),
+        1 - share_below(model.majority, placed[1], cut, latent),
+    )
+
+
+@jitable
+def error_reached(
+    model: Model, side: int, error: float, shifted: float, reach: float, settings: Settings
+) -> float:
+    """A class's error, `reach` standard errors above its estimate; `side` is 0 for the minority.
+
+    `shifted` is the estimate with the scores shifted by as many of their own standard errors.
+    """
+    of = model.majority if side else model.minority
+    deviate = deviate_of(error)
+    # As in Wilson's interval, the standard error is that of the value reached.
+    reached = deviate
+    for weight in (1.0, 0.5, 0.5):
+        step = reach * _standard_error(model, of, reached, settings)
+        reached += weight * (deviate + step - reached)
+    step = math.copysign(math.hypot(reached - deviate, deviate_of(shifted) - deviate), reach)
+    optimism = model.doubt.optimism_majority if side else model.doubt.optimism_minority
+    return cdf(deviate + step + optimism * max(reach, 0.0))
+
+
+@jitable
+def _spread(of: Distribution, pooled: float, doubt: Doubt) -> float:
+    rows, prior = of.sample.rows, doubt.spread_prior_rows
+    return math.sqrt((rows * of.std**2 + prior * pooled) / (max(rows - 1, 0.5) + prior))
+
+
+@jitable
+def _standard_error(model: Model, of: Distribution, deviate: float, settings: Settings) -> float:
+    """Of an error's normal deviate: between a fitted Gaussian's and a count's."""
+    rows = of.sample.rows
+    farthest = -deviate_of(0.5 / (rows + 1))  # a count says nothing beyond its last row
+    seen = min(abs(deviate), farthest)
+    counted = cdf(seen) * cdf(-seen) / pdf(seen) ** 2
+    fitted = 1 + min(deviate * deviate, 16.0) / 2
+    smoothed = (1 - settings.counted_share) * (1 - of.kernel_weight)
+    sampling = max(counted + smoothed * (fitted - counted), fitted) + model.inflation - 1
+    return math.sqrt(sampling / rows + model.doubt.misfit)

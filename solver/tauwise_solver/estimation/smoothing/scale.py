@@ -1,0 +1,149 @@
+"""A smooth, rising change of units that brings both classes near to bell curves.
+
+Errors depend only on the order of the scores, so any such change is free. It is chosen as in the
+binormal model of ROC curves: the pooled ranks are matched to those of two unit Gaussians. The
+majority's many rows thereby tell how to read the minority's few, and outliers lose their pull.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tauwise_solver.estimation.smoothing.sample import (
+    Sample,
+    counted_below,
+    interpolated,
+    place_of,
+)
+from tauwise_solver.kernel.compilation import jitable
+from tauwise_solver.kernel.gaussian import cdf
+from tauwise_solver.kernel.problem import Array
+
+_KNOTS = 25
+_LINEAR_SHARE = 0.02  # keeps the knots apart across a large tie
+
+
+class Scale(NamedTuple):
+    """Linear between the knots and beyond them. Its units are called latent."""
+
+    knots: Array
+    """The scores at the latent values 0, step, 2·step and so on, from the least to the greatest."""
+    step: float
+    pooled: Array
+    """The scores of both classes, ascending."""
+
+
+@jitable
+def deviate_of(share: float) -> float:
+    """Φ⁻¹ to three decimals (Abramowitz and Stegun, 26.2.23)."""
+    t = math.sqrt(-2 * math.log(max(min(share, 1 - share), 1e-300)))
+    size = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (
+        1 + t * (1.432788 + t * (0.189269 + t * 0.001308))
+    )
+    return math.copysign(size, share - 0.5)
+
+
+@jitable
+def scale_of(minority: Sample, majority: Sample, auc: float, smoothness: float) -> Scale:
+    """`smoothness` is the latent distance over which the match of the ranks is averaged."""
+    pooled, ranks = _pooled(minority, majority)
+    pairs = minority.rows * majority.rows
+    distance = math.sqrt(2) * deviate_of((auc * pairs + 0.5) / (pairs + 1))
+    share = minority.rows / (minority.rows + majority.rows)
+    first = _latent_of_rank(ranks[0], share, distance)
+    step = max(_latent_of_rank(ranks[-1], share, distance) - first, 1.0) / (_KNOTS - 1)
+
+    # Averaged as inverse hyperbolic sines, so that a wild score does not drag its neighbours.
+    centre, width = _centre_and_width(minority, majority, pooled)
+    knots = np.empty(_KNOTS)
+    for k in range(_KNOTS):
+        rank = _rank_of_latent(first + k * step, share, distance)
+        score = interpolated(ranks, pooled, rank, pooled[0], pooled[-1])
+        score = pooled[0] if k == 0 else pooled[-1] if k == _KNOTS - 1 else score
+        knots[k] = math.asinh((score - centre) / width)
+    for _ in range(int(2 * (smoothness / step) ** 2)):
+        before = knots[0]
+        for k in range(1, _KNOTS - 1):
+            before, knots[k] = knots[k], (before + 2 * knots[k] + knots[k + 1]) / 4
+    lowest, rise = knots[0], (knots[-1] - knots[0]) / (_KNOTS - 1)
+    for k in range(_KNOTS):
+        knot = knots[k] + _LINEAR_SHARE * (lowest + k * rise - knots[k])
+        knots[k] = centre + width * math.sinh(knot)
+    return Scale(knots, step, pooled)
+
+
+@jitable
+def score_at(scale: Scale, latent: float) -> float:
+    place = latent / scale.step
+    k = int(min(max(place, 0.0), _KNOTS - 2.0))
+    return float(scale.knots[k] + (scale.knots[k + 1] - scale.knots[k]) * (place - k))
+
+
+@jitable
+def latent_at(scale: Scale, score: float) -> float:
+    k = min(max(place_of(scale.knots, score) - 1, 0), _KNOTS - 2)
+    rise = max(scale.knots[k + 1] - scale.knots[k], 1e-300)
+    return float(scale.step * min(max(k + (score - scale.knots[k]) / rise, -1e6), 1e6))
+
+
+@jitable
+def span_of(scale: Scale) -> float:
+    """The latent value of the greatest score."""
+    return scale.step * (_KNOTS - 1)
+
+
+@jitable
+def settled(scale: Scale, cut: float) -> float:
+    """Between two tied values no other is expected, so all cuts there are one: the middle."""
+    pooled, i = scale.pooled, place_of(scale.pooled, cut)
+    if 2 <= i <= len(pooled) - 2 and pooled[i - 2] == pooled[i - 1] and pooled[i] == pooled[i + 1]:
+        return float((pooled[i - 1] + pooled[i]) / 2)
+    return cut
+
+
+@jitable
+def _pooled(minority: Sample, majority: Sample) -> tuple[Array, Array]:
+    """All the scores in order, and their positions among both classes' rows."""
+    size = len(minority.scores) + len(majority.scores)
+    scores, ranks = np.empty(size), np.empty(size)
+    i, rank = 0, 0.0
+    for place in range(size):
+        j = place - i
+        mine = j == len(majority.scores) or (
+            i < len(minority.scores) and minority.scores[i] < majority.scores[j]
+        )
+        own, other, k = (minority, majority, i) if mine else (majority, minority, j)
+        rows = own.rows * own.positions[k] + other.rows * counted_below(other, own.scores[k])
+        rank = max(rank, rows / (own.rows + other.rows))
+        scores[place], ranks[place] = own.scores[k], rank
+        i += mine
+    return scores, ranks
+
+
+@jitable
+def _centre_and_width(minority: Sample, majority: Sample, pooled: Array) -> tuple[float, float]:
+    """Of the stretch that holds the bulk of both classes."""
+    upper, lower = _quantile(minority, 0.5), _quantile(majority, 0.5)
+    spread = (_quantile(majority, 0.84) - _quantile(majority, 0.16)) / 2
+    width = max(abs(upper - lower), spread)
+    return (upper + lower) / 2, 2 * width if width > 0 else pooled[-1] - pooled[0]
+
+
+@jitable
+def _quantile(sample: Sample, share: float) -> float:
+    return interpolated(sample.positions, sample.scores, share, sample.scores[0], sample.scores[-1])
+
+
+@jitable
+def _rank_of_latent(latent: float, minority_share: float, distance: float) -> float:
+    return minority_share * cdf(latent - distance) + (1 - minority_share) * cdf(latent)
+
+
+@jitable
+def _latent_of_rank(rank: float, minority_share: float, distance: float) -> float:
+    latent, step = distance / 2, abs(distance) / 4 + 4
+    for _ in range(16):
+        latent += step if _rank_of_latent(latent, minority_share, distance) < rank else -step
+        step /= 2
+    return latent

@@ -1,0 +1,24 @@
+"""The fitted numbers that the compiled code takes. Their values are in `estimation.constants`."""
+
+from typing import NamedTuple
+
+
+class Settings(NamedTuple):
+    usual_distance: float
+    """The prior's median for the distance between the classes' means, in standard deviations."""
+    log_distance_variance: float
+    """The prior's variance, in the logarithm of that distance."""
+    forecast_trust: float
+    """The share of the prior's correction that a forecast takes. A choice of cut takes all."""
+    scale_smoothness: float
+    """The latent distance over which the scale is smoothed."""
+    bandwidth: float
+    """Of the kernel estimate, in standard deviations times rows^(−1/5)."""
+    gaussian_misfit: float
+    """The Anderson–Darling distance up to which the Gaussian stands alone."""
+    kernel_misfit: float
+    """The distance that may be left after the kernel estimate before the counts get any weight."""
+    counted_share: float
+    """Where a standard error lies from a fitted Gaussian's, at 0, to a count's, at 1."""
+    rival_luck: float
+    """Standard errors of the rows between two cuts within which either may be the better."""

@@ -1,0 +1,131 @@
+"""The best cut for any goal, and the stretch in which the truly best one should lie."""
+
+import math
+
+from tauwise_solver.estimation.smoothing.distribution import Placement
+from tauwise_solver.estimation.smoothing.model import (
+    Model,
+    Pair,
+    error_reached,
+    errors_at,
+    placements,
+)
+from tauwise_solver.estimation.smoothing.scale import latent_at, score_at, settled
+from tauwise_solver.estimation.smoothing.settings import Settings
+from tauwise_solver.kernel.compilation import jitable
+from tauwise_solver.kernel.decision import Aim, Goal, is_bound, objective_value
+
+REACH = 1.6449
+"""Standard errors to either end of a 90% interval."""
+
+_SCAN, _HALVINGS = 64, 14
+_FARTHEST = 6.0  # standard deviations from a class's mean
+_NEGLIGIBLE = 1e-12
+
+Placements = tuple[Placement, Placement]
+
+
+@jitable
+def best_cut(model: Model, goal: Goal, caution: float, settings: Settings) -> float:
+    """A scan, then a search by halving steps, which also closes on a bound from the safe side."""
+    placed = _judged(model, goal)
+    low, high = searched_range(placed)
+    step, best, least = (high - low) / _SCAN, low, math.inf
+    for k in range(_SCAN + 1 + 2 * _HALVINGS):
+        if k > _SCAN:
+            step *= -1 if (k - _SCAN) % 2 == 0 else 0.5
+        latent = best + step if k > _SCAN else low + k * step
+        cut = settled(model.scale, score_at(model.scale, latent))
+        value = objective_value(goal, _guarded(model, placed, goal, cut, caution, settings))
+        if value < least:
+            best, least = latent, value
+    cut = settled(model.scale, score_at(model.scale, best))
+    for always, errors in ((math.inf, (1.0, 0.0)), (-math.inf, (0.0, 1.0))):
+        # Flagging nothing breaks no floor on precision, and is of no use.
+        useless = goal.aim == Aim.PRECISION and always * goal.positive > 0
+        if objective_value(goal, errors) < least * (1 + 1e-6) and not useless:
+            cut, least = always, objective_value(goal, errors)
+    return cut
+
+
+@jitable
+def cut_interval(model: Model, goal: Goal, cut: float, settings: Settings) -> Pair:
+    """For a bound, the cuts that may just keep it. Else those that the counts cannot tell apart."""
+    placed = _judged(model, goal)
+    low, high = searched_range(placed)
+    ends = [cut, cut]
+    for end in range(2):
+        if is_bound(goal):
+            ends[end] = best_cut(model, goal, REACH if end else -REACH, settings)
+        else:
+            reach = _last_rival(model, placed, goal, cut, high if end else low, settings) - cut
+            ends[end] += math.copysign(math.hypot(reach, REACH * model.doubt.shift), end - 0.5)
+    return (
+        min(cut, max(min(ends[0], ends[1]), score_at(model.scale, low))),
+        max(cut, min(max(ends[0], ends[1]), score_at(model.scale, high))),
+    )
+
+
+@jitable
+def searched_range(placed: Placements) -> Pair:
+    """In latent units."""
+    upper, lower = placed
+    return (
+        min(upper.mean - _FARTHEST * upper.std, lower.mean - _FARTHEST * lower.std),
+        max(upper.mean + _FARTHEST * upper.std, lower.mean + _FARTHEST * lower.std),
+    )
+
+
+@jitable
+def _judged(model: Model, goal: Goal) -> Placements:
+    """A bound must hold on hard problems as on easy ones, so it leans on no prior. Other goals
+    take it that there is a signal, since without one all cuts are alike."""
+    return placements(model, 0.0 if is_bound(goal) else 1.0)
+
+
+@jitable
+def _guarded(
+    model: Model, placed: Placements, goal: Goal, cut: float, caution: float, settings: Settings
+) -> Pair:
+    """The errors to judge a cut by: those that a bound watches, `caution` standard errors worse."""
+    shift = model.doubt.shift * (caution if is_bound(goal) else 1.0)
+    if not is_bound(goal) and shift == 0:
+        return errors_at(model, placed, cut)
+    up, down = errors_at(model, placed, cut + shift), errors_at(model, placed, cut - shift)
+    if not is_bound(goal):
+        return (up[0] + down[0]) / 2, (up[1] + down[1]) / 2
+    errors = errors_at(model, placed, cut) if shift else up
+    side = int((goal.aim == Aim.RECALL) != (goal.positive > 0))
+    worse = error_reached(model, side, errors[side], down[1] if side else up[0], caution, settings)
+    if goal.aim == Aim.PRECISION:
+        # The odds of a flagged row are a ratio, whose two relative errors add in quadrature.
+        missed, flagged = errors[1 - side], errors[side] + _NEGLIGIBLE
+        more_missed = error_reached(model, 1 - side, missed, missed, caution, settings)
+        spread = math.hypot(
+            math.log((worse + _NEGLIGIBLE) / flagged),
+            math.log((1 - more_missed + _NEGLIGIBLE) / (1 - missed + _NEGLIGIBLE)),
+        )
+        worse = flagged * math.exp(math.copysign(spread, caution))
+    return (errors[0], worse) if side else (worse, errors[1])
+
+
+@jitable
+def _last_rival(
+    model: Model, placed: Placements, goal: Goal, cut: float, limit: float, settings: Settings
+) -> float:
+    """The farthest cut toward `limit` that chance in the rows between could make the better."""
+    own = errors_at(model, placed, cut)
+    least, near = objective_value(goal, own), latent_at(model.scale, cut)
+    rows = model.minority.sample.rows, model.majority.sample.rows
+    step = (limit - near) / 2
+    for _ in range(_HALVINGS):
+        errors = errors_at(model, placed, score_at(model.scale, near + step))
+        luck = settings.rival_luck
+        lucky = (
+            max(errors[0] - luck * math.sqrt(abs(errors[0] - own[0]) / rows[0]), 0.0),
+            max(errors[1] - luck * math.sqrt(abs(errors[1] - own[1]) / rows[1]), 0.0),
+        )
+        if objective_value(goal, lucky) <= least:
+            near += step
+        step /= 2
+    return score_at(model.scale, near)
