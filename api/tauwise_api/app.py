@@ -27,7 +27,7 @@ ROUTERS = [part.router for part in (recommend, questions, uploads, jobs, operati
 
 
 def create_app(settings: Settings, *, may_fork: bool = False) -> FastAPI:
-    """`may_fork` moves heavy work to other processes. It is unsafe in a program with threads."""
+    """`may_fork` moves heavy work to other processes, where it can be stopped."""
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Resources]]:
