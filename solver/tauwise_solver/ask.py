@@ -16,11 +16,11 @@ from tauwise_solver.benign.regression import judge_regression
 from tauwise_solver.cost import Cost, CostClass, Work, share_of
 from tauwise_solver.encoding import to_json
 from tauwise_solver.multiclass.forecast import forecast_multiclass
-from tauwise_solver.questions.calibration import calibration
 from tauwise_solver.questions.high_imbalance import find_phase
 from tauwise_solver.questions.logits import logits as forecast_logits
 from tauwise_solver.questions.plan import plan
-from tauwise_solver.questions.recommend import recommend as recommend_repairs
+from tauwise_solver.questions.scores import calibration
+from tauwise_solver.questions.scores import recommend as recommend_repairs
 from tauwise_solver.questions.sweep import sweep as forecast_sweep
 from tauwise_solver.questions.tune import tune
 from tauwise_solver.refusal import ProblemDocument, Refusal
