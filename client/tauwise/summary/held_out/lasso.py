@@ -15,7 +15,8 @@ from tauwise.summary.centred import Array
 from tauwise.summary.held_out.design import Design
 from tauwise.summary.held_out.influence import influence_of
 from tauwise.summary.held_out.losses import Loss
-from tauwise.summary.held_out.optimum import Optimum, optimism
+from tauwise.summary.held_out.optimism import to_second_order
+from tauwise.summary.held_out.optimum import Optimum
 from tauwise.summary.linear import LinearModel
 from tauwise.summary.units import Codes
 
@@ -56,9 +57,8 @@ def lasso_scores(
     in_use = Design(columns @ sparse.diags_array(penalties**-0.5), math.inf)
     if not in_use.can_be_factored:
         return None
-    optimum = Optimum(fitted, forces, 1.0, influence_of(in_use, curvature, 1.0))
-    of_row = (loss.signs > 0).astype(np.intp)
-    together, alone = (optimism(optimum, of_row, loss.weights, each) for each in (units, None))
+    optimum = Optimum(fitted, forces, loss, 1.0, influence_of(in_use, curvature, 1.0))
+    together, alone = (to_second_order(optimum, each) for each in (units, None))
     return np.asarray(scores - together + alone)
 
 

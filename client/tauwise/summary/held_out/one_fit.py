@@ -16,10 +16,11 @@ from tauwise.summary.centred import Array
 from tauwise.summary.held_out.design import Design
 from tauwise.summary.held_out.lasso import lasso_scores
 from tauwise.summary.held_out.losses import Loss
-from tauwise.summary.held_out.optimum import Optimum, minimise, newton_step, optimism
+from tauwise.summary.held_out.optimism import optimism
+from tauwise.summary.held_out.optimum import Optimum, minimise, newton_step
 from tauwise.summary.labels import Classes
 from tauwise.summary.linear import LinearModel
-from tauwise.summary.units import Codes, folds_of
+from tauwise.summary.units import Codes
 
 # The stand-ins' C times the columns' summed variance, from a mere difference of the class means to
 # an all but hard margin. With more rows than columns it goes on until the quietest column counts.
@@ -29,8 +30,6 @@ _STAND_INS, _LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 6, 0.1, 1e
 _RELATED, _MATCHED = 0.8, 0.998
 # Two estimates of a class's mean score agree within this share of its spread.
 _AGREEMENT = 0.25
-# Where nothing can be factored, rows are left out in this many folds instead of one by one.
-_FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def held_out(
     model: LinearModel,
     fitted: Array,
     weights: Array,
-    groups: Codes | None,
+    units: Codes | None,
 ) -> HeldOut:
     """The scores that the model's training rows would get if they were new.
 
@@ -56,35 +55,31 @@ def held_out(
         model: with one output, which rises toward the later class.
         fitted: its scores for those rows.
         weights: the rows' weights in training, without the class weights.
-        groups: the rows to leave out together.
+        units: the rows to leave out together.
     """
     if not np.ptp(fitted):
         return HeldOut(fitted, borrowed=False)
     design = Design(matrix, model.intercept_scaling)
-    units = groups if design.can_be_factored else folds_of(classes.of_row, groups, _FOLDS)
     loss, penalty = _aim(model, classes, fitted, weights)
-
-    def optimism_of(optimum: Optimum) -> Array:
-        return optimism(optimum, classes.of_row, weights, units)
 
     own = None
     if penalty or (penalty == 0 and design.n > design.d):
         step = newton_step(design, loss, penalty, fitted)
         if step.is_near(fitted):
-            return HeldOut(fitted - optimism_of(step), borrowed=False)
-        if model.loss and _mixture([step.scores], fitted, classes, weights)[1] > _RELATED:
+            return HeldOut(fitted - optimism(design, step, units), borrowed=False)
+        if model.loss and _mixture([step], fitted, classes, weights)[1] > _RELATED:
             own = minimise(design, loss, penalty, step)
 
-    scores, optimisms, shares = [], [], np.zeros(0)
+    stand_ins, shares = [], np.zeros(0)
     for optimum in _stand_ins(design, loss, own):
-        scores.append(optimum.scores)
-        optimisms.append(optimism_of(optimum))
-        shares, correlation = _mixture(scores, fitted, classes, weights)
+        stand_ins.append(optimum)
+        shares, correlation = _mixture(stand_ins, fitted, classes, weights)
         if correlation > _MATCHED:
             break
-    borrowed = fitted - shares @ np.reshape(optimisms, (-1, design.n))
+    used = np.flatnonzero(shares)
+    borrowed = fitted - sum(shares[k] * optimism(design, stand_ins[k], units) for k in used)
 
-    if (lasso := lasso_scores(design, loss, model, fitted, groups)) is None:
+    if (lasso := lasso_scores(design, loss, model, fitted, units)) is None:
         return HeldOut(borrowed, borrowed=True)
     # A sparse model's own scores are unbiased, and the borrowed ones steadier. The majority has
     # the rows to show whether those are biased.
@@ -143,14 +138,14 @@ def _stand_ins(design: Design, loss: Loss, own: Optimum | None) -> Iterator[Opti
 
 
 def _mixture(
-    scores: list[Array], fitted: Array, classes: Classes, weights: Array
+    models: list[Optimum], fitted: Array, classes: Classes, weights: Array
 ) -> tuple[Array, float]:
     """The shares of some models, none negative, that best give the fitted scores, and how well.
 
     The two classes count equally, since it is the minority that is overfitted.
     """
     weights = weights / (2 * np.bincount(classes.of_row, weights))[classes.of_row]
-    columns = np.column_stack([*scores, fitted])
+    columns = np.column_stack([*(model.scores for model in models), fitted])
     columns = (columns - weights @ columns) * np.sqrt(weights)[:, None]
     lengths = np.linalg.norm(columns, axis=0) + 1e-300
     columns /= lengths
