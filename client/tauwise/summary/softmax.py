@@ -22,6 +22,7 @@ from tauwise.summary.centred import Array
 from tauwise.summary.cloud import centred_products, cloud_of
 from tauwise.summary.forces import Softmax, forces_of
 from tauwise.summary.labels import Classes
+from tauwise.summary.rivals import lots_of
 
 LARGEST_BLOCK = 256
 """The most rows of one class that are left out together."""
@@ -62,7 +63,7 @@ def held_out_logits(
     blocks.lend_to_lone_classes(fall, rows, columns)
     exact = sparse.csr_array((fall, (rows, columns)), shape=(n, count))
 
-    for lot in np.array_split(chosen, 1 + len(chosen) * count // 2**22):
+    for lot in lots_of(chosen, count):
         logits = model.logits(X[lot])
         fall = np.exp(logits - blocks.forces.normaliser[lot, None].astype(logits.dtype))
         fall *= -model.row_weights[lot, None] * typical

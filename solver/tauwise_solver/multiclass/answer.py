@@ -2,8 +2,19 @@
 
 from dataclasses import dataclass
 
-from tauwise_solver.answers.recommendation import Caveat
+from tauwise_solver.answers.recommendation import Bounds, Caveat
 from tauwise_solver.multiclass.question import Label
+
+MAX_CONFUSION_CLASSES = 20
+
+
+@dataclass
+class MulticlassIntervals:
+    """90% intervals, each as [low, high]."""
+
+    per_class: list[Bounds]
+    balanced: Bounds
+    overall: Bounds
 
 
 @dataclass
@@ -15,19 +26,45 @@ class MulticlassErrors:
     balanced: float
     """The mean of the class errors."""
     overall: float
-    """The share of all rows misclassified, when the classes are as common as in training."""
+    """The share of all rows misclassified, when the classes are as common as in deployment."""
+    objective: float
+    """What the shifts make least: the balanced error, or the expected cost of a row."""
+    interval: MulticlassIntervals | None
+    """For real data, 90% intervals; otherwise null."""
+
+
+@dataclass
+class ConfusedPair:
+    """A class, and another that its rows are taken for."""
+
+    label: Label
+    predicted: Label
+    share: float
+    """The share of the first class's rows that is predicted as the second."""
 
 
 @dataclass
 class Shifts:
-    """Train as described, add `shifts` to `decision_function`, and predict the largest."""
+    """Add `shifts` to `decision_function`, and predict the largest."""
 
     shifts: list[float]
-    """What to add to each class's intercept for the least balanced error. They sum to 0."""
+    """What to add to each class's intercept to meet the objective best. They sum to 0. For a
+    summary of probabilities, add them to log(probability + 1e-6)."""
     errors: MulticlassErrors
     """The errors after shifting."""
-    confusion: list[list[float]]
-    """The confusion matrix after shifting."""
+    confusion: list[list[float]] | None
+    """The confusion matrix after shifting; null for more than 20 classes."""
+    confused_pairs: list[ConfusedPair]
+    """Up to 20 of its largest entries off the diagonal, the largest first."""
+
+
+@dataclass
+class SoftmaxCalibration:
+    """The calibrated probabilities are softmax(slope·logits + offsets), of the unshifted logits."""
+
+    slope: float
+    offsets: list[float]
+    """They take in how common the classes are in deployment."""
 
 
 @dataclass
@@ -61,14 +98,19 @@ class JointLogits:
 
 @dataclass
 class MulticlassForecast:
-    """What multinomial logistic regression will give, and how to repair it."""
+    """What a model of several classes will give, and how to repair it."""
 
     labels: list[Label]
     """The classes in the order of every list here: a profile's labels, or else 0, 1, 2, …"""
+    counts: list[float]
+    """The rows of each class."""
     errors: MulticlassErrors
     """The errors of the model as trained."""
-    confusion: list[list[float]]
-    """Row k holds the shares of class k's rows that are predicted as each class."""
+    confusion: list[list[float]] | None
+    """Row k holds the shares of class k's rows that are predicted as each class; null for more
+    than 20 classes."""
     recommended: Shifts
-    logits: JointLogits
+    calibration: SoftmaxCalibration
+    logits: JointLogits | None
+    """Null for a summary of a model or of scores."""
     warnings: list[Caveat]

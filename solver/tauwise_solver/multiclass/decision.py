@@ -49,6 +49,17 @@ def best_shifts(limit: Limit, spreads: Array) -> Array:
     return shifts - float(shifts.mean())
 
 
+def slope_of(limit: Limit, spreads: Array) -> float:
+    """How fast two classes' log-odds rise with their lead, over the pairs that get confused."""
+    leads = np.diag(limit.means)[:, None] - limit.means
+    pairs = np.triu_indices(len(leads), 1)
+    distances = (leads + leads.T)[pairs]
+    variances = (_pair_differences(limit.covariance) * np.add.outer(spreads, spreads) / 2)[pairs]
+    closeness = -(distances**2) / variances / 8
+    weights = np.exp(closeness - closeness.max())
+    return float(max(weights @ distances, 1e-3 * weights @ variances**0.5) / (weights @ variances))
+
+
 def _pairwise_shifts(limit: Limit, spreads: Array, deviations: Array) -> Array:
     """Each pair's boundary where its two errors are equal, reconciled by weighted least squares."""
     classes = len(spreads)

@@ -1,20 +1,31 @@
 """The body that asks about more than two classes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import Discriminator, Field, Tag
 
 from tauwise_solver.cost import CostClass
 from tauwise_solver.multiclass.question import (
+    FittedQuestion,
     GaussianClasses,
-    Matrix,
+    HeldOutLogits,
     MulticlassProfile,
     MulticlassQuestion,
 )
-from tauwise_solver.requests.base import Model, Request, Whole, contradiction, invalid, missing
+from tauwise_solver.requests.base import (
+    Model,
+    Request,
+    Whole,
+    contradiction,
+    invalid,
+    kind_or,
+    missing,
+)
 from tauwise_solver.requests.dataset import MAX_SIGNAL, Dimensions
 from tauwise_solver.requests.learner import Penalty
+from tauwise_solver.requests.multiclass_objective import MulticlassObjective
+from tauwise_solver.requests.multiclass_scores import MulticlassScoresInput, edited
 from tauwise_solver.requests.profile import Features, Label
 
 MAX_CLASSES = 20
@@ -54,13 +65,6 @@ class MulticlassProfileInput(Model):
     df: Annotated[list[Annotated[list[Annotated[float, Field(ge=0)]], EACH_RIDGE]], EACH_CLASS]
     gram: Annotated[list[Gram], EACH_RIDGE]
 
-    @model_validator(mode="before")
-    @classmethod
-    def _not_of_two_classes(cls, value: object) -> object:
-        if isinstance(value, dict) and value.get("kind") == "profile":
-            raise ValueError("it describes two classes. Send it to /v1/recommend, as `dataset`")
-        return value
-
     def dataset(self, field: str) -> MulticlassProfile:
         classes, points = len(self.counts), len(self.ridge)
         checks = {
@@ -73,25 +77,38 @@ class MulticlassProfileInput(Model):
         }
         for name, holds in checks.items():
             if not holds:
-                message = f"`{name}` does not fit the rest of the profile. Send it unchanged."
-                raise contradiction(f"{field}.{name}", message)
+                raise edited(field, name)
         return MulticlassProfile(
             labels=tuple(self.labels),
-            counts=tuple(self.counts),
+            counts=np.array(self.counts),
             d=self.d,
             trace=self.trace,
-            ridge=tuple(self.ridge),
-            df=_frozen(self.df),
-            gram=tuple(map(_frozen, self.gram)),
+            ridge=np.array(self.ridge),
+            df=np.array(self.df),
+            gram=np.array(self.gram),
         )
 
 
-class MulticlassRequest(Request):
-    """`C`, and either a profile or `counts`, `d` and `gram`."""
+Summary = Annotated[
+    Annotated[MulticlassProfileInput, Tag("multiclass_profile")]
+    | Annotated[MulticlassScoresInput, Tag("multiclass_scores")],
+    Discriminator(
+        kind_or("multiclass_profile"),
+        custom_error_type="unknown_kind",
+        custom_error_message="Input should have the `kind` multiclass_profile or "
+        "multiclass_scores. A summary of two classes goes to /v1/recommend, as `dataset`",
+    ),
+]
 
-    profile: MulticlassProfileInput | None = None
-    """A real dataset's profile."""
-    dataset: MulticlassProfileInput | None = None
+
+class MulticlassRequest(Request):
+    """The summary of a fitted model; or `C`, with a profile or with `counts`, `d` and `gram`."""
+
+    max_bytes: ClassVar[int] = 16 * 2**20
+
+    profile: Summary | None = None
+    """A real dataset's profile, or the summary of a model or of its scores."""
+    dataset: Summary | None = None
     """Another name for `profile`."""
     counts: Counts | None = None
     """Training rows of each class."""
@@ -100,16 +117,23 @@ class MulticlassRequest(Request):
     gram: Gram | None = None
     """The inner products of the class means: `means @ means.T`. Two means may lie at most 200
     apart, and together they may span at most `d` dimensions."""
-    C: Penalty
-    """As in scikit-learn's `LogisticRegression`, whose default is 1."""
+    objective: MulticlassObjective | None = None
+    """By default the least balanced error."""
+    C: Penalty | None = None
+    """As in scikit-learn's `LogisticRegression`, whose default is 1. It is required, but for the
+    summary of a model or of scores, where it and `class_weight` change nothing."""
     class_weight: Weighting | None = None
     """A weight for each class's rows, or `balanced` for n/(K·n_class). By default all are 1."""
     pair: list[Whole[Annotated[int, Field(ge=0)]]] | None = Field(None, min_length=2, max_length=2)
     """The positions, from 0, of the two classes whose joint logits to give. The default is the
     largest class and the smallest."""
 
-    def question(self) -> MulticlassQuestion:
-        dataset = self._dataset()
+    def question(self) -> MulticlassQuestion | FittedQuestion:
+        dataset, objective = self._dataset(), self.objective or MulticlassObjective()
+        if isinstance(dataset, HeldOutLogits):
+            return FittedQuestion(dataset, objective.aim(dataset.labels, dataset.shares))
+        if self.C is None:
+            raise missing("C", "`C` is required, unless the summary is of a fitted model.")
         classes, weights, pair = len(dataset.counts), self.class_weight, self.pair
         if isinstance(weights, list) and len(weights) != classes:
             raise contradiction("class_weight", f"Give a weight for each of the {classes} classes.")
@@ -118,11 +142,12 @@ class MulticlassRequest(Request):
         return MulticlassQuestion(
             dataset,
             self.C,
+            objective.aim(dataset.labels, dataset.counts),
             tuple(weights) if isinstance(weights, list) else weights,
             (pair[0], pair[1]) if pair else None,
         )
 
-    def _dataset(self) -> GaussianClasses | MulticlassProfile:
+    def _dataset(self) -> GaussianClasses | MulticlassProfile | HeldOutLogits:
         given = [name for name in ("profile", "dataset", "counts", "d", "gram") if self._has(name)]
         if profile := self.profile or self.dataset:
             if len(given) > 1:
@@ -145,7 +170,7 @@ class MulticlassRequest(Request):
         if (rank := _centred_rank(self.gram)) > self.d:
             message = f"Means with this `gram` span {rank} dimensions, and `d` is only {self.d:g}."
             raise contradiction("gram", message)
-        return GaussianClasses(tuple(self.counts), self.d, _frozen(self.gram))
+        return GaussianClasses(np.array(self.counts), self.d, np.array(self.gram))
 
     def _has(self, name: str) -> bool:
         return getattr(self, name) is not None
@@ -168,10 +193,7 @@ def _centred_rank(gram: list[list[float]]) -> int:
     return int(np.sum(values > ROUNDING * np.abs(gram).max()))
 
 
-def _frozen(table: list[list[float]]) -> Matrix:
-    return tuple(map(tuple, table))
-
-
-def cost_class(question: MulticlassQuestion) -> CostClass:
-    # Up to four classes take about 0.1 s: long for a light request, but a sweep takes seconds.
-    return CostClass.LIGHT if len(question.dataset.counts) <= 4 else CostClass.HEAVY
+def cost_class(question: MulticlassQuestion | FittedQuestion) -> CostClass:
+    # These take up to about 0.1 s: long for a light request, but a sweep takes seconds.
+    most = 200 if isinstance(question, FittedQuestion) else 4
+    return CostClass.LIGHT if len(question.dataset.counts) <= most else CostClass.HEAVY

@@ -1,0 +1,114 @@
+"""The answer for a model that is already fitted, from its held-out logits."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import ndtr
+
+from tauwise_solver.answers.recommendation import Caveat
+from tauwise_solver.multiclass.answer import (
+    MAX_CONFUSION_CLASSES,
+    ConfusedPair,
+    MulticlassForecast,
+    Shifts,
+    SoftmaxCalibration,
+)
+from tauwise_solver.multiclass.calibration import calibrate
+from tauwise_solver.multiclass.pooling import Pooled, pool_rows
+from tauwise_solver.multiclass.question import Array, FittedQuestion, HeldOutLogits, Label, Places
+
+MOST_PAIRS = 20
+# For a class of one row, as a share of the leads' spread. It falls with the cube root of the rows.
+_BLUR = 0.8
+NO_SIGNAL = Caveat(
+    "no_signal",
+    "The features may say nothing about the labels: the model cannot be told from guessing, and "
+    "no shift changes that.",
+)
+_MOSTLY_SINGLE_ROWS = Caveat(
+    "few_minority_rows",
+    "Most classes have a single row. Their errors are predicted from the other classes', and may "
+    "be further off than the intervals say.",
+)
+
+
+def forecast_fitted(question: FittedQuestion) -> MulticlassForecast:
+    logits, aim = question.dataset, question.aim
+    count = len(logits.counts)
+    shares = logits.weights / np.bincount(logits.classes, logits.weights)[logits.classes]
+    fit = calibrate(logits, shares)
+    shifts = (fit.offsets + np.log(aim.stakes)) / fit.slope
+    shifts -= shifts.mean()
+
+    trained, trained_pairs = _judge(logits, shares, logits.leads)
+    leads = logits.leads + shifts[logits.rivals]
+    leads -= (shifts[logits.classes] - fit.flattery / fit.slope)[:, None]
+    shifted, pairs = _judge(logits, shares, leads)
+
+    errors = shifted.answer(aim)
+    offsets = fit.offsets + np.log(aim.priors)
+    warnings = [_MOSTLY_SINGLE_ROWS] if np.median(logits.counts) < 2 else []
+    # Guessing misses all classes but the one with most at stake.
+    if shifted.interval(aim.stakes)[1] >= 1 - 1 / count and aim.costs is None:
+        warnings.append(NO_SIGNAL)
+    return MulticlassForecast(
+        labels=list(logits.labels),
+        counts=logits.counts.tolist(),
+        errors=trained.answer(aim),
+        confusion=_confusion(trained, trained_pairs),
+        recommended=Shifts(
+            shifts.tolist(), errors, _confusion(shifted, pairs), most_confused(pairs, logits.labels)
+        ),
+        calibration=SoftmaxCalibration(fit.slope, (offsets - offsets.mean()).tolist()),
+        logits=None,
+        warnings=warnings,
+    )
+
+
+def most_confused(shares: sparse.coo_array, labels: tuple[Label, ...]) -> list[ConfusedPair]:
+    """The largest entries of a confusion matrix that lie off its diagonal."""
+    size = np.where(shares.row == shares.col, 0, shares.data).round(6)
+    return [
+        ConfusedPair(labels[shares.row[at]], labels[shares.col[at]], float(size[at]))
+        for at in np.argsort(-size, kind="stable")[:MOST_PAIRS]
+        if size[at] > 0
+    ]
+
+
+def _judge(logits: HeldOutLogits, shares: Array, leads: Array) -> tuple[Pooled, sparse.coo_array]:
+    """The class errors, and as much of the confusion matrix as each class's own rows show."""
+    strongest = np.arange(len(leads)), leads.argmax(axis=1)
+    mistakes = _chances_of_mistakes(leads[strongest], logits.classes, logits.counts)
+    pooled = pool_rows(mistakes, logits.classes, shares, logits.groups, logits.counts)
+    seen = mistakes * shares * pooled.trust[logits.classes]
+    places = logits.classes, logits.rivals[strongest]
+    pairs = sparse.coo_array((seen, places), shape=(len(logits.counts),) * 2)
+    pairs.sum_duplicates()
+    return pooled, pairs
+
+
+def _chances_of_mistakes(leads: Array, classes: Places, counts: Array) -> Array:
+    """A near miss says more than a 0 does, where rows are few. So each row's lead is blurred, and
+    drawn toward the usual lead at its class's size so that the leads spread no wider for it."""
+    rows = np.bincount(classes)[classes]
+    # A row that no model could miss, or get, says nothing of how the others spread.
+    tamed = leads.clip(*np.quantile(leads, [0.05, 0.95]))
+    sizes = np.log(counts)[classes]
+    design = np.column_stack([np.ones(len(leads)), sizes - sizes.mean()])
+    weights = rows**-0.5
+    usual = design @ np.linalg.lstsq(design.T * weights @ design, design.T * weights @ tamed)[0]
+    spread = np.sqrt(np.average((tamed - usual) ** 2, weights=weights)) + 1e-200
+    blur = _BLUR * rows ** (-1 / 3)
+    drawn = usual + (leads - usual) * np.sqrt(1 - blur**2)
+    return np.asarray(ndtr(drawn.clip(-9 * spread, 9 * spread) / (blur * spread)))
+
+
+def _confusion(pooled: Pooled, pairs: sparse.coo_array) -> list[list[float]] | None:
+    """What a class's own rows leave unexplained goes where the other classes' mistakes go."""
+    count = len(pooled.errors)
+    if count > MAX_CONFUSION_CLASSES:
+        return None
+    seen = pairs.toarray()
+    usual = (seen.sum(axis=0) + 1e-9) * (1 - np.eye(count))
+    unseen = (pooled.errors - seen.sum(axis=1)).clip(0) / usual.sum(axis=1)
+    matrix = seen + unseen[:, None] * usual + np.diag(1 - pooled.errors)
+    return list(matrix.tolist())
