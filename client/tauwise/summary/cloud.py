@@ -1,4 +1,4 @@
-"""The covariance Σ of all the rows, in just enough detail to say how it resists a change of weights.
+"""The covariance Σ of all the rows, in enough detail to say how it resists a change of weights.
 
 Rows with a summed stiffness `mass` add mass·Σ to the Hessian. What is needed of it is the inverse
 of λ + mass·Σ: exactly along the few leading directions, and on average along all the others.

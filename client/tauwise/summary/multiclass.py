@@ -16,6 +16,7 @@ from tauwise.summary.linear import LinearModel, linear_model_of, unwrapped
 from tauwise.summary.model import matrix_of
 from tauwise.summary.rivals import counted, lots_of, pack_logits, sample_of
 from tauwise.summary.softmax import held_out_logits
+from tauwise.summary.threads import threads_for
 from tauwise.summary.units import copies_of, joined
 
 PROBABILITY_FLOOR = 1e-6
@@ -48,11 +49,13 @@ def summarize_multiclass_model(
         raise DataError("too_few_rows", field, message)
 
     chosen = sample_of(classes, rows, units)
-    if is_softmax(linear):
-        lots = held_out_logits(_softmax(linear, X, classes, weights), X, classes, units, chosen)
-    else:
-        lots = _each_against_the_rest(linear, X, classes, weights, units, chosen, lone)
-    return pack_logits(lots, classes, method="one_fit", units=units, weights=sample_weight)
+    with threads_for(X.size * len(lone) // 10):
+        if is_softmax(linear):
+            softmax = _softmax(linear, X, classes, weights)
+            lots = held_out_logits(softmax, X, classes, units, chosen)
+        else:
+            lots = _each_against_the_rest(linear, X, classes, weights, units, chosen, lone)
+        return pack_logits(lots, classes, method="one_fit", units=units, weights=sample_weight)
 
 
 def summarize_multiclass_scores(
@@ -62,15 +65,20 @@ def summarize_multiclass_scores(
     groups: Array | None = None,
     sample_weight: Array | None = None,
     method: str = "given",
+    probabilities: bool | None = None,
 ) -> dict[str, Any]:
-    """From a finite score or probability for each row and class, in sorted label order."""
+    """From a finite score or probability for each row and class, in sorted label order.
+
+    They are taken for probabilities, unless told, if each row's are positive and add up to 1.
+    """
     if scores.shape[1] != len(classes.labels):
         message = (
             f"The scores have {scores.shape[1]:,} columns, and y has {len(classes.labels):,} "
             "labels. Give a column for each label, in sorted order."
         )
         raise DataError("bad_shape", "scores", message)
-    probabilities = bool(scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=0.01))
+    if probabilities is None:
+        probabilities = bool(scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=0.01))
     rows = counted(classes, np.ones(len(scores)) if sample_weight is None else sample_weight)
     if method == "out_of_fold":
         # A class that lies in one fold was scored by a model that had seen it.

@@ -162,7 +162,8 @@ class _Blocks:
         forces, cloud, penalty = self.forces, self.cloud, self.model.penalty
         outside = max(forces.stiffness[k] - inside.sum(), 1e-4 * forces.stiffness[k], 1e-12)
         typical = max(forces.squared_stiffness[k] - inside @ inside, 0) / outside
-        yielding = (1 + mirrored) * self.leverages[k] + max(1 - 2 * mirrored, 0) * self.mean_leverage
+        yielding = (1 + mirrored) * self.leverages[k]
+        yielding += max(1 - 2 * mirrored, 0) * self.mean_leverage
         mass = (1 + mirrored) * outside / (1 + yielding * min(typical, inside.mean()))
         leading, other = cloud.inverse(penalty, mass)
 

@@ -13,7 +13,7 @@ from tauwise_solver.multiclass.answer import (
     SoftmaxCalibration,
 )
 from tauwise_solver.multiclass.decision import best_shifts, confusion, slope_of
-from tauwise_solver.multiclass.fitted import NO_SIGNAL, forecast_fitted, most_confused
+from tauwise_solver.multiclass.fitted import NO_SIGNAL, most_confused
 from tauwise_solver.multiclass.fixed_point import solve
 from tauwise_solver.multiclass.model import (
     Limit,
@@ -27,7 +27,6 @@ from tauwise_solver.multiclass.pooling import errors_of
 from tauwise_solver.multiclass.profile import estimate
 from tauwise_solver.multiclass.prox import train
 from tauwise_solver.multiclass.question import (
-    FittedQuestion,
     GaussianClasses,
     MulticlassProfile,
     MulticlassQuestion,
