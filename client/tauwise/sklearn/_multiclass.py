@@ -112,7 +112,10 @@ def _summary(training: Training, model: Any) -> Json:
     if (view := training.linear_view(model)) and not hasattr(view[1], "support_vectors_"):
         linear = linear_model_of(view[1], np.shape(view[0])[1])
         largest = 1 if groups is None else np.bincount(groups).max()
-        described = is_softmax(linear) and linear.penalty is not None and largest <= LARGEST_BLOCK
+        at_optimum = linear.penalty is not None and not linear.penalty_per_row
+        described = at_optimum and (
+            linear.loss == "squared_hinge" or (is_softmax(linear) and largest <= LARGEST_BLOCK)
+        )
         if described or isinstance(training.estimator, FrozenEstimator):
             return summarize_multiclass_model(
                 features_of(view[0]), classes, view[1], groups=groups, sample_weight=weights
