@@ -110,8 +110,11 @@ class Client:
         """The phase and the admissible τ, for a dataset or for the exponents `a`, `b` and `c`."""
         return self._ask("high-imbalance", _study(dataset) | exponents)
 
-    def multiclass(self, profile: Fields | None = None, *, C: float, **fields: Any) -> Answer:
-        """Class errors and intercept shifts, for a profile or for `counts`, `d` and `gram`."""
+    def multiclass(
+        self, profile: Fields | None = None, *, C: float | None = None, **fields: Any
+    ) -> Answer:
+        """Class errors and intercept shifts: for a model's summary, or, with `C`, for a profile or
+        for `counts`, `d` and `gram`."""
         return self._ask("multiclass", {"profile": profile, "C": C} | fields)
 
     def benign_classification(self, x: Any, y: Any, **fields: Any) -> Answer:

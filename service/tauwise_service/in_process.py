@@ -1,7 +1,6 @@
 """The transport of `tauwise.InProcess`: the routes' answers, from the caller's own process."""
 
 import secrets
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ from tauwise._errors import error_of
 from tauwise._transport import Call, Reply
 from tauwise_solver.ask import BATCH, REQUESTS, SIMULATIONS, ask, work_of
 from tauwise_solver.encoding import to_json
-from tauwise_solver.kernel.compilation import is_compiled
 from tauwise_solver.refusal import Refusal, problem_document
 from tauwise_solver.requests.validation import parse_value
 
@@ -25,8 +23,6 @@ class InProcessTransport:
 
     def __init__(self) -> None:
         self._jobs: LRUCache[str, bytes] = LRUCache(KEPT_JOBS)
-        if not is_compiled():
-            print("Compiling the solver's kernels. This happens once.", file=sys.stderr)
 
     def close(self) -> None:
         self._jobs.clear()

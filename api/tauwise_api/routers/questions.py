@@ -105,11 +105,13 @@ add_question(
     "multiclass",
     summary="Forecast the errors of K classes, and recommend intercept shifts",
     description="""
-        For 2 to 20 classes: the class errors and confusion matrix that training will give, the
-        intercept shifts with the least balanced error, and the joint training and test logits
-        of a pair of classes.
+        For the summary of a fitted model or of scores, of up to 10,000 classes: the intercept
+        shifts that best meet the objective, calibrated probabilities, the errors to expect with
+        90% intervals, and the pairs most confused.
 
-        Where the equations cannot be solved the answer is 422, with the code `not_converged`.
+        For a profile, or Gaussian classes, the same forecast of a logistic regression that is yet
+        to be fitted, with the joint logits of a pair of classes. Where its equations cannot be
+        solved the answer is 422, with the code `not_converged`.
     """,
     examples={
         "Three classes with orthogonal means": {

@@ -36,8 +36,11 @@ add_question(
     summary="Forecast class errors, and recommend a threshold and τ",
     description="""
         Forecasts what training will give: the model's parameters, its scores on new data and its
-        class errors. Then recommends two repairs, a threshold and a margin ratio τ, each with its
-        own errors. Apply one of them, never both.
+        class errors. Then recommends repairs, each with its own errors: a threshold, a recipe to
+        train with (τ, class weights and offsets), and the best τ alone. Apply only one of them.
+
+        For the summary of a fitted model or of scores, send no `learner`. The threshold is then in
+        that model's own units, and what only the theory can give is null.
 
         Where no unique fit exists the answer is 422, with the code `not_separable`, `separable`,
         `underdetermined`, `degenerate_fit` or `intercept_undetermined`, and says what to send.
