@@ -9,7 +9,7 @@ from tauwise_service.charts.curves import learning_curve, reliability_diagram, s
 from tauwise_service.charts.drawing import PNG, SVG, VEGA_LITE, draw
 from tauwise_service.charts.parts import Spec
 from tauwise_service.charts.planes import joint_logits, phase_diagram
-from tauwise_service.charts.scores import bell_curves, training_and_test_scores
+from tauwise_service.charts.scores import scores_on_new_data, training_and_test_scores
 from tauwise_service.charts.sweep import errors_against_inputs
 from tauwise_solver.answers.sweep import Sweep
 from tauwise_solver.ask import QUESTIONS
@@ -18,7 +18,7 @@ from tauwise_solver.encoding import to_json
 JSON, CSV = "application/json", "text/csv"
 
 CHARTS: dict[str, Callable[[Any, Any], Spec]] = {
-    "recommend": bell_curves,
+    "recommend": scores_on_new_data,
     "tune": search_for_C,
     "calibration": reliability_diagram,
     "logits": training_and_test_scores,

@@ -6,12 +6,15 @@ from pydantic import TypeAdapter
 
 from tauwise_service.charts.parts import Spec
 from tauwise_service.charts.planes import joint_logits
-from tauwise_service.charts.scores import bell_curves
+from tauwise_service.charts.scores import scores_and_cuts
 from tauwise_solver.answers.recommendation import Recommendation
 from tauwise_solver.multiclass.answer import MulticlassForecast
+from tauwise_solver.requests.scores import ScoresInput
 
 
 def chart_of(advice: dict[str, Any]) -> Spec:
     if "logits" in advice:
         return joint_logits(None, TypeAdapter(MulticlassForecast).validate_python(advice))
-    return bell_curves(None, TypeAdapter(Recommendation).validate_python(advice))
+    dataset = advice.get("question", {}).get("dataset", {})
+    held_out = ScoresInput(**dataset).dataset() if dataset.get("kind") == "scores" else None
+    return scores_and_cuts(TypeAdapter(Recommendation).validate_python(advice), held_out)

@@ -29,17 +29,18 @@ from tauwise_service.charts.parts import (
     reading_rows,
     series,
 )
-from tauwise_service.charts.scores import bell_curves
+from tauwise_service.charts.scores import scores_on_new_data
 from tauwise_solver.questions.calibration import Calibration
 from tauwise_solver.questions.plan import Plan
 from tauwise_solver.questions.tune import Tuning
+from tauwise_solver.study import Study
 
 _WEIGHT_LOOKS = [(INK, SOLID), (MAJORITY, DASHED), (MINORITY, DOTTED), (MUTED, DASHED)]
 
 
-def search_for_C(question: object, answer: Tuning) -> Spec:
+def search_for_C(study: Study, answer: Tuning) -> Spec:
     if (search := answer.search) is None:
-        return bell_curves(question, answer)
+        return scores_on_new_data(study, answer)
     names = [curve.name.replace("_", " ").capitalize() for curve in search.curves]
     tried: Rows = []
     eligible: Rows = []

@@ -1,10 +1,17 @@
 """The two classes' scores, and where they are cut."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
 import numpy as np
+from numpy.typing import NDArray
+from scipy.integrate import cumulative_trapezoid
+from scipy.special import ndtr
 
 from tauwise_service.charts.parts import (
     ADVICE,
     DASHED,
+    FINE,
     MAJORITY,
     MINORITY,
     SOLID,
@@ -13,21 +20,33 @@ from tauwise_service.charts.parts import (
     Spec,
     along,
     chart,
-    figure,
     flag_layers,
     flag_rows,
     layer,
     line,
     number,
     percent,
+    reading_layer,
+    reading_rows,
     series,
     tone,
 )
+from tauwise_service.printing import printed_threshold
 from tauwise_solver.answers.recommendation import Gaussian, Recommendation
-from tauwise_solver.questions.logits import ClassLogits, Logits
+from tauwise_solver.questions.logits import ClassLogits, Distribution, Logits
+from tauwise_solver.questions.scores import ScoresStudy
+from tauwise_solver.study import Study
+from tauwise_solver.summaries import ClassScores, HeldOutScores
 
+Array = NDArray[np.float64]
+
+_CLASSES = ("majority", "minority")
 _DEVIATES = np.linspace(-3.6, 3.6, 91)
-_SCORE = along("Score")
+_READINGS = 80
+# A class's real scores are drawn from these quantiles, so that no outlier sets the scale.
+_LEVELS = np.linspace(0.0025, 0.9975, 200)
+_SMOOTH_POINTS = 161
+_SCORE = along("Score", format=FINE)
 _DENSITY = number(
     "y",
     title="Density within the class",
@@ -38,69 +57,104 @@ _DENSITY = number(
 _CURVE = {"x": _SCORE, "y": _DENSITY}
 
 
-def bell_curves(_: object, answer: Recommendation) -> Spec:
-    curves: Rows = []
-    mistakes: Rows = []
-    for name, sign in (("majority", -1), ("minority", 1)):
-        bell = _bell(getattr(answer.scores, name), series=name.title(), tone=name)
-        curves += bell
-        mistakes += [row for row in bell if sign * row["x"] <= 0]
+@dataclass
+class _Curve:
+    """A distribution at rising scores."""
 
+    x: Array
+    density: Array
+    below: Array
+    """The share of rows below each score."""
+
+    def share_below(self, scores: Array) -> Array:
+        return np.interp(scores, self.x, self.below, left=0, right=1)
+
+
+def scores_on_new_data(study: Study | ScoresStudy, answer: Recommendation) -> Spec:
+    return scores_and_cuts(answer, study.dataset if isinstance(study, ScoresStudy) else None)
+
+
+def scores_and_cuts(answer: Recommendation, held_out: HeldOutScores | None) -> Spec:
+    """The real scores where there are any, and otherwise the theory's bell curves."""
+    assert answer.scores, "every kind of dataset gives them"
     threshold = answer.recommended.threshold
-    flags = [Flag(0, "Cut at 0", "ink")]
-    if threshold.value is not None:
-        flags.append(Flag(threshold.value, f"Threshold {figure(threshold.value)}", "advice"))
-    band = [{"x": ends[0], "x2": ends[1]} for ends in [threshold.interval] if ends]
-    span = [row["x"] for row in curves] + [flag.x for flag in flags] + [*(threshold.interval or ())]
+    default = 0.5 if held_out and held_out.probabilities else 0.0
+    spread = min(answer.scores.minority.std, answer.scores.majority.std)
+    if held_out:
+        curves = _smoothed(held_out, default)
+    else:
+        curves = {name: _bell(getattr(answer.scores, name)) for name in _CLASSES}
+    sides = {name: 1 if name == threshold.above else -1 for name in _CLASSES}
 
-    subtitle = f"Cut at 0, it misses {percent(answer.errors.minority)} (dark orange). "
+    rows: dict[str, Rows] = {"curves": [], "mistakes": []}
+    for name, curve in curves.items():
+        drawn = line(curve.x.tolist(), curve.density.tolist(), series=name.title(), tone=name)
+        rows["curves"] += drawn
+        rows["mistakes"] += [row for row in drawn if sides[name] * (row["x"] - default) <= 0]
+
+    as_trained = Flag(default, f"Cut at {default:g}", "ink")
+    advised = _threshold_flags(threshold.value, spread)
+    flags, span = _within_reach([as_trained, *advised], curves.values(), threshold.interval)
+    rows["flags"] = flag_rows(flags, span)
+    ends = np.clip(threshold.interval, *span).tolist() if threshold.interval else None
+    rows["band"] = [{"x": ends[0], "x2": ends[1]}] if ends else []
+
+    cuts = np.linspace(*span, _READINGS)
+    below = {name: curve.share_below(cuts) for name, curve in curves.items()}
+    wrong = {name: share if sides[name] > 0 else 1 - share for name, share in below.items()}
+    shares = {"Minority missed": wrong["minority"], "Majority flagged": wrong["majority"]}
+    heading = "Held-out rows, cut at" if held_out else "Cut at"
+    rows["readings"] = _readings(cuts, heading, shares, spread)
+
+    subtitle = as_trained.text + ("" if as_trained in flags else " (off the chart)")
+    subtitle += f", it misses {percent(answer.errors.minority)} of the minority. "
     if threshold.always:
         subtitle += f"No threshold helps: always predict the {threshold.always}."
     else:
-        subtitle += f"At the threshold, {percent(threshold.errors.minority)}."
-        subtitle += " The band is the threshold's 90% interval." if band else ""
+        where = "" if advised[0] in flags else " (off the chart)"
+        subtitle += f"At the threshold{where}, {percent(threshold.errors.minority)}."
+        subtitle += " The band is its 90% interval." if ends else ""
     looks = series({"Minority": (MINORITY, SOLID), "Majority": (MAJORITY, SOLID)})
     return chart(
-        "Scores on new data",
+        "Scores of held-out rows, smoothed" if held_out else "Scores on new data",
         subtitle,
-        {"curves": curves, "mistakes": mistakes, "band": band, "flags": flag_rows(flags, span)},
+        rows,
         layer=[
             layer("band", "rect", {"x": _SCORE, "x2": {"field": "x2"}}, color=ADVICE, opacity=0.12),
             layer("curves", "area", _CURVE | {"color": tone()}, opacity=0.1),
             layer("mistakes", "area", _CURVE | {"color": tone()}, opacity=0.4),
             layer("curves", "line", _CURVE | looks),
             *flag_layers(_SCORE),
+            reading_layer(_SCORE),
         ],
     )
 
 
-def _bell(scores: Gaussian, **fixed: str) -> Rows:
-    """With a point at 0 if the curve passes it, where the shading of the errors ends."""
-    std = max(scores.std, 1e-12)
-    x = scores.mean + std * _DEVIATES
-    x = np.union1d(x, np.clip(0, x[0], x[-1]))
-    y = np.exp(-0.5 * ((x - scores.mean) / std) ** 2) / (std * np.sqrt(2 * np.pi))
-    return line(x.tolist(), y.tolist(), **fixed)
-
-
 def training_and_test_scores(_: object, answer: Logits) -> Spec:
     rows: dict[str, Rows] = {"training": [], "test": [], "observed": []}
+    curves: dict[str, _Curve] = {}
     flags = []
-    for name in ("majority", "minority"):
+    for name in _CLASSES:
         side: ClassLogits = getattr(answer, name)
-        training, test, title = side.training, side.test, name.title()
-        rows["training"] += line(
-            training.score, training.density, series=f"{title}, training", tone=name
-        )
-        rows["test"] += line(test.score, test.density, series=f"{title}, new")
-        if mass := training.point_mass:
+        for part, which, scores in (
+            ("training", "training", side.training),
+            ("test", "new", side.test),
+        ):
+            title = f"{name.title()}, {which}"
+            rows[part] += line(scores.score, scores.density, series=title, tone=name)
+            curves[title] = _integrated(scores)
+        if mass := side.training.point_mass:
             flags.append(Flag(mass.score, f"{mass.share:.0%} on the margin", name))
         if seen := side.observed:
             bins = zip(seen.edges, seen.edges[1:], seen.density, strict=False)
             rows["observed"] += [{"x": a, "x2": b, "y": y, "tone": name} for a, b, y in bins]
-    if answer.threshold is not None:
-        flags.append(Flag(answer.threshold, f"Threshold {figure(answer.threshold)}", "advice"))
-    span = [row["x"] for part in rows.values() for row in part] + [flag.x for flag in flags]
+    spread = min(answer.minority.test.std, answer.majority.test.std)
+    flags += _threshold_flags(answer.threshold, spread)
+    flags, span = _within_reach(flags, curves.values())
+    rows["flags"] = flag_rows(flags, span)
+    cuts = np.linspace(*span, _READINGS)
+    shares = {title: curves[title].share_below(cuts) for title in sorted(curves, reverse=True)}
+    rows["readings"] = _readings(cuts, "Rows below", shares, spread)
 
     looks = series(
         {
@@ -115,12 +169,87 @@ def training_and_test_scores(_: object, answer: Logits) -> Spec:
     return chart(
         "Scores of training rows and of new ones",
         subtitle + (" The bars are the scores that were sent." if rows["observed"] else ""),
-        rows | {"flags": flag_rows(flags, span)},
+        rows,
         layer=[
             layer("observed", "rect", bars, opacity=0.25),
             layer("training", "area", _CURVE | {"color": tone()}, opacity=0.18),
             layer("test", "line", _CURVE | looks, strokeWidth=1.5),
             layer("training", "line", _CURVE | looks),
             *flag_layers(_SCORE),
+            reading_layer(_SCORE),
         ],
     )
+
+
+def _bell(scores: Gaussian) -> _Curve:
+    std = max(scores.std, 1e-12)
+    x = _with_point_at(0, scores.mean + std * _DEVIATES)
+    deviates = (x - scores.mean) / std
+    return _Curve(x, _normal_density(deviates) / std, ndtr(deviates))
+
+
+def _smoothed(held_out: HeldOutScores, default: float) -> dict[str, _Curve]:
+    """Gaussian kernels at each class's quantiles, of Silverman's width, keep skew and clusters."""
+    classes: dict[str, ClassScores] = {name: getattr(held_out, name) for name in _CLASSES}
+    quantiles = {name: np.interp(_LEVELS, c.positions, c.scores) for name, c in classes.items()}
+    # Tied scores have no width of their own.
+    narrowest = np.ptp(list(quantiles.values())) / 100 or 1
+    curves = {}
+    for name, kept in classes.items():
+        centres = quantiles[name]
+        scale = min(centres.std(), np.ptp(np.percentile(centres, [25, 75])) / 1.34)
+        width = max(0.9 * scale * kept.independent_rows**-0.2, narrowest)
+        ends = np.array([centres[0] - 3 * width, centres[-1] + 3 * width])
+        low, high = ends.clip(0, 1) if held_out.probabilities else ends
+        x = _with_point_at(default, np.linspace(low, high, _SMOOTH_POINTS))
+        density = _normal_density((x[:, None] - centres) / width).mean(axis=1) / width
+        curves[name] = _Curve(x, density, np.interp(x, kept.scores, kept.positions, 0, 1))
+    return curves
+
+
+def _integrated(scores: Distribution) -> _Curve:
+    x, density = np.array(scores.score), np.array(scores.density)
+    below = cumulative_trapezoid(density, x, initial=0)
+    if mass := scores.point_mass:
+        below += mass.share * (x > mass.score)
+    return _Curve(x, density, below.clip(0, 1))
+
+
+def _normal_density(deviates: Array) -> Array:
+    return np.asarray(np.exp(-0.5 * deviates**2) / np.sqrt(2 * np.pi))
+
+
+def _with_point_at(cut: float, x: Array) -> Array:
+    """The shading of the errors ends at the cut, if the curve passes it."""
+    return np.union1d(x, np.clip(cut, x[0], x[-1]))
+
+
+def _within_reach(
+    flags: Sequence[Flag], curves: Iterable[_Curve], interval: Sequence[float] | None = None
+) -> tuple[list[Flag], tuple[float, float]]:
+    """The flags that leave the curves half of the axis, and the axis's ends.
+
+    Under a strong penalty all the scores lie far from 0, and an axis that took it in would show
+    them as one line.
+    """
+    ends = [float(end) for curve in curves for end in curve.x[[0, -1]]]
+    room = (max(ends) - min(ends)) / 2
+    low, high = min(ends) - room, max(ends) + room
+    near = [flag for flag in flags if low <= flag.x <= high]
+    ends += [flag.x for flag in near] + [min(max(end, low), high) for end in interval or ()]
+    return near, (min(ends), max(ends))
+
+
+def _threshold_flags(threshold: float | None, spread: float) -> list[Flag]:
+    if threshold is None:
+        return []
+    return [Flag(threshold, f"Threshold {_printed(threshold, spread)}", "advice")]
+
+
+def _readings(cuts: Array, heading: str, shares: Mapping[str, Array], spread: float) -> Rows:
+    headings = [f"{heading} {_printed(cut, spread)}" for cut in cuts]
+    return reading_rows(cuts.tolist(), headings, {name: s.tolist() for name, s in shares.items()})
+
+
+def _printed(score: float, spread: float) -> str:
+    return printed_threshold(score, spread).replace("-", "−")
