@@ -8,7 +8,7 @@ import orjson
 from tauwise_service.charts.curves import learning_curve, reliability_diagram, search_for_C
 from tauwise_service.charts.drawing import PNG, SVG, VEGA_LITE, draw
 from tauwise_service.charts.parts import Spec
-from tauwise_service.charts.planes import joint_logits, phase_diagram
+from tauwise_service.charts.planes import many_classes, phase_diagram
 from tauwise_service.charts.scores import scores_on_new_data, training_and_test_scores
 from tauwise_service.charts.sweep import errors_against_inputs
 from tauwise_solver.answers.sweep import Sweep
@@ -25,7 +25,7 @@ CHARTS: dict[str, Callable[[Any, Any], Spec]] = {
     "plan": learning_curve,
     "sweep": errors_against_inputs,
     "high-imbalance": phase_diagram,
-    "multiclass": joint_logits,
+    "multiclass": many_classes,
 }
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from tauwise_service.charts.classes import error_against_size
 from tauwise_service.charts.parts import Spec
-from tauwise_service.charts.planes import joint_logits
 from tauwise_service.charts.scores import scores_and_cuts
 from tauwise_solver.answers.recommendation import Recommendation
 from tauwise_solver.multiclass.answer import MulticlassForecast
@@ -13,8 +13,9 @@ from tauwise_solver.requests.scores import ScoresInput
 
 
 def chart_of(advice: dict[str, Any]) -> Spec:
-    if "logits" in advice:
-        return joint_logits(None, TypeAdapter(MulticlassForecast).validate_python(advice))
+    if "counts" in advice:
+        forecast = TypeAdapter(MulticlassForecast).validate_python(advice | {"logits": None})
+        return error_against_size(None, forecast)
     dataset = advice.get("question", {}).get("dataset", {})
     held_out = ScoresInput(**dataset).dataset() if dataset.get("kind") == "scores" else None
     return scores_and_cuts(TypeAdapter(Recommendation).validate_python(advice), held_out)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tauwise_service.charts.classes import error_against_size
 from tauwise_service.charts.parts import (
     ADVICE,
     DASHED,
@@ -19,7 +20,7 @@ from tauwise_service.charts.parts import (
     printable,
     tone,
 )
-from tauwise_solver.multiclass.answer import ClassLogits, MulticlassForecast
+from tauwise_solver.multiclass.answer import ClassLogits, JointLogits, MulticlassForecast
 from tauwise_solver.questions.high_imbalance import HighImbalance
 
 _PHASES = {
@@ -76,11 +77,16 @@ def phase_diagram(_: object, answer: HighImbalance) -> Spec:
     )
 
 
-def joint_logits(_: object, answer: MulticlassForecast) -> Spec:
+def many_classes(question: object, answer: MulticlassForecast) -> Spec:
+    """Only the theory gives joint logits. A fitted model's classes are drawn by their rows."""
+    return _joint_logits(answer.logits) if answer.logits else error_against_size(question, answer)
+
+
+def _joint_logits(logits: JointLogits) -> Spec:
     points: Rows = []
     rings: Rows = []
     names: Rows = []
-    for each, colour in zip(answer.logits.classes, ("majority", "minority"), strict=True):
+    for each, colour in zip(logits.classes, ("majority", "minority"), strict=True):
         points += [{"x": x, "y": y, "tone": colour} for x, y in each.training]
         ring = _ring(each)
         rings += _outline(ring, tone=colour)
@@ -90,7 +96,7 @@ def joint_logits(_: object, answer: MulticlassForecast) -> Spec:
         text = f"Class {printable(each.label)}"
         names.append({"x": x, "y": y, "dy": -12 if names else 14, "text": text, "tone": colour})
 
-    first, second = (f"Logit of class {printable(label)}" for label in answer.logits.pair)
+    first, second = (f"Logit of class {printable(label)}" for label in logits.pair)
     plane = {"x": along(first), "y": along(second, field="y")}
     for axis in plane.values():
         axis["scale"]["padding"] = 28

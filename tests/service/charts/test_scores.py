@@ -104,3 +104,11 @@ def test_probabilities_and_tied_scores_are_drawn(name, transform):
     svg = represent_body(name, orjson.dumps({"dataset": summary_of(1, transform)}), SVG)
     assert b"NaN" not in svg
     assert (b"Recalibrated" if name == "calibration" else b"Minority") in svg
+
+
+def test_a_fitted_model_of_many_classes_is_drawn_by_its_real_rows():
+    y = np.repeat(["ant", "bee", "cat"], [19, 40, 90])
+    X = np.random.default_rng(0).normal(size=(149, 5)) + (y == "ant")[:, None]
+    summary = tauwise.summarize(X, y, model=LogisticRegression().fit(X, y))
+    dots = ask("multiclass", {"profile": summary})["datasets"]["dots"]
+    assert {dot["x"] for dot in dots} == {19, 40, 90}
