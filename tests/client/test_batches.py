@@ -10,18 +10,9 @@ import pytest
 from scipy import sparse
 
 import tauwise
-from tauwise.summary.batches import summarize_batches
+from tauwise import summarize_batches
 from tauwise.summary.parts import Part
-from tests.support.profiles import assert_same, threshold_gap
-
-
-def dataset(n, d, minority, classes=2):
-    rng = np.random.default_rng(0)
-    y = np.zeros(n, int)
-    y[: minority * (classes - 1)] = np.arange(1, classes).repeat(minority)
-    rng.shuffle(y)
-    centres = rng.standard_normal((classes, d)) * 1.5 / d**0.5
-    return (rng.standard_normal((n, d)) + centres[y]) * np.linspace(0.5, 3, d), y
+from tests.support.profiles import assert_same, dataset, threshold_gap
 
 
 def cut(X, y, size, holder=lambda X: X):

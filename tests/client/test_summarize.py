@@ -222,7 +222,6 @@ WIDE = sparse.csr_array(([1, np.nan], ([0, 7], [0, 2])), shape=(20, 100_000))
         (np.r_[X, X], np.arange(40), "too_many_classes", "40 different"),
         (np.c_[Y * 0.1, Y * 0.7], Y, "no_variation", "all the same"),
         (X * [1, 1e9, 1, 1], Y, "unequal_scales", "column 1.*Standardise"),
-        (sparse.eye_array(10_002), np.arange(10_002) % 2, "too_large", "10,000"),
     ],
 )
 def test_unusable_data_are_refused_with_the_cause_and_the_place(features, labels, code, words):

@@ -1,13 +1,35 @@
-"""Comparing two profiles of one dataset."""
+"""A made-up dataset, and ways to compare two profiles of it."""
 
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
 import tauwise
 
 Profile = dict[str, Any]
+
+
+def dataset(n: int, d: int, minority: int, classes: int = 2) -> tuple[NDArray[Any], NDArray[Any]]:
+    rng = np.random.default_rng(0)
+    y = np.zeros(n, int)
+    y[: minority * (classes - 1)] = np.arange(1, classes).repeat(minority)
+    rng.shuffle(y)
+    centres = rng.standard_normal((classes, d)) * 1.5 / d**0.5
+    return (rng.standard_normal((n, d)) + centres[y]) * np.linspace(0.5, 3, d), y
+
+
+def documents(n: int, d: int, minority: int, classes: int = 2) -> tuple[Any, NDArray[Any]]:
+    """Sparse rows of about unit length. The words follow Zipf's law, and lean toward a class."""
+    rng, words = np.random.default_rng(0), 40
+    y = dataset(n, 1, minority, classes)[1]
+    used = (d ** rng.random((n, words))).astype(int) - 1
+    used = np.where(rng.random((n, words)) < 0.3, used - used % classes + y[:, None], used) % d
+    weights = np.log(2 + used) / np.linalg.norm(np.log(2 + used), axis=1, keepdims=True)
+    starts = np.arange(n + 1) * words
+    return sparse.csr_array((weights.ravel(), used.ravel(), starts), shape=(n, d)), y
 
 
 def assert_same(

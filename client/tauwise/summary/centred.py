@@ -96,7 +96,8 @@ class Centred:
         return product
 
     def _less_class_means(self, values: Array) -> Array:
-        return _subtract(values, self._averaging @ values, self._of_row, out=values)
+        means = self._averaging.astype(values.dtype, copy=False) @ values
+        return _subtract(values, means, self._of_row, out=values)
 
 
 def _subtract(values: Array, means: Array, of_row: Array, out: Array) -> Array:

@@ -36,6 +36,10 @@ class Features:
             features_of(values, self.names), narrow=self.narrow, positions=positions[span]
         )
 
+    def copy(self, rows: NDArray[np.intp]) -> Any:
+        """Some rows as a new array, or a new CSR matrix if the table is sparse."""
+        return self.block(rows, slice(None)) if self.compressed is None else self.compressed[rows]
+
     def column(self, index: int) -> str:
         """A column as a message names it."""
         return column_name(self.names, index)

@@ -2,13 +2,18 @@
 
 from typing import Any
 
+from tauwise._errors import DataError
+from tauwise.summary.centred import Array
 from tauwise.summary.curves import curves_of
 from tauwise.summary.features import Features
-from tauwise.summary.geometry import Geometry, measure
-from tauwise.summary.labels import Classes, Label
+from tauwise.summary.geometry import measure
+from tauwise.summary.iterative import is_worth_iterating, iterated_curves
+from tauwise.summary.labels import Classes
 from tauwise.summary.profile import profile_of
 from tauwise.summary.progress import tracker
 from tauwise.summary.threads import threads_for
+
+MAX_PROFILED_CLASSES = 20
 
 
 def profile_in_memory(
@@ -16,10 +21,26 @@ def profile_in_memory(
 ) -> dict[str, Any]:
     n, d = features.shape
     work = n * d * min(n, d)
+    track = tracker(progress, work)
+    require_few_classes(classes.labels, classes.counts)
     with threads_for(work):
-        geometry = measure(features, classes, tracker(progress, work))
-        return exact_profile(geometry, classes.labels)
+        if is_worth_iterating(features):
+            return profile_of(iterated_curves(features, classes, track), classes.labels)
+        return profile_of(curves_of(measure(features, classes, track)), classes.labels)
 
 
-def exact_profile(geometry: Geometry, labels: list[Label]) -> dict[str, Any]:
-    return profile_of(curves_of(geometry), labels)
+def require_few_classes(labels: list[Any], counts: Array | None = None) -> None:
+    """A profile holds a matrix of the classes for each ridge, and the spread of each class."""
+    remedy = "Fit a model and pass it as `model`"
+    if len(labels) > MAX_PROFILED_CLASSES:
+        message = (
+            f"There are {len(labels):,} different labels, and a profile takes at most "
+            f"{MAX_PROFILED_CLASSES}. Check that these are class labels. {remedy} to go beyond."
+        )
+        raise DataError("too_many_classes", "y", message)
+    if counts is not None and counts.min() < 2:
+        message = (
+            f"Only one row has the label {labels[counts.argmin()]!r}, and a profile needs at least "
+            f"two of each class. {remedy}, or drop that row."
+        )
+        raise DataError("too_few_rows", "y", message)

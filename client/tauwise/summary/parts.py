@@ -9,11 +9,13 @@ from scipy import sparse
 
 from tauwise._errors import DataError
 from tauwise.summary.centred import BLOCK_CELLS, BLOCK_LINES, Array, centre
+from tauwise.summary.curves import curves_of
 from tauwise.summary.features import Features, features_of, is_empty
 from tauwise.summary.geometry import MAX_SMALLER_SIDE, from_moments
-from tauwise.summary.in_memory import exact_profile, profile_in_memory
-from tauwise.summary.labels import MAX_CLASSES, Classes, in_order, numbered
+from tauwise.summary.in_memory import profile_in_memory, require_few_classes
+from tauwise.summary.labels import Classes, in_order, numbered
 from tauwise.summary.moments import Moments, deviations
+from tauwise.summary.profile import profile_of
 from tauwise.summary.progress import tracker
 from tauwise.summary.sampling import keys_from, quota, sample
 from tauwise.summary.threads import threads_for
@@ -42,12 +44,6 @@ def _stacked(pieces: list[_Rows]) -> _Rows:
     else:
         stack = np.vstack(values)
     return _Rows(stack, *map(np.concatenate, others))
-
-
-def _copy(features: Features, rows: Array) -> Any:
-    if features.compressed is not None:
-        return features.compressed[rows]
-    return features.block(rows, slice(None))
 
 
 class Part:
@@ -85,7 +81,7 @@ class Part:
         if self._worth_folding(size):
             self._fold(replace(features, positions=positions), of_row, keys)
         else:
-            self._hold(_Rows(_copy(features, np.arange(n)), of_row, positions, keys))
+            self._hold(_Rows(features.copy(np.arange(n)), of_row, positions, keys))
         return n
 
     def shrink(self) -> "Part":
@@ -114,11 +110,12 @@ class Part:
             return profile_in_memory(*self._dataset(standardize), progress)
         assert self._moments
         labels, order = in_order(list(self._classes), self._moments.counts)
+        require_few_classes(labels, self._moments.counts[order])
         scales = self._moments.deviations() if standardize else np.ones(self._d)
         samples = (self._sample_of(k) / scales for k in order)
         with threads_for(self._d**3):
             moments, track = self._moments.arranged(order, scales), tracker(progress, self._d**3)
-            return exact_profile(from_moments(moments, samples, self._names, track), labels)
+            return profile_of(curves_of(from_moments(moments, samples, self._names, track)), labels)
 
     def _dataset(self, standardize: bool) -> tuple[Features, Classes]:
         rows = self._held[0] = _stacked(self._held)
@@ -151,8 +148,7 @@ class Part:
 
     def _number(self, labels: Iterable[Any]) -> Array:
         numbers = [self._classes.setdefault(label, len(self._classes)) for label in labels]
-        if len(self._classes) > MAX_CLASSES:
-            in_order(list(self._classes), np.zeros(0))  # refuses now, and not hours later
+        require_few_classes(list(self._classes))
         return np.array(numbers)
 
     def _absorb(self, other: "Part") -> None:
@@ -199,7 +195,7 @@ class Part:
         if len(near):
             near = near[np.concatenate(sample(keys[near], of_row[near], classes, self._d))]
             positions = np.asarray(features.positions)[near]
-            self._offer(_Rows(_copy(features, near), of_row[near], positions, keys[near]))
+            self._offer(_Rows(features.copy(near), of_row[near], positions, keys[near]))
 
     def _offer(self, rows: _Rows) -> None:
         self._candidates.append(rows)
