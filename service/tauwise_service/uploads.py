@@ -1,40 +1,20 @@
-"""The questions that take a file, for the server's routes and for `tauwise.InProcess` alike."""
+"""The questions that take a file, for the server's routes and for `tauwise.InProcess` alike.
 
-from collections.abc import Callable
+The readers are imported when a file comes, since pandas and scikit-learn take a second to load.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field
-
+from tauwise_service.options import AdviceOptions, FileOptions, TextOptions
+from tauwise_service.tables.limits import UPLOAD_LIMITS
 from tauwise_solver.encoding import to_json
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.base import Options
-
-MAX_CELLS = 25_000_000
-"""Bounds what a compressed file unpacks to, and the eigenproblem to 5,000 × 5,000."""
-
-Encoding = Annotated[str, Field(max_length=40, pattern=r"^[\w-]+$")]
-
-
-class ProfileQuery(Options):
-    label: str = Field(max_length=1000, examples=["y"])
-    """The name of the label column; in an NPZ file, of the array of labels."""
-    exclude: str | None = Field(None, max_length=10_000)
-    """Columns to leave out, separated by commas. Put a name that has a comma in double quotes."""
-    keep: str | None = Field(None, max_length=10_000)
-    """Columns to use as features although they look like row numbers or ids, written likewise."""
-    standardize: bool = False
-    """Scale each column to variance 1, if the model will be trained on standardised features."""
-    encoding: Encoding = "utf-8"
-    """The encoding of a text file."""
-    decimal_comma: bool = False
-    """Whether the comma in a value such as 1,234 marks decimals. Needed only where unclear."""
-
-
-class ColumnsQuery(Options):
-    encoding: Encoding = "utf-8"
-    """The encoding of a text file."""
 
 
 @dataclass
@@ -42,24 +22,28 @@ class FileColumns:
     """What a file offers as its `label`."""
 
     columns: list[str]
-    """The names of its columns in order; for an NPZ file, of its arrays."""
+    """The names of its columns in order: their positions from 0 if it has no header, and for an
+    NPZ file the names of its arrays."""
 
 
-def profile_of(path: Path, query: ProfileQuery) -> tuple[dict[str, Any], list[str]]:
-    from tauwise_service.tables.sheet import Reading
-    from tauwise_service.tables.table import read_table
+def _profile(path: Path, options: FileOptions) -> tuple[object, list[str]]:
+    from tauwise_service.tables.streaming import summarize_file
 
-    options = query.model_dump()
-    for option in ("exclude", "keep"):
-        options[option] = [options[option]] if options[option] else []
-    table = read_table(path, Reading(**options, max_cells=MAX_CELLS))
-    return table.profile(progress=False), table.notes
+    return summarize_file(path, options, UPLOAD_LIMITS, progress=False)
 
 
-def columns_of(path: Path, query: ColumnsQuery) -> tuple[FileColumns, list[str]]:
-    from tauwise_service.tables.columns import column_names
+def _columns(path: Path, options: TextOptions) -> tuple[object, list[str]]:
+    from tauwise_service.tables.formats import column_names
 
-    return FileColumns(column_names(path, query.encoding)), []
+    return FileColumns(column_names(path, options.encoding, UPLOAD_LIMITS)), []
+
+
+def _advice(path: Path, options: AdviceOptions) -> tuple[object, list[str]]:
+    from tauwise import InProcess
+    from tauwise_service.advice.advise import advise
+
+    advice = advise(path, options, InProcess(), limits=UPLOAD_LIMITS).advice
+    return advice, advice["notes"]
 
 
 @dataclass(frozen=True)
@@ -70,18 +54,30 @@ class Upload:
 
 
 UPLOADS = {
-    "profiles": Upload(ProfileQuery, profile_of),
-    "profiles/columns": Upload(ColumnsQuery, columns_of),
+    "advice": Upload(AdviceOptions, _advice),
+    "profiles": Upload(FileOptions, _profile),
+    "profiles/columns": Upload(TextOptions, _columns),
 }
 
 
 def answer_upload(name: str, path: Path, options: Options) -> tuple[bytes, list[str]]:
     """The JSON answer and the reader's notes. A fault in the file is a `Refusal`."""
-    from tauwise import DataError
+    with refused_by_option():
+        answer, notes = UPLOADS[name].process(path, options)
+    return to_json(answer), notes
+
+
+@contextmanager
+def refused_by_option() -> Iterator[None]:
+    """Raises the library's errors as refusals that name an option, or else the file."""
+    from tauwise import TauwiseError
 
     try:
-        answer, notes = UPLOADS[name].process(path, options)
-    except DataError as error:
-        field = {"y": "label", "X": "file"}.get(error.field or "X", error.field)
-        raise Refusal(error.code, field or "file", error.message) from None
-    return to_json(answer), notes
+        yield
+    except TauwiseError as error:
+        field = error.field or ""
+        option = "label" if field == "y" else field.rpartition(".")[2]
+        if option not in AdviceOptions.model_fields:
+            option = "learner" if field.startswith("learner") else "file"
+        message = re.sub(r"`(learner|objective)\.(C|positive|prevalence)`", r"`\2`", error.message)
+        raise Refusal(error.code, option, message) from None

@@ -4,13 +4,19 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LogisticRegression
-from typer.testing import CliRunner
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import tauwise
-from tauwise_service.cli.main import app
+from tests.support.tables import advice_on, command, said
+
+NAMES = {kind.__name__: kind for kind in (LogisticRegression, make_pipeline, StandardScaler)}
+
+pytestmark = pytest.mark.filterwarnings("error::FutureWarning", "error::UserWarning")
 
 
 def draw(labels, seed=0, d=40):
@@ -19,18 +25,25 @@ def draw(labels, seed=0, d=40):
     return noise + 2.2 * np.eye(len(classes), d)[of_row], np.array(labels)
 
 
-def saved(path, X, y):
-    header = ",".join(["", *(f"x{i}" for i in range(X.shape[1])), "y"])
-    rows = (",".join(map(str, [row, *X[row], y[row]])) for row in range(len(y)))
-    path.write_text("\n".join([header, *rows]))
+def saved(path, X, y, **columns):
+    pd.DataFrame(X).add_prefix("x").assign(**columns, y=y).to_csv(path)
     return path
 
 
-def run(command, file, *options):
-    return CliRunner().invoke(app, [command, str(file), "--label", "y", *options])
+def as_told(text, X, y):
+    """Whether each row is flagged, by the report's two steps."""
+    model = eval(re.search(r"Train (\w+\(.*?\))\. 2\.", text)[1], dict(NAMES)).fit(X, y)
+    threshold = float(re.search(r"exceeds the threshold (-?[\d.]*\d)", text)[1])
+    sign = -1 if "The score is -decision_function(X)" in text else 1
+    return lambda rows: sign * model.decision_function(rows) > threshold
+
+
+def balanced_error(flagged, positive):
+    return ((~flagged[positive]).mean() + flagged[~positive].mean()) / 2
 
 
 X, Y = draw(["fraud"] * 30 + ["normal"] * 370)
+X_NEW, Y_NEW = draw(["fraud", "normal"] * 2000, seed=1)
 
 
 @pytest.fixture
@@ -44,7 +57,7 @@ def three(tmp_path):
 
 
 def test_summarize_prints_the_profile_and_keeps_its_notes_apart(binary):
-    result = run("summarize", binary)
+    result = command("summarize", binary)
     assert json.loads(result.stdout)["separation"] == pytest.approx(
         tauwise.summarize(X, Y)["separation"]
     )
@@ -53,38 +66,113 @@ def test_summarize_prints_the_profile_and_keeps_its_notes_apart(binary):
 
 
 def test_following_the_report_to_the_letter_gives_the_errors_that_it_forecasts(binary):
-    text = " ".join(run("advise", binary).stdout.split())
+    text, advice = said("advise", binary), advice_on(binary)
     assert "The minority is 'fraud', with 30 rows" in text
-    assert "The score is -decision_function(X)" in text
-    call = re.search(r"Train (LogisticRegression\(.*?\))\.", text)[1]
-    threshold = float(re.search(r"exceeds the threshold (\S+)", text)[1].rstrip("."))
-    model = eval(call, {"LogisticRegression": LogisticRegression}).fit(X, Y)
+    assert "margin ratio τ" in text
+    error = balanced_error(as_told(text, X, Y)(X_NEW), Y_NEW == "fraud")
+    low, high = advice["recommended"]["threshold"]["errors"]["interval"]["balanced"]
+    assert low < error < high
 
-    X_test, y_test = draw(["fraud", "normal"] * 2000, seed=1)
-    error = ((-model.decision_function(X_test) > threshold) != (y_test == "fraud")).mean()
-    forecast = json.loads(run("advise", binary, "--json").stdout)["recommended"]["threshold"]
-    assert error == pytest.approx(forecast["errors"]["balanced"], abs=0.04)
-    assert error < (model.predict(X_test) != y_test).mean()
+    plain = balanced_error(
+        LogisticRegression().fit(X, Y).predict(X_NEW) == "fraud", Y_NEW == "fraud"
+    )
+    low, high = advice["plain"]["errors"]["interval"]["balanced"]
+    assert error < plain
+    assert low < plain < high
 
 
-@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("load", [load_breast_cancer, load_wine])
-def test_on_unscaled_columns_the_printed_estimator_converges(tmp_path, binary, load):
-    X, y = load(return_X_y=True)
-    file = saved(tmp_path / "raw.csv", X, y)
-    text = " ".join(run("advise", file).stdout.split())
-    call = re.search(r"Train (LogisticRegression\(.*?\))\.", text)[1]
-    assert eval(call, {"LogisticRegression": LogisticRegression}).fit(X, y).n_iter_ < 100
-    assert "--standardize" in text
-    for fine in (run("advise", file, "--standardize"), run("advise", binary)):
-        assert "--standardize" not in fine.stdout
+def test_the_json_is_for_the_columns_as_they_are_and_rises_toward_the_minority(binary):
+    advice = advice_on(binary, "--C", "0.5")
+    threshold = advice["recommended"]["threshold"]
+    assert (advice["preparation"]["as_they_are"], advice["model"]["negated"]) == (True, True)
+    assert (threshold["above"], threshold["value"]) == ("minority", float(threshold["printed"]))
+    scores = -LogisticRegression(C=advice["learner"]["C"]).fit(X, Y).decision_function(X_NEW)
+    error = balanced_error(scores > threshold["value"], Y_NEW == "fraud")
+    assert error == pytest.approx(threshold["errors"]["balanced"], abs=0.05)
+
+    again = tauwise.InProcess().recommend(**advice["question"])["recommended"]["threshold"]
+    assert again["value"] == pytest.approx(threshold["value"], abs=scores.std() / 100)
+
+
+@pytest.mark.parametrize("C", ["1e-7", "1e-4", "0.1", "1000"])
+def test_the_threshold_as_printed_holds_along_the_range_of_c(binary, C):
+    text = said("advise", binary, "--C", C, "--false-positive-rate", "0.05", "--confidence", "0.5")
+    flagged = as_told(text, X, Y)(X_NEW[Y_NEW == "normal"])
+    assert flagged.mean() == pytest.approx(0.05, abs=0.025)
+
+
+def test_flags_that_mark_nearly_every_failure_get_a_threshold_that_uses_them(tmp_path):
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [60, 1940])
+    flags = np.zeros((2000, 3))
+    flags[np.arange(2, 60), rng.integers(3, size=58)] = 1
+    X = np.c_[rng.normal(size=(2000, 3)) + 0.7 * y[:, None], flags]
+    text = said("advise", saved(tmp_path / "flags.csv", X, y))
+    assert balanced_error(as_told(text, X, y)(X), y == 1) < 0.05
+    assert "give the label away" in text
+
+
+@pytest.mark.parametrize("options", [[], ["--C", "1"]])
+def test_an_area_in_the_millions_beside_ratios_gets_a_fit_that_converges(tmp_path, options):
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [40, 860])
+    ratios = (rng.normal(size=(900, 10)) + 0.8 * y[:, None]) * np.geomspace(0.1, 300, 10) + 5
+    X = np.c_[ratios, np.exp(rng.normal(13, 1.2, 900)).round()]
+    text = said("advise", saved(tmp_path / "area.csv", X, y), *options)
+    flagged = as_told(text, X, y)(X)
+    assert max((~flagged[y == 1]).mean(), flagged[y == 0].mean()) < 0.25
+    assert text.startswith("The columns' scales differ") == ("StandardScaler" in text)
+
+
+def test_unequal_scales_are_standardised_unless_c_or_an_option_speaks_for_them(tmp_path):
+    file = saved(tmp_path / "raw.csv", *load_breast_cancer(return_X_y=True))
+    for options, standardized in [([], True), (["--C", "1"], False), (["--no-standardize"], False)]:
+        assert advice_on(file, *options)["preparation"]["standardized"] == standardized
+
+
+def test_with_several_rows_for_each_patient_the_errors_are_for_new_patients(tmp_path):
+    rng, patient = np.random.default_rng(0), np.repeat(np.arange(60), 8)
+    y = (patient < 10).astype(int)
+    X = (rng.normal(size=(60, 100))[patient] + rng.normal(size=(480, 100))) / 2**0.5 + 0.2 * y[
+        :, None
+    ]
+    file = saved(tmp_path / "visits.csv", X, y, patient_id=[f"P{p}" for p in patient])
+    text, advice = said("advise", file, "--C", "1"), advice_on(file, "--C", "1")
+    assert "60 groups by 'patient_id'" in text
+    flags, new = as_told(text, X, y), rng.normal(size=(3000, 100))
+    low, high = advice["recommended"]["threshold"]["errors"]["interval"]["balanced"]
+    assert 0.15 < low < ((~flags(new + 0.2)).mean() + flags(new).mean()) / 2 < high
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--precision 0.5", "a precision of at least 0.5 on 'fraud', with 90% confidence"),
+        ("--mcc", "the best Matthews correlation"),
+        ("--fbeta 2", "the best F2 score on 'fraud'"),
+        ("--recall 0.9 --positive normal --confidence 0.8", "0.9 on 'normal', with 80% confidence"),
+        ("--cost-ratio 5 --prevalence 0.01", "when 0.01 of the rows are 'fraud'"),
+    ],
+)
+def test_the_report_names_the_aim_and_shows_its_value(binary, options, words):
+    text, advice = (
+        run(binary, *options.split()) for run in (lambda *a: said("advise", *a), advice_on)
+    )
+    assert words in text
+    value = advice["recommended"]["threshold"]["errors"]["objective"]
+    assert f"balanced {advice['objective']['measure']}" in text
+    assert f") {value:.3g} With τ" in text
+
+
+def test_where_either_class_may_be_meant_the_command_asks_which(tmp_path):
+    file = saved(tmp_path / "even.csv", *draw(["complaint", "other"] * 50))
+    assert "Set --positive to" in command("advise", file, "--recall", "0.9").stderr
+    advice = advice_on(file, "--recall", "0.9", "--positive", "complaint")
+    assert advice["dataset"]["labels"][advice["objective"]["positive"]] == "complaint"
 
 
 @pytest.mark.parametrize(
     "options",
     [
         "",
-        "--json",
         "--json --learner hinge --C 0.1 --class-weight balanced --recall 0.9",
         "--json --learner square --C inf --cost-ratio 5 --prevalence 0.01",
         "--learner squared_hinge --false-positive-rate 0.05 --standardize",
@@ -93,46 +181,60 @@ def test_on_unscaled_columns_the_printed_estimator_converges(tmp_path, binary, l
     ],
 )
 def test_a_service_gives_the_same_advice_as_the_solver_in_process(binary, server_url, options):
-    local = run("advise", binary, *options.split())
+    local = command("advise", binary, *options.split())
     assert local.exit_code == 0, local.output
-    assert run("advise", binary, *options.split(), "--url", server_url).stdout == local.stdout
+    assert command("advise", binary, *options.split(), "--url", server_url).stdout == local.stdout
+
+
+def test_without_url_nothing_is_sent_anywhere(binary, monkeypatch):
+    monkeypatch.setenv("TAUWISE_URL", "nowhere")
+    assert command("advise", binary).exit_code == 0
 
 
 def test_three_labels_get_shifts_in_process_and_from_a_service(three, server_url):
-    report = run("advise", three).stdout
+    report = command("advise", three).stdout
     assert "The rarest is 'b'" in report
-    assert run("advise", three, "--url", server_url).stdout == report
-    advice = json.loads(run("advise", three, "--json").stdout)
+    assert command("advise", three, "--url", server_url).stdout == report
+    advice = advice_on(three, "--C", "1")
     assert np.argmax(advice["recommended"]["shifts"]) == 1
-    assert "3 labels" in run("advise", three, "--recall", "0.9").stderr
+    assert advice["dataset"]["counts"] == [200, 15, 50]
+    assert "3 labels" in command("advise", three, "--recall", "0.9").stderr
 
 
 def test_random_labels_are_reported_as_no_signal(tmp_path):
     shuffled = np.random.default_rng(0).permutation(Y)
-    assert "no_signal" in run("advise", saved(tmp_path / "noise.csv", X, shuffled)).stdout
+    assert "no_signal" in said("advise", saved(tmp_path / "noise.csv", X, shuffled))
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "status", "words"),
     [
-        ("--exclude x99", "No column is named 'x99'"),
-        ("--C 0", "must be from"),
-        ("--C nan", "must be from"),
-        ("--recall 90", "must be from 0 to 1"),
-        ("--recall 0.9 --f1", "Give one of"),
-        ("--learner max_margin --C 1", "no penalty"),
-        ("--class-weight balanced", "needs --C"),
-        ("--url nowhere", "must look like"),
+        ("--exclude x1 --exclude x2,x99", 1, "No column is named 'x99'"),
+        ("--C 0", 2, "--C should be at least"),
+        ("--C nan", 2, "--C should be a finite number"),
+        ("--recall 90", 2, "--recall should be at most 1"),
+        ("--recall 0.9 --f1", 2, "Give one of --recall, --f1"),
+        ("--learner max_margin --C 1", 2, "no penalty"),
+        ("--class-weight balanced", 2, "needs --C"),
+        ("--f1 --positive frud", 1, 'no class "frud"'),
+        ("--save nowhere/model.joblib", 2, "no folder"),
+        ("--url nowhere", 1, "must look like"),
     ],
 )
-def test_a_mistake_gets_a_message_and_a_failing_status(binary, options, words):
-    result = run("advise", binary, *options.split())
-    assert (result.exit_code > 0, result.stdout) == (True, "")
+def test_a_mistake_gets_a_message_and_a_failing_status(binary, options, status, words):
+    result = command("advise", binary, *options.split())
+    assert (result.exit_code, result.stdout) == (status, "")
     assert words in result.stderr
+
+
+def test_the_data_are_never_written_over(binary):
+    before = binary.read_bytes()
+    assert command("advise", binary, "--save", str(binary)).exit_code == 2
+    assert binary.read_bytes() == before
 
 
 def test_a_service_that_needs_a_key_says_where_to_put_it(binary, start_server, monkeypatch):
     url = start_server(api_keys="sesame").url
-    assert "TAUWISE_CLIENT_KEY" in run("advise", binary, "--url", url).stderr
+    assert "TAUWISE_CLIENT_KEY" in command("advise", binary, "--url", url).stderr
     monkeypatch.setenv("TAUWISE_CLIENT_KEY", "sesame")
-    assert run("advise", binary, "--url", url).exit_code == 0
+    assert command("advise", binary, "--url", url).exit_code == 0

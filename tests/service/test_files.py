@@ -1,47 +1,60 @@
 """A file as people save it gives the clean file's table, or a message that names the cause."""
 
-import zipfile
+import gzip
 
 import numpy as np
-import polars as pl
+import pandas as pd
 import pytest
 
 from tauwise import DataError
-from tauwise_service.tables.sheet import Reading
+from tauwise_service.options import FileOptions
+from tauwise_service.tables.features import features_of
+from tauwise_service.tables.leaks import leak_notes
 from tauwise_service.tables.table import read_table
+from tests.support.tables import customers, workbook, written, zipped
 
 RNG = np.random.default_rng(0)
 X = np.c_[RNG.standard_normal((24, 2)).round(2), RNG.integers(0, 5, 24)]
 Y = ["fraud" if row % 4 == 0 else "normal" for row in range(24)]
 LINES = ["a,b,count,y", *(f"{a},{b},{c:.0f},{y}" for (a, b, c), y in zip(X, Y, strict=True))]
 CLEAN = "\n".join(LINES) + "\n"
+ROWS = "\n".join(LINES[1:]) + "\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
-FRAME = pl.DataFrame({"a": X[:, 0], "b": X[:, 1], "count": X[:, 2].astype(int), "y": Y})
+FRAME = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "count": X[:, 2].astype(int), "y": Y})
+ARFF = (
+    "% A comment\n" * 200
+    + "@RELATION r\n@attribute a real\n@attribute b real\n@attribute count integer\n"
+    + "@attribute y {fraud, normal}\n@data\n"
+    + ROWS
+)
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(content, label="y", **options):
-        path = tmp_path / "it's [1]*.data"
-        with path.open("wb") as file:
-            if isinstance(content, pl.DataFrame):
-                content.write_parquet(file)
-            elif isinstance(content, dict):
-                np.savez_compressed(file, **content)
-            else:
-                file.write(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, Reading(label, **options))
+        return read_table(written(tmp_path, content), FileOptions(label=label, **options))
 
     return read
 
 
+def matrix(table):
+    return features_of(table, standardize=False)
+
+
+def uses(table):
+    return {column.name: column.use for column in table.columns}
+
+
 def assert_clean(table):
-    np.testing.assert_array_equal(table.features, X)
-    assert table.labels == Y
+    np.testing.assert_array_equal(matrix(table), X)
+    assert table.labels.tolist() == Y
 
 
-def with_first_column(name, values):
-    return "\n".join(f"{v},{line}" for v, line in zip([name, *values], LINES, strict=True))
+def with_first_column(name, values, separator=","):
+    lines = (line.replace(",", separator) for line in LINES)
+    return "\n".join(
+        f"{v}{separator}{line}" for v, line in zip([name, *values], lines, strict=True)
+    )
 
 
 def with_line(number, line):
@@ -51,40 +64,82 @@ def with_line(number, line):
 SAVED = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "lined up with spaces": " " + CLEAN.replace(",", "   ").replace("   normal", "\tnormal "),
     "decimal commas": EUROPEAN,
     "quoted decimal commas": '"' + EUROPEAN.replace(";", '","').replace("\n", '"\n"')[:-1],
     "byte-order mark": "\ufeff" + CLEAN,
     "mixed line ends": CLEAN.replace("\n", "\r\n", 5),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
     "blank rows": CLEAN.replace("\n", "\n\n  \n,,,\n", 3),
     "title": "Export, March\ntarget,y\n\n" + CLEAN,
+    "comment": "% made today\n" + CLEAN,
     "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator below the header": LINES[0] + "\n" + ROWS.replace("\n", ",\n"),
     "spaces": CLEAN.replace(",", " , "),
     "header in capitals": CLEAN.replace("a,b,count,y", "A,B,COUNT,Y"),
+    "numbers as names": CLEAN.replace("a,b,count,y", "900,902.5,905,y"),
+    "one name twice": CLEAN.replace("a,b,count,y", "a,a,a.1,y"),
+    "row names with no heading": with_first_column("", range(1, 25))[1:],
     "typographic minus": CLEAN.replace("-", "−"),
     "labels in mixed case": CLEAN.replace("fraud", " Fraud ", 2),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "workbook": workbook(FRAME),
+    "workbook with a cover": workbook(pd.DataFrame({"by": ["x"], "on": ["z"]}), FRAME, startrow=2),
+    "arff": ARFF,
+    "gzipped arff": gzip.compress(ARFF.encode()),
     "parquet": FRAME,
-    "parquet with lists": FRAME.select(pl.concat_list("a", "b"), "count", "y"),
-    "parquet with odd names": FRAME.rename({"a": 'a"; DROP TABLE t; --', "b": "#1"}),
+    "parquet with lists": pd.DataFrame({"v": list(X[:, :2]), "count": X[:, 2], "y": Y}),
+    "parquet with odd names": FRAME.rename(columns={"a": 'a"; DROP TABLE t; --', "b": "#1"}),
     "npz": {"X": X, "y": Y},
-    "npz with other names": {"embeddings": X, "y": np.array(Y, dtype=bytes)},
+    "npz with other names": {"embeddings": X.astype(">f8"), "y": np.array(Y, dtype=bytes)},
 }
 
 
 @pytest.mark.parametrize("form", SAVED)
 def test_each_way_of_saving_gives_the_same_table(read, form):
-    assert_clean(read(SAVED[form]))
+    table = read(SAVED[form])
+    assert_clean(table)
+    assert table.rows_set_aside == 0
 
 
-def test_a_parquet_files_name_is_not_a_pattern(read, tmp_path):
-    FRAME.reverse().write_parquet(tmp_path / "it's 1 more.data")
-    assert_clean(read(FRAME))
+@pytest.mark.parametrize("label", [None, "y"])
+def test_libsvm_has_its_labels_first(read, label):
+    rows = (
+        f"{1 if y == 'fraud' else -1:+} 1:{a} 2:{b} 3:{c}"
+        for (a, b, c), y in zip(X, Y, strict=True)
+    )
+    table = read("\n".join(rows), label, exclude="1")
+    np.testing.assert_array_equal(matrix(table) @ np.eye(2), X[:, [0, 2]])
+    assert table.labels.tolist() == [1 if y == "fraud" else -1 for y in Y]
 
 
-def test_a_long_file_is_joined_from_its_chunks(read, monkeypatch):
-    monkeypatch.setattr("tauwise_service.tables.delimited._CHUNK_ROWS", 5)
-    assert_clean(read(CLEAN))
-    with pytest.raises(DataError, match="Line 22, column 'b'"):
-        read(with_line(22, "1,oops,1,normal"))
+@pytest.mark.parametrize("label", ["3", "4", "-1", "last", "fraud", None])
+def test_a_file_with_no_header_loses_no_row(read, label):
+    table = read(ROWS, label)
+    assert_clean(table)
+    assert "no header" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        (ROWS.replace(",", " "), 24),
+        (ROWS.replace(",", ";").replace(".", ","), 24),
+        ("Made in March\n\n" + ROWS, 24),
+        (",,2,normal\n" + ROWS, 25),
+        (workbook(FRAME, header=False), 24),
+        ("red,x,o,win\nblue,o,o,lose\n" * 12, 24),
+        ("0,1,2,3\n" + ROWS.replace("fraud", "1").replace("normal", "0"), 24),
+    ],
+    ids=range(7),
+)
+def test_the_first_row_is_data_only_if_it_looks_like_the_rest(read, content, rows):
+    assert len(read(content, "3").labels) == rows
+
+
+def test_a_header_that_is_also_a_label_is_still_a_header(read):
+    assert len(read(CLEAN.replace("fraud", "y").replace("normal", "n")).labels) == 24
 
 
 def test_options_settle_what_a_file_leaves_unclear(read):
@@ -92,22 +147,93 @@ def test_options_settle_what_a_file_leaves_unclear(read):
     unclear = "a;y\n1,250;p\n2,500;q\n"
     with pytest.raises(DataError, match=r"Line 2, column 'a'.*decimals or thousands"):
         read(unclear)
-    assert read(unclear, decimal_comma=True).features.tolist() == [[1.25], [2.5]]
+    assert matrix(read(unclear, decimal_comma=True)).tolist() == [[1.25], [2.5]]
+
+
+AMOUNTS = (RNG.standard_normal(24) * 40_000).round(1)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        "{:,}".format,
+        "${:,}".format,
+        "{} kg".format,
+        "{}%".format,
+        lambda v: f"{v:,}".replace(",", "\u00a0"),
+        lambda v: f"{v:,}".translate(str.maketrans(",.", ".,")),
+        lambda v: f"({-v})" if v < 0 else str(v),
+        lambda v: f"{-v}-" if v < 0 else str(v),
+    ],
+    ids=range(8),
+)
+def test_numbers_are_read_as_accountants_write_them(read, spell):
+    table = read(with_first_column("amount", map(spell, AMOUNTS), ";"))
+    np.testing.assert_array_equal(matrix(table), np.c_[AMOUNTS, X])
+
+
+@pytest.mark.parametrize("gap", ["", " ", "?", " ?", "NA", "n/a", "-", "#DIV/0!", "unknown"])
+def test_a_gap_is_filled_with_the_median(read, gap):
+    table = read(with_first_column("amount", [gap, gap, *AMOUNTS[2:]]))
+    np.testing.assert_array_equal(
+        matrix(table)[:, 0], [*[np.median(AMOUNTS[2:])] * 2, *AMOUNTS[2:]]
+    )
+
+
+@pytest.mark.parametrize("words", [("yes", "no"), ("TRUE", "false"), (" Y", "n "), ("t", "f")])
+def test_yes_and_no_are_1_and_0(read, words):
+    assert matrix(read(with_first_column("ok", words * 12)))[:, 0].tolist() == [1, 0] * 12
+
+
+def test_every_kind_of_column_becomes_features(read):
+    table = read(customers(300).to_csv(index=False), "left")
+    assert uses(table) == {
+        "customerID": "left_out",
+        "bill": "number",
+        "renews": "number",
+        "plan": "category",
+        "children": "category",
+        "joined": "date",
+        "remark": "text",
+        "left": "label",
+    }
+
+
+def test_spellings_of_a_category_are_one_but_genotypes_are_not(read):
+    towns = ["Oslo", "oslo", " Oslo ", "Bergen"] * 6
+    assert matrix(read(with_first_column("town", towns))).shape == (24, 5)
+    assert matrix(read(with_first_column("gene", ["AA", "Aa", "aa"] * 8))).shape == (24, 6)
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%d %b %Y", "%Y/%m/%d"])
+def test_dates_give_the_same_features_however_written(read, form):
+    days = pd.date_range("2024-01-02", periods=24, freq="17D")
+    iso = matrix(read(with_first_column("day", days.strftime("%Y-%m-%d"))))
+    assert iso[1, :3].tolist() == [2024, 19, 4]
+    np.testing.assert_array_equal(matrix(read(with_first_column("day", days.strftime(form)))), iso)
+    np.testing.assert_array_equal(matrix(read(FRAME.assign(day=days)))[:, 3:], iso[:, :4])
+
+
+def test_dates_that_can_be_read_two_ways_are_not_guessed(read):
+    table = read(with_first_column("day", [f"01/{1 + row % 12:02}/2024" for row in range(24)]))
+    assert_clean(table)
+    assert "day may come first or second" in table.notes[0]
 
 
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        ("", range(24)),
+        ("Unnamed: 0", range(24)),
         ("n", RNG.permutation(24) + 1),
         ("when", np.arange(24) ** 2),
-        ("patient_id", np.arange(24) // 2 * 37),
+        ("order_id", np.arange(24) // 2 * 37),
         ("record_number", RNG.permutation(24) * 37 + 1000),
         ("orderId", [f"A-{row}" for row in range(24)]),
+        ("ticket", [f"{'PC' * (row % 3 == 0)}{7919 * row}" for row in range(24)]),
     ],
 )
 def test_an_id_is_left_out_with_a_note(read, name, values):
-    table = read(with_first_column(name, values))
+    table = read(with_first_column(name.removeprefix("Unnamed: 0"), values))
     assert_clean(table)
     assert f"{name!r} looks like a row number or an id" in table.notes[0]
 
@@ -120,33 +246,121 @@ def test_an_id_is_left_out_with_a_note(read, name, values):
         ("paid", RNG.permutation(24) * 7),
         ("ok", ["TRUE"] * 24),
         ("floor_number", np.arange(24) % 15),
+        ("customer", ["new", "returning"] * 12),
     ],
 )
 def test_a_feature_that_only_resembles_an_id_stays(read, name, values):
     table = read(with_first_column(name, values))
-    assert (table.columns[0], table.notes) == (name, [])
+    assert (table.features[0].name, table.notes) == (name, [])
 
 
-def test_columns_are_kept_and_excluded_by_name(read):
-    numbered = with_first_column('"n, from 0"', range(24))
-    table = read(numbered, keep=["n, from 0"], exclude=["a,COUNT"])
-    assert table.columns == ["n, from 0", "b"]
-    assert read(numbered, exclude=['"n, from 0",b']).columns == ["a", "count"]
-    assert read({"X": X, "y": Y}, exclude=["1"]).columns == ["0", "2"]
-    assert_clean(read(FRAME.with_columns(city=pl.lit("Oslo")), exclude=["city"]))
-
-
-def test_standardizing_gives_unit_variance_and_spares_a_constant_column(read):
-    table = read(with_first_column("constant", [0.1] * 24), standardize=True)
-    np.testing.assert_allclose(table.features.std(axis=0), [0, 1, 1, 1])
+PATIENTS = np.arange(24) % 8
 
 
 @pytest.mark.parametrize(
-    ("cells", "labels"), [(["1", "1.0", "0"], [1, 1, 0]), (["TRUE", "false"], [True, False])]
+    ("name", "values", "options"),
+    [
+        ("patient_id", [f"P{p}" for p in PATIENTS], {}),
+        ("Subject", PATIENTS * 3, {}),
+        ("name", [f"rec_S{p}_{row // 8}" for row, p in enumerate(PATIENTS)], {}),
+        ("ward", PATIENTS, {"groups": "WARD"}),
+    ],
+)
+def test_a_column_that_names_a_patient_and_repeats_gives_the_groups(read, name, values, options):
+    table = read(with_first_column(name, values), **options)
+    assert_clean(table)
+    assert (table.groups.column, table.groups.of_row.tolist()) == (name, PATIENTS.tolist())
+    assert "used as the groups" in table.notes[0]
+
+
+def test_groups_come_from_an_array_too_and_can_be_declined(read):
+    assert read({"X": X, "y": Y, "groups": PATIENTS}).groups.count == 8
+    assert read({"X": X, "y": Y, "site": PATIENTS}, groups="site").groups.count == 8
+    for option in ("exclude", "keep"):
+        assert read(with_first_column("patient", PATIENTS), **{option: "patient"}).groups is None
+
+
+def test_columns_are_kept_and_excluded_by_name(read):
+    def names(*arguments, **options):
+        return [column.name for column in read(*arguments, **options).features]
+
+    numbered = with_first_column('"n, from 0"', range(24))
+    assert names(numbered, keep="n, from 0", exclude="a,COUNT") == ["n, from 0", "b"]
+    assert names(numbered, exclude='"n, from 0",b') == ["a", "count"]
+    assert names({"X": X, "y": Y}, exclude="1") == ["0", "2"]
+    assert_clean(read(FRAME.assign(city="Oslo"), exclude="city"))
+
+
+def test_standardizing_gives_unit_variance_and_spares_a_constant_column(read):
+    features = features_of(read(with_first_column("constant", [0.1] * 24)), standardize=True)
+    np.testing.assert_allclose(features.std(axis=0), [0, 1, 1, 1], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["1", "1.0", "0"], [1, 1, 0]),
+        (["TRUE", "false"], [True, False]),
+        (["None", "-"], ["None", "-"]),
+        (["1", str(2**64)], ["1", str(2**64)]),
+    ],
 )
 def test_labels_that_are_numbers_or_truth_values_become_those(read, cells, labels):
     found = read("a,y\n" + "".join(f"0.5,{cell}\n" for cell in cells)).labels
-    assert repr(found) == repr(labels)
+    assert repr(found.tolist()) == repr(labels)
+
+
+@pytest.mark.parametrize(
+    ("extra", "count", "words"),
+    [
+        ("1,2,1,\n1,2,1,NA\n1,2,1,?\n", 3, "no label: 3 rows (line 26 is the first)"),
+        ("Total,12,40,\nSource: the ledger\n", 2, "no label: 2 rows"),
+        ("1,2,1,fruad\n" * 2, 2, "'fruad', on 2 rows, looks like a misspelling of 'fraud'"),
+        (LINES[0], 1, "only one is set aside: 'y'"),
+    ],
+)
+def test_rows_with_no_class_are_set_aside_and_counted(read, extra, count, words):
+    table = read(CLEAN + ROWS + extra if "fruad" in extra else CLEAN + extra)
+    assert table.rows_set_aside == count
+    assert words in table.notes[0]
+    np.testing.assert_array_equal(matrix(table)[:24], X)
+
+
+def test_a_rare_class_with_a_similar_name_is_a_class(read):
+    labels = ["grade 1"] * 11 + ["grade 2"] * 11 + ["grade 3"] * 2
+    table = read(FRAME.assign(y=labels))
+    assert (table.labels.tolist(), table.notes) == (labels, [])
+
+
+def test_columns_that_give_the_label_away_are_named(read):
+    rng = np.random.default_rng(0)
+    y = np.arange(1000) < 60
+    frame = pd.DataFrame(rng.normal(size=(1000, 3)) + 1.5 * y[:, None], columns=[*"abc"]).assign(
+        y=y
+    )
+    assert leak_notes(read(frame)) == []
+    cause = np.where(np.arange(1000) < 58, np.arange(1000) % 3, -1)
+    flags = frame.assign(**{f"flag{k}": cause == k for k in range(3)})
+    assert "'flag0', 'flag1', 'flag2' give the label away" in leak_notes(read(flags))[0]
+    for leak in (
+        np.where(y, rng.random(1000), np.nan),
+        np.where(y, "closed", "open"),
+        y + frame.a / 99,
+    ):
+        assert "'after' gives the label away" in leak_notes(read(frame.assign(after=leak)))[0]
+    three = frame.assign(y=np.arange(1000) % 3, code=np.arange(1000) % 6)
+    assert "read off 'code'" in leak_notes(read(three))[0]
+
+
+def test_every_fault_is_reported_at_once(read):
+    faulty = "\n".join([*LINES[:4], "inf,12 kg,1,normal", *LINES[5:], "1,2,oops,fraud"])
+    with pytest.raises(DataError) as refusal:
+        read(faulty)
+    assert refusal.value.message.splitlines()[:3] == [
+        "Line 5, column 'a', is infinite.",
+        "Line 5, column 'b', holds '12 kg' among numbers.",
+        "Line 26, column 'count', holds 'oops' among numbers.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -154,45 +368,40 @@ def test_labels_that_are_numbers_or_truth_values_become_those(read, cells, label
     [
         ("", {}, "empty"),
         (LINES[0], {}, "no rows"),
-        (FRAME.clear(), {}, "no rows"),
+        (LINES[0] + "\n", {}, "no rows"),
+        (FRAME[:0], {}, "no rows"),
+        (CLEAN, {"label": None}, "Give the column of labels"),
         (CLEAN, {"label": "cuont"}, "Did you mean 'count'"),
         (EUROPEAN, {"label": "target"}, "The file has 'a', 'b', 'count', 'y'"),
-        (CLEAN, {"exclude": ["z"]}, "No column is named 'z'"),
-        (CLEAN, {"exclude": ["a,b,count"]}, "No column is left"),
+        (ROWS, {"label": "y"}, "no header, so its columns go by position, from 0 to 3"),
+        (ROWS, {"label": "1"}, "does not hold classes.*no header"),
+        (CLEAN, {"exclude": "z"}, "No column is named 'z'"),
+        (CLEAN, {"groups": "y"}, "cannot be the `label`"),
+        (CLEAN, {"exclude": "a,b,count"}, "No column is left"),
         (CLEAN.replace("a,b", "y,b"), {}, "2 columns are named 'y'"),
-        (with_line(5, "1,,1,normal"), {}, "Line 5, column 'b', has no value"),
-        (with_line(5, "1,inf,1,normal"), {}, "Line 5, column 'b', is infinite"),
-        (with_line(5, "1,12 kg,1,normal"), {}, "Line 5, column 'b', holds '12 kg'"),
         (with_line(5, "1,2,1,5,normal"), {}, "Line 5 has 5 cells where the header has 4"),
-        (with_line(5, "1,2,1,NA"), {}, "Line 5 has no label"),
-        (with_line(5, "1,2,1,?"), {}, "Line 5 has no label"),
+        (CLEAN + ROWS * 6 + "1,2,1,5,normal\n1,2,normal", {}, "Line 170 has 5 .*\nLine 171 has 3"),
+        (with_line(5, '1,2,1,"normal'), {}, "quote"),
         (CLEAN.encode("utf-16"), {}, "give its `encoding`, such as cp1252 or utf-16"),
         (with_line(5, '1,2,"1,234",normal'), {}, "decimals or thousands"),
         (EUROPEAN + "1;2;1.234;normal", {}, "Line 26, column 'count', holds '1.234'"),
         (CLEAN.replace("fraud", "café").encode("cp1252"), {}, "save it as UTF-8"),
         (CLEAN, {"encoding": "zlib"}, "not a text encoding"),
+        (gzip.compress(CLEAN.encode())[:-20], {}, "gzip file is damaged"),
+        (ARFF + "1,2,3,other", {}, "ARFF file cannot be read"),
+        ("1 1:2 2:3\n0 2:1 1:3\n", {}, "LIBSVM file cannot be read"),
         (b"PAR1 and no more", {}, "Parquet file is damaged"),
         (b"PK\x03\x04 and no more", {}, "NPZ file is damaged"),
-        (FRAME.with_columns(city=pl.lit("Oslo")), {}, "column 'city', holds 'Oslo'"),
-        (FRAME.with_columns(pl.col("count").shift()), {}, "Row 0 .* 'count', has no value"),
-        (FRAME.with_columns(pl.col("y").shift()), {}, "Row 0 .* has no label"),
-        (pl.DataFrame({"v": [[1, 2], [3], None], "y": Y[:3]}), {}, r"Row 1 .* 'v\[1\]'"),
+        (zipped({"xl/workbook.xml": ""}), {}, "workbook is damaged"),
+        (zipped({"data.csv": CLEAN}), {}, "Unpack it"),
+        (workbook(FRAME.assign(a=["3 m", *X[1:, 0]])), {}, "Row 2, column 'a', holds '3 m'"),
+        (pd.DataFrame({"v": [[1, 2], [3], None], "y": [0, 1, 1]}), {}, "Row 1 .* 'v', has 1 value"),
         ({"X": X, "y": np.array(Y, dtype=object)}, {}, "Python objects are not loaded"),
         ({"X": X, "y": Y[1:]}, {}, "one label per row"),
         ({"A": X, "B": X, "y": Y}, {}, "a matrix named X"),
-        (CLEAN, {"max_cells": 50}, "more than 50 values"),
-        (FRAME, {"max_cells": 50}, "more than 50 values"),
-        ({"X": X, "y": Y}, {"max_cells": 50}, "more than 50 values"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_a_file_that_cannot_be_trusted_is_refused_with_the_cause(read, content, options, words):
     with pytest.raises(DataError, match=words):
         read(content, **options)
-
-
-def test_a_workbook_is_told_to_become_csv(tmp_path):
-    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as book:
-        book.writestr("xl/workbook.xml", "")
-    with pytest.raises(DataError, match="Save the table as CSV"):
-        read_table(tmp_path / "book.xlsx", Reading("y"))

@@ -9,16 +9,12 @@ from fastapi import APIRouter, Request, Response
 from tauwise_api.dependencies import Running
 from tauwise_api.openapi import PROBLEMS, described, described_query
 from tauwise_api.uploads import FILE_BODY, received
+from tauwise_service.advice.answer import Advice, MulticlassAdvice
+from tauwise_service.options import AdviceOptions, FileOptions, TextOptions
 from tauwise_service.representations import JSON
 from tauwise_service.resources import Resources
-from tauwise_service.uploads import (
-    MAX_CELLS,
-    UPLOADS,
-    ColumnsQuery,
-    FileColumns,
-    ProfileQuery,
-    answer_upload,
-)
+from tauwise_service.tables.limits import UPLOAD_LIMITS
+from tauwise_service.uploads import UPLOADS, FileColumns, answer_upload
 from tauwise_solver.requests.multiclass import MulticlassProfileInput
 from tauwise_solver.requests.profile import ProfileInput
 
@@ -28,22 +24,48 @@ MAX_NOTES, MAX_NOTE_LENGTH = 5, 130
 router = APIRouter(prefix="/v1", tags=["Files"], responses=PROBLEMS)
 
 
+def _described(route: str, answer: str) -> str:
+    address = f"http://127.0.0.1:8000/v1/{route}"
+    how = f"""
+        The body is the file itself: `curl --data-binary @data.csv '{address}?label=y'`.
+        It may also be a form with one file, whose other fields can stand in for the query's
+        parameters: `curl -F file=@data.csv -F label=y {address}`. The file is delimited text,
+        ARFF or LIBSVM, any of them gzipped, or a workbook, Parquet or NPZ.
+
+        Categories, dates, free text and gaps become features. A column that looks like a row
+        number or an id is left out, and the `Tauwise-Notes` header, a JSON list of sentences, says
+        so. The file may be as large as TAUWISE_MAX_UPLOAD_MIB, and hold {UPLOAD_LIMITS.values:,}
+        values in {UPLOAD_LIMITS.rows:,} rows and {UPLOAD_LIMITS.columns:,} columns, and
+        {UPLOAD_LIMITS.unpacked_mib} MiB once unpacked. It is deleted once read.
+    """
+    return f"{answer}\n\n{cleandoc(how)}"
+
+
+@router.post(
+    "/advice",
+    summary="Advise on a file",
+    description=_described(
+        "advice",
+        "What `tauwise advise --json` prints: the linear model to train, and the threshold and "
+        "errors from really fitting it. Give at most one aim; the default is the balanced error.",
+    ),
+    dependencies=[described_query(AdviceOptions)],
+    response_model=described(Advice | MulticlassAdvice),
+    openapi_extra=FILE_BODY,
+)
+async def advice(request: Request, resources: Running) -> Response:
+    return await _answered(request, resources, "advice")
+
+
 @router.post(
     "/profiles",
     summary="Summarise a file into a profile",
-    description=cleandoc(f"""
-        The body is the file itself, in CSV, TSV, Parquet or NPZ:
-        `curl --data-binary @data.csv 'http://127.0.0.1:8000/v1/profiles?label=y'`.
-        It may also be a form with one file, whose other fields can stand in for the query's
-        parameters: `curl -F file=@data.csv -F label=y http://127.0.0.1:8000/v1/profiles`.
-        Send the answer as the `dataset` of another route. With 3 to 20 labels it is a
-        profile for `/v1/multiclass`.
-
-        A column that looks like a row number or an id is left out, and the `Tauwise-Notes`
-        header, a JSON list of sentences, says so. The file may be as large as
-        TAUWISE_MAX_UPLOAD_MIB and hold {MAX_CELLS:,} values. It is deleted once read.
-    """),
-    dependencies=[described_query(ProfileQuery)],
+    description=_described(
+        "profiles",
+        "Send the answer as the `dataset` of another route. With three labels or more it is a "
+        "profile for `/v1/multiclass`.",
+    ),
+    dependencies=[described_query(FileOptions)],
     response_model=described(ProfileInput | MulticlassProfileInput),
     openapi_extra=FILE_BODY,
 )
@@ -54,13 +76,13 @@ async def profile(request: Request, resources: Running) -> Response:
 @router.post(
     "/profiles/columns",
     summary="List a file's columns",
-    dependencies=[described_query(ColumnsQuery)],
+    dependencies=[described_query(TextOptions)],
     response_model=described(FileColumns),
     openapi_extra=FILE_BODY,
 )
 async def columns(request: Request, resources: Running) -> Response:
     """For letting a person pick the `label`. The body is the file, as for `/v1/profiles`.
-    Only its header is read, and it is then deleted.
+    It is deleted once its header is found.
     """
     return await _answered(request, resources, "profiles/columns")
 

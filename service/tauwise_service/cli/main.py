@@ -2,7 +2,7 @@
 
 import typer
 
-from tauwise_service.cli import files, run
+from tauwise_service.cli import run
 
 app = typer.Typer(
     help="A linear classifier's class errors, threshold and margin ratio, from statistics alone.",
@@ -13,9 +13,22 @@ app = typer.Typer(
 )
 app.command()(run.serve)
 app.command()(run.worker)
-app.command()(files.summarize)
-app.command()(files.advise)
 app.command("compile")(run.compile_kernels)
+
+
+def _add_file_command(name: str, summary: str) -> None:
+    """Its options come from a pydantic model, which takes longer to load than `--help` should."""
+    passed_on = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+    @app.command(name, help=summary, context_settings=passed_on, add_help_option=False)
+    def command(context: typer.Context) -> None:
+        from tauwise_service.cli import files
+
+        files.app([name, *context.args], prog_name=context.find_root().info_name)
+
+
+_add_file_command("summarize", "Print a file's profile as JSON.")
+_add_file_command("advise", "Fit the best linear model to a file, and give its threshold.")
 
 
 def main() -> None:

@@ -1,154 +1,178 @@
-"""CSV and TSV.
+"""Text with a line for each row, its cells split by commas, semicolons, tabs, bars or spaces.
 
-The label's name marks the header, and so the separator, with no guessing. DuckDB's sniffer is not
-used because it takes ten times as long on a table of 500 columns as reading the table does.
+pandas parses the cells. It pads a short row in silence and counts no lines, so the lines are gone
+through again where a row may be uneven or a message has to name one.
 """
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any, TextIO
 
-import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from tauwise import DataError
-from tauwise_service.tables.sheet import Reading, Sheet, folded, unreadable
+from tauwise_service.options import FileOptions
+from tauwise_service.tables.header import FIRST_ROWS, Header, header_of, names_label
+from tauwise_service.tables.limits import Limits
+from tauwise_service.tables.sheet import Sheet, all_at_once, unreadable
 
-_SEPARATORS = ",;\t|"
-_LINES_TO_HEADER = 30
-# Few enough rows for their strings to stay in cache and be freed before a full garbage collection.
-_CHUNK_ROWS = 256
-_CHUNK_CELLS = 2**21
-_WORDS = {"": np.nan, "true": 1.0, "false": 0.0}
-_COMMA_NUMBER = re.compile(r"\s*[-+−]?\d*,\d+([eE][-+]?\d+)?\s*")
-_MAYBE_THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
+Opener = Callable[[], TextIO]
 
-
-def read_delimited(path: Path, reading: Reading) -> Sheet:
-    """Read the table under the header line, skipping whatever is above it and any blank row."""
-    try:
-        encoding = "utf-8-sig" if reading.encoding.lower() == "utf-8" else reading.encoding
-        with path.open(encoding=encoding, newline="") as file:
-            sheet = _read(file, reading, reading.decimal_comma)
-            if not reading.decimal_comma and _has_decimal_commas(sheet):
-                sheet = _read(file, reading, decimal_comma=True)
-            return sheet
-    except UnicodeError:
-        raise unreadable(
-            f"The file is not Parquet, NPZ or {reading.encoding} text. Unpack it if it is "
-            "compressed, save it as UTF-8, or give its `encoding`, such as cp1252 or utf-16."
-        ) from None
-    except LookupError:
-        message = f"{reading.encoding!r} is not a text encoding. Try utf-8, cp1252 or utf-16."
-        raise DataError("unknown_encoding", "encoding", message) from None
-    except csv.Error as error:
-        raise unreadable(f"The file is not valid CSV: {error}. Look for a stray quote.") from None
+_SPACES = " "
+# A file that splits as evenly by two of them is split by the earlier: 1,5;2,5 has two cells.
+_SEPARATORS = "\t;|,"
+# Numbers lined up with spaces, and a tab somewhere among them.
+_ALIGNED = re.compile(r"\d {2,}[-.\d]")
+# pandas would add "None", which can be a class.
+_NO_VALUE = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
+_LONGEST_LINE = 2**24
+_FEW_ROWS, _MANY_CHARACTERS = 8, 2**21
 
 
-def _read(file: TextIO, reading: Reading, decimal_comma: bool) -> Sheet:
-    file.seek(0)
-    first_lines = list(islice(file, _LINES_TO_HEADER))
-    if len(first_lines) == 1 and not first_lines[0].endswith(("\n", "\r")):
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    header: Header
+    first_rows: list[list[str]]
+    lines_above: int
+    """The number of lines before the first row of data."""
+
+
+def first_lines(open_text: Opener) -> list[str]:
+    """Enough to find the header by; fewer where they are very long."""
+    lines: list[str] = []
+    characters = 0
+    with open_text() as file:
+        while line := file.readline(_LONGEST_LINE):
+            if len(line) == _LONGEST_LINE:
+                raise unreadable(f"A line is longer than the limit, {_LONGEST_LINE:,} characters.")
+            lines.append(line)
+            characters += len(line)
+            if len(lines) >= (_FEW_ROWS if characters > _MANY_CHARACTERS else FIRST_ROWS):
+                break
+    return lines
+
+
+def layout_of(lines: list[str], label: str | None, limits: Limits) -> Layout:
+    if not any(map(str.strip, lines)):
+        raise unreadable("The file is empty.")
+    limits.require_shape(1, max(line.count(mark) for line in lines for mark in _SEPARATORS))
+    if len(lines) == 1 and not lines[0].endswith(("\n", "\r")):
         raise unreadable(
             "The file has no line breaks, and so no rows. `curl -d` removes them: "
             "upload with `curl --data-binary @FILE`."
         )
-    above, separator = _locate_header(first_lines, reading.label)
-    file.seek(0)
-    reader = csv.reader(islice(file, above, None), delimiter=separator, skipinitialspace=True)
-    names = [name.strip() for name in next(reader)]
-    label, features = reading.choose(names)
-
-    lines: list[int] = []
-
-    def rows() -> Iterator[list[str]]:
-        for cells in reader:
-            if not any(map(str.strip, cells)):
-                continue
-            lines.append(above + reader.line_num)
-            yield cells if len(cells) == len(names) else _fitted(cells, names, lines[-1])
-
-    labels: list[str] = []
-    blocks = [np.empty((0, len(features)))]
-    text: dict[int, tuple[int, str]] = {}
-    remaining = rows()
-    while chunk := list(islice(remaining, min(_CHUNK_ROWS, 1 + _CHUNK_CELLS // len(names)))):
-        reading.require_room(len(lines) * len(names))
-        columns = list(zip(*chunk, strict=True))
-        block = np.full((len(features), len(chunk)), np.nan)
-        for place, feature in enumerate(features):
-            if place not in text:
-                row = _parse(columns[feature], decimal_comma, block[place])
-                if row is not None:
-                    text[place] = (len(labels) + row, columns[feature][row])
-        labels += columns[label]
-        blocks.append(block.T)
-    chosen = [names[feature] for feature in features]
-    return Sheet(chosen, np.concatenate(blocks), np.array(labels, dtype=object), text, lines)
+    separator, records = _split(lines, label)
+    rows = [cells for _, cells in records]
+    limits.require_shape(1, max(map(len, rows)))
+    header = header_of(rows, label)
+    above = records[header.first_row - 1][0] if header.first_row else 0
+    return Layout(separator, header, rows, above)
 
 
-def _locate_header(lines: list[str], label: str) -> tuple[int, str]:
-    """The number of lines above the header, and the separator: those that name the label among
-    the most cells. With no such line, the widest whose separator the last lines share stands in,
-    so that its names can be offered."""
-    wanted = folded(label)
-
-    def merit(candidate: tuple[int, str]) -> tuple[bool, bool, int]:
-        line, separator = lines[candidate[0]], candidate[1]
-        if separator not in line:
-            return False, False, 0
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        if wanted in folded(line) and wanted in map(folded, cells):
-            return True, True, len(cells)
-        return False, all(separator in row for row in lines[-3:] if row.strip()), len(cells)
-
-    candidates = [(above, mark) for above in range(len(lines)) for mark in _SEPARATORS]
-    best = max(candidates, key=merit, default=None)
+def _split(lines: list[str], label: str | None) -> tuple[str, list[tuple[int, list[str]]]]:
+    """The separator that names the label and gives most rows one width, and the rows by it."""
+    best: tuple[bool, int] | None = None
+    for separator in _SEPARATORS + _SPACES:
+        if not any(separator in line for line in lines):
+            continue
+        if separator == "\t" and sum(1 for line in lines if _ALIGNED.search(line)) > len(lines) / 2:
+            continue
+        if separator == _SPACES and best and (best[0] or best[1] > len(lines) / 2):
+            break  # text has spaces too
+        stripped = (
+            (line, [c.strip() for c in cells]) for line, cells in _records(lines, separator)
+        )
+        records = [(line, cells) for line, cells in stripped if any(cells)]
+        widths = Counter(len(cells) for _, cells in records if len(cells) > 1)
+        if widths:
+            merit = names_label([cells for _, cells in records], label), max(widths.values())
+            if best is None or merit > best:
+                best, chosen = merit, (separator, records)
     if best is None:
-        raise unreadable("The file is empty.")
-    if merit(best)[2] < 2:
-        raise unreadable("The file has no line with columns split by a comma, ';', '|' or tab.")
-    return best
-
-
-def _fitted(cells: list[str], names: list[str], line: int) -> list[str]:
-    """The row at the header's width, if the two differ only by empty cells at the end."""
-    if any(map(str.strip, cells[len(names) :] + names[len(cells) :])):
         raise unreadable(
-            f"Line {line} has {len(cells)} cells where the header has {len(names)}. "
-            "Remove the line if it is not data, and quote any value that holds the separator."
+            "The file has no line with values split by a comma, ';', '|', a tab or spaces."
         )
-    return (cells + [""] * len(names))[: len(names)]
+    return chosen
 
 
-def _parse(cells: Sequence[str], decimal_comma: bool, out: NDArray[Any]) -> int | None:
-    """Write the cells' numbers to `out`, stopping with the row of the first that is not one."""
-    if decimal_comma:
-        # Beside decimal commas a point may group thousands, so it is made to fail.
-        cells = [cell.replace(".", "?").replace(",", ".") for cell in cells]
-    with suppress(ValueError):
-        out[:] = np.fromiter(map(float, cells), float, len(cells))
+def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that pandas counts, each with the number of its last line."""
+    if separator == _SPACES:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))  # a cell may be a document
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if len(cells) > 1 or (cells and cells[0].strip()):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        message = f"Line {reader.line_num} is not valid CSV: {error}. Look for a stray quote."
+        raise unreadable(message) from None
+
+
+def read_delimited(open_text: Opener, layout: Layout, options: FileOptions) -> Sheet:
+    header, width = layout.header, len(layout.header.names)
+    label = header.place_of_label(options.label, layout.first_rows)
+
+    def records() -> Iterator[tuple[int, list[str]]]:
+        with open_text() as file:
+            for line, cells in _records(islice(file, layout.lines_above, None), layout.separator):
+                yield layout.lines_above + line, cells
+
+    def parse(**columns: Any) -> Any:
+        with open_text() as file:
+            for _ in range(layout.lines_above):
+                file.readline()
+            return pd.read_csv(
+                file,
+                sep=r"\s+" if layout.separator == _SPACES else layout.separator,
+                names=range(width),
+                skipinitialspace=True,
+                na_values=_NO_VALUE,
+                keep_default_na=False,
+                decimal="," if options.decimal_comma else ".",
+                dtype={label: str},
+                low_memory=False,
+                **columns,
+            )
+
+    cells = None
+    if all(len(row) <= width for row in layout.first_rows[header.first_row :]):
+        cells = _unless_malformed(parse)
+    if cells is None or cells[width - 1].isna().any():
+        _require_even_rows(records(), header)
+    if cells is None:
+        cells = _unless_malformed(lambda: parse(usecols=range(width), index_col=False))
+    if cells is None:
+        raise unreadable("The file is not valid CSV. Look for a quote that is never closed.")
+
+    def place(row: int) -> str:
+        return f"Line {next(islice(records(), row, None), ['?'])[0]}"
+
+    return Sheet(cells, header.names, label, place, by_position=header.by_position)
+
+
+def _unless_malformed(parse: Callable[[], Any]) -> Any:
+    try:
+        return parse()
+    except pd.errors.ParserError:
         return None
-    for row, cell in enumerate(map(folded, cells)):
-        try:
-            out[row] = _WORDS[cell] if cell in _WORDS else float(cell.replace("−", "-"))
-        except ValueError:
-            return row
-    return None
 
 
-def _has_decimal_commas(sheet: Sheet) -> bool:
-    found = {at: cell for at, cell in sheet.text.items() if _COMMA_NUMBER.fullmatch(cell[1])}
-    if found and all(_MAYBE_THOUSANDS.fullmatch(text) for _, text in found.values()):
-        column, (row, text) = next(iter(found.items()))
-        message = (
-            f"{sheet.place(row)}, column {sheet.names[column]!r}, holds {text!r}, where the comma "
-            "may mark decimals or thousands. Set `decimal_comma` if it marks decimals; otherwise "
-            "save the file without thousands separators."
-        )
-        raise DataError("ambiguous_number", "file", message)
-    return bool(found)
+def _require_even_rows(records: Iterable[tuple[int, list[str]]], header: Header) -> None:
+    """A row may have empty cells to spare. A line of one cell, such as a footnote, has no label."""
+    width = len(header.names)
+    usual = "the first has" if header.by_position else "the header has"
+    faults = [
+        f"Line {line} has {len(cells)} cells where {usual} {width}."
+        for line, cells in records
+        if len(cells) != width
+        and any(map(str.strip, cells[width:] if len(cells) > width else cells[1:]))
+    ]
+    if faults:
+        remedy = "Remove any line that is not data, and quote any value that holds the separator."
+        raise all_at_once("unreadable_file", faults, remedy, "lines")

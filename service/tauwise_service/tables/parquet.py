@@ -1,82 +1,119 @@
-"""Parquet, through DuckDB. A column of equally long lists is a block of features."""
+"""A Parquet file, or a folder of them. One too large to hold is sampled, and read in batches."""
 
-import glob
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 
-from tauwise_service.tables.sheet import Reading, Sheet, unreadable
+from tauwise import DataError
+from tauwise_service.tables.labels import spelt
+from tauwise_service.tables.limits import NO_LIMITS, Limits
+from tauwise_service.tables.names import find_one
+from tauwise_service.tables.sheet import Sheet, unreadable
 
-_OFFLINE: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "temp_directory": "",
-}
-_NUMBERS = {"boolean", "decimal", "double", "float"} | {
-    f"{sign}{size}"
-    for sign in ("", "u")
-    for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")
-}
+_BATCH_VALUES = 2**21
+# By default a whole row group is fetched at once, and one may be the whole file.
+_FORMAT = ds.ParquetFileFormat(pre_buffer=False, use_buffered_stream=True, buffer_size=2**16)
 
 
-def read_parquet(path: Path, reading: Reading) -> Sheet:
-    """Read the label and the chosen columns. Queries name a column by its place alone."""
+class ParquetTable:
+    def __init__(self, path: Path, limits: Limits = NO_LIMITS) -> None:
+        with _explained(path):
+            self._path, self._limits = path, limits
+            self._dataset = ds.dataset(
+                path, format=_FORMAT, partitioning="hive" if path.is_dir() else None
+            )
+            if not self._dataset.files:
+                raise unreadable("The folder holds no Parquet file.")
+            self.names: list[str] = self._dataset.schema.names
+            self.rows = self.values = size = 0
+            for fragment in self._dataset.get_fragments():
+                for group in map(fragment.metadata.row_group, range(fragment.num_row_groups)):
+                    self.rows += group.num_rows
+                    self.values += sum(group.column(i).num_values for i in range(group.num_columns))
+                    size += group.total_byte_size
+            self._size = size
+
+    def sheet(self, label: str | None, most_values: float) -> Sheet:
+        """The whole table or, past `most_values`, about that many from rows drawn at random."""
+        place = find_one(label, self.names, "label")
+        with _explained(self._path):
+            self._require_room()
+            if self.values <= most_values:
+                whole = self._dataset.to_table(use_threads=False)
+                return Sheet(_frame(whole), self.names, place)
+
+            draw, share = np.random.default_rng(0).random, most_values / self.values
+            counts: Counter[str] = Counter()
+            parts, numbers, start = [], [], 0
+            for batch in self._batches():
+                counts.update(spelt(batch.column(place).to_pandas()).value_counts().to_dict())
+                chosen = np.flatnonzero(draw(len(batch)) < share)
+                parts.append(batch.take(chosen))
+                numbers.append(start + chosen)
+                start += len(batch)
+            cells = _frame(pa.Table.from_batches(parts)).set_axis(np.concatenate(numbers))
+            return Sheet(cells, self.names, place, label_counts=counts)
+
+    def frames(self) -> Iterator[Any]:
+        """Every row, a few at a time."""
+        with _explained(self._path):
+            start = 0
+            for batch in self._batches():
+                yield _frame(batch).set_axis(range(start, start := start + len(batch)))
+
+    def _batches(self) -> Iterator[Any]:
+        yield from self._dataset.to_batches(
+            batch_size=max(1, _BATCH_VALUES * self.rows // max(1, self.values)),
+            batch_readahead=0,
+            fragment_readahead=0,
+            use_threads=False,
+        )
+
+    def _require_room(self) -> None:
+        self._limits.require_shape(self.rows, len(self.names), self.values)
+        self._limits.require_bytes(size := self._size)
+        if self._limits == NO_LIMITS:
+            return
+        # The metadata count a repeated string once. Read as a dictionary, it is held once too.
+        leaves = next(self._dataset.get_fragments()).metadata.schema
+        texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
+        size += max(leaf.length for leaf in leaves) * self.values
+        self._limits.require_bytes(size)
+        if texts:
+            file = pq.ParquetFile(self._path, read_dictionary=texts)
+            for group in range(file.num_row_groups):
+                columns = file.read_row_group(group, texts, use_threads=False).columns
+                size += sum(_unpacked_bytes(part) for column in columns for part in column.chunks)
+                self._limits.require_bytes(size)
+
+
+def _unpacked_bytes(array: Any) -> int:
+    if pa.types.is_dictionary(array.type):
+        return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+    if pa.types.is_struct(array.type):
+        return sum(map(_unpacked_bytes, array.flatten()))
+    return _unpacked_bytes(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)
+
+
+def _frame(table: Any) -> Any:
+    table.validate(full=True)  # or text that is not UTF-8 fails far from here
+    return table.to_pandas(ignore_metadata=True, use_threads=False)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        with duckdb.connect(config=_OFFLINE) as database:
-            table = database.read_parquet(glob.escape(str(path.resolve())), hive_partitioning=False)
-            return _read(table, reading)
-    except duckdb.Error as error:
-        cause = str(error).splitlines()[0].replace(str(path.resolve()), "the file")
+        yield
+    except DataError:
+        raise
+    except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
+        cause = str(error).replace(str(path), path.name).partition("\n")[0][:300]
         raise unreadable(f"The Parquet file is damaged or incomplete. {cause}") from None
-
-
-def _read(table: duckdb.DuckDBPyRelation, reading: Reading) -> Sheet:
-    names, types = table.columns, table.types
-    label, features = reading.choose(names)
-    lists = [at for at in features if types[at].id == "list" and _is_number(types[at].child)]
-    longest = (f"coalesce(max(len(#{at + 1})), 0)" for at in lists)
-    rows, *lengths = table.aggregate(", ".join(["count(*)", *longest])).fetchall()[0]
-    reading.require_room(rows * (1 + len(features) + sum(lengths)))
-    widths = dict(zip(lists, lengths, strict=True))
-
-    def expression(at: int) -> str:
-        if at in widths:
-            return f"#{at + 1}::DOUBLE[]"
-        if _is_number(types[at]):
-            return f"#{at + 1}" if at == label else f"#{at + 1}::DOUBLE"
-        return f"left(#{at + 1}::VARCHAR, 200)"
-
-    query = ", ".join(f"{expression(at)} AS c{at}" for at in [label, *features])
-    columns: dict[str, Any] = table.project(query).fetchnumpy()
-
-    sheet = Sheet([], np.empty((rows, sum(widths.get(at, 1) for at in features))), np.empty(0))
-    sheet.labels = np.array(columns.pop(f"c{label}").tolist(), dtype=object)
-    for at in features:
-        column, start = columns.pop(f"c{at}"), len(sheet.names)
-        if at in widths:
-            sheet.names += [f"{names[at]}[{index}]" for index in range(widths[at])]
-            _spread(column, sheet.values[:, start : len(sheet.names)])
-            continue
-        sheet.names.append(names[at])
-        if column.dtype.kind == "f":
-            sheet.values[:, start] = np.ma.filled(column, np.nan)
-        else:
-            sheet.values[:, start] = np.nan
-            if cell := next(((row, v) for row, v in enumerate(column.tolist()) if v), None):
-                sheet.text[start] = cell
-    return sheet
-
-
-def _is_number(kind: Any) -> bool:
-    return kind.id in _NUMBERS
-
-
-def _spread(lists: NDArray[Any], out: NDArray[Any]) -> None:
-    """Write each list as a row, leaving NaN where it is null or short."""
-    out[:] = np.nan
-    for row, values in enumerate(lists.tolist()):
-        if values is not None:
-            out[row, : len(values)] = np.ma.filled(values, np.nan)

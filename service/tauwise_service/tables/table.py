@@ -1,169 +1,209 @@
-"""The one reader: a CSV, TSV, Parquet or NPZ file in, clean features and labels out."""
+"""The one reader: a file in, and out its labelled rows, their groups, and what each column is."""
 
-import re
-from collections import Counter
-from contextlib import suppress
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-import tauwise
 from tauwise import DataError
-from tauwise_service.tables.delimited import read_delimited
-from tauwise_service.tables.npz import read_npz
-from tauwise_service.tables.sheet import Reading, Sheet, find_all, folded, unreadable
+from tauwise_service.options import FileOptions
+from tauwise_service.tables.columns import FEATURES, Column, column_of, has_decimal_commas
+from tauwise_service.tables.formats import read_sheet
+from tauwise_service.tables.header import no_header
+from tauwise_service.tables.identifiers import Groups, groups_in, likely_groups
+from tauwise_service.tables.labels import Labelling, is_unlabelled, labelling, spelt
+from tauwise_service.tables.limits import NO_LIMITS, Limits
+from tauwise_service.tables.names import counted, find_all, find_one, listed, shown, told_apart
+from tauwise_service.tables.sheet import Sheet, all_at_once, unreadable
 
-_ID_NAME = re.compile(
-    r"(?i:|unnamed: \d+|__index_level_\d+__|#|index|idx|row|row[ _.]?(id|no|num|number|name)s?"
-    r"|id[ _.-].*|(.*[ _.-])?(id|uuid|guid))|.*[a-z](Id|ID)"
-)
-# A count can be named like this too ("floor_number"), so it takes values that never repeat.
-_SERIAL_NAME = re.compile(
-    r"(?i:(.*[ _.-])?(number|num|no|nr|key|serial|record|seq)\.?)|.*[a-z](Number|Num|No|Key)"
-)
-# By chance, this many different values come in rising order once in 3.6 million columns.
-_ROWS_TO_TELL_A_COUNTER = 10
-_BADLY_SCALED = 100
-_MISSING_LABELS = {"", "?", "nan", "na", "n/a", "#n/a", "null"}
+_REMEDIES = {
+    "not_numeric": "Write numbers plainly, empty cells that have none, or `exclude` the column.",
+    "ambiguous_number": "Set `decimal_comma` if a comma marks decimals; otherwise save the file "
+    "without thousands separators.",
+    "not_finite": "Fill in such a value, remove its row, or `exclude` the column.",
+}
 
 
 @dataclass(frozen=True)
 class Table:
-    """A file's features and labels, and what a person should know about how they were read."""
-
-    features: NDArray[Any]
-    labels: list[Any]
-    columns: list[str]
+    cells: Any
+    """The labelled rows: a pandas frame of the file's columns, or a sparse matrix."""
+    labels: NDArray[Any]
+    columns: list[Column]
+    """For a sparse matrix, only the label and those that are excluded."""
+    groups: Groups | None
     notes: list[str]
+    """What a person should know about how the file was read."""
+    rows_set_aside: int
+    by_position: bool
+    label_of: dict[str, Any]
+    """The class of each text in the column of labels."""
+    is_sample: bool
+    """Whether the file has more rows than were read."""
 
     @property
-    def is_badly_scaled(self) -> bool:
-        """Whether some column's values dwarf a typical one's spread, which stalls optimisers."""
-        some = self.features[:: 1 + len(self.features) // 1000].astype(float)
-        spreads = some.std(axis=0)
-        sizes = np.hypot(spreads, some.mean(axis=0))
-        return bool(spreads.any() and sizes.max() > _BADLY_SCALED * np.median(spreads[spreads > 0]))
+    def features(self) -> list[Column]:
+        return [column for column in self.columns if column.use in FEATURES]
 
-    def profile(self, progress: bool | None = None) -> dict[str, Any]:
-        """The table's profile."""
-        return tauwise.summarize(
-            self.features, self.labels, columns=self.columns, progress=progress
-        )
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.cells, pd.DataFrame)
 
 
-def read_table(path: Path, reading: Reading) -> Table:
-    """Read a file, telling its format by its first bytes. Raises DataError naming the place."""
-    with path.open("rb") as file:
-        signature = file.read(4)
-    if signature == b"PAR1":
-        from tauwise_service.tables.parquet import read_parquet
-
-        sheet = read_parquet(path, reading)
-    elif signature == b"PK\x03\x04":
-        sheet = read_npz(path, reading)
-    else:
-        sheet = read_delimited(path, reading)
-    if not len(sheet.labels):
+def read_table(
+    path: Path, options: FileOptions, limits: Limits = NO_LIMITS, most_values: float = math.inf
+) -> Table:
+    """Raises DataError, naming the place of every fault."""
+    sheet = read_sheet(path, options, limits, most_values)
+    if not options.decimal_comma and any(map(has_decimal_commas, _text_columns(sheet))):
+        options = options.model_copy(update={"decimal_comma": True})
+        sheet = read_sheet(path, options, limits, most_values)
+    if sheet.cells.empty:
         raise unreadable("The file has column names but no rows.")
+    cells = sheet.cells.set_axis(told_apart(sheet.names), axis="columns")
+    notes = sheet.notes
+    if sheet.by_position and not sheet.is_matrix:
+        notes.append(f"{no_header(len(sheet.names))} The labels are in column {sheet.label}.")
 
-    used = _feature_columns(sheet, reading)
-    features = sheet.values if len(used) == len(sheet.names) else sheet.values[:, used]
-    columns = [sheet.names[place] for place in used]
-    if not (finite := np.isfinite(features)).all():
-        row, column = divmod(int(finite.argmin()), len(used))
-        fault = "is infinite" if np.isinf(features[row, column]) else "has no value"
-        message = (
-            f"{sheet.place(row)}, column {columns[column]!r}, {fault}. "
-            "Fill it in, remove the row, or `exclude` the column."
-        )
-        raise DataError("not_finite", "file", message)
-    if reading.standardize:
-        features = np.subtract(features, features[0], dtype=float)
-        spread = features.std(axis=0)
-        features /= np.where(spread > 0, spread, 1)
-    return Table(features, _clean_labels(sheet), columns, sheet.notes)
+    texts = spelt(cells.iloc[:, sheet.label])
+    counts = dict(sheet.label_counts or texts.value_counts().items())
+    classes = _labelling(sheet, counts)
+    labelled = texts.isin(list(classes.label_of)).to_numpy()
+    unused = cells[~labelled]
+    without = texts[unused.index[~_blank_rows(unused)]]
+    blank = len(unused) - len(without)
+    if unlabelled := sum(n for text, n in counts.items() if is_unlabelled(text)) - blank:
+        first = [
+            sheet.place(row) for row in without[without.map(is_unlabelled).astype(bool)].index[:1]
+        ]
+        notes.append(_unlabelled_note(unlabelled, [] if sheet.label_counts else first))
+    set_aside = sum(n for text, n in counts.items() if text not in classes.label_of) - blank
+    if len(unused):
+        cells, texts = cells[labelled], texts[labelled]
+    notes += classes.notes
+    labels = labels_of(texts, classes.label_of)
+
+    if sheet.sparse is None:
+        columns, groups = _columns(sheet, cells, labels, options)
+    else:
+        cells, groups = sheet.sparse[labelled], None
+        columns = _sparse_columns(sheet, cells, options)
+    notes += [column.note for column in columns if column.note]
+    _require_features(sheet, columns, notes)
+    return Table(
+        cells,
+        labels,
+        columns,
+        groups,
+        notes,
+        set_aside,
+        sheet.by_position,
+        classes.label_of,
+        is_sample=sheet.label_counts is not None,
+    )
 
 
-def _feature_columns(sheet: Sheet, reading: Reading) -> list[int]:
-    kept = find_all(reading.keep, sheet.names, "keep")
-    used = []
-    for place, name in enumerate(sheet.names):
-        values, text = sheet.values[:, place], sheet.text.get(place)
-        if not name and text is None and np.isnan(values).all():
-            continue  # left by a separator at the end of each line
-        if place not in kept and _is_identifier(name, None if text else values):
-            sheet.notes.append(
-                f"Column {name!r} looks like a row number or an id, and is left out. "
-                "To use it as a feature, `keep` it."
-            )
-        elif text is not None:
-            message = (
-                f"{sheet.place(text[0])}, column {name!r}, holds {text[1][:40]!r}, which is not a "
-                "plain number. Write numbers with one kind of decimal mark and no units or "
-                "thousands separators, encode text as numbers, or `exclude` the column."
-            )
-            raise DataError("not_numeric", "file", message)
+def labels_of(texts: Any, label_of: dict[str, Any]) -> NDArray[Any]:
+    """The classes as an array of numbers, of truth values, or of Python strings."""
+    codes, found = pd.factorize(texts)
+    return np.asarray(pd.Series([label_of[text] for text in found]).to_numpy()[codes])
+
+
+def _text_columns(sheet: Sheet) -> list[Any]:
+    kinds = enumerate(sheet.cells.dtypes)
+    places = [place for place, kind in kinds if kind == "str" and place != sheet.label]
+    return [sheet.cells.iloc[:, place] for place in places]
+
+
+def _labelling(sheet: Sheet, counts: dict[str, int]) -> Labelling:
+    try:
+        return labelling(counts, sheet.names[sheet.label])
+    except DataError as error:
+        if not sheet.by_position or sheet.is_matrix:
+            raise
+        message = f"{error.message} {no_header(len(sheet.names))}"
+        raise DataError(error.code, error.field, message) from None
+
+
+def _blank_rows(rows: Any) -> NDArray[np.bool_]:
+    blank = rows.isna().to_numpy(copy=True)
+    for place, kind in enumerate(rows.dtypes):
+        if kind == "str":
+            blank[:, place] |= (rows.iloc[:, place].str.strip() == "").to_numpy()
+    return np.asarray(blank.all(axis=1))
+
+
+def _unlabelled_note(count: int, first: list[str]) -> str:
+    where = f" ({first[0].lower()}{'' if count == 1 else ' is the first'})" if first else ""
+    return f"Set aside for having no label: {counted(count, 'row')}{where}."
+
+
+def _columns(
+    sheet: Sheet, cells: Any, labels: NDArray[Any], options: FileOptions
+) -> tuple[list[Column], Groups | None]:
+    excluded = find_all(options.exclude, sheet.names, "exclude") - {sheet.label}
+    kept = find_all(options.keep, sheet.names, "keep")
+    groups = None
+    if options.groups is not None:
+        if (place := find_one(options.groups, sheet.names, "groups")) == sheet.label:
+            raise DataError("contradictory_fields", "groups", "`groups` cannot be the `label`.")
+        groups = groups_in(cells.iloc[:, place])
+    decimal_mark = "," if options.decimal_comma else "." if _has_fractions(cells) else None
+
+    columns = []
+    for place, (name, column) in enumerate(cells.items()):
+        free = place != sheet.label and place not in excluded and place not in kept
+        if groups is None and free:
+            groups = likely_groups(column, labels)
+        if place == sheet.label:
+            columns.append(Column(name, "label"))
+        elif groups and groups.column == name:
+            columns.append(Column(name, "groups", note=_groups_note(groups, options)))
+        elif place in excluded:
+            columns.append(Column(name, "excluded"))
         else:
-            used.append(place)
-    if not used:
-        raise unreadable(" ".join(["No column is left to use as a feature.", *sheet.notes]))
-    return used
+            columns.append(column_of(column, kept=place in kept, decimal_mark=decimal_mark))
+    return columns, groups
 
 
-def _is_identifier(name: str, values: NDArray[Any] | None) -> bool:
-    """Whether a column of numbers, or of text (None), tells rows apart rather than describes."""
-    named = _ID_NAME.fullmatch(name) is not None
-    if values is None:
-        return named
-    # The first rows rule out nearly every real feature, at a cost that wide tables can bear.
-    first = values[:_ROWS_TO_TELL_A_COUNTER].tolist()
-    if not all(float(value).is_integer() for value in first):
-        return False
-    if not named and len(set(first)) < _ROWS_TO_TELL_A_COUNTER:
-        return False
-    if (values != values.round()).any():
-        return False
-    distinct = np.unique(values).astype(float)
-    if named and len(distinct) > min(_ROWS_TO_TELL_A_COUNTER, len(values) / 2):
-        return True
-    if len(distinct) < len(values):
-        return False
-    unbroken = distinct[-1] - distinct[0] + 1 == len(values)
-    return bool(unbroken or (distinct == values).all() or _SERIAL_NAME.fullmatch(name))
+def _has_fractions(cells: Any) -> bool:
+    fractions, _ = np.modf(cells.head(100).select_dtypes(float).to_numpy(float))
+    return bool((np.abs(fractions) > 0).any())
 
 
-def _clean_labels(sheet: Sheet) -> list[Any]:
-    """Labels that differ only in case or spacing take their most common spelling. Labels that
-    are all numbers, or all true and false, become those whatever the format."""
-    cells = ["" if label is None else str(label) for label in sheet.labels.tolist()]
-    spellings: dict[str, list[str]] = {}
-    for cell, _ in Counter(cells).most_common():
-        spellings.setdefault(folded(cell), []).append(cell)
-    if missing := [cell for key in _MISSING_LABELS for cell in spellings.get(key, [])]:
-        row = min(map(cells.index, missing))
-        message = (
-            f"{sheet.place(row)} has no label (it holds {cells[row]!r}). "
-            "Label the row, or remove it if it is not data."
-        )
-        raise DataError("missing_label", "file", message)
-
-    meaning: dict[str, Any] = {key: found[0].strip() for key, found in spellings.items()}
-    if meaning.keys() <= {"true", "false"}:
-        meaning = {key: key == "true" for key in meaning}
-    with suppress(ValueError):
-        meaning = {key: _number(key) for key in meaning}
-    for key, found in spellings.items():
-        if len(variants := sorted({cell.strip() for cell in found})) > 1:
-            sheet.notes.append(f"The labels {variants} are read as one, {meaning[key]!r}.")
-    label_of = {cell: meaning[key] for key, found in spellings.items() for cell in found}
-    return [label_of[cell] for cell in cells]
+def _groups_note(groups: Groups, options: FileOptions) -> str | None:
+    if groups.count == len(groups.of_row):
+        return f"No value of {shown(groups.column)} repeats, so each row is a group of its own."
+    stem = ", but for its last number," if groups.by_stem else ""
+    undo = "" if options.groups else " To treat the rows as independent, `exclude` it."
+    return (
+        f"Column {shown(groups.column)}{stem} repeats, and is used as the groups: the errors "
+        f"are those to expect on new groups, judging by these {groups.count:,}.{undo}"
+    )
 
 
-def _number(text: str) -> float:
-    with suppress(ValueError):
-        return int(text)
-    number = float(text.replace(",", "."))
-    return int(number) if number.is_integer() else number
+def _sparse_columns(sheet: Sheet, matrix: Any, options: FileOptions) -> list[Column]:
+    if options.groups is not None:
+        raise DataError("unknown_column", "groups", "A LIBSVM file has no column of groups.")
+    if not np.isfinite(matrix.data).all():
+        raise DataError("not_finite", "file", "The file has a value that is NaN or infinite.")
+    names = [*map(str, range(matrix.shape[1] if options.exclude else 0))]
+    excluded = sorted(find_all(options.exclude, names, "exclude"))
+    return [Column("label", "label"), *(Column(names[place], "excluded") for place in excluded)]
+
+
+def _require_features(sheet: Sheet, columns: list[Column], notes: list[str]) -> None:
+    if faults := [(column.name, column.fault) for column in columns if column.fault]:
+        places = {row: sheet.place(row) for row in {fault.row for _, fault in faults[:50]}}
+        lines = [f"{places.get(f.row)}, column {shown(name)}, {f.what}." for name, f in faults]
+        codes = list(dict.fromkeys(fault.code for _, fault in faults))
+        remedy = " ".join(_REMEDIES[code] for code in codes)
+        raise all_at_once(codes[0], lines, remedy, "columns")
+    if sheet.sparse is None and not any(column.use in FEATURES for column in columns):
+        left_out = [column.name for column in columns if column.use != "label"]
+        said = [f"Left out: {listed(left_out)}."] if left_out else []
+        raise unreadable(" ".join(["No column is left to use as a feature.", *said, *notes[:3]]))

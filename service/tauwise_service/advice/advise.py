@@ -1,0 +1,181 @@
+"""From a file and the options to the advice."""
+
+import math
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tauwise import Client, DataError
+from tauwise_service.advice import answer as records
+from tauwise_service.advice.forecast import Forecast, forecast_from_fit, forecast_from_profile
+from tauwise_service.advice.recipe import Recipe
+from tauwise_service.advice.wording import LEARNER_NAMES, aim_of
+from tauwise_service.options import AdviceOptions
+from tauwise_service.printing import printed_threshold
+from tauwise_service.tables.features import description, features_of, is_badly_scaled, is_plain
+from tauwise_service.tables.leaks import leak_notes
+from tauwise_service.tables.limits import NO_LIMITS, Limits
+from tauwise_service.tables.names import listed
+from tauwise_service.tables.streaming import MOST_VALUES_HELD, streamed_profile, table_or_sample
+from tauwise_service.tables.table import Table, read_table
+
+Json = dict[str, Any]
+
+# The share of a class's rows that rounding may move across the threshold.
+_MOVED_BY_ROUNDING = 0.005
+_RESCALED = (
+    "The columns' scales differ so widely that a fit to them as they are cannot be trusted, so "
+    "they are standardised. C and the threshold refer to the standardised columns."
+)
+_NOT_CONVERGED = {
+    "code": "not_converged",
+    "message": "The optimiser stopped short, so another fit of the same estimator may score "
+    "differently. Use `standardize`, or a smaller `C`.",
+}
+
+
+@dataclass(frozen=True)
+class Advised:
+    advice: Json
+    """As `answer.Advice` or `answer.MulticlassAdvice` describe it."""
+    recipe: Recipe
+
+
+def advise(
+    path: Path,
+    options: AdviceOptions,
+    service: Client,
+    *,
+    limits: Limits = NO_LIMITS,
+    must_fit: bool = False,
+) -> Advised:
+    """`must_fit` is for a model that will be saved, and so needs rows and not only a profile."""
+    options.require_consistent()
+    table = table_or_sample(path, options, limits)
+    _require_a_fitting_aim(table, options)
+    notes = []
+    if table.is_sample:
+        binary = len(set(table.label_of.values())) == 2
+        if binary and is_plain(table) and not (table.groups or options.groups or must_fit):
+            return _from_profile(path, table, options, service)
+        table = read_table(path, options, limits, MOST_VALUES_HELD)
+        notes.append(
+            f"The file is too large to hold, so the advice is for a model trained on "
+            f"{len(table.labels):,} of its rows, drawn at random."
+        )
+
+    for standardize in _scalings(table, options):
+        X = features_of(table, standardize)
+        forecast = forecast_from_fit(X, table, options, service)
+        if forecast.converged:
+            break
+    return _advised(table, X.shape[1], forecast, options, standardize, notes)
+
+
+def _from_profile(path: Path, sample: Table, options: AdviceOptions, service: Client) -> Advised:
+    standardize = _scalings(sample, options)[0]
+    profile = streamed_profile(path, sample, standardize, progress=None)
+    note = "The file is too large to hold, so no model was fitted: the advice is from its profile."
+    forecast = forecast_from_profile(profile, options, service)
+    return _advised(sample, profile["d"], forecast, options, standardize, [note])
+
+
+def _require_a_fitting_aim(table: Table, options: AdviceOptions) -> None:
+    labels = sorted(set(table.label_of.values()))
+    balanced_error = options.objective() == {"kind": "balanced_error"}
+    covered = options.learner == "logistic" and options.C != "inf" and balanced_error
+    if len(labels) > 2 and not covered:
+        message = (
+            f"The file has {len(labels):,} labels: {listed(labels)}. More than two need logistic "
+            "regression with a finite C, and the least balanced error as the aim."
+        )
+        raise DataError("binary_only", "learner", message)
+
+
+def _scalings(table: Table, options: AdviceOptions) -> list[bool]:
+    """Whether to standardise, in the order to try. Plain columns stay as they are if they can."""
+    if options.standardize is not None:
+        return [options.standardize]
+    if not is_plain(table):
+        return [True]
+    if not is_badly_scaled(features_of(table, standardize=False)):
+        return [False]
+    # A C that was given is meant for the columns as they are. libsvm would take hours over them.
+    worth_trying = options.C is not None and options.learner in ("logistic", "square")
+    return [False, True] if worth_trying else [True]
+
+
+def _advised(
+    table: Table,
+    d: int,
+    forecast: Forecast,
+    options: AdviceOptions,
+    standardize: bool,
+    notes: list[str],
+) -> Advised:
+    answer = dict(forecast.answer)
+    groups = table.groups and records.GroupsUsed(table.groups.column, table.groups.count)
+    dataset = asdict(records.FileDataset(d, table.rows_set_aside, groups))
+    recommended = answer["recommended"] = dict(answer["recommended"])
+    if "shifts" in recommended:
+        labels, counts = np.unique(table.labels, return_counts=True)
+        dataset |= {"labels": labels.tolist(), "counts": counts.tolist()}
+        spread = float(forecast.scores.std(axis=0).min())
+        shifts = [float(printed_threshold(shift, spread)) for shift in recommended["shifts"]]
+        recommended["shifts"] = shifts
+        recipe, negated = Recipe(table, standardize, forecast.estimator, shifts=shifts), False
+    else:
+        summary = forecast.question["dataset"]
+        dataset |= {name: summary[name] for name in ("labels", "n_minority", "n_majority")}
+        minority, majority = (summary["labels"][role] for role in ("minority", "majority"))
+        threshold = recommended["threshold"] = _rounded(forecast, table.labels == minority)
+        always = -math.inf if threshold["always"] == "minority" else math.inf
+        cut = always if threshold["value"] is None else threshold["value"]
+        recipe = Recipe(table, standardize, forecast.estimator, cut, minority)
+        answer["plain"], negated = forecast.plain, minority < majority
+
+    leaks = [{"code": "label_given_away", "message": note} for note in leak_notes(table)]
+    stalled = [] if forecast.converged else [_NOT_CONVERGED]
+    answer["warnings"] = [*leaks, *stalled, *answer["warnings"]]
+    rescaled = standardize and is_plain(table) and options.standardize is None
+    preparation = records.Preparation(
+        standardize,
+        is_plain(table) and not standardize,
+        _RESCALED if rescaled else description(table, standardize),
+        [records.ColumnUse(column.name, column.use) for column in table.columns],
+    )
+    model = records.ModelToTrain(
+        LEARNER_NAMES[options.learner], recipe.estimator_line(), negated, recipe.source()
+    )
+    of_file = records.OfFile(
+        model,
+        preparation,
+        aim_of(options, answer, dataset["labels"]),
+        [*table.notes, *notes],
+        forecast.question,
+        forecast.profile,
+    )
+    return Advised({"dataset": dataset} | answer | asdict(of_file), recipe)
+
+
+def _rounded(forecast: Forecast, is_minority: Any) -> Json:
+    """The threshold as it is printed, so that the report, the JSON and the saved model agree."""
+    threshold = forecast.answer["recommended"]["threshold"]
+    if (value := threshold["value"]) is None:
+        return dict(threshold, printed=None, printed_interval=None)
+    if forecast.scores is None:
+        classes, spread = [], min(scores["std"] for scores in forecast.answer["scores"].values())
+    else:
+        classes = [forecast.scores[is_minority], forecast.scores[~is_minority]]
+        spread = min((s.std() for s in classes if s.std() > 0), default=forecast.scores.std())
+
+    def moved(cut: float) -> float:
+        return max((np.mean((s > cut) != (s > value)) for s in classes), default=0)
+
+    # With categories many rows share a score, and that may lie within any distance of the cut.
+    while moved(float(printed := printed_threshold(value, spread))) > _MOVED_BY_ROUNDING:
+        spread /= 10
+    bounds = threshold["interval"] and [printed_threshold(b, spread) for b in threshold["interval"]]
+    return dict(threshold, value=float(printed), printed=printed, printed_interval=bounds)
