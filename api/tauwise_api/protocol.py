@@ -77,7 +77,8 @@ class Protocol(HttpToolsProtocol):
     def _refuse(self, problem: HttpError) -> None:
         self._refused = True
         if self.cycle and not self.cycle.response_complete:
-            self.cycle.disconnected = True  # Nothing more may be written.
+            # Nothing more may be written.
+            self.cycle.disconnected, self.cycle.waiting_for_100_continue = True, False
         response = problem.response()
         headers = b"".join(b"%b: %b\r\n" % header for header in response.raw_headers)
         head = STATUS_LINE[response.status_code] + headers + b"connection: close\r\n\r\n"

@@ -44,6 +44,11 @@ def requests() -> None:
     def batch() -> Body:
         return {"requests": [max_margin() for _ in range(10_000)]}
 
+    def new_scores() -> Body:
+        X, y = inputs.features(5000, 1, 250)
+        return {"dataset": tauwise.summarize_scores(X[:, 0] + y, y)}
+
+    large = inputs.observed(25_000)
     with _servers() as (floor, server):
         timings = _measure(
             floor=Load(floor, lambda: same, 6000),
@@ -51,14 +56,18 @@ def requests() -> None:
             miss=Load(server, max_margin, 6000),
             logistic=Load(server, lambda: inputs.study(inputs.isotropic(), "logistic"), 500),
             profile=Load(server, lambda: inputs.study(inputs.profile(), "logistic"), 300),
+            scores=Load(server, new_scores, 40),
+            large_hit=Load(server, lambda: large, 40, "/v1/logits"),
             batch=Load(server, batch, 2, "/v1/recommend/batch", connections=1),
         )
         base = timings["floor"]
         baseline("bare FastAPI endpoint", base)
         costs("in-process cache hit", timings["hit"], base, 1.5)
-        costs("uncached max-margin", timings["miss"], base, 3.5)
+        costs("uncached max-margin", timings["miss"], base, 2)
         costs("uncached logistic, with its search for τ", timings["logistic"], base, 20)
         costs("uncached profile, with intervals", timings["profile"], base, 40)
+        costs("uncached summary of 5,000 scores", timings["scores"], base)
+        costs("cache hit for a body of 1 MB", timings["large_hit"], base)
         per_item = Timing(*(seconds / 10_000 for seconds in timings["batch"]))
         costs("batch of 10,000 max-margin, per item", per_item, base, 0.5)
         _client(server[0], same)

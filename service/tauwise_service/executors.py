@@ -1,10 +1,11 @@
 """Where a computation runs, how much may wait for it, and how long it may take."""
 
 import asyncio
+import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -21,6 +22,8 @@ from tauwise_solver.cost import CostClass
 from tauwise_solver.refusal import Refusal
 
 T = TypeVar("T")
+
+UNLIMITED = Limits(math.inf)
 
 
 class Overloaded(Exception):
@@ -66,49 +69,60 @@ def past_deadline(seconds: float, estimate: float | None = None) -> Refusal:
 
 
 class Executor:
-    """Threads with a bounded queue. Given a process, its one thread hands each computation over.
+    """Threads with a bounded queue. If it may fork, one thread hands each computation to a process.
 
     Cancelling `run` drops a computation that waits, and stops one that runs in the process.
     """
 
     def __init__(
-        self, name: str, *, threads: int = 1, queue: int, process: WorkerProcess | None = None
+        self,
+        name: str,
+        *,
+        queue: int,
+        threads: int = 1,
+        limits: Limits = UNLIMITED,
+        may_fork: bool = False,
     ) -> None:
         self.depth = QUEUE_DEPTH.labels(name)
         self._places = Allowance(f"{name} requests", threads + queue)
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
-        self._process = process
+        self._limits = limits
+        self._process = WorkerProcess(limits) if may_fork else None
 
     async def run(self, compute: Callable[[], T]) -> T:
         with Share(self._places, 1), self.depth.track_inprogress():
-            if self._process is None:
-                return await self._on_thread(compute)
-            unwanted = threading.Event()
+            unwanted, process = threading.Event(), self._process
+            future = self._threads.submit(
+                partial(process.call, compute, unwanted) if process else compute
+            )
             try:
-                return await self._on_thread(partial(self._process.call, compute, unwanted))
-            except (WorkerLost, OutOfTime, MemoryError) as fault:
-                raise self._explain(fault, self._process.limits) from None
-            finally:
+                return await asyncio.wrap_future(future)
+            except asyncio.CancelledError:
                 unwanted.set()
+                # Until it has stopped it keeps its place, and the caller keeps its file open.
+                if not future.cancel():
+                    with suppress(Exception):
+                        await asyncio.wrap_future(future)
+                raise
+            except (WorkerLost, OutOfTime, MemoryError) as fault:
+                raise self._explain(fault) from None
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         if self._process:
             self._process.close()
 
-    def _on_thread(self, compute: Callable[[], T]) -> "asyncio.Future[T]":
-        return asyncio.get_running_loop().run_in_executor(self._threads, compute)
-
-    def _explain(self, fault: Exception, limits: Limits) -> Exception:
+    def _explain(self, fault: Exception) -> Exception:
         if isinstance(fault, OutOfTime):
-            return past_deadline(limits.seconds)
+            return past_deadline(self._limits.seconds)
         return Overloaded("The process computing this died, perhaps for memory.")
 
 
 class UploadExecutor(Executor):
     """A small file can unpack to anything, so here a limit that is passed is the file's fault."""
 
-    def _explain(self, fault: Exception, limits: Limits) -> Exception:
+    def _explain(self, fault: Exception) -> Exception:
+        limits = self._limits
         memory = f"the {limits.memory_bytes / MIB:,.0f} MiB that TAUWISE_UPLOAD_MEMORY_MIB allows"
         match fault:
             case OutOfTime():
@@ -120,7 +134,7 @@ class UploadExecutor(Executor):
             case WorkerCrashed():
                 cause = f"crashed its reader: it is damaged, or needs more memory than {memory}"
             case _:
-                return super()._explain(fault, limits)
+                return super()._explain(fault)
         remedy = "Send less, or use `tauwise summarize` or `tauwise advise` where the file is."
         return Refusal("too_large", "file", f"The file {cause}. {remedy}")
 
@@ -130,10 +144,6 @@ class Executors:
 
     def __init__(self, settings: Settings, *, may_fork: bool = False) -> None:
         """What may run in another process must be picklable: a `partial`, not a lambda."""
-
-        def process(limits: Limits) -> WorkerProcess | None:
-            return WorkerProcess(limits) if may_fork else None
-
         short, long = settings.heavy_queue, settings.light_queue
         request = Limits(settings.request_seconds)
         # The renderer takes a second to start, and the explorer abandons charts all the time.
@@ -142,10 +152,10 @@ class Executors:
         # Few threads, since each competes with the event loop for the interpreter lock.
         # More cores are put to use by more server workers.
         self.light = Executor("light", threads=2, queue=long)
-        self.drawing = Executor("drawing", queue=long, process=process(chart))
-        self.heavy = Executor("heavy", queue=short, process=process(request))
-        self.parsing = Executor("parsing", queue=long, process=process(request))
-        self.upload = UploadExecutor("upload", queue=short, process=process(file))
+        self.drawing = Executor("drawing", queue=long, limits=chart, may_fork=may_fork)
+        self.heavy = Executor("heavy", queue=short, limits=request, may_fork=may_fork)
+        self.parsing = Executor("parsing", queue=long, limits=request, may_fork=may_fork)
+        self.upload = UploadExecutor("upload", queue=short, limits=file, may_fork=may_fork)
         self._by_cost = {
             CostClass.LIGHT: self.light,
             CostClass.DRAWING: self.drawing,

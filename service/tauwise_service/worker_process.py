@@ -10,7 +10,6 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import forkserver
@@ -69,7 +68,7 @@ class WorkerProcess:
     """Takes one call at a time, from one thread. Calls and results are pickled."""
 
     def __init__(self, limits: Limits) -> None:
-        self.limits = limits
+        self._limits = limits
         self._context = fork_server()
         self._pool: ProcessPool | None = None
         self._process: psutil.Process | None = None
@@ -81,14 +80,15 @@ class WorkerProcess:
             self._watch(future, unwanted)
             result: T
             result, error = future.result()
-        except (ProcessExpired, BrokenProcessPool, psutil.NoSuchProcess) as death:
+        except (ProcessExpired, RuntimeError, psutil.NoSuchProcess) as death:
+            logs.log.warning("A worker process has died (%s)", getattr(death, "exitcode", "idle"))
             self.close()
             crashed = isinstance(death, ProcessExpired) and death.exitcode not in KILLED
             raise (WorkerCrashed if crashed else WorkerLost) from None
         except BaseException:
             self.close()
             raise
-        if self._resident_bytes() > IDLE_BYTES:
+        if self._resident_bytes() > min(IDLE_BYTES, self._limits.memory_bytes / 2):
             self.close()
         if error:
             raise error
@@ -113,7 +113,7 @@ class WorkerProcess:
         return pool
 
     def _watch(self, future: "Future[Any]", unwanted: threading.Event) -> None:
-        start, limits = time.monotonic(), self.limits
+        start, limits = time.monotonic(), self._limits
         while not wait([future], WATCH_SECONDS).done:
             seconds = time.monotonic() - start
             if self._pool is None or (unwanted.is_set() and seconds > limits.grace_seconds):
@@ -157,3 +157,5 @@ def _keeping_stack(compute: Callable[[], T]) -> tuple[Any, Exception | None]:
     except Exception as error:
         vars(error)["stack"] = logs.stack_of(error)
         return None, error
+    except BaseException:  # A panic in a library written in Rust.
+        os._exit(os.EX_SOFTWARE)

@@ -1,7 +1,7 @@
 """Computes each answer once: in-process cache, then Redis, then the solver."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from hashlib import blake2b
 from importlib.metadata import version
@@ -19,10 +19,13 @@ if TYPE_CHECKING:
     from tauwise_service.cache.on_redis import SharedCache
 
 Source = Literal["memory", "redis", "solver"]
+Identity = tuple[bytes, CostClass]
+"""A question's key, and where it is solved."""
 
 LARGEST_ENTRY_BYTES = 4 * 2**20
 ENTRY_OVERHEAD_BYTES = 300
 """The key and the cache's own bookkeeping."""
+KEPT_SPELLINGS = 1024
 _CHARTS = source_digest(Path(__file__).parents[1] / "charts")
 RELEASE = f"{version('tauwise-server')} {VERSION} {_CHARTS}"
 
@@ -49,6 +52,8 @@ class Cache:
         self._local: LRUCache[bytes, bytes] = LRUCache(
             capacity_bytes, getsizeof=lambda body: len(body) + ENTRY_OVERHEAD_BYTES
         )
+        self.spellings: LRUCache[Hashable, Identity] = LRUCache(KEPT_SPELLINGS)
+        """Of large bodies that have been validated."""
         self._largest = min(LARGEST_ENTRY_BYTES, capacity_bytes // 4)
         self._shared = shared
         self._executors = executors
