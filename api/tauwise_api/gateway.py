@@ -5,8 +5,8 @@ It is plain ASGI, since Starlette's `BaseHTTPMiddleware` costs more than a whole
 
 import asyncio
 import logging
-import os
 import re
+from random import randbytes
 from time import perf_counter
 from typing import Any
 
@@ -88,4 +88,4 @@ class Gateway:
 
 def _request_id(headers: Headers) -> str:
     given = headers.get(b"x-request-id")
-    return given.decode() if given and CALLERS_ID.fullmatch(given) else os.urandom(8).hex()
+    return given.decode() if given and CALLERS_ID.fullmatch(given) else randbytes(8).hex()

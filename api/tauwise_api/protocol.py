@@ -9,6 +9,7 @@ from itertools import chain
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
+from tauwise_api.bodies import ARRIVED
 from tauwise_api.gateway import abandon
 from tauwise_api.problems import HttpError
 
@@ -46,6 +47,7 @@ class Protocol(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         if not self.parser.should_upgrade():
+            self.scope[ARRIVED] = True  # type: ignore[literal-required]
             super().on_message_complete()
 
     def _parse(self, data: bytes) -> bytes:

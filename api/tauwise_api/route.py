@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_type_hints
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
-from tauwise_api import bodies
+from tauwise_api.bodies import Body
 from tauwise_api.dependencies import Owner, PrefersJob, Running, resources_of
 from tauwise_api.negotiation import choose
 from tauwise_api.openapi import DescribedAs, accepted_as_job, answered_in, described, with_examples
@@ -22,15 +22,23 @@ from tauwise_solver.encoding import to_json
 class QuestionRoute(APIRoute):
     """A route, named for a question, whose body is read within limits and passed on as it came.
 
-    The solver validates it, which for a large one must not happen on the event loop.
+    The solver validates it, which for a large one must not happen on the event loop. A body that
+    is known to the cache is answered from there.
     """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle, limit = super().get_route_handler(), REQUESTS[self.name].max_bytes
+        handle, name = super().get_route_handler(), self.name
+        limit = REQUESTS[name].max_bytes
+        always_at_once = name in QUESTIONS and 202 not in self.responses
 
         async def read_then_handle(request: Request) -> Response:
-            with Share((await resources_of(request)).body_bytes) as memory:
-                body = await bodies.read(request, limit, memory)
+            resources = await resources_of(request)
+            with Share(resources.body_bytes) as memory:
+                body = await Body(request, limit, memory).whole()
+                if always_at_once and len(body) <= answering.SMALL_BYTES:
+                    media_type = _preferred(request, name)
+                    if content := answering.recall(resources, name, body, media_type):
+                        return _response(name, content, media_type, is_hit=True)
                 return await handle(_Unparsed(request, body))
 
         return read_then_handle
@@ -38,14 +46,15 @@ class QuestionRoute(APIRoute):
 
 class _Unparsed(Request):
     def __init__(self, request: Request, body: bytes) -> None:
-        super().__init__(request.scope, request.receive)
+        scope = request.scope
+        # The declared type makes no difference here, and FastAPI would take long over parsing it.
+        scope["headers"] = [header for header in scope["headers"] if header[0] != b"content-type"]
+        super().__init__(scope, request.receive)
         # FastAPI would call an empty body missing, and the solver's message says more.
         self._text = body or b" "
 
     async def body(self) -> bytes:
         return self._text
-
-    json = body
 
 
 def add_question(
@@ -93,12 +102,22 @@ def add_question(
 
 async def answered(request: Request, name: str, body: bytes) -> Response:
     """The answer in the form that the caller likes best."""
-    media_type, headers = JSON, {}
-    if len(offered := media_types(name)) > 1:
-        media_type = choose(",".join(request.headers.getlist("accept")), offered)
-        headers["Vary"] = "Accept"
+    media_type = _preferred(request, name)
     content, source = await answering.answer(await resources_of(request), name, body, media_type)
-    headers["Cache-Status"] = "tauwise; fwd=miss" if source == "solver" else "tauwise; hit"
+    return _response(name, content, media_type, is_hit=source != "solver")
+
+
+def _preferred(request: Request, name: str) -> str:
+    if len(offered := media_types(name)) == 1:
+        return JSON
+    lines = [value for header, value in request.scope["headers"] if header == b"accept"]
+    return choose(b",".join(lines).decode("latin-1"), offered)
+
+
+def _response(name: str, content: bytes, media_type: str, *, is_hit: bool) -> Response:
+    headers = {"Cache-Status": "tauwise; hit" if is_hit else "tauwise; fwd=miss"}
+    if len(media_types(name)) > 1:
+        headers["Vary"] = "Accept"
     return Response(content, headers=headers, media_type=media_type)
 
 

@@ -12,7 +12,7 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
-from tauwise_api import bodies
+from tauwise_api.bodies import Body
 from tauwise_api.dependencies import options_in
 from tauwise_api.problems import HttpError
 from tauwise_service.executors import Overloaded, Share
@@ -40,7 +40,7 @@ async def received(
 ) -> AsyncIterator[tuple[Path, Options]]:
     """A temporary file, whose name says nothing, and its options. They may also come in a form."""
     with _or_overloaded(), Share(resources.upload_bytes) as room, nameless_file() as (file, path):
-        body = bodies.chunks(request, resources.settings.max_upload_mib * MIB, room)
+        body = Body(request, resources.settings.max_upload_mib * MIB, room).chunks()
         # While it arrives it counts as waiting, but takes no place from a file that is complete.
         with resources.executors.upload.depth.track_inprogress():
             if request.headers.get("content-type", "").lower().startswith(FORM):

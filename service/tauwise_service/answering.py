@@ -29,6 +29,15 @@ SAMPLED_SHARE, MOST_SAMPLED, SAMPLING_SECONDS = 20, 20, 0.1
 """One in so many of a batch's requests are timed, within these bounds, to estimate the whole."""
 
 
+def recall(resources: Resources, name: str, body: bytes, media_type: str) -> bytes | None:
+    """The answer, if it is in memory and these very bytes have asked for it before."""
+    identity = resources.cache.spellings.get(_spelling(name, body, media_type))
+    if identity and (content := resources.cache.in_memory(identity[0])):
+        metrics.ANSWERS_FROM["memory"].inc()
+        return content
+    return None
+
+
 async def answer(
     resources: Resources, name: str, body: bytes, media_type: str
 ) -> tuple[bytes, Source]:
@@ -43,6 +52,8 @@ async def answer(
         key, cost_class = await _identify_elsewhere(resources, name, body, media_type)
         compute = partial(represent_body, name, body, media_type)
     content, source = await resources.cache.answer(key, cost_class, compute)
+    if source != "solver":  # Most small questions are asked only once.
+        resources.cache.spellings[_spelling(name, body, media_type)] = key, cost_class
     metrics.ANSWERS_FROM[source].inc()
     return content, source
 
@@ -69,13 +80,17 @@ async def _identify_elsewhere(
     resources: Resources, name: str, body: bytes, media_type: str
 ) -> Identity:
     """Validating a large body costs more than most answers, so the same bytes are spared it."""
-    spelling = name, media_type, sha256(body).digest()
+    spelling = _spelling(name, body, media_type)
     if (identity := resources.cache.spellings.get(spelling)) is None:
         deadline = resources.settings.request_seconds
         identify = partial(_identify_body, name, body, media_type, deadline)
         identity = await resources.executors.parsing.run(identify)
         resources.cache.spellings[spelling] = identity
     return identity
+
+
+def _spelling(name: str, body: bytes, media_type: str) -> tuple[str, str, bytes]:
+    return name, media_type, sha256(body).digest()
 
 
 def _identify(name: str, question: Any, media_type: str, deadline: float) -> Identity:

@@ -55,3 +55,22 @@ def test_the_cache_is_bounded_by_bytes_and_drops_the_oldest(cache):
         source(b"%d" % index)
     assert (source(b"19"), source(b"0")) == ("memory", "solver")
     assert [source(b"huge", 20_000) for _ in range(2)] == ["solver", "solver"]
+
+
+def test_the_same_bytes_are_recalled_only_for_the_same_route_and_form(make_client):
+    client = make_client()
+    body = b'{"dataset": {"n": 1000, "d": 400, "pi": 0.1, "signal": 1.5}}'
+    asked = [
+        ("/v1/recommend", "application/json"),
+        ("/v1/recommend", "application/vnd.vegalite.v6+json"),
+        ("/v1/calibration", "application/json"),
+    ]
+    rounds = [
+        [client.post(path, content=body, headers={"Accept": form}) for path, form in asked]
+        for _ in range(3)
+    ]
+    assert len({response.content for response in rounds[0]}) == 3
+    for first, second, third in zip(*rounds, strict=True):
+        assert first.content == second.content == third.content
+        for header in ("cache-status", "content-type", "vary"):
+            assert second.headers[header] == third.headers[header]

@@ -118,4 +118,4 @@ def test_a_body_that_trickles_is_cut_off(monkeypatch):
 
     monkeypatch.setattr(bodies, "IDLE_SECONDS", 0.1)
     with pytest.raises(HttpError, match="body_timeout"):
-        asyncio.run(bodies.read(Trickle(), 100, Share(Allowance("bodies", MIB))))
+        asyncio.run(bodies.Body(Trickle(), 100, Share(Allowance("bodies", MIB))).whole())

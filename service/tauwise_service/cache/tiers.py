@@ -53,11 +53,14 @@ class Cache:
             capacity_bytes, getsizeof=lambda body: len(body) + ENTRY_OVERHEAD_BYTES
         )
         self.spellings: LRUCache[Hashable, Identity] = LRUCache(KEPT_SPELLINGS)
-        """Of large bodies that have been validated."""
+        """Of bodies that have been validated, so that the same bytes need not be again."""
         self._largest = min(LARGEST_ENTRY_BYTES, capacity_bytes // 4)
         self._shared = shared
         self._executors = executors
         self._in_flight: dict[bytes, _Flight] = {}
+
+    def in_memory(self, key: bytes) -> bytes | None:
+        return self._local.get(key)
 
     async def answer(
         self, key: bytes, cost_class: CostClass, compute: Callable[[], bytes]
