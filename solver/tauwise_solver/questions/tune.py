@@ -1,4 +1,4 @@
-"""Choose C and the class weight by forecasting every pair on a grid."""
+"""Choose C, the class weight and the training recipe by forecasting every pair on a grid."""
 
 import math
 from dataclasses import dataclass, replace
@@ -16,9 +16,10 @@ from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Learner, Objective, Proportions, Study
+from tauwise_solver.theory.forecast import forecast
 from tauwise_solver.theory.grid import Column, forecast_grid, listed
 from tauwise_solver.theory.population import Population, population_of
-from tauwise_solver.theory.recipe import has_margin_rows, tie
+from tauwise_solver.theory.recipe import best_recipe, has_margin_rows, tie
 
 Mask = NDArray[np.bool_]
 
@@ -63,7 +64,8 @@ class Search:
 
 @dataclass
 class Tuning(Recommendation):
-    """The recommendation for the best learner. Train `learner`, then apply the threshold."""
+    """The recommendation for the best learner. Train `learner` and apply the threshold, or train
+    at its C with `recommended.training`."""
 
     search: Search | None
     """Null for `max_margin`, which has nothing to tune."""
@@ -108,13 +110,23 @@ def _search(study: Study) -> Search:
             population, fits, grid(signal_factor=CONSTANTS.collapse_margin)
         )
     loss, eligible = fits.at_threshold.objective_value, _eligible(fits, conditions)
-    # With no fit anywhere every pair ties, and the recommendation for the plainest says why.
-    curve, point = _plainest_best(np.where(eligible, loss, np.inf), C * variance)
+    # Ties go to the first weighting, then to the best recipe, then to the most ordinary C. With no
+    # fit anywhere every pair ties, and the recommendation for the plainest says why.
+    ties = _ties(np.where(eligible, loss, np.inf))
+    curve = int(ties.any(axis=1).argmax())
+    recipes = np.full(len(C), np.inf)
+    for point in np.flatnonzero(ties[curve] & eligible[curve]):
+        learner = replace(study.learner, C=C[point], class_weight=[*weightings.values()][curve])
+        own = forecast(population, learner, study.objective)
+        recipe = best_recipe(population, learner, study.objective, own)
+        recipes[point] = recipe.at_threshold.objective_value
+    oddness = np.abs(np.log(C * variance / CONSTANTS.plain_scaled_C))
+    chosen = int(np.where(_ties(recipes), oddness, np.inf).argmin())
     curves = [
         TuningCurve(name, weights, listed(loss[i]), eligible[i].tolist())
         for i, (name, weights) in enumerate(weightings.items())
     ]
-    return Search(_measure(study.objective), C.tolist(), curves, curve, point)
+    return Search(_measure(study.objective), C.tolist(), curves, curve, chosen)
 
 
 def _measure(objective: Objective) -> str:
@@ -178,9 +190,5 @@ def _eligible(fits: Column, conditions: list[Mask]) -> Mask:
     return eligible
 
 
-def _plainest_best(loss: Array, scaled_C: Array) -> tuple[int, int]:
-    """Of the pairs that tie for the least loss: the first weighting, then the most ordinary C."""
-    ties = loss <= loss.min() + tie(loss.min())
-    curve = int(ties.any(axis=1).argmax())
-    oddness = np.abs(np.log(scaled_C / CONSTANTS.plain_scaled_C))
-    return curve, int(np.where(ties[curve], oddness, np.inf).argmin())
+def _ties(loss: Array) -> Mask:
+    return np.asarray(loss <= loss.min() + tie(loss.min()))

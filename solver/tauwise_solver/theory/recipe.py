@@ -20,11 +20,10 @@ from tauwise_solver.study import GREATEST_WEIGHT, Learner, Objective
 from tauwise_solver.theory.forecast import case_of, solve_cases
 from tauwise_solver.theory.population import Population
 
-# Each rung is a τ, and the minority's total gradient as a share of the majority's. They are in
-# order of mildness, and each is close enough to the one before to be solved from it.
-_LADDER = np.array(
-    [(2, 0.2), (2, 0.6), (8, 0.6), (8, 0.2), (32, 0.2), (32, 0.6), (128, 0.6), (128, 0.2)]
-)
+# Each rung is a τ, and the minority's total gradient as a share of the majority's. A small share
+# shrinks β, as a heavier penalty would. The order lets each be solved from the one before.
+_TAUS = np.array([4, 20, 100, 100, 20, 4, 4, 20, 100])
+_SHARES = np.repeat([0.5, 0.05, 0.005], 3)
 _TAU, _WEIGHT, _SIGNAL = map(Case._fields.index, ("tau", "weight_minority", "signal_factor"))
 # Beside an objective that is itself small, a tie is at most this share of it.
 _RELATIVE_TIE = 0.01
@@ -32,10 +31,12 @@ _RELATIVE_TIE = 0.01
 
 def best_recipe(population: Population, learner: Learner, objective: Objective, own: Fit) -> Fit:
     """The mildest model that ties for the best at its own threshold. `own` is the learner's."""
-    fits = [own, *rungs(population, learner, objective)]
-    values = [fit.at_threshold.objective_value for fit in fits]
-    enough = min(values) + tie(min(values))
-    return next(fit for fit, value in zip(fits, values, strict=True) if value <= enough)
+    # An optimiser resolves the scores only so finely, and must not need to do better than before.
+    least_std = min(CONSTANTS.least_std, own.scores.std_majority)
+    fits = [f for f in _rungs(population, learner, objective) if f.scores.std_majority >= least_std]
+    fits = [own, *sorted(fits, key=lambda fit: fit.tau)]
+    best = min(fit.at_threshold.objective_value for fit in fits)
+    return next(fit for fit in fits if fit.at_threshold.objective_value <= best + tie(best))
 
 
 def tie(value: float) -> float:
@@ -43,13 +44,13 @@ def tie(value: float) -> float:
     return min(CONSTANTS.recipe_tie, _RELATIVE_TIE * value)
 
 
-def rungs(population: Population, learner: Learner, objective: Objective) -> list[Fit]:
-    """The ladder's models that a real optimiser can be trusted to give, for a resolved learner."""
+def _rungs(population: Population, learner: Learner, objective: Objective) -> list[Fit]:
+    """The ladder's models that a real sample can be trusted to have, for a resolved learner."""
     case = case_of(population, learner, objective)
     balancing = case.weight_majority * case.n_majority / case.n_minority
-    cases = np.array([case[:]]).repeat(len(_LADDER), axis=0)
-    cases[:, _TAU] = _LADDER[:, 0]
-    cases[:, _WEIGHT] = np.minimum(_LADDER[:, 0] * _LADDER[:, 1] * balancing, GREATEST_WEIGHT)
+    cases = np.array([case[:]]).repeat(len(_TAUS), axis=0)
+    cases[:, _TAU] = _TAUS
+    cases[:, _WEIGHT] = np.minimum(_TAUS * _SHARES * balancing, GREATEST_WEIGHT)
     fits = [read(row) for row in solve_cases(population, cases)[0].tolist()]
     if LOSSES[learner.kind].kinked:
         cases[:, _SIGNAL] = CONSTANTS.collapse_margin

@@ -1,0 +1,102 @@
+"""Really train with each repair on real data, cut at 0, and count the errors on the other rows.
+
+python -m benchmarks.training FOLDER [--draws 20] [--learners logistic hinge squared_hinge]
+"""
+
+import argparse
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import tauwise
+from benchmarks.corpus import Features, Labels, draw, load_folder
+from tauwise_solver.losses import PENALISED, LearnerKind
+from tauwise_solver.per_class import PerClass
+from tauwise_solver.simulation.fitting import Fitter
+from tauwise_solver.study import Learner
+
+Figures = dict[str, float]
+
+SCALED_C = (3, 30, 1000)
+"""C times the features' summed variance."""
+
+
+class Draw:
+    """One training set, and the rows left over."""
+
+    def __init__(self, X: Features, y: Labels, X_test: Features, y_test: Labels) -> None:
+        self.profile, self.y, self.y_test = tauwise.summarize(X, y), y, y_test
+        self.variance, self.X_test = X.var(axis=0).sum(), X_test - X.mean(axis=0)
+        self.fitter = Fitter(X - X.mean(axis=0), np.where(y == 1, 1.0, -1.0))
+
+    def scores(self, learner: Learner) -> Features:
+        fit = self.fitter.fit(learner)
+        return self.X_test @ fit.weights + fit.intercept
+
+    def error(self, flagged: Any) -> float:
+        """Balanced, in points."""
+        return float(50 * (1 - flagged[self.y_test == 1].mean() + flagged[self.y_test == 0].mean()))
+
+    def figures(self, kind: LearnerKind, scaled_C: float) -> Figures:
+        plain = Learner(kind, float(scaled_C / self.variance))
+        answer: Any = tauwise.InProcess().recommend(self.profile, {"kind": kind, "C": plain.C})
+        recipe, threshold, tau = (answer["recommended"][k] for k in ("training", "threshold", "tau"))
+        balanced = PerClass(0.5 / self.y.mean(), 0.5 / (1 - self.y.mean()))
+        weights, offsets = PerClass(**recipe["class_weight"]), PerClass(**recipe["offsets"])
+        scores = self.scores(plain)
+        error = self.error(self.scores(Learner(kind, plain.C, recipe["tau"], weights, offsets)) > 0)
+        cut = threshold["value"]
+        low, high = recipe["errors"]["interval"]["balanced"]
+        return {
+            "plain": self.error(scores > 0),
+            "balanced": self.error(self.scores(replace(plain, class_weight=balanced)) > 0),
+            "τ alone": self.error(self.scores(replace(plain, tau=tau["value"])) > 0),
+            "threshold": 50.0 if cut is None else self.error(scores > cut),
+            "recipe": error,
+            "forecast": 100 * recipe["errors"]["balanced"],
+            "gap": abs(100 * recipe["errors"]["balanced"] - error),
+            "covered %": 100 * (low <= error / 100 <= high),
+        }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="of .npz datasets")
+    parser.add_argument("--draws", type=int, default=20)
+    parser.add_argument("--minority", type=int, default=30, help="training rows")
+    parser.add_argument("--majority", type=int, default=300, help="training rows")
+    parser.add_argument("--learners", nargs="+", choices=PENALISED, default=PENALISED[:3])
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+
+    rng, refused = np.random.default_rng(options.seed), 0
+    groups: defaultdict[tuple[str, str], list[Figures]] = defaultdict(list)
+    for name, (X, y) in load_folder(options.folder).items():
+        for _ in range(options.draws):
+            sample = Draw(*draw(X, y, options.minority, options.majority, rng))
+            for kind in options.learners:
+                for scaled_C in SCALED_C:
+                    try:
+                        figures = sample.figures(kind, scaled_C)
+                    except tauwise.ServiceError:
+                        refused += 1
+                        continue
+                    for group in (f"C·v = {scaled_C}", name, "all"):
+                        groups[kind, group].append(figures)
+
+    print(f"{'':40}", *(f"{title:>9}" for title in figures), " recipe − threshold")
+    for (kind, group), trials in sorted(groups.items()):
+        means = np.mean([list(each.values()) for each in trials], axis=0)
+        gains = np.array([each["recipe"] - each["threshold"] for each in trials])
+        difference = f" {gains.mean():+.2f} ± {gains.std() / np.sqrt(len(gains)):.2f}"
+        print(f"{kind:14}{group:26.26}", *(f"{mean:9.1f}" for mean in means), difference)
+    print(f"{refused} were refused as having no fit.")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
