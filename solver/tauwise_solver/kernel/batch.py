@@ -56,6 +56,9 @@ class Case(NamedTuple):
 
 _CASE_COLUMNS = len(Case._fields)
 _LOSSES, _AIMS = tuple(Loss), tuple(Aim)
+# The hardest real cases take some hundreds of evaluations. One that uses all of these is absurd, and
+# so are its neighbours, most likely. So each failure halves what the rest of the batch may use.
+_PATIENCE = 3000
 
 
 @compiled
@@ -65,7 +68,7 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
     A case that fails does not spoil the rest. Each solve starts from the one before it.
     """
     scaled = np.empty(blocks.shape)
-    guess = NO_GUESS
+    guess, patience = NO_GUESS, _PATIENCE
     for i in range(len(cases)):
         case = Case(*to_fixed_tuple(cases[i], _CASE_COLUMNS))
         goal = Goal(_AIMS[int(case.aim)], *case[13:])
@@ -73,7 +76,7 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
             scaled[j, 0] = blocks[j, 0]
             scaled[j, 1] = blocks[j, 1] * case.dimension_factor
             scaled[j, 2] = blocks[j, 2] * case.signal_factor**2
-        problem, threshold = _problem_of(case, scaled, spreads)
+        problem, threshold = _problem_of(case, scaled, spreads, patience)
         status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem)
         solution = solve(problem, guess, EXACT) if status == Status.SOLVED else unsolved(status)
         tau, guess = case.tau, solution.point
@@ -81,10 +84,12 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
             if model == 1 and solution.status == Status.SOLVED:
                 tau, solution = best_tau(problem, goal, solution)
             write(_fit_of(case, problem, goal, threshold, tau, solution), fits[model, i])
+        if solution.status == Status.NOT_CONVERGED:
+            patience //= 2
 
 
 @jitable
-def _problem_of(case: Case, blocks: Array, spreads: Array) -> tuple[Problem, float]:
+def _problem_of(case: Case, blocks: Array, spreads: Array, patience: int) -> tuple[Problem, float]:
     """The problem, with `auto` resolved, and its separability threshold."""
     minority = Side(1.0, case.n_minority, case.weight_minority, case.tau, case.offset_minority)
     majority = Side(-1.0, case.n_majority, case.weight_majority, 1.0, case.offset_majority)
@@ -97,7 +102,9 @@ def _problem_of(case: Case, blocks: Array, spreads: Array) -> tuple[Problem, flo
         # Weights mean nothing to a constraint. These make the class with more rows the heavy one.
         minority = Side(1.0, case.n_minority, case.tau, case.tau, case.offset_minority)
         majority = Side(-1.0, case.n_majority, 1.0, 1.0, case.offset_majority)
-    problem = Problem(loss, case.C, minority, majority, blocks, spreads, totals, separable)
+    problem = Problem(
+        loss, case.C, minority, majority, blocks, spreads, totals, separable, patience
+    )
     return with_tau(problem, case.tau), threshold
 
 

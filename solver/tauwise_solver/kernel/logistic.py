@@ -17,6 +17,7 @@ from tauwise_solver.kernel.prox_residual import Moments
 _REACH = 7.3  # standard deviations; less than 1e-12 of the mass lies beyond
 _PANEL_IN_STDS = 5.4
 _PANEL_IN_T = 3.2
+_FADED = 40.0  # past the knee; u is lost in rounding there, and only the Gaussian is left
 
 
 class _Integrals(NamedTuple):
@@ -99,7 +100,7 @@ def _add_half_line(
     margin, rate = _test_margin(start, v)
     while margin < last:
         # Z is concave here, so its rate at the panel's start alone would give too short a panel.
-        longest = _PANEL_IN_T + max(start - knee, 0.0)
+        longest = _PANEL_IN_T + max(start - knee, 0.0) if start < knee + _FADED else math.inf
         _, rate = _test_margin(start + 0.5 * min(panel / rate, longest), v)
         length = min(panel / rate, longest)
         sums = _add_panel(sums, sign, centre, sign / std, v, start, length)

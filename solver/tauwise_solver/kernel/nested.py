@@ -18,7 +18,6 @@ from tauwise_solver.kernel.problem import Array, Problem
 
 # How far each unknown may go from its start. An inner level may have no root, and rests there.
 _RANGE = (150.0, 150.0, 250.0, 150.0)
-_MOST_EVALUATIONS = 20_000
 _LOW, _HIGH, _STRIDE = 0, 1, 2
 
 
@@ -29,7 +28,7 @@ def nested_root(problem: Problem, start: Vector) -> Vector:
     for level in range(4):
         x[level] = start[level]
         _reopen(brackets, level)
-    for _ in range(_MOST_EVALUATIONS):
+    for _ in range(problem.patience):
         load_system(system, evaluate(problem, (x[0], x[1], x[2], x[3])))
         level = _innermost_unsolved(system, brackets, x, start)
         if level == 4:

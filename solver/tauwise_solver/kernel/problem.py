@@ -72,6 +72,8 @@ class Problem(NamedTuple):
     unless the population was estimated from a profile."""
     totals: Totals
     separable: bool
+    patience: int
+    """How many evaluations the sure method may take, where Newton's fails."""
 
 
 class Scores(NamedTuple):
@@ -153,5 +155,5 @@ def with_tau(problem: Problem, tau: float) -> Problem:
     light = Side(minority.sign, minority.rows, minority.weight, tau, minority.offset)
     if total_weight(light) > total_weight(heavy):
         light, heavy = heavy, light
-    loss, C, _, _, blocks, spreads, totals, separable = problem
-    return Problem(loss, C, light, heavy, blocks, spreads, totals, separable)
+    loss, C, _, _, blocks, spreads, totals, separable, patience = problem
+    return Problem(loss, C, light, heavy, blocks, spreads, totals, separable, patience)

@@ -123,6 +123,8 @@ def _scan(problem: Problem, goal: Goal, guess: Vector) -> list[Trial]:
             guess = _trend(last, before, log_tau)
             before, last = last, _train(problem, goal, log_tau, guess, last_step)
             grid[_STEPS_EACH_WAY + direction * step] = last
+            if math.isnan(last.objective_value):
+                return [last]
     i = 0
     while i < len(grid):
         if grid[i].last_step == ROUGH and _is_beside_a_candidate(grid, i):
