@@ -4,104 +4,23 @@ python -m benchmarks.domain [--requests 100000] [--seed 0]
 """
 
 import argparse
-import math
-import random
+import gc
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import get_args
+from contextlib import suppress
 
 import numpy as np
 
-from tauwise_solver.losses import LearnerKind
-from tauwise_solver.per_class import PerClass
+from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import (
-    Component,
-    Dataset,
-    Isotropic,
-    Learner,
-    Objective,
-    ObjectiveKind,
-    Spectrum,
-    Study,
-)
-from tauwise_solver.theory.forecast import case_of, forecast, solve_case
-from tauwise_solver.theory.population import population_of
-
-GREATEST_RESIDUAL = 1e-9
+from tauwise_solver.study import Study
+from tauwise_solver.warmup import warm_up
+from tests.support.domain import ending, random_studies
 
 
-def random_studies(count: int, seed: int) -> Iterator[Study]:
-    rng = random.Random(seed)
-    for _ in range(count):
-        yield Study(_dataset(rng), _learner(rng), _objective(rng))
-
-
-def ending(study: Study) -> str:
-    """`solved` if the residual bears the answer out, else the refusal's code or `bad_residual`."""
-    try:
-        population = population_of(study.dataset)
-        case = case_of(population, study.learner, study.objective)._replace(checks_residual=1)
-        fit, _ = solve_case(population, case, models=2)
-    except Refusal as refusal:
-        return refusal.code
-    return "solved" if fit.residual < GREATEST_RESIDUAL else "bad_residual"
-
-
-def _log_uniform(rng: random.Random, low: float, high: float) -> float:
-    """With a share of the draws on the bounds themselves."""
-    value = math.exp(rng.uniform(math.log(low), math.log(high)))
-    return rng.choices([value, low, high], [0.94, 0.03, 0.03])[0]
-
-
-def _dataset(rng: random.Random) -> Dataset:
-    while True:
-        pi, d = _log_uniform(rng, 1e-6, 0.5), _log_uniform(rng, 1, 1e9)
-        n = d * _log_uniform(rng, 1e-4, 1e5)
-        if n * pi >= 2 and n <= 1e12:
-            break
-    signal = rng.choices([rng.uniform(0, 20), _log_uniform(rng, 1e-3, 20), 0], [5, 14, 1])[0]
-    if rng.random() < 0.1:
-        n = max(min(_beside_threshold(rng, pi, signal) * d, 1e12, 1e5 * d), 2 / pi)
-    if rng.random() < 0.7:
-        return Isotropic(n, n * pi, d, signal)
-    shares = [rng.random() ** 3 for _ in range(rng.randint(2, 6))]
-    components = []
-    for share in shares:
-        variance, part = _log_uniform(rng, 1e-3, 1e3), rng.random() / len(shares)
-        dimensions = max(d * share / sum(shares), 1)
-        components.append(Component(variance, dimensions, signal * math.sqrt(variance * part)))
-    return Spectrum(n, n * pi, tuple(components))
-
-
-def _beside_threshold(rng: random.Random, pi: float, signal: float) -> float:
-    population = population_of(Isotropic(1, pi, 1, signal))
-    threshold = forecast(population, Learner("square", 1.0), Objective()).separability_threshold
-    return threshold * (1 + rng.choice([-1, 1, 1]) * _log_uniform(rng, 1e-9, 0.1))
-
-
-def _learner(rng: random.Random) -> Learner:
-    learner = Learner(rng.choice([*get_args(LearnerKind), "logistic", "hinge"]))
-    if learner.kind not in ("auto", "max_margin") and rng.random() < 0.8:
-        learner.C = _log_uniform(rng, 1e-6, 1e6)
-    if rng.random() < 0.3:
-        learner.tau = _log_uniform(rng, 1e-3, 1e3)
-    weights = PerClass(_log_uniform(rng, 1e-3, 1e3), _log_uniform(rng, 1e-3, 1e3))
-    if rng.random() < 0.5:
-        learner.class_weight = "balanced" if rng.random() < 0.5 else weights
-    if rng.random() < 0.2:
-        learner.offsets = PerClass(rng.uniform(-1, 5), rng.uniform(-3, 1))
-    return learner
-
-
-def _objective(rng: random.Random) -> Objective:
-    return Objective(
-        rng.choice(get_args(ObjectiveKind)),
-        _log_uniform(rng, 1e-4, 0.9) if rng.random() < 0.3 else None,
-        _log_uniform(rng, 1e-2, 1e4),
-        rng.choice([rng.random(), _log_uniform(rng, 1e-4, 0.5)]),
-    )
+def answer(study: Study) -> None:
+    with suppress(Refusal):
+        recommend(study)
 
 
 def main() -> None:
@@ -113,21 +32,20 @@ def main() -> None:
     seconds = defaultdict(list)
     for study in random_studies(options.requests, options.seed):
         start = time.thread_time()
-        result = ending(study)
+        answer(study)
         seconds[study.learner.kind].append(time.thread_time() - start)
-        endings[result] += 1
+        endings[result := ending(study)] += 1
         if result in ("not_converged", "bad_residual"):
             print(result, study)
     for result, count in endings.most_common():
         print(f"{result:24}{count:8,}")
-    print(f"\n{'ms of CPU, with τ':18}{'median':>8}{'p99':>8}{'slowest':>8}")
+    print(f"\n{'ms of CPU':18}{'median':>8}{'p99':>8}{'slowest':>8}")
     for kind, times in sorted(seconds.items()):
         median, p99, slowest = 1e3 * np.percentile(times, [50, 99, 100])
         print(f"{kind:18}{median:8.3f}{p99:8.3f}{slowest:8.1f}")
 
 
 if __name__ == "__main__":
-    from tauwise_solver.warmup import warm_up
-
     warm_up()
+    gc.disable()  # A collection would pass for the slowest corner.
     main()

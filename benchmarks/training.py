@@ -44,7 +44,9 @@ class Draw:
     def figures(self, kind: LearnerKind, scaled_C: float) -> Figures:
         plain = Learner(kind, float(scaled_C / self.variance))
         answer: Any = tauwise.InProcess().recommend(self.profile, {"kind": kind, "C": plain.C})
-        recipe, threshold, tau = (answer["recommended"][k] for k in ("training", "threshold", "tau"))
+        recipe, threshold, tau = (
+            answer["recommended"][k] for k in ("training", "threshold", "tau")
+        )
         balanced = PerClass(0.5 / self.y.mean(), 0.5 / (1 - self.y.mean()))
         weights, offsets = PerClass(**recipe["class_weight"]), PerClass(**recipe["offsets"])
         scores = self.scores(plain)

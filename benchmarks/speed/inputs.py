@@ -10,7 +10,12 @@ import tauwise
 from benchmarks.corpus import Features, Labels
 
 Body = dict[str, Any]
-LOSSES = ("logistic", "hinge", "squared_hinge", "square")
+OBJECTIVES: list[Body] = [
+    {"kind": "recall", "at_least": 0.9},
+    {"kind": "precision", "at_least": 0.5},
+    {"kind": "fbeta", "beta": 2},
+    {"kind": "mcc"},
+]
 
 _rng = random.Random()
 

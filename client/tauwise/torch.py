@@ -64,7 +64,9 @@ class RebalancedLoss(torch.nn.Module):
             scores = scores[:, 1] - scores[:, 0]
         if labels.numel() != scores.numel():
             shapes = f"{tuple(scores.shape)} and {tuple(labels.shape)}"
-            raise ValueError(f"Each row needs one score and one label, but the shapes are {shapes}.")
+            raise ValueError(
+                f"Each row needs one score and one label, but the shapes are {shapes}."
+            )
         labels = labels.detach().to(scores.device).reshape(scores.shape)
         ones = labels > 0
         rare = ones if self.minority else ~ones
@@ -82,7 +84,9 @@ class RebalancedLoss(torch.nn.Module):
         return losses.mean() if self.reduction == "mean" else losses.sum()
 
     def extra_repr(self) -> str:
-        return f"{self.kind}, tau={self.tau}, class_weight={self.class_weight}, offsets={self.offsets}"
+        return (
+            f"{self.kind}, tau={self.tau}, class_weight={self.class_weight}, offsets={self.offsets}"
+        )
 
     def _check(self, labels: Tensor, rare: Tensor) -> None:
         if not ((labels == 1) | (labels == 0) | (labels == -1)).all():

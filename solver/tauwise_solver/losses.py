@@ -25,6 +25,8 @@ class LossFunction(ABC):
     """It never rises with t, so on separable rows only a penalty gives it a scale."""
     newton_steps = 12
     """About how many linear systems a real fit solves."""
+    solve_seconds = 4e-6
+    """About how long the kernel takes to forecast that fit."""
 
     def derivatives(self, t: Array) -> tuple[Array, Array, Array]:
         """The value, slope and curvature. A kinked loss has none to give."""
@@ -41,6 +43,8 @@ class LossFunction(ABC):
 
 
 class Logistic(LossFunction):
+    solve_seconds = 1e-5
+
     def derivatives(self, t: Array) -> tuple[Array, Array, Array]:
         value = np.logaddexp(0, -t)
         wrong = -np.expm1(-value)
@@ -61,7 +65,7 @@ class Logistic(LossFunction):
 
 class Hinge(LossFunction):
     has_margin = kinked = True
-    newton_steps = 20
+    newton_steps, solve_seconds = 20, 1.2e-5
 
     def prox(self, z: Array, v: float) -> Array:
         return np.minimum(np.maximum(z, 1), z + v)
@@ -74,7 +78,7 @@ class MaxMargin(Hinge):
     """The hinge at v = ∞."""
 
     hard = True
-    newton_steps = 15
+    newton_steps, solve_seconds = 15, 3e-6
 
 
 class SquaredHinge(LossFunction):

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.domain import ending, random_studies
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
@@ -19,6 +18,9 @@ from tauwise_solver.study import (
     Spectrum,
     Study,
 )
+from tests.support.domain import ending, random_studies
+
+WIDE = Isotropic(1000, 100, 500, 2)
 
 
 def max_margin(pi, signal, delta, tau=1.0):
@@ -164,3 +166,15 @@ def test_a_fit_that_does_not_exist_is_refused_with_a_remedy(dataset, learner, co
     with pytest.raises(Refusal, match="Send") as refusal:
         recommend(Study(dataset, learner, Objective()))
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize("kind", ["hinge", "squared_hinge"])
+def test_weights_on_a_soft_margin_that_is_in_effect_hard_get_the_same_warning(kind):
+    def warns(C, weights, dataset=WIDE):
+        return "class_weight_ignored" in codes(ask(dataset, kind=kind, C=C, class_weight=weights))
+
+    assert warns(1.0, "balanced")
+    assert not warns(1.0, PerClass(1, 1))
+    assert not warns(1e-3, "balanced")
+    assert not warns(1e-3, PerClass(1e4, 1e3)), "it is these weights that make the margin hard"
+    assert not warns(1.0, "balanced", Isotropic(5000, 1000, 50, 1))

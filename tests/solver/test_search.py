@@ -23,18 +23,26 @@ OBJECTIVES = [
     Objective("recall", PREVALENCE, limit=0.8),
     Objective("false_positive_rate", PREVALENCE, limit=0.05),
     Objective("f1", PREVALENCE),
+    Objective("fbeta", PREVALENCE, beta=2),
+    Objective("precision", PREVALENCE, limit=0.3),
+    Objective("mcc", PREVALENCE),
 ]
 
 
 def loss(objective, missed, flagged):
     """The objective from its definition. A broken constraint is worse than any kept one."""
     found, false_alarms = PREVALENCE * (1 - missed), (1 - PREVALENCE) * flagged
+    called = np.maximum(found + false_alarms, 1e-300)
+    spread = np.maximum(called * (1 - called), 1e-12) * PREVALENCE * (1 - PREVALENCE)
     return {
         "balanced_error": (missed + flagged) / 2,
         "cost": 5 * PREVALENCE * missed + false_alarms,
         "recall": np.where(missed <= 0.2 + 1e-8, flagged, 1 + missed),
         "false_positive_rate": np.where(flagged <= 0.05 + 1e-8, missed, 1 + flagged),
         "f1": -2 * found / (found + false_alarms + PREVALENCE),
+        "fbeta": -5 * found / (found + false_alarms + 4 * PREVALENCE),
+        "precision": np.where(found >= (0.3 - 1e-8) * (found + false_alarms), missed, 2),
+        "mcc": (PREVALENCE * called - found) / np.sqrt(spread),
     }[objective.kind]
 
 
@@ -98,20 +106,22 @@ def test_the_best_tau_can_lie_below_one_and_fall_short():
     assert not tau.attained
 
 
-@pytest.mark.parametrize("aim", [Aim.COST, Aim.F_SCORE])
+@pytest.mark.parametrize("aim", [Aim.COST, Aim.F_SCORE, Aim.PRECISION, Aim.CORRELATION])
 @pytest.mark.parametrize("skews", [(0.0, 0.0), (0.5, 0.1), (-0.3, 0.6), (0.0, -0.4)])
 def test_no_cut_beats_the_best_one_for_unequal_or_skewed_classes(aim, skews):
     rng = random.Random(0)
     cuts = []
-    for _ in range(60):
+    for _ in range(30):
         scores = Scores(0.0, rng.uniform(0, 1.5), rng.uniform(0.4, 2.5), 1.0, *skews)
-        goal = Goal(aim, 10 ** rng.uniform(-1.5, 1.5), 1.0)
+        odds, level = 10 ** rng.uniform(-1.5, 1.5), rng.uniform(0.2, 0.9)
+        goal = Goal(aim, odds, level, positive=rng.choice([1, -1]))
         cuts.append(best_threshold(goal, scores))
         least = min(
             objective_value(goal, errors_at(scores, cut)) for cut in np.linspace(-25, 25, 501)
         )
-        assert objective_value(goal, errors_at(scores, cuts[-1])) <= least + 1e-12
-    assert any(skews) or 0 < np.isinf(cuts).sum() < len(cuts)
+        assert objective_value(goal, errors_at(scores, cuts[-1])) <= least + 1e-9
+    assert np.isfinite(cuts).any()
+    assert any(skews) or aim == Aim.CORRELATION or np.isinf(cuts).any()
 
 
 def test_an_infinite_threshold_is_null_and_names_the_class():

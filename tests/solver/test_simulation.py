@@ -1,11 +1,13 @@
 """The simulated fits are the real learners' optima, and their means match the theory."""
 
 import numpy as np
+import orjson
 import pytest
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.svm import SVC
 
+from tauwise_solver.ask import work_of
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.simulation.convex import NoFit
@@ -111,7 +113,7 @@ def test_the_means_match_the_theory(learner):
     result = simulate(Spectrum(250, 50, components), learner, repeats=16)
     assert result.fitted == 16
     repairs = result.recommended
-    for errors in (result.errors, repairs.threshold.errors, repairs.tau.errors):
+    for errors in (repair.errors for repair in (result, *vars(repairs).values())):
         for comparison in (errors.minority, errors.majority, result.auc, result.parameters.rho):
             assert comparison.mean == pytest.approx(
                 comparison.theory, abs=4 * comparison.standard_error
@@ -127,3 +129,20 @@ def test_repeats_with_no_fit_are_counted_and_flagged():
 def test_a_ratio_alone_cannot_be_simulated():
     with pytest.raises(Refusal, match="`n` and `d`"):
         simulate(Proportions(2, 0.1, 1.0), Learner(), repeats=1)
+
+
+def test_parts_stored_by_the_first_release_are_completed_with_the_recipe():
+    body = {
+        "dataset": {"n": 60, "d": 30, "pi": 0.2, "signal": 1.5},
+        "learner": {"kind": "logistic", "C": 1},
+        "repeats": 4,
+    }
+    work = work_of("simulations", orjson.dumps(body))
+    parts = [work.compute(part, 2) for part in range(2)]
+    names = ["rho", "beta0", "norm", "kappa", "auc"] + [
+        f"{model}.{error}"
+        for model in ("trained", "threshold", "tau")
+        for error in ("minority", "majority", "balanced")
+    ]
+    old = orjson.dumps([{name: trial[name] for name in names} for trial in orjson.loads(parts[0])])
+    assert work.combine([old, parts[1]]) == work.combine(parts)

@@ -33,6 +33,15 @@ _SIGNALS = np.append(0, np.geomspace(0.05, 100, 20))
 
 def with_likely_shape(population: Population) -> Population:
     """The population to expect of a larger sample, at a Mahalanobis signal of 1."""
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            return _with_likely_shape(population)
+    except (FloatingPointError, np.linalg.LinAlgError):
+        # The blocks lie too far from the profile's grid of ridges for it to say more.
+        return with_unit_signal(population)
+
+
+def _with_likely_shape(population: Population) -> Population:
     noise = population.dimensions.sum() * _mean_noise(population)
     evidence = (population.mahalanobis_signal**2 / noise / _CONVINCING) ** 2
     # Mixed at equal strength, as a middling ridge sees it.

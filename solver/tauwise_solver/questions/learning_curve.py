@@ -19,6 +19,8 @@ _POINTS_PER_DECADE = 12
 _SPLITS = np.arange(1, 8) / 8
 # A dip shallower than this is the solver's rounding, and not worth a closer look.
 _NOISE = 1e-7
+# A real curve is settled with some hundreds of sizes. One that is all noise never would be.
+_MOST_SIZES = 2000
 
 
 @dataclass
@@ -82,6 +84,7 @@ class LearningCurve:
         while True:
             gaps = np.diff(sizes)
             splitting = _unsettled(errors, target) & (gaps > np.maximum(1, 1e-9 * sizes[1:]))
+            splitting &= splitting.cumsum() * len(_SPLITS) <= _MOST_SIZES - len(sizes)
             if not splitting.any():
                 return sizes, errors
             within = np.round(sizes[:-1][splitting, None] + gaps[splitting, None] * _SPLITS)

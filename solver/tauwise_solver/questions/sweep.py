@@ -9,8 +9,9 @@ from scipy.special import ndtr
 from tauwise_solver.answers.sweep import Axis, Columns, Sweep
 from tauwise_solver.kernel.fit import COLUMNS
 from tauwise_solver.kernel.problem import Array, Loss, Status
+from tauwise_solver.losses import LOSSES
 from tauwise_solver.questions.calibration import confidences, mixture_of
-from tauwise_solver.study import Proportions, Study
+from tauwise_solver.study import Proportions, Spectrum, Study
 from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import prevalence_of, separability_threshold
 from tauwise_solver.theory.grid import Column, fits_in, listed, solve_grid, with_unit_signal
@@ -23,6 +24,9 @@ _INVALID, _TOO_FEW = len(Status), len(Status) + 1
 _REGIMES = np.array(["non_separable", "separable", None])
 # The integrands of this many points stay in the processor's cache.
 _POINTS_AT_ONCE = 32
+# What else a point costs: a block of the spectrum, a scan for the threshold, and calibration.
+_BLOCK_SECONDS, _SCAN_SECONDS, _CALIBRATION_SECONDS = 2e-8, 6e-6, 1.5e-5
+_SOLVES_FOR_TAU = 18
 
 
 @dataclass
@@ -39,6 +43,17 @@ class SweepQuestion:
     @property
     def points(self) -> int:
         return int(np.prod([len(axis.values) for axis in self.axes]))
+
+    @property
+    def seconds(self) -> float:
+        """An estimate of the CPU time, good to a factor of about two."""
+        dataset, kind = self.study.dataset, self.study.learner.kind
+        loss = LOSSES["logistic" if kind == "auto" else kind]
+        blocks = len(dataset.components) if isinstance(dataset, Spectrum) else 1
+        scans = self.study.objective.kind in ("precision", "mcc")
+        solve = loss.solve_seconds + blocks * _BLOCK_SECONDS + scans * _SCAN_SECONDS
+        solves = 1 + _SOLVES_FOR_TAU * (self.with_tau and not loss.hard)
+        return self.points * (solves * solve + self.with_calibration * _CALIBRATION_SECONDS)
 
 
 def sweep(question: SweepQuestion) -> Sweep:

@@ -104,7 +104,7 @@ class SweepRequest(StudyRequest):
     does."""
     include: list[Literal["tau", "calibration"]] | None = Field(None, max_length=2)
     """Columns that cost more. The default is `["tau"]` for `max_margin` and `auto`, and `[]` for
-    the other learners, whose search for τ takes some thirty solves a point."""
+    the other learners, whose search for τ takes some twenty solves a point."""
 
     def question(self) -> SweepQuestion:
         many = isinstance(self.vary, list)
@@ -169,5 +169,4 @@ def _check_inputs(inputs: list[str], study: Study) -> None:
 
 
 def cost_class(question: SweepQuestion) -> CostClass:
-    searches = question.with_tau and question.study.learner.kind != "max_margin"
-    return CostClass.LIGHT if question.points * (30 if searches else 1) <= 2000 else CostClass.HEAVY
+    return CostClass.LIGHT if question.seconds <= 0.02 else CostClass.HEAVY
