@@ -75,7 +75,9 @@ def test_no_threshold_beats_the_recommended_one(objective):
             answer.recommended.threshold,
         )
         grid = np.linspace(low.mean - 9 * low.std, high.mean + 9 * high.std, 5001)
-        cuts = np.append(grid, best.value)
+        cuts = np.append(
+            grid, {"minority": -np.inf, "majority": np.inf}.get(best.always, best.value)
+        )
         missed, flagged = ndtr((cuts - high.mean) / high.std), ndtr((low.mean - cuts) / low.std)
         assert (best.errors.minority, best.errors.majority) == pytest.approx(
             (missed[-1], flagged[-1])

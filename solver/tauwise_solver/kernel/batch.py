@@ -56,8 +56,8 @@ class Case(NamedTuple):
 
 _CASE_COLUMNS = len(Case._fields)
 _LOSSES, _AIMS = tuple(Loss), tuple(Aim)
-# The hardest real cases take some hundreds of evaluations. One that uses all of these is absurd, and
-# so are its neighbours, most likely. So each failure halves what the rest of the batch may use.
+# The hardest real cases take some hundreds of evaluations. One that uses all of these is absurd,
+# as its neighbours most likely are. So each failure halves what the rest of the batch may use.
 _PATIENCE = 3000
 
 
