@@ -33,7 +33,7 @@ class Client:
     Args:
         url: the service; by default TAUWISE_URL, or else http://127.0.0.1:8000.
         api_key: by default TAUWISE_CLIENT_KEY, or else none.
-        timeout: seconds of silence after which a request fails.
+        timeout: seconds of silence after which a request fails. An upload gets three times this.
         retries: how many more times to send a request that is answered 429 or 503.
     """
 
@@ -135,7 +135,7 @@ class Client:
     def upload(
         self,
         file: str | os.PathLike[str],
-        label: str,
+        label: str | None = None,
         *,
         exclude: Sequence[str] = (),
         keep: Sequence[str] = (),
@@ -143,6 +143,12 @@ class Client:
     ) -> Answer:
         """Send a whole file to be summarised. Warns of any column that the reader left out."""
         return self._upload("profiles", file, label=label, exclude=exclude, keep=keep, **options)
+
+    def advise(
+        self, file: str | os.PathLike[str], label: str | None = None, **options: Any
+    ) -> Answer:
+        """Send a whole file, for what `tauwise advise --json` prints. It takes the same options."""
+        return self._upload("advice", file, label=label, **options)
 
     def simulate(self, dataset: Fields, learner: Fields | None = None, **fields: Any) -> Answer:
         """Start a job that fits real models, with `repeats` and `seed`. `wait` takes its `id`."""
@@ -194,6 +200,7 @@ class Client:
         return self._send(Call("POST", f"/v1/{route}", _json(body)))
 
     def _upload(self, route: str, file: str | os.PathLike[str], **options: Any) -> Answer:
+        options = {name: value for name, value in options.items() if value is not None}
         for name in ("exclude", "keep"):
             if names := options.pop(name, None):
                 options[name] = _csv_line(names)

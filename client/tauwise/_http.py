@@ -45,7 +45,6 @@ class HttpTransport:
         self._http = httpx.Client(
             base_url=address,
             headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=timeout,
             verify=_certificates() if address.scheme == "https" else _no_certificates(),
         )
 
@@ -74,15 +73,22 @@ class HttpTransport:
             headers["Accept"] = call.media_type
         if call.as_job:
             headers["Prefer"] = "respond-async"
+        # The server reads an uploaded file, and may fit a model to it, before it says anything.
+        timeout = self._timeout * (3 if isinstance(call.body, Path) else 1)
         with (
             call.body.open("rb") if isinstance(call.body, Path) else nullcontext(call.body) as body
         ):
             try:
                 return self._http.request(
-                    call.method, call.path, content=body, headers=headers, params=call.query or None
+                    call.method,
+                    call.path,
+                    content=body,
+                    headers=headers,
+                    params=call.query or None,
+                    timeout=timeout,
                 )
             except httpx.TimeoutException as error:
-                message = f"The service at {self.url} was silent for {self._timeout:g} s."
+                message = f"The service at {self.url} was silent for {timeout:g} s."
                 raise ServiceError("timeout", None, message) from error
             except httpx.RequestError as error:
                 message = (
