@@ -28,15 +28,18 @@ def test_the_figure_marks_the_printed_threshold_with_or_without_a_service(
     here, there = tmp_path / "here.svg", tmp_path / "there.SVG"
     advice = json.loads(advise(["a", "b"], "--json", "--plot", here).stdout)
     advise(["a", "b"], "--plot", there, "--url", server_url)
-    threshold = f"{advice['recommended']['threshold']['value']:.3g}".replace("-", "−")
+    threshold = advice["recommended"]["threshold"]["printed"].replace("-", "−")
     assert f"Threshold {threshold}" in ElementTree.parse(here).getroot().itertext()
+    assert "Scores of held-out rows, smoothed" in ElementTree.parse(here).getroot().itertext()
     assert here.read_bytes() == there.read_bytes()
 
 
-def test_three_labels_give_a_figure_too_and_leave_the_json_short(advise, tmp_path):
-    result = advise(["a", "b", "c"], "--json", "--plot", tmp_path / "logits.png")
-    assert "logits" not in json.loads(result.stdout)
-    assert (tmp_path / "logits.png").read_bytes().startswith(b"\x89PNG")
+@pytest.mark.parametrize(
+    ("labels", "options"), [(["a", "b", "c"], []), (["a", "b"], ["--learner", "hinge", "--mcc"])]
+)
+def test_other_advice_gives_a_figure_too(advise, tmp_path, labels, options):
+    assert advise(labels, *options, "--plot", tmp_path / "figure.png").exit_code == 0
+    assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize(("name", "cause"), [("data.npz", ".png"), ("no/such.svg", "folder")])

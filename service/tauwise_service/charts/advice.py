@@ -16,6 +16,7 @@ def chart_of(advice: dict[str, Any]) -> Spec:
     if "counts" in advice:
         forecast = TypeAdapter(MulticlassForecast).validate_python(advice | {"logits": None})
         return error_against_size(None, forecast)
-    dataset = advice.get("question", {}).get("dataset", {})
-    held_out = ScoresInput(**dataset).dataset() if dataset.get("kind") == "scores" else None
-    return scores_and_cuts(TypeAdapter(Recommendation).validate_python(advice), held_out)
+    dataset = advice["question"]["dataset"]
+    held_out = ScoresInput(**dataset).dataset() if dataset["kind"] == "scores" else None
+    answer = TypeAdapter(Recommendation).validate_python(advice | {"learner": None})
+    return scores_and_cuts(answer, held_out, advice["recommended"]["threshold"]["printed"])

@@ -1,7 +1,9 @@
 """The two classes' scores, and where they are cut."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,8 +76,13 @@ def scores_on_new_data(study: Study | ScoresStudy, answer: Recommendation) -> Sp
     return scores_and_cuts(answer, study.dataset if isinstance(study, ScoresStudy) else None)
 
 
-def scores_and_cuts(answer: Recommendation, held_out: HeldOutScores | None) -> Spec:
-    """The real scores where there are any, and otherwise the theory's bell curves."""
+def scores_and_cuts(
+    answer: Recommendation, held_out: HeldOutScores | None, printed: str | None = None
+) -> Spec:
+    """The real scores where there are any, and otherwise the theory's bell curves.
+
+    `printed` is the threshold as a report beside the chart gives it.
+    """
     assert answer.scores, "every kind of dataset gives them"
     threshold = answer.recommended.threshold
     default = 0.5 if held_out and held_out.probabilities else 0.0
@@ -93,7 +100,11 @@ def scores_and_cuts(answer: Recommendation, held_out: HeldOutScores | None) -> S
         rows["mistakes"] += [row for row in drawn if sides[name] * (row["x"] - default) <= 0]
 
     as_trained = Flag(default, f"Cut at {default:g}", "ink")
-    advised = _threshold_flags(threshold.value, spread)
+    advised = []
+    if (cut := threshold.value) is not None:
+        # Rounding must not carry the threshold past a score that many rows share.
+        room = 100 * _distance_to_ties(cut, held_out) if held_out else spread
+        advised = [_threshold_flag(cut, printed or printed_threshold(cut, min(spread, room)))]
     flags, span = _within_reach([as_trained, *advised], curves.values(), threshold.interval)
     rows["flags"] = flag_rows(flags, span)
     ends = np.clip(threshold.interval, *span).tolist() if threshold.interval else None
@@ -149,7 +160,8 @@ def training_and_test_scores(_: object, answer: Logits) -> Spec:
             bins = zip(seen.edges, seen.edges[1:], seen.density, strict=False)
             rows["observed"] += [{"x": a, "x2": b, "y": y, "tone": name} for a, b, y in bins]
     spread = min(answer.minority.test.std, answer.majority.test.std)
-    flags += _threshold_flags(answer.threshold, spread)
+    if (cut := answer.threshold) is not None:
+        flags.append(_threshold_flag(cut, printed_threshold(cut, spread)))
     flags, span = _within_reach(flags, curves.values())
     rows["flags"] = flag_rows(flags, span)
     cuts = np.linspace(*span, _READINGS)
@@ -240,16 +252,16 @@ def _within_reach(
     return near, (min(ends), max(ends))
 
 
-def _threshold_flags(threshold: float | None, spread: float) -> list[Flag]:
-    if threshold is None:
-        return []
-    return [Flag(threshold, f"Threshold {_printed(threshold, spread)}", "advice")]
+def _distance_to_ties(cut: float, held_out: HeldOutScores) -> float:
+    kept = (held_out.minority.scores, held_out.majority.scores)
+    tied = [low for scores in kept for low, high in pairwise(scores) if low == high]
+    return min((abs(score - cut) for score in tied), default=math.inf)
+
+
+def _threshold_flag(cut: float, printed: str) -> Flag:
+    return Flag(cut, f"Threshold {printed}".replace("-", "−"), "advice")
 
 
 def _readings(cuts: Array, heading: str, shares: Mapping[str, Array], spread: float) -> Rows:
-    headings = [f"{heading} {_printed(cut, spread)}" for cut in cuts]
+    headings = [f"{heading} {printed_threshold(cut, spread).replace('-', '−')}" for cut in cuts]
     return reading_rows(cuts.tolist(), headings, {name: s.tolist() for name, s in shares.items()})
-
-
-def _printed(score: float, spread: float) -> str:
-    return printed_threshold(score, spread).replace("-", "−")

@@ -7,6 +7,7 @@ from scipy.special import expit, ndtr
 from sklearn.linear_model import LogisticRegression
 
 import tauwise
+from tauwise.sklearn import RebalancedClassifier
 from tauwise_service.charts.drawing import SVG, VEGA_LITE
 from tauwise_service.representations import represent_body
 from tests.support.explorer import number_after
@@ -109,6 +110,13 @@ def test_probabilities_and_tied_scores_are_drawn(name, transform):
 def test_a_fitted_model_of_many_classes_is_drawn_by_its_real_rows():
     y = np.repeat(["ant", "bee", "cat"], [19, 40, 90])
     X = np.random.default_rng(0).normal(size=(149, 5)) + (y == "ant")[:, None]
-    summary = tauwise.summarize(X, y, model=LogisticRegression().fit(X, y))
+    summary = RebalancedClassifier().fit(X, y).summary_
     dots = ask("multiclass", {"profile": summary})["datasets"]["dots"]
     assert {dot["x"] for dot in dots} == {19, 40, 90}
+
+
+def test_a_printed_threshold_stays_on_its_side_of_a_score_that_many_rows_share():
+    scores = np.repeat([-3, 1.0001, 1.0003, 5], [500, 500, 50, 50])
+    body = {"dataset": tauwise.summarize_scores(scores, scores > 1.0002)}
+    exact = ask("recommend", body, "application/json")["recommended"]["threshold"]["value"]
+    assert ((scores > printed_threshold(ask("recommend", body))) == (scores > exact)).all()
