@@ -1,13 +1,15 @@
 """Headless Chromium, with pages that fail the test if they err or call another host."""
 
+import json
 import os
 import shutil
+import subprocess
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=30_000)
 
 
 # Playwright keeps an event loop running on this thread, so it must not outlive the module.
@@ -16,7 +18,9 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
 
 
 @pytest.fixture
@@ -25,8 +29,9 @@ def visit(browser, server_url):
     faults = []
 
     def note_error(message):
-        # The browser logs each refusal, which tests provoke.
-        if message.type == "error" and "status of 4" not in message.text:
+        # The browser logs each refusal and each failed request, which tests provoke.
+        is_of_the_api = "/v1/" in message.location["url"]
+        if message.type == "error" and not is_of_the_api:
             faults.append((message.text, message.location["url"]))
 
     def open_page(path="/", server=server_url, **options):
@@ -40,3 +45,20 @@ def visit(browser, server_url):
     with ExitStack() as stack:
         yield open_page
     assert not faults
+
+
+@pytest.fixture
+def run_snippets(tmp_path, monkeypatch):
+    """Gives the answers of the page's curl call and of its Python lines, run in `tmp_path`."""
+
+    def run(page, **variables):
+        monkeypatch.chdir(tmp_path)
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        output = subprocess.check_output(["bash", "-c", page.inner_text("#curl") + " -s"])
+        namespace = {}
+        exec(page.inner_text("#python"), namespace)
+        namespace["client"].close()
+        return json.loads(output), namespace["answer"]
+
+    return run

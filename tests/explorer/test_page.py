@@ -1,21 +1,19 @@
 """The explorer and the API reference, in a real browser against a real server."""
 
-import csv
-import io
-import json
-import os
 import re
-import subprocess
 
 import httpx
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from scipy.special import ndtr
+from sklearn.linear_model import LogisticRegression
 
 import tauwise
+from tauwise_service.printing import printed_threshold
+from tests.support.explorer import number_after
 
 DATASET = {"n": 2000, "d": 800, "pi": 0.05, "signal": 1.75}
-NASTY = "<img src=x>'\"$(touch pwned)\\"
 
 
 @pytest.fixture
@@ -26,39 +24,14 @@ def recommend(server_url):
 
 def expect_answer(page, answer):
     """The sentence and the main chart both show this answer."""
-    threshold = answer["recommended"]["threshold"]
-    value = f"{threshold['value']:.3g}".replace("-", "−")
+    spread = min(scores["std"] for scores in answer["scores"].values())
+    value = printed_threshold(answer["recommended"]["threshold"]["value"], spread).replace("-", "−")
     for text in (f"miss {answer['errors']['minority']:.1%}", f"from 0 to {value}"):
         expect(page.locator("#sentence")).to_contain_text(text)
     expect(page.locator("#scores svg")).to_contain_text(f"Threshold {value}")
 
 
-def table(labels, label_column="y", extra=None):
-    """A CSV file as Playwright uploads it, with its features and labels."""
-    y = np.repeat(labels, [30, 200, 70][: len(labels)])
-    X = np.random.default_rng(0).normal(size=(len(y), 20)) + 0.6 * (y == labels[0])[:, None]
-    extra, text = extra or {}, io.StringIO()
-    rows = ([*x, *extra.values(), label] for x, label in zip(X.tolist(), y.tolist(), strict=True))
-    csv.writer(text).writerows([[*(f"x{i}" for i in range(20)), *extra, label_column], *rows])
-    file = {"name": f"{NASTY}.csv", "mimeType": "text/csv", "buffer": text.getvalue().encode()}
-    return file, X, y
-
-
-def run_snippets(page, folder, **variables):
-    """The answers that the curl call and the Python lines give."""
-    output = subprocess.check_output(
-        ["bash", "-c", page.inner_text("#curl") + " -s"], cwd=folder, env=os.environ | variables
-    )
-    namespace = {}
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in variables.items():
-            patch.setenv(name, value)
-        exec(page.inner_text("#python"), namespace)
-    namespace["client"].close()
-    return json.loads(output), namespace["answer"]
-
-
-def test_by_keyboard_alone_the_view_follows_and_can_be_shared(visit, recommend, tmp_path):
+def test_by_keyboard_alone_the_view_follows_and_can_be_shared(visit, recommend, run_snippets):
     page = visit(permissions=["clipboard-read", "clipboard-write"])
     expect_answer(page, recommend(DATASET))
     expect(page.locator("figure svg")).to_have_count(4)
@@ -67,7 +40,7 @@ def test_by_keyboard_alone_the_view_follows_and_can_be_shared(visit, recommend, 
     for key in ["Tab"] * 3 + list("500") + ["Tab"] * 3 + ["Home"]:
         page.keyboard.press(key)
     for name, letter in [("Loss", "l"), ("Aim", "a")]:
-        page.get_by_label(name).press(letter)
+        page.get_by_role("combobox", name=name).press(letter)
     dataset, learner = DATASET | {"n": 500, "d": 10}, {"kind": "logistic", "C": 1}
     answer = recommend(dataset, learner, {"kind": "recall", "at_least": 0.9})
     expect_answer(page, answer)
@@ -77,17 +50,151 @@ def test_by_keyboard_alone_the_view_follows_and_can_be_shared(visit, recommend, 
     page.get_by_role("button", name="Copy").first.press("Enter")
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == page.inner_text("#curl")
-    assert run_snippets(page, tmp_path) == (answer, answer)
+    assert run_snippets(page) == (answer, answer)
 
     expect(page).to_have_url(re.compile("against=pi"))
     expect_answer(visit("/#" + page.url.partition("#")[2]), answer)
 
 
-def test_the_sentence_gives_tau_the_thresholds_errors_only_when_it_has_them(visit):
-    page = visit("/#learner=hinge&C=0.01&weights=balanced&objective=cost")
-    expect(page.locator("#sentence")).to_contain_text("instead does at least as well")
-    page.select_option("#learner", "max_margin")
-    expect(page.locator("#sentence")).to_contain_text("or train with τ")
+def set_and_wait(page, field, value):
+    """Changes a field, and gives the sentence that answers it."""
+    before = page.inner_text("#sentence")
+    page.fill(field, value)
+    expect(page.locator("#sentence")).not_to_have_text(before)
+    return page.inner_text("#sentence").replace("\xa0", " ")
+
+
+def test_the_sentence_names_the_model_and_leads_with_the_recipe(visit):
+    page = visit()
+    sentence = page.locator("#sentence")
+    expect(sentence).to_contain_text(re.compile(r"^A max-margin SVM .* Train it with τ.=.20\.2\d,"))
+    expect(page.locator("#remarks")).to_contain_text(re.compile("SVC.*negate"))
+    assert set_and_wait(page, "#d", "20").startswith("Logistic regression ")
+
+    page.select_option("#learner", "logistic")
+    expect(sentence).to_contain_text(re.compile(r"at C.=.1 would .* class weights .* threshold"))
+    expect(page.locator("#errors .advice th")).to_have_text("The recipe")
+
+
+def test_the_threshold_and_the_recipe_hold_as_printed_along_the_range_of_C(visit, recommend):
+    dataset = {"n": 5000, "d": 768, "pi": 0.02, "signal": 1.5}
+    objective = {"kind": "false_positive_rate", "at_most": 0.05}
+    page = visit("/#n=5000&d=768&pi=0.02&signal=1.5&learner=logistic&objective=false_positive_rate")
+    expect(page.locator("#sentence")).to_contain_text("flagging 5.0%")
+    y = np.arange(5000) < 100
+    X = np.random.default_rng(0).normal(size=(5000, 768))
+    X[:, 0] += np.where(y, 1.5, -1.5)
+
+    for C in (1000, 0.1, 0.001, 0.00001):
+        sentence = set_and_wait(page, "#C", str(C))
+        model = LogisticRegression(C=C, solver="newton-cg", tol=1e-10, max_iter=1000).fit(X, y)
+        weights, cut = model.coef_[0], number_after("from 0 to", sentence)
+        flagged = ndtr((model.intercept_[0] - 1.5 * weights[0] - cut) / np.linalg.norm(weights))
+        assert flagged == pytest.approx(0.05, abs=0.015)
+
+        recipe = {"kind": "logistic", "C": C}
+        if "τ =" in sentence:
+            recipe["tau"] = number_after("τ =", sentence)
+        for field, words in [("class_weight", "class weights"), ("offsets", "offsets")]:
+            if pair := re.search(rf"{words} (\S+) : (\S*\d)", sentence.replace("−", "-")):
+                recipe[field] = {"minority": float(pair[1]), "majority": float(pair[2])}
+        trained = recommend(dataset, recipe, objective)["errors"]
+        assert trained["majority"] == pytest.approx(0.05, abs=0.002)
+
+    expect(page.locator("#scores")).to_contain_text("off the chart")
+    curves = page.locator("#scores .mark-line.role-mark path")
+    expect(curves).to_have_count(2)
+    width = page.locator("#scores .plot").bounding_box()["width"]
+    assert all(curve.bounding_box()["width"] > width / 3 for curve in curves.all())
+
+
+def test_each_objective_shows_its_own_value_for_the_positive_class(visit, recommend):
+    page = visit("/#positive=majority&precision=0.99")
+    cases = {
+        "precision": ({"at_least": 0.99}, "{:.1%}"),
+        "fbeta": ({"beta": 2}, "{:.3g}"),
+        "mcc": ({}, "{:.3g}"),
+    }
+    for kind, (particulars, form) in cases.items():
+        page.select_option("#objective", kind)
+        answer = recommend(DATASET, None, {"kind": kind, "positive": "majority"} | particulars)
+        value = form.format(answer["recommended"]["threshold"]["errors"]["objective"])
+        expect(page.locator("#sentence")).to_contain_text(
+            f"{answer['objective']['measure']} {value}"
+        )
+        expect(page.locator("#errors .advice td").last).to_have_text(value)
+    expect(page.locator("#errors thead")).to_contain_text("Majority missed")
+
+
+def test_numbers_are_understood_as_people_type_them_or_questioned(visit):
+    page = visit("/#learner=logistic")
+    understood = [
+        ("pi", "2%", '"pi": 0.02,'),
+        ("signal", "1,5", '"signal": 1.5}'),
+        ("n", "5,000", '"n": 5000,'),
+        ("n", "12 000", '"n": 12000,'),
+        ("C", "0,001", '"C": 0.001}'),
+    ]
+    for field, typed, sent in understood:
+        page.fill(f"#{field}", typed)
+        expect(page.locator("#curl")).to_contain_text(sent)
+    expect(page.locator("#signal")).to_have_value("1.5")
+
+    questioned = [
+        ("C", "1,500", "“Inverse penalty” could be 1500 or 1.5. Type the one you mean."),
+        ("signal", "2%", "“Signal” should be a number."),
+        ("n", "", "“Training rows” is empty. Type a number."),
+    ]
+    for field, typed, message in questioned:
+        page.fill(f"#{field}", typed)
+        expect(page.locator(f"#{field}")).to_have_accessible_description(message)
+        expect(page.locator("#results")).to_have_attribute("data-state", "outdated")
+
+
+def test_a_slow_server_gets_a_sign_and_then_a_timeout(visit, recommend):
+    page = visit()
+    expect_answer(page, recommend(DATASET))
+    page.clock.install()
+    page.route("**/v1/*", lambda route: None)
+    page.fill("#n", "3000")
+    expect(page.locator("#waiting")).to_have_text("Waiting for the server…")
+    expect(page.locator("#sentence")).to_have_css("opacity", "0.3")
+
+    page.clock.fast_forward(30_000)
+    expect(page.locator("#sentence")).to_contain_text("did not answer within 30 seconds")
+    expect(page.locator("#waiting")).to_be_empty()
+    page.unroute("**/v1/*")
+    page.get_by_role("button", name="Try again").click()
+    expect_answer(page, recommend(DATASET | {"n": 3000}))
+
+
+def test_a_search_for_C_that_fails_or_is_interrupted_says_so(visit):
+    page = visit("/#learner=logistic&C=7")
+    page.route("**/v1/tune", lambda route: route.abort())
+    page.get_by_role("button", name="Find the best C").click()
+    expect(page.locator("#tuning")).to_have_text("C is as it was. The server did not answer.")
+
+    page.route("**/v1/tune", lambda route: None)
+    page.get_by_role("button", name="Find the best C").click()
+    expect(page.locator("#tuning")).to_have_text("Searching…")
+    page.fill("#n", "3000")
+    expect(page.locator("#tuning")).to_contain_text("The question changed")
+    expect(page.locator("#C")).to_have_value("7")
+
+
+def test_each_chart_shows_its_values_under_the_pointer(visit):
+    page = visit()
+    tips = {
+        "scores": r"Cut at \S+\s+Minority missed: .*%\s+Majority flagged: .*%",
+        "training": r"Rows below \S+\s+Minority, training: ",
+        "sweep": r"At [\d.]+\s+Minority: .*%",
+        "reliability": r"at a confidence of \d+%\s+As trained: ",
+    }
+    for name, tip in tips.items():
+        page.locator(f"#{name} svg").hover()
+        expect(page.get_by_role("tooltip")).to_contain_text(re.compile(tip))
+    page.locator("h1").hover()
+    expect(page.get_by_role("tooltip")).to_be_hidden()
 
 
 def test_a_stale_reply_never_overwrites_a_newer_one(visit, recommend):
@@ -118,7 +225,7 @@ def test_a_refusal_stands_beside_its_field_until_it_is_put_right(visit, recommen
 
     page.fill("#pi", "0.05")
     page.select_option("#learner", "logistic")
-    page.get_by_label("No penalty").check()
+    page.get_by_role("checkbox", name="No penalty").check()
     expect(page.locator("#C")).to_have_accessible_description(re.compile("Send a finite C"))
     expect(page.locator("[aria-invalid]")).to_have_count(1)
 
@@ -129,52 +236,10 @@ def test_a_refusal_stands_beside_its_field_until_it_is_put_right(visit, recommen
     expect_answer(page, recommend(DATASET, learner | {"class_weight": weights}))
 
 
-def test_a_file_is_read_by_the_server_and_its_text_stays_text(visit, server_url, tmp_path):
-    file, X, y = table([NASTY, "ok"], label_column=NASTY, extra={"town": "Oslo"})
-    page = visit()
-    page.set_input_files("#file", file)
-    page.get_by_label("Label column").select_option(NASTY)
-    expect(page.locator("#file")).to_have_accessible_description(re.compile("'town', holds 'Oslo'"))
-    page.get_by_label("Leave out").fill("town")
-    page.keyboard.press("Enter")
-
-    expect(page.locator("#sentence")).to_contain_text(f"of “{NASTY}”")
-    expect(page.locator("#file-name")).to_have_text(file["name"])
-    expect(page.locator("main img")).to_have_count(0)
-    by_curl, in_python = run_snippets(page, tmp_path)
-    assert by_curl == in_python
-    assert not list(tmp_path.iterdir())
-
-    with tauwise.Client(server_url) as client:
-        tuned = client.tune(tauwise.summarize(X, y))
-    assert by_curl["learner"]["C"] == tuned["learner"]["C"]
-    expect_answer(page, tuned)
-
-    expect(page).to_have_url(re.compile("profile="))
-    expect_answer(visit("/#" + page.url.partition("#")[2]), tuned)
-
-
-def test_a_dropped_file_of_three_classes_gets_shifts(visit):
-    page = visit()
-    text = table(["cat", "dog", "fox"])[0]["buffer"].decode()
-    drop = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'a')); return d }"
-    page.dispatch_event("main", "drop", {"dataTransfer": page.evaluate_handle(drop, text)})
-    expect(page.locator("#errors tbody th")).to_have_text(["“cat”", "“dog”", "“fox”"])
-    expect(page.locator("#scores svg")).to_contain_text("Class cat")
-
-
-def test_a_label_that_is_not_offered_can_be_named(visit):
-    file = table(["a", "b"], label_column="kind")[0]
-    header, rows = file["buffer"].split(b"\r\n", 1)
-    page = visit("/#source=file")
-    page.once("dialog", lambda dialog: dialog.accept("kind"))
-    page.set_input_files("#file", file | {"buffer": header + b"\n" + rows.replace(b"\r", b",")})
-    page.get_by_label("Label column").select_option(label="Another name…")
-    expect(page.locator("#file-facts")).to_have_text("30 minority rows of 230, 20 features")
-
-
 # The server comes first among the fixtures, so that it outlives the page.
-def test_a_key_is_asked_for_and_kept_out_of_sight(start_server, visit, recommend, tmp_path):
+def test_a_key_is_asked_for_and_kept_out_of_sight(
+    start_server, visit, recommend, run_snippets, tmp_path
+):
     page = visit(server=start_server(api_keys="s3cret", max_upload_mib=1).url)
     key = page.get_by_label("API key")
     expect(key).to_be_focused()
@@ -187,7 +252,7 @@ def test_a_key_is_asked_for_and_kept_out_of_sight(start_server, visit, recommend
     expect_answer(page, answer)
     expect(key).to_be_hidden()
     assert "s3cret" not in page.url + page.content()
-    assert run_snippets(page, tmp_path, TAUWISE_CLIENT_KEY="s3cret") == (answer, answer)
+    assert run_snippets(page, TAUWISE_CLIENT_KEY="s3cret") == (answer, answer)
 
     (tmp_path / "large.csv").write_text("x,y\n" + "1,0\n" * 3_000_000)
     page.set_input_files("#file", tmp_path / "large.csv")
@@ -202,6 +267,13 @@ def test_on_a_phone_nothing_overflows_and_the_charts_follow_the_theme(visit):
     expect(label).to_have_css("fill", "rgb(28, 36, 48)")
     expect(page.locator("figure svg")).to_have_count(4)
     assert page.evaluate("document.documentElement.scrollWidth") == 340
+    cut_off = """texts => texts.filter((text) => {
+        const [own, chart] = [text, text.closest("svg")].map((it) => it.getBoundingClientRect());
+        const isOutside = own.left < chart.left - 1 || own.right > chart.right + 1;
+        return isOutside || text.textContent.endsWith("…");
+    }).map((text) => text.textContent)"""
+    assert page.locator("figure .role-legend text").count() >= 14
+    assert page.locator("figure text").evaluate_all(cut_off) == []
 
 
 def test_the_api_reference_can_send_a_request(visit):

@@ -1,61 +1,115 @@
 // Calls to the public API. Addresses are relative, to allow for a proxy's path prefix.
 
 const KEY = "tauwise key";
+const SECONDS_FOR_A_QUESTION = 30;
+const SECONDS_FOR_A_FILE = 180;
 
 export const hasKey = () => sessionStorage.getItem(KEY) !== null;
 export const keepKey = (key) => sessionStorage.setItem(KEY, key);
 export const addressOf = (route) => new URL(`v1/${route}`, location.href).href;
 
-/** Resolves to `{answer, headers}` or `{problem}`. The body is a file, or else is sent as JSON. */
-export async function ask(route, body, accept = "application/json") {
-  const headers = { Accept: accept };
+/**
+ * Resolves to `{answer}` or `{problem}`. The body is a file, or else is sent as JSON.
+ * Aborting the `signal` drops the request, and the reply then means nothing.
+ */
+export async function ask({ route, body }, { accept = "application/json", signal } = {}) {
+  const isFile = body instanceof File;
+  const headers = { Accept: accept, "Content-Type": isFile ? "application/octet-stream" : "application/json" };
   if (hasKey()) headers.Authorization = `Bearer ${sessionStorage.getItem(KEY)}`;
-  if (!(body instanceof Blob)) {
-    headers["Content-Type"] = "application/json";
-    body = JSON.stringify(body);
-  }
+  const seconds = isFile ? SECONDS_FOR_A_FILE : SECONDS_FOR_A_QUESTION;
+  const call = new AbortController();
+  const deadline = setTimeout(() => call.abort(), 1000 * seconds);
+  signal?.addEventListener("abort", () => call.abort());
   try {
-    const response = await fetch(addressOf(route), { method: "POST", headers, body });
+    const sent = { method: "POST", headers, body: isFile ? body : JSON.stringify(body), signal: call.signal };
+    const response = await fetch(addressOf(route), sent);
     const document = await response.json();
-    return response.ok ? { answer: document, headers: response.headers } : { problem: document };
+    if (response.ok) return { answer: document };
+    return { problem: { detail: `The server gave the status ${response.status}.`, ...document, status: response.status } };
   } catch {
-    return { problem: { detail: "The server did not answer. Change a control to try again." } };
+    if (isFile && !(await isReadable(body))) {
+      const detail = `${body.name} has changed or moved since you chose it. Choose it again.`;
+      return { problem: { code: "file_changed", status: 400, detail } };
+    }
+    const detail = `The server did not answer${call.signal.aborted ? ` within ${seconds} seconds` : ""}.`;
+    return { problem: { status: 504, detail } };
+  } finally {
+    clearTimeout(deadline);
   }
 }
 
+/** A browser withdraws a page's right to read a file once the file changes. */
+const isReadable = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
+
 const MOST_IN_FLIGHT = 2;
+const PATIENCE_MS = 500;
 
 /**
  * Gives a function that takes requests as fast as a slider makes them, and shows their replies.
  *
  * Requests that come while two are out collapse into the newest. A reply is shown unless a newer
  * one has been, so the view moves during a drag and never moves backward. A null request drops
- * all that is on its way.
+ * all that is on its way. `showLate` is told whether the view has been left waiting.
  */
-export function follow(show, accept) {
+export function follow(show, showLate, accept) {
   let asked = 0;
   let shown = 0;
   let inFlight = 0;
-  let waiting = null;
+  let next = null;
+  let patience = null;
 
   async function send() {
-    if (!waiting || inFlight >= MOST_IN_FLIGHT) return;
-    const [request, turn] = [waiting, asked];
-    waiting = null;
+    if (shown < asked) patience ??= setTimeout(showLate, PATIENCE_MS, true);
+    if (!next || inFlight >= MOST_IN_FLIGHT) return;
+    const [request, turn] = [next, asked];
+    next = null;
     inFlight += 1;
-    const reply = await ask(request.route, request.body, accept);
+    const reply = await ask(request, { accept });
     inFlight -= 1;
+    const isNewest = turn > shown;
+    if (isNewest) reach(turn);
     send();
-    if (turn > shown) {
-      shown = turn;
-      show(reply, request);
-    }
+    if (isNewest) show(reply, request);
+  }
+
+  function reach(turn) {
+    shown = turn;
+    clearTimeout(patience);
+    patience = null;
+    showLate(false);
   }
 
   return (request) => {
     asked += 1;
-    waiting = request;
-    if (!request) shown = asked;
+    next = request;
+    if (!request) reach(asked);
     send();
   };
+}
+
+/**
+ * For requests too costly to repeat. `replyTo` gives the reply if this was also the last request
+ * and has been answered. Otherwise it gives null, and `arrived` is called later. A new request is
+ * sent after a pause, and drops the one before it.
+ */
+export function remember(arrived, pauseMs = 0) {
+  let last = null;
+
+  function forget() {
+    last?.call.abort();
+    last = null;
+  }
+
+  function replyTo(request) {
+    if (request.route === last?.route && request.body === last.body) return last.reply;
+    forget();
+    const mine = (last = { ...request, call: new AbortController(), reply: null });
+    setTimeout(async () => {
+      if (mine === last) mine.reply = await ask(request, { signal: mine.call.signal });
+      if (mine === last) arrived(mine.reply);
+    }, pauseMs);
+    return null;
+  }
+
+  return { replyTo, forget };
 }

@@ -1,11 +1,13 @@
 // Shows the Vega-Lite charts that the API defines, in the page's colours and at its widths.
 
 import { follow } from "./api.js";
-import { plain } from "./controls.js";
-import { element } from "./dom.js";
+import { byId, element } from "./dom.js";
+import { inPageWords } from "./problems.js";
 
 const VEGA_LITE = "application/vnd.vegalite.v6+json";
-const ONE_LEGEND_ROW = 560;
+// The least widths at which the longest legend fits in one row, and in two columns.
+const [ONE_LEGEND_ROW, TWO_LEGEND_COLUMNS] = [720, 440];
+const TIP_GAP = 14;
 const OFF_SCREEN_PAUSE_MS = 400;
 const OPTIONS = {
   renderer: "svg",
@@ -13,7 +15,7 @@ const OPTIONS = {
   // The page's security policy forbids compiled expressions and inserted style sheets.
   ast: true,
   defaultStyle: false,
-  tooltip: false,
+  tooltip: showTip,
   // Errors only: Vega warns of each layer that has no rows.
   logLevel: 1,
 };
@@ -68,17 +70,31 @@ export function chartIn(figure) {
   }
 
   function refuse(reason) {
-    note.textContent = plain(reason);
+    note.textContent = inPageWords(reason);
     figure.classList.add("refused");
   }
 
   new ResizeObserver(redraw).observe(plot);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
-  return follow(({ answer, problem }) => {
+  plot.addEventListener("pointerleave", () => (byId("tip").hidden = true));
+
+  function showReply({ answer, problem }) {
     chart = answer;
     if (problem) refuse(problem.detail);
     else redraw();
-  }, VEGA_LITE);
+  }
+  return follow(showReply, (isLate) => (figure.ariaBusy = isLate), VEGA_LITE);
+}
+
+/** Vega's tooltip handler: puts the text of the mark under the pointer beside it, as text. */
+function showTip(handler, event, item, text) {
+  const tip = byId("tip");
+  tip.hidden = !text;
+  if (!text) return;
+  tip.textContent = text;
+  const beside = (at, size, room) => Math.max(0, at + TIP_GAP + size < room ? at + TIP_GAP : at - TIP_GAP - size);
+  tip.style.left = `${beside(event.clientX, tip.offsetWidth, document.documentElement.clientWidth)}px`;
+  tip.style.top = `${beside(event.clientY, tip.offsetHeight, innerHeight)}px`;
 }
 
 /** The next frame for a chart in view. The others wait, which leaves a drag more frames. */
@@ -91,7 +107,7 @@ function turnOf(plot) {
 /** The chart at the element's size, with each colour parameter set from the style sheet. */
 function fitted(spec, plot) {
   const style = getComputedStyle(plot);
-  const columns = plot.clientWidth < ONE_LEGEND_ROW ? 2 : 0;
+  const columns = plot.clientWidth >= ONE_LEGEND_ROW ? 0 : plot.clientWidth >= TWO_LEGEND_COLUMNS ? 2 : 1;
   return {
     ...spec,
     width: plot.clientWidth,

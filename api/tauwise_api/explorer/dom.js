@@ -6,3 +6,5 @@ export function element(tag, properties, ...children) {
   made.append(...children);
   return made;
 }
+
+export const isShown = (part) => !part.closest("[hidden]");

@@ -1,45 +1,81 @@
 // Ties the controls to the answer, the charts and the address.
 
 import { readAddress, writeAddress } from "./address.js";
-import { say, showAnswer } from "./answer.js";
+import { say, showAnswer, showWaiting } from "./answer.js";
 import { ask, follow, hasKey, keepKey } from "./api.js";
 import { chartIn } from "./charts.js";
-import { markFault, setValues, showWhen, values } from "./controls.js";
+import { setTexts, showWhen, texts, unclearNumber, values } from "./controls.js";
 import { byId } from "./dom.js";
-import { conditionsOf, requestsFor, tuningFor, valuesFrom } from "./requests.js";
+import { figure } from "./numbers.js";
+import { inPageWords, markFault } from "./problems.js";
+import { adviceOptions, adviceRequests, conditionsOf, forecastRequests, tunedTexts, tuningRequest } from "./requests.js";
 import { showSnippets } from "./snippets.js";
-import { watchUploads } from "./upload.js";
+import { factsOf, watchUploads } from "./upload.js";
+import { fittedOf, ofAdvice, ofForecast, ofManyClasses } from "./wording.js";
 
-const NO_FILE = { message: "Drop a data file here, to see what training on it would miss." };
+/** A profile from the address, which stands in for the statistics. */
+let profile = null;
+/** The tab whose answer is on the page. */
+let shownSource = null;
+/** Drops the search for C that is under way. */
+let search = null;
 
-/** The last step of reading a file: `{message}`, `{problem}` or `{profile}`. */
-let upload = NO_FILE;
-
-const views = { answer: follow(showReply) };
+const views = { answer: follow(showForecast, (isLate) => showWaiting(isLate ? "Waiting for the server…" : "")) };
 for (const figure of document.querySelectorAll("figure")) views[figure.id] = chartIn(figure);
-const uploads = watchUploads(takeUpload);
+const uploads = watchUploads({
+  changed: update,
+  chosen() {
+    setTexts({ source: "file" });
+    shownSource = null;
+    update();
+  },
+});
 
 function update() {
-  showWhen(conditionsOf(values(), upload.profile));
-  if (byId("sweep").querySelector("label[hidden] :checked")) setValues({ against: "tau" });
-  writeAddress(values(), upload.profile);
+  const { source } = values();
+  if (source !== shownSource) say("", { clear: true });
+  shownSource = source;
+  search?.abort();
+  showWhen(conditionsOf(values(), profile, uploads.isShared()));
+  if (byId("sweep").querySelector("label[hidden] :checked")) setTexts({ against: "tau" });
 
-  const requests = requestsFor(values(), upload.profile);
-  for (const [name, view] of Object.entries(views)) view(requests[name] ?? null);
-  if (requests.answer) return showSnippets(requests.answer);
-  say(upload.message ?? "", { clear: true });
-  showProblem(upload.problem);
+  const problem = unclearNumber();
+  if (problem) show({ problem });
+  else if (source === "file") show(uploads.stepFor(adviceOptions(values())));
+  else show({ requests: forecastRequests(values(), profile) });
 }
 
-function showReply({ answer, problem }, request) {
-  if (answer) {
-    byId("key-form").hidden = true;
-    showAnswer(answer, request);
+/** A step is `{requests}` for a forecast, or one of a file's steps. */
+function show({ requests, advice, request, waiting, message, problem }) {
+  writeAddress(texts(), { advice, profile: shownSource !== "file" && profile });
+  if (advice) requests = adviceRequests(advice, values().against);
+  for (const [name, view] of Object.entries(views)) {
+    view(requests?.[name] ?? null);
+    if (requests && name !== "answer") byId(name).hidden = !requests[name];
   }
+  if (requests) showSnippets(requests.answer ?? request, advice?.model.recipe);
+  if (requests?.answer) return;
+
+  showWaiting(waiting);
   showProblem(problem);
+  if (message) say(message, { clear: true });
+  if (waiting && byId("results").dataset.state !== "current") say("");
+  if (advice) showAnswer(advice.counts ? ofManyClasses(advice, fittedOf(advice)) : ofAdvice(advice), advice.warnings);
+}
+
+function showForecast({ answer, problem }, { route, body }) {
+  showProblem(problem);
+  if (!answer) return;
+  byId("key-form").hidden = true;
+  const words =
+    route === "multiclass"
+      ? ofManyClasses(answer, `logistic regression at C = ${figure(body.C)}`)
+      : ofForecast(answer, body.dataset.labels);
+  showAnswer(words, answer.warnings);
 }
 
 function showProblem(problem) {
+  byId("retry").hidden = !(problem?.status >= 429);
   if (problem?.status === 401) return askForKey();
   markFault(problem);
   if (problem) say(`No answer: ${problem.detail}`);
@@ -54,53 +90,55 @@ function askForKey() {
   }
 }
 
-async function takeUpload(step) {
-  upload = step;
-  setValues({ source: "file" });
-  if (step.profile?.kind === "profile") {
-    // The right C depends on the features' scale, so no fixed default would do.
-    if (values().learner === "auto") setValues({ learner: "logistic" });
-    if (values().learner !== "max_margin") await tune();
-  } else if (step.profile) {
-    setValues({ C: "1", weights: "none" });
-  }
+function retry() {
+  uploads.retry();
   update();
 }
 
-/** Sets C and the class weights, unless the question has changed meanwhile. Gives any problem. */
+/** Sets C and the class weights to those of /v1/tune, or says why they are as they were. */
 async function tune() {
-  const question = () => JSON.stringify([values(), upload.profile]);
-  const asked = question();
-  const { answer, problem } = await ask("tune", tuningFor(values(), upload.profile));
-  if (question() !== asked) return null;
-  if (answer) setValues(valuesFrom(answer));
-  return problem;
+  const call = (search = new AbortController());
+  byId("tune").disabled = true;
+  byId("tuning").textContent = "Searching…";
+  const { answer, problem } = await ask(tuningRequest(values(), profile), { signal: call.signal });
+  byId("tune").disabled = false;
+  const failure = call.signal.aborted ? "The question changed during the search." : problem?.detail;
+  byId("tuning").textContent = failure ? `C is as it was. ${inPageWords(failure)}` : "";
+  if (failure) return;
+  setTexts(tunedTexts(answer));
+  update();
 }
 
-function openAddress() {
-  const { values, profile } = readAddress();
-  upload = profile ? { profile } : NO_FILE;
-  uploads.reset(profile);
-  setValues(values);
-  update();
+async function openAddress() {
+  const opened = await readAddress();
+  profile = opened.profile ?? null;
+  shownSource = null;
+  try {
+    if (profile) byId("profile-facts").textContent = factsOf(profile);
+    uploads.replace(opened.step);
+    setTexts(opened.texts);
+    update();
+  } catch {
+    // Only a link can hold an advice of another shape.
+    uploads.replace({ message: "This link holds a view that this server cannot show. Drop the file here." });
+    update();
+  }
 }
 
 addEventListener("hashchange", openAddress);
 addEventListener("input", ({ target }) => {
-  if (target.form === byId("controls") && !byId("upload").contains(target)) update();
+  if (target.form !== byId("controls") || byId("upload").contains(target)) return;
+  if (byId("tune").closest(".field").contains(target)) byId("tuning").textContent = "";
+  update();
 });
 byId("controls").addEventListener("submit", (event) => event.preventDefault());
-byId("tune").addEventListener("click", async () => {
-  const problem = requestsFor(values(), upload.profile).answer && (await tune());
-  if (problem) showProblem(problem);
-  else update();
-});
+byId("tune").addEventListener("click", tune);
+byId("retry").addEventListener("click", retry);
 byId("key-form").addEventListener("submit", (event) => {
   event.preventDefault();
   keepKey(byId("key").value.trim());
   byId("key").value = "";
-  if (upload.problem) uploads.retry();
-  else update();
   byId("key-form").hidden = true;
+  retry();
 });
 openAddress();

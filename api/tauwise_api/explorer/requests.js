@@ -1,27 +1,32 @@
-// From the controls' values to the API's requests.
+// From the controls' values to the API's requests, each under the name of the view that shows it.
 
 const WITHOUT_PENALTY = ["auto", "max_margin"];
 const SWEEP_POINTS = 61;
 const SWEPT = { tau: [0.01, 1000], pi: [0.005, 0.5], n: [100, 1e6], C: [1e-5, 1000] };
 
-const isMulticlass = (values, profile) =>
-  values.source === "file" && profile?.kind === "multiclass_profile";
+const isMulticlass = (profile) => profile?.kind === "multiclass_profile";
 
-/** The names that the page's `data-when` attributes use. */
-export function conditionsOf(values, profile) {
-  if (isMulticlass(values, profile)) return ["file", "multiclass"];
-  const conditions = [values.source, "binary", values.learner, values.objective];
-  if (!WITHOUT_PENALTY.includes(values.learner)) conditions.push("penalised");
-  if (values.no_penalty) conditions.push("no_penalty");
-  return conditions;
+/** The names that the page's `data-when` and `data-off` attributes use. */
+export function conditionsOf(values, profile, isShared) {
+  const onFile = values.source === "file";
+  if (!onFile && isMulticlass(profile)) return ["forecast", "profile", "multiclass"];
+  const learner = onFile ? values.file_learner : values.learner;
+  const holding = {
+    file: onFile,
+    shared: onFile && isShared,
+    forecast: !onFile,
+    statistics: !onFile && !profile,
+    profile: !onFile && profile,
+    penalised: !WITHOUT_PENALTY.includes(learner),
+    no_penalty: onFile ? values.file_no_penalty : values.no_penalty,
+  };
+  return ["binary", learner, values.objective, ...Object.keys(holding).filter((name) => holding[name])];
 }
 
-/** The request behind the answer, and behind each chart by its id. None while a file is awaited. */
-export function requestsFor(values, profile) {
-  if (values.source === "file" && !profile) return {};
-  if (isMulticlass(values, profile)) {
-    const weights = values.weights === "balanced" ? "balanced" : undefined;
-    const body = { C: number(values.C), class_weight: weights, profile };
+/** For the statistics in the form, or for a profile in their place. */
+export function forecastRequests(values, profile) {
+  if (isMulticlass(profile)) {
+    const body = { C: values.C, class_weight: values.weights === "balanced" ? "balanced" : undefined, profile };
     return { answer: { route: "multiclass", body }, scores: { route: "multiclass", body } };
   }
   const body = studyOf(values, profile);
@@ -30,58 +35,86 @@ export function requestsFor(values, profile) {
     scores: { route: "recommend", body },
     training: { route: "logits", body },
     reliability: { route: "calibration", body },
-    sweep: { route: "sweep", body: { ...body, vary: [axisOf(values)], include: [] } },
+    sweep: sweepOf(body, values.against),
   };
 }
 
-export function tuningFor(values, profile) {
-  const body = studyOf(values, profile);
-  return { ...body, learner: { kind: values.learner, tau: body.learner.tau } };
+/** The charts of an advice. They need its summaries, which a link may have had no room for. */
+export function adviceRequests({ question, profile, learner, counts, theory_agrees }, against) {
+  if (!question) return {};
+  if (counts) return { scores: { route: "multiclass", body: question } };
+  return {
+    scores: { route: "recommend", body: question },
+    reliability: { route: "calibration", body: question },
+    sweep: profile && theory_agrees !== false && sweepOf({ ...question, dataset: profile, learner }, against),
+  };
 }
 
-/** The controls' values for the learner that /v1/tune chose. */
-export function valuesFrom({ learner, search }) {
+/** The options of /v1/advice that do not concern reading. What is left blank, the server chooses. */
+export function adviceOptions(values) {
+  const { file_learner: learner, objective } = values;
+  const penalty = { C: values.file_no_penalty ? "inf" : values.file_C, class_weight: values.file_weights };
+  const aim = { cost: { cost_ratio: values.cost }, balanced_error: {} }[objective];
+  const { at_least, at_most, beta, confidence } = particularsOf(values);
+  return {
+    learner,
+    ...(WITHOUT_PENALTY.includes(learner) ? {} : penalty),
+    ...(aim ?? { [objective]: at_least ?? at_most ?? beta ?? true }),
+    confidence,
+    prevalence: values.prevalence,
+    positive: values.file_positive,
+  };
+}
+
+export function tuningRequest(values, profile) {
+  const learner = { kind: values.learner, tau: tauOf(values) };
+  return { route: "tune", body: { ...studyOf(values, profile), learner } };
+}
+
+/** The controls' texts for the learner that /v1/tune chose. */
+export function tunedTexts({ learner, search }) {
   const { minority, majority } = learner.class_weight;
   const named = { unweighted: "none", balanced: "balanced" }[search.curves[search.chosen_curve].name];
   const weights = named ?? [minority, majority].map((w) => Number(w.toPrecision(4))).join(":");
-  return { learner: learner.kind, C: String(learner.C), no_penalty: "", weights };
+  return { C: String(learner.C), no_penalty: "", weights };
 }
 
 function studyOf(values, profile) {
-  const statistics = ["n", "d", "pi", "signal"].map((name) => [name, number(values[name])]);
-  const choices = { learner: learnerOf(values), objective: objectiveOf(values) };
+  const { n, d, pi, signal, prevalence } = values;
+  const objective = { kind: values.objective, ...particularsOf(values), prevalence };
+  if (values.positive) objective.positive = values.positive;
   // A profile is long, so it goes last in the lines that people read.
-  if (values.source === "file") return { ...choices, dataset: profile };
-  return { dataset: Object.fromEntries(statistics), ...choices };
+  if (profile) return { learner: learnerOf(values), objective, dataset: profile };
+  // Statistics give the population exactly, so a bound needs no margin.
+  delete objective.confidence;
+  return { dataset: { n, d, pi, signal }, learner: learnerOf(values), objective };
 }
 
-function learnerOf({ learner: kind, tau, C, no_penalty, weights }) {
-  const learner = { kind, tau: tau === "1" ? undefined : number(tau) };
+const tauOf = ({ tau }) => (tau === 1 ? undefined : tau);
+
+function learnerOf(values) {
+  const { learner: kind, C, no_penalty, weights } = values;
+  const learner = { kind, tau: tauOf(values) };
   if (WITHOUT_PENALTY.includes(kind)) return learner;
-  const [minority, majority] = weights.split(":").map(number);
-  const class_weight = weights === "balanced" ? weights : majority && { minority, majority };
-  return { ...learner, C: no_penalty ? null : number(C), class_weight };
+  const [minority, majority] = weights.split(":").map(Number);
+  const named = weights === "balanced" ? weights : undefined;
+  return { ...learner, C: no_penalty ? null : C, class_weight: majority ? { minority, majority } : named };
 }
 
-function objectiveOf(values) {
-  const particular = {
-    recall: { at_least: number(values.recall) },
-    false_positive_rate: { at_most: number(values.alarms) },
-    cost: { false_negative: number(values.cost), false_positive: 1 },
-  }[values.objective];
-  return { kind: values.objective, ...particular, prevalence: number(values.prevalence) };
+function particularsOf({ objective, recall, alarms, precision, cost, beta, confidence }) {
+  const particulars = {
+    recall: { at_least: recall, confidence },
+    false_positive_rate: { at_most: alarms, confidence },
+    precision: { at_least: precision, confidence },
+    cost: { false_negative: cost, false_positive: 1 },
+    fbeta: { beta },
+  };
+  return particulars[objective] ?? {};
 }
 
-/** The usual range of the input, widened to take in its present value. */
-function axisOf(values) {
-  const input = values.against;
-  const ends = [...SWEPT[input], Number(values[input])].filter((end) => end > 0);
-  const [start, stop] = [Math.min(...ends), Math.max(...ends)];
-  return { input, start, stop, points: SWEEP_POINTS, scale: "log" };
-}
-
-/** A blank is left out, and what is not a number is sent as it is: the API judges both. */
-function number(text) {
-  if (text === "") return undefined;
-  return Number.isFinite(Number(text)) ? Number(text) : text;
+/** Over the usual range of the input, widened to take in its present value. */
+function sweepOf(study, input) {
+  const ends = [...SWEPT[input], study.learner[input], study.dataset[input]].filter((end) => end > 0);
+  const axis = { input, start: Math.min(...ends), stop: Math.max(...ends), points: SWEEP_POINTS, scale: "log" };
+  return { route: "sweep", body: { ...study, vary: [axis], include: [] } };
 }

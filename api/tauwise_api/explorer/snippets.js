@@ -8,11 +8,19 @@ const CONFIRMATION_MS = 1500;
 const JSON_WORDS = { null: "null", true: "true", false: "false" };
 const PYTHON_WORDS = { null: "None", true: "True", false: "False" };
 
-export function showSnippets({ route, body }) {
+/** With the code that trains the advised model, if there is any. A shared view has neither. */
+export function showSnippets(request, recipe = "") {
+  byId("code").hidden = !request;
+  byId("model").hidden = !(request && recipe);
+  if (!request) return;
+  const { route, body, options } = request;
+  const isFile = body instanceof File;
+
+  byId("recipe").textContent = recipe;
   byId("curl").textContent = [
     `curl ${shellWord(addressOf(route))}`,
     ...(hasKey() ? [`-H "Authorization: Bearer $${KEY_VARIABLE}"`] : []),
-    `-d ${shellWord(literal(body, JSON_WORDS))}`,
+    isFile ? `--data-binary ${shellWord(`@./${body.name}`)}` : `-d ${shellWord(literal(body, JSON_WORDS))}`,
   ].join(" \\\n  ");
 
   const server = new URL(".", location.href).href.replace(/\/$/, "");
@@ -20,8 +28,8 @@ export function showSnippets({ route, body }) {
     "import tauwise",
     "",
     `client = tauwise.Client(${JSON.stringify(server)})${hasKey() ? `  # reads ${KEY_VARIABLE}` : ""}`,
-    `answer = client.${route}(`,
-    ...given(body).map(([name, value]) => `    ${name}=${literal(value, PYTHON_WORDS)},`),
+    ...(isFile ? ["answer = client.advise(", `    ${JSON.stringify(body.name)},`] : [`answer = client.${route}(`]),
+    ...given(options ?? body).map(([name, value]) => `    ${name}=${literal(value, PYTHON_WORDS)},`),
     ")",
   ].join("\n");
 }

@@ -1,0 +1,189 @@
+// An answer in words: its sentence, its table and its remarks. Every number is the API's, rounded.
+
+import { element } from "./dom.js";
+import { count, figure, percent, printersFor, signed } from "./numbers.js";
+
+const MODELS = {
+  max_margin: ["a max-margin SVM", "SVC with a linear kernel and an infinite C"],
+  logistic: ["logistic regression", "LogisticRegression"],
+  hinge: ["a hinge-loss SVM", "SVC with a linear kernel"],
+  squared_hinge: ["a squared-hinge SVM", "LinearSVC"],
+  square: ["least squares", "RidgeClassifier, with alpha = 1/(2C)"],
+};
+const ABOUT_THE_RECIPE =
+  "Use the recipe or the threshold, never both. tauwise.torch.RebalancedLoss takes the recipe; " +
+  "its pairs give the minority's value first.";
+const RATES = ["balanced_error", "recall", "false_positive_rate", "precision"];
+// Enough for the smallest C on the slider, where the logits differ in their fourth decimal.
+const SHIFT_DIGITS = 7;
+
+const strong = (text, className = "") => element("b", { className }, text);
+const advised = (text) => strong(text, "advice");
+const quoted = (label) => element("bdi", {}, `“${label}”`);
+const aside = (text) => element("small", {}, text);
+const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const unbroken = (text) => text.replaceAll(" ", "\u00a0");
+const percents = ([low, high]) => `${(100 * low).toFixed(1)}–${percent(high)}`;
+const cellOf = (share, interval) => [percent(share), ...(interval ? [aside(percents(interval))] : [])];
+const listed = (parts) => parts.flatMap((part, i) => [i ? (i < parts.length - 1 ? ", " : " and ") : "", part]);
+
+/** A forecast of /v1/recommend. It leads with the recipe to train with, then the threshold. */
+export function ofForecast(answer, labels) {
+  const { learner, errors, recommended: { threshold, training } } = answer;
+  const { name, missed, outcome, steps, cut, table } = wordsFor(answer, labels);
+  const [, estimator] = MODELS[learner.kind];
+  const sentence = [`${capital(modelOf(answer))} would miss `, ...missed(errors, "bad"), ". "];
+  if (threshold.always) {
+    sentence.push("No threshold helps: always predict ", name(threshold.always), ".");
+  } else if (steps.length) {
+    const isAlike = ["minority", "majority"].every(
+      (side) => percent(training.errors[side]) === percent(threshold.errors[side]),
+    );
+    sentence.push(
+      "Train it with ", ...listed(steps.map(advised)), ", and it ", ...outcome(training.errors),
+      ". Or leave the training as it is and move the threshold from 0 to ", ...cut,
+      ...(isAlike ? [", for the same errors."] : [": it then ", ...outcome(threshold.errors), "."]),
+    );
+  } else {
+    sentence.push("Move the threshold from 0 to ", ...cut, ", and it ", ...outcome(threshold.errors), ".");
+  }
+  const remarks = [
+    [ABOUT_THE_RECIPE],
+    [
+      learner.tau === 1 ? `For the threshold, train scikit-learn's ${estimator}. ` : "",
+      "Predict ", name("minority"), " where the score exceeds the threshold. ",
+      "The score is decision_function, negated if the minority's label sorts first.",
+    ],
+  ];
+  return { sentence, ...table({ leader: "training" }), remarks: [...intervalsOf(errors), ...remarks] };
+}
+
+/** The advice on a file of two labels. It leads with the model that the server has fitted. */
+export function ofAdvice(answer) {
+  const { dataset, model, plain, recommended: { threshold } } = answer;
+  // Only the theory knows of τ, and it is not to be trusted where it did not foretell the fit.
+  const recommended = answer.theory_agrees === false ? { threshold } : answer.recommended;
+  const { name, missed, outcome, steps, cut, table } = wordsFor({ ...answer, recommended }, dataset.labels);
+  const sentence = threshold.always
+    ? [`No threshold helps ${fittedOf(answer)}: always predict `, name(threshold.always), "."]
+    : [
+        "Train ", strong(fittedOf(answer)), ", and predict ", name("minority"),
+        ` where its ${model.negated ? "negated " : ""}score exceeds `, ...cut,
+        ". It ", ...outcome(threshold.errors), ".",
+      ];
+  if (plain) sentence.push(` ${plainOf(plain)} would miss `, ...missed(plain.errors, "bad"), ".");
+  const remarks = [
+    model.negated
+      ? ["The score is −decision_function, negated because ", name("minority"), " sorts first."]
+      : ["The score is decision_function as it comes: do not negate it."],
+  ];
+  if (steps.length) {
+    remarks.push(["In theory, the recipe is to train with ", ...listed(steps), ", and cut at 0. ", ABOUT_THE_RECIPE]);
+  }
+  return { sentence, ...table({ leader: "threshold", plain }), remarks: [...intervalsOf(threshold.errors), ...remarks] };
+}
+
+/** An answer of /v1/multiclass for `model`, in words, with each class's rows. */
+export function ofManyClasses({ labels, counts, errors, recommended }, model) {
+  const rows = labels.map((label, i) => ({
+    title: [quoted(label)],
+    cells: [
+      [count(counts[i])],
+      cellOf(errors.per_class[i], errors.interval?.per_class[i]),
+      cellOf(recommended.errors.per_class[i], recommended.errors.interval?.per_class[i]),
+      [figure(recommended.shifts[i], SHIFT_DIGITS)],
+    ],
+  }));
+  return {
+    sentence: [
+      `${capital(model)} would have a balanced error of `, ...shareOf(errors, "balanced", "bad"),
+      ". Add the table's shifts to its intercepts, and that becomes ",
+      ...shareOf(recommended.errors, "balanced", "advice"), ".",
+    ],
+    head: [["Class"], ["Rows"], ["As trained"], ["Shifted"], ["Shift"]],
+    rows,
+    remarks: [...intervalsOf(errors), ["Each error is the share of that class's new rows that is missed."]],
+  };
+}
+
+/** The model that an advice has fitted. */
+export function fittedOf({ model, learner, preparation }) {
+  const weights = learner.class_weight;
+  const isWeighted = weights === "balanced" || weights?.minority !== weights?.majority;
+  const columns = preparation.standardized ? " on standardised columns" : "";
+  return `${model.name}${penaltyOf(learner)}${isWeighted ? " with class weights" : ""}${columns}`;
+}
+
+function modelOf({ learner, scores }) {
+  const steps = listed(stepsOf(learner, scores)).join("");
+  return `${MODELS[learner.kind][0]}${penaltyOf(learner)}${steps && ` with ${steps}`}`;
+}
+
+function penaltyOf({ kind, C }) {
+  if (kind === "max_margin") return "";
+  return C ? ` at ${unbroken(`C = ${figure(C, 6)}`)}` : " with no penalty";
+}
+
+const plainOf = ({ learner }) => `Plain training${learner.C ? ` at ${unbroken(`C = ${figure(learner.C)}`)}` : ""}`;
+const intervalsOf = (errors) => (errors.interval ? [["Ranges are 90% intervals."]] : []);
+
+/** What sets a learner apart from plain training, or a recipe from that and the learner it replaces. */
+function stepsOf(training, scores, replaced = training) {
+  const { score, ratio } = printersFor(scores);
+  const pair = ({ minority, majority }, print) => unbroken(`${print(minority)} : ${print(majority)}`);
+  const departs = (name, plain) =>
+    [training[name], replaced[name]].some(({ minority, majority }) => minority !== plain || majority !== plain);
+  return [
+    (training.tau !== 1 || replaced.tau !== 1) && unbroken(`τ = ${ratio(training.tau)}`),
+    departs("class_weight", 1) && `class weights ${pair(training.class_weight, ratio)}`,
+    departs("offsets", 0) && `offsets ${pair(training.offsets, score)}`,
+  ].filter(Boolean);
+}
+
+function shareOf(errors, side, className) {
+  const interval = errors.interval?.[side];
+  return [strong(percent(errors[side]), className), ...(interval ? ["\u00a0", aside(`(${percents(interval)})`)] : [])];
+}
+
+/** The phrases that both kinds of answer for two classes are made of. */
+function wordsFor({ learner, objective, scores, errors, recommended: { threshold, training, tau } }, labels) {
+  const { score, ratio } = printersFor(scores);
+  const { kind, measure, positive } = objective;
+  const negative = positive === "minority" ? "majority" : "minority";
+  const name = (side) => (labels ? quoted(labels[side]) : `the ${side}`);
+  const valueOf = (value) => (value === null ? "undefined" : RATES.includes(kind) ? percent(value) : figure(value));
+
+  const missed = (errors, className) => [...shareOf(errors, positive, className), " of ", name(positive)];
+  const outcome = (errors) => [
+    "misses ", ...missed(errors), " while flagging ", ...shareOf(errors, negative), " of ", name(negative),
+    ...(kind === "balanced_error" ? [] : [` (${measure} `, strong(valueOf(errors.objective)), ")"]),
+  ];
+  const printed = threshold.always ? "" : signed(threshold.printed ?? score(threshold.value));
+  const bounds = threshold.printed_interval?.map(signed) ?? threshold.interval?.map(score);
+  const cut = [advised(printed), ...(bounds ? ["\u00a0", aside(`(${bounds.join(" to ")})`)] : [])];
+
+  function row(title, errors, advised = false) {
+    const cell = (side) => cellOf(errors[side], errors.interval?.[side]);
+    const value = kind === "balanced_error" ? cell("balanced") : [valueOf(errors.objective)];
+    return { title, cells: [cell(positive), cell(negative), value], advised };
+  }
+
+  function table({ leader, plain }) {
+    const atCut = threshold.always ? ["Always ", name(threshold.always)] : [unbroken(`Cut at ${printed}`)];
+    const repairs = [
+      training && row(["The recipe"], training.errors, leader === "training"),
+      row(atCut, threshold.errors, leader === "threshold"),
+    ].filter(Boolean);
+    return {
+      head: [["Model"], [`${capital(positive)} missed`], [`${capital(negative)} flagged`], [capital(measure)]],
+      rows: [
+        plain && row([plainOf(plain)], plain.errors),
+        row(["Cut at 0"], errors),
+        ...repairs.sort((a, b) => b.advised - a.advised),
+        tau && tau.value !== training?.tau && row([`${unbroken(`τ = ${ratio(tau.value)}`)} alone`], tau.errors),
+      ].filter(Boolean),
+    };
+  }
+
+  return { name, missed, outcome, cut, table, steps: training ? stepsOf(training, scores, learner) : [] };
+}

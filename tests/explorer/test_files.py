@@ -1,0 +1,242 @@
+"""The explorer's advice on a file, in a real browser against a real server."""
+
+import gzip
+import json
+import os
+import re
+import warnings
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import tauwise
+from tests.support.explorer import NASTY, number_after, write_table
+
+COUNTS = {"ill": 40, "well": 260}
+FIVE = {"ant": 19, "bee": 30, "cat": 45, "dog": 80, "elk": 120}
+
+
+def advised(page, action):
+    """Does something that asks for advice. Gives its options, and the advice once it is shown."""
+    with page.expect_response(lambda r: "/v1/advice" in r.url, timeout=120_000) as asked:
+        action()
+    assert asked.value.ok, asked.value.text()
+    expect(page.locator("#waiting")).to_be_empty()
+    expect(page.locator("#results")).to_have_attribute("data-state", "current")
+    return dict(parse_qsl(urlsplit(asked.value.url).query)), asked.value.json()
+
+
+def choose(page, path):
+    return advised(page, lambda: page.set_input_files("#file", path))
+
+
+def link_of(page):
+    expect(page).to_have_url(re.compile("view="))
+    return "/#" + page.url.partition("#")[2]
+
+
+@pytest.fixture
+def table(tmp_path):
+    return write_table(tmp_path / "table.csv", COUNTS)
+
+
+def test_the_page_shows_the_servers_advice_and_a_files_text_stays_text(
+    visit, tmp_path, run_snippets
+):
+    extra = {f"{NASTY}, too": ["a", "b", "c"]}
+    path = write_table(tmp_path / f"{NASTY}.csv", {NASTY: 40, "ok": 260}, NASTY, extra)
+    page = visit()
+    page.set_input_files("#file", path)
+    expect(page.locator("#sentence")).to_contain_text("Choose the label column")
+    options, advice = advised(page, lambda: page.select_option("#label", NASTY))
+    assert options == {"label": NASTY, "learner": "logistic"}
+
+    sentence, threshold = page.locator("#sentence"), advice["recommended"]["threshold"]
+    expect(sentence).to_contain_text(f"predict “{NASTY}” where its negated score exceeds")
+    expect(sentence).to_contain_text("Plain training at C = 1 would miss")
+    assert number_after("logistic regression at C =", sentence.inner_text()) == pytest.approx(
+        advice["learner"]["C"], rel=1e-5
+    )
+    assert number_after("exceeds", sentence.inner_text()) == threshold["value"]
+    expect(page.locator("#scores svg")).to_contain_text(
+        f"Threshold {threshold['printed']}".replace("-", "−")
+    )
+    expect(page.locator("figure:not(.refused) svg:visible")).to_have_count(3)
+
+    _, advice = advised(page, page.get_by_role("checkbox", name=f"{NASTY}, too").check)
+    assert advice["dataset"]["d"] == 12
+    expect(page.locator("#file-name")).to_have_text(path.name)
+    expect(page.locator("main img")).to_have_count(0)
+    assert run_snippets(page) == (advice, advice)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_recipe_on_the_page_runs_without_a_warning(visit, table, monkeypatch):
+    page = visit()
+    choose(page, table)
+    monkeypatch.chdir(table.parent)
+    with warnings.catch_warnings(action="error"):
+        exec(page.inner_text("#recipe"), {})
+
+
+def test_no_choice_for_one_file_acts_on_the_next(visit, table, tmp_path):
+    european = tmp_path / "european.csv"
+    european.write_text(table.read_text().replace(",", ";").replace(".", ","), encoding="cp1252")
+    page = visit()
+    choose(page, european)
+    page.get_by_text("More on reading").click()
+    page.get_by_label("Commas mark decimals").check()
+    page.get_by_label("Standardise").select_option("Yes")
+    page.get_by_role("checkbox", name="x3").check()
+    page.select_option("#file_positive", "majority")
+    page.get_by_label("Encoding").fill("cp1252")
+    page.keyboard.press("Tab")
+    expect(page.locator("#curl")).to_contain_text(re.compile("encoding=cp1252&decimal_comma=true"))
+
+    options, _ = choose(page, table)
+    assert options == {"label": "y", "learner": "logistic"}
+
+
+def test_each_tab_keeps_its_own_learner_and_a_typed_C_stays(visit, table):
+    page = visit("/#learner=hinge&C=7")
+    _, advice = choose(page, table)
+    assert advice["learner"]["kind"] == "logistic"
+    advised(page, lambda: page.fill("#file_C", "0,25"))
+    options, advice = advised(page, page.get_by_role("checkbox", name="x3").check)
+    assert (options["exclude"], advice["learner"]["C"]) == ('"x3"', 0.25)
+
+    page.get_by_role("radio", name="Statistics").check()
+    expect(page.locator("#sentence")).to_contain_text("A hinge-loss SVM at C = 7 would")
+    page.route("**/v1/advice*", lambda route: route.abort())
+    page.get_by_role("radio", name="A file").check()
+    expect(page.locator("#sentence")).to_contain_text("logistic regression at C = 0.25")
+
+
+def test_ids_are_ticked_by_the_server_and_groups_can_be_named(visit, tmp_path):
+    extra = {"row_id": range(300), "ward": [f"w{i}" for i in range(60)]}
+    page = visit()
+    choose(page, write_table(tmp_path / "table.csv", COUNTS, extra=extra))
+    page.get_by_label("Find a column").fill("ROW")
+    expect(page.locator("#columns input")).to_have_count(1)
+    expect(page.locator("#columns input")).to_be_checked()
+    options, _ = advised(page, page.locator("#columns input").uncheck)
+    assert options["keep"] == '"row_id"'
+
+    page.get_by_text("More on reading").click()
+    _, advice = advised(page, lambda: page.select_option("#groups", "ward"))
+    assert advice["dataset"]["groups"] == {"column": "ward", "count": 60}
+
+
+def test_a_class_in_doubt_is_asked_for_and_the_bound_is_its_own(visit, tmp_path):
+    page = visit("/#objective=recall&confidence=80%25")
+    page.set_input_files("#file", write_table(tmp_path / "even.csv", {"ill": 150, "well": 140}))
+    positive = page.locator("#file_positive")
+    expect(positive).to_have_accessible_description(re.compile("(?=.*ill)(?=.*well)"))
+    options, advice = advised(page, lambda: positive.select_option("majority"))
+    assert (options["recall"], options["confidence"]) == ("0.9", "0.8")
+    recall = 1 - advice["recommended"]["threshold"]["errors"]["majority"]
+    assert recall >= 0.9
+    expect(page.locator("#sentence")).to_contain_text(f"of “well” (recall {recall:.1%})")
+    expect(positive.locator(":checked")).to_have_text("ill (commoner)")
+
+
+def test_a_link_shows_the_same_advice_and_a_cut_one_is_explained(visit, tmp_path):
+    path = write_table(tmp_path / "secret.csv", COUNTS, extra={"pay": [20_000, 90_000, 55_000]})
+    page = visit()
+    _, advice = choose(page, path)
+    link = link_of(page)
+    assert len(link) < 8000
+    assert "on standardised columns" in page.inner_text("#sentence")
+
+    shared = visit(link)
+    expect(shared.locator("#sentence")).to_have_text(page.inner_text("#sentence"))
+    expect(shared.locator("#notes")).to_contain_text(advice["preparation"]["description"])
+    expect(shared.locator("#scores svg")).to_contain_text("Threshold")
+    expect(shared.locator("#objective")).to_be_disabled()
+    expect(shared.locator("pre:visible")).to_have_count(0)
+
+    for length in (len(link) - 2, 2000, link.index("view=") + 5):
+        shared.goto("about:blank")
+        shared.goto(page.url.partition("/#")[0] + link[:length])
+        expect(shared.locator("#sentence")).to_contain_text("This link was cut short")
+
+
+def test_a_link_that_holds_a_profile_opens(visit, server_url):
+    y = np.repeat(["a", "b"], [30, 200])
+    X = np.random.default_rng(0).normal(size=(230, 20)) + 0.6 * (y == "a")[:, None]
+    profile = tauwise.summarize(X, y)
+    view = {"source": "file", "learner": "logistic", "C": 0.1, "profile": json.dumps(profile)}
+    page = visit(f"/#{urlencode(view)}")
+    with tauwise.Client(server_url) as client:
+        errors = client.recommend(profile, {"kind": "logistic", "C": 0.1})["errors"]
+    expect(page.locator("#sentence")).to_contain_text(f"would miss {errors['minority']:.1%}")
+    expect(page.locator("#linked")).to_contain_text("30 minority rows of 230")
+
+
+def test_a_dropped_file_of_five_labels_shows_each_class_with_its_rows(visit, tmp_path):
+    page = visit()
+    text = write_table(tmp_path / "five.csv", FIVE).read_text()
+    drop = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'a')); return d }"
+    transfer = {"dataTransfer": page.evaluate_handle(drop, text)}
+    advised(page, lambda: page.dispatch_event("main", "drop", transfer))
+    rows = [re.compile(f"^“{label}”{count}") for label, count in FIVE.items()]
+    expect(page.locator("#errors tbody tr")).to_have_text(rows)
+    page.locator("#scores .mark-symbol.role-mark path").first.hover(force=True)
+    expect(page.get_by_role("tooltip")).to_contain_text(re.compile("ant.*19"))
+
+    link = link_of(page)
+    assert len(link) < 8000
+    expect(visit(link).locator("#errors tbody tr")).to_have_text(rows)
+
+
+def test_a_file_corrected_on_disk_is_asked_for_again_and_keeps_its_choices(visit, table):
+    page = visit()
+    choose(page, table)
+    write_table(table, {"ill": 50, "well": 260})
+    os.utime(table, (0, table.stat().st_mtime + 5))
+    page.get_by_role("checkbox", name="x3").check()
+    expect(page.locator("#file")).to_have_accessible_description(re.compile("Choose it again"))
+    choose(page, table)
+    expect(page.locator("#file-facts")).to_have_text("50 minority rows of 310, 11 features")
+
+
+@pytest.mark.parametrize("name", ["photo.png", "photo"])
+def test_a_picture_is_refused_in_the_pages_own_words(visit, tmp_path, name):
+    page = visit()
+    (tmp_path / name).write_bytes(page.screenshot())
+    page.set_input_files("#file", tmp_path / name)
+    expect(page.locator("#file")).to_have_accessible_description(re.compile("Excel"))
+    assert not re.search("curl|--|`", page.inner_text("#sentence"))
+
+
+def test_a_label_that_is_not_offered_can_be_named(visit, tmp_path):
+    page = visit()
+    page.once("dialog", lambda dialog: dialog.accept("kind"))
+    page.set_input_files("#file", write_table(tmp_path / "table.csv", COUNTS, "kind"))
+    advised(page, lambda: page.select_option("#label", label="Another name…"))
+    expect(page.locator("#file-facts")).to_have_text("40 minority rows of 300, 12 features")
+
+
+@pytest.mark.slow
+def test_every_kind_of_file_is_answered(visit, table):
+    frame = pd.read_csv(table)
+    X, y = frame.drop(columns="y"), (frame["y"] == "ill").astype(int)
+    frame.to_excel(table.with_suffix(".xlsx"), index=False)
+    frame.to_parquet(table.with_suffix(".parquet"))
+    table.with_suffix(".gz").write_bytes(gzip.compress(table.read_bytes()))
+    np.savez(table.with_suffix(".npz"), X=X, y=y)
+    attributes = "".join(f"@attribute {name} numeric\n" for name in X)
+    data = frame.to_csv(header=False, index=False)
+    table.with_suffix(".arff").write_text(
+        f"@relation table\n{attributes}@attribute y {{ill,well}}\n@data\n{data}"
+    )
+    cells = (" ".join(f"{j}:{x}" for j, x in enumerate(row, 1)) for row in X.to_numpy())
+    table.with_suffix(".svm").write_text("".join(map("{} {}\n".format, y, cells)))
+
+    page = visit()
+    for suffix in (".xlsx", ".parquet", ".gz", ".npz", ".arff", ".svm"):
+        choose(page, table.with_suffix(suffix))
+        expect(page.locator("#file-facts")).to_have_text("40 minority rows of 300, 12 features")
