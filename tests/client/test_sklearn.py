@@ -1,254 +1,437 @@
-"""The adapter gives a right threshold, or refuses and names the remedy."""
+"""The adapter gives any classifier a threshold near the best, and tells the truth about it."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.base import clone
-from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn import config_context
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import SelectKBest
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import (
     LogisticRegression,
     LogisticRegressionCV,
     RidgeClassifier,
     SGDClassifier,
 )
-from sklearn.metrics import balanced_accuracy_score, brier_score_loss, log_loss, recall_score
+from sklearn.metrics import (
+    balanced_accuracy_score,
+    brier_score_loss,
+    log_loss,
+    recall_score,
+    roc_auc_score,
+)
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 from sklearn.svm import SVC, LinearSVC
-from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import shuffle
 from sklearn.utils.estimator_checks import check_estimator
 
 import tauwise
-from tauwise.sklearn import RebalancedClassifier
+from tauwise.sklearn import ForecastWarning, RebalancedClassifier, linear_estimator
+from tests.support.samples import balanced_error, patients, regret, two_classes
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::tauwise.sklearn.ForecastWarning",
+    "ignore::sklearn.exceptions.ConvergenceWarning",
+    "ignore::FutureWarning",
+)
+without_forecast_warnings = pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
+
+X, Y = two_classes(500, 40, seed=0)
+X_TEST, Y_TEST = two_classes(6000, 3000, seed=1)
 
 
-def draw(n, minority, seed, d=150):
-    y = (np.arange(n) < minority).astype(int)
-    X = np.random.default_rng(seed).standard_normal((n, d))
-    X[:, 0] += 3 * y - 1.5
-    return X, y
+def errors_of(model):
+    return model.forecast_["recommended"]["threshold"]["errors"]
 
 
-X, Y = draw(500, 40, seed=0)
-X_TEST, Y_TEST = draw(6000, 3000, seed=1)
+def codes_warned(model, *rows):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        model.fit(*rows)
+    ours = [warning for warning in caught if warning.category is ForecastWarning]
+    assert {warning.filename for warning in ours} <= {__file__}
+    return [warning.message.code for warning in ours]
+
+
+def assert_right_and_truthful(model, X_test=X_TEST, y_test=Y_TEST, most_regret=0.015):
+    scores = model.decision_function(X_test)
+    assert regret(scores, y_test) < most_regret
+    assert balanced_error(scores > 0, y_test) == pytest.approx(
+        errors_of(model)["balanced"], abs=0.05
+    )
 
 
 @pytest.fixture
-def rebalanced(server_url):
-    return lambda *estimator, **options: RebalancedClassifier(*estimator, url=server_url, **options)
+def fits(monkeypatch):
+    """The keywords of each fit of a logistic regression."""
+    seen, fit = [], LogisticRegression.fit
 
+    def counted(self, X, y, sample_weight=None):
+        seen.append(sample_weight)
+        return fit(self, X, y, sample_weight)
 
-def regret(model, X_test=X_TEST):
-    """The balanced error beyond that of the best threshold in hindsight."""
-    scores = model.decision_function(X_test)
-    best = min(((scores > cut) != Y_TEST).mean() for cut in np.quantile(scores, np.r_[0:1:101j]))
-    return (model.predict(X_test) != Y_TEST).mean() - best
+    monkeypatch.setattr(LogisticRegression, "fit", counted)
+    return seen
 
 
 @pytest.mark.parametrize(
     "estimator",
     [
         LogisticRegression(),
+        LogisticRegression(max_iter=2),
+        LogisticRegression(fit_intercept=False),
+        LogisticRegression(solver="liblinear"),
+        LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0),
         LogisticRegression(C=0.01, class_weight="balanced"),
-        LogisticRegression(C=0.1, class_weight={0: 0.5, 1: 4}),
-        LogisticRegression(C=0.1, solver="liblinear", intercept_scaling=100),
+        LogisticRegression(C=np.inf),
+        LogisticRegressionCV(cv=3, scoring="roc_auc"),
+        GridSearchCV(RidgeClassifier(), {"alpha": [1, 1000]}, scoring="roc_auc", cv=2),
         SVC(kernel="linear", C=0.05),
         SVC(kernel="linear", C=np.inf),
-        LinearSVC(C=0.01, intercept_scaling=100),
+        LinearSVC(),
+        LinearSVC(penalty="l1", C=0.1, random_state=0),
         RidgeClassifier(alpha=30),
-        SGDClassifier("log_loss", alpha=0.1, tol=None, max_iter=200, random_state=0),
-        SGDClassifier("squared_error", alpha=2, tol=None, max_iter=300, random_state=0),
+        SGDClassifier(random_state=0),
+        SGDClassifier("squared_error", alpha=2, tol=None, max_iter=100, random_state=0),
+        make_pipeline(StandardScaler(), "passthrough", LogisticRegression()),
     ],
-    ids=repr,
+    ids=lambda estimator: " ".join(repr(estimator).split()),
 )
-def test_the_threshold_is_near_the_best_and_the_forecast_near_the_test(rebalanced, estimator):
-    model = rebalanced(estimator).fit(X, Y)
-    assert regret(model) < 0.01
-    forecast = model.forecast_["recommended"]["threshold"]["errors"]["balanced"]
-    assert (model.predict(X_TEST) != Y_TEST).mean() == pytest.approx(forecast, abs=0.05)
+def test_a_linear_model_is_cut_well_from_its_one_fit(estimator):
+    model = RebalancedClassifier(estimator).fit(X, Y)
+    assert model.forecast_["method"] == "one_fit"
+    assert_right_and_truthful(model)
 
 
-@pytest.mark.parametrize("C", [1e-4, 1e-2, 1])
-@pytest.mark.parametrize("offset", [0, 3])
+@pytest.mark.parametrize("C", [1e-4, 1])
+@pytest.mark.parametrize("loss", ["squared_hinge", "hinge"])
+def test_a_penalised_intercept_beside_an_offset_is_allowed_for(loss, C):
+    model = RebalancedClassifier(LinearSVC(C=C, loss=loss, random_state=0))
+    codes_warned(model, X + 3, Y)
+    assert regret(model.decision_function(X_TEST + 3), Y_TEST) < 0.02
+
+
 @pytest.mark.parametrize(
     "estimator",
-    [LogisticRegression(solver="liblinear"), LinearSVC(), LinearSVC(loss="hinge", random_state=0)],
-    ids=repr,
-)
-def test_a_penalised_intercept_never_gives_a_wrong_threshold(rebalanced, estimator, offset, C):
-    try:
-        model = rebalanced(clone(estimator).set_params(C=C)).fit(X + offset, Y)
-    except tauwise.TauwiseError as refusal:
-        outcome = refusal.code in ("not_at_optimum", "degenerate_fit")
-    else:
-        outcome = regret(model, X_TEST + offset) < 0.015
-    assert outcome
-
-
-def test_a_shrunken_intercept_is_allowed_for_where_the_direction_is_right(rebalanced):
-    model = rebalanced(LogisticRegression(solver="liblinear", C=1e-4))
-    X_tall, y = draw(3000, 300, seed=2, d=5)
-    model.fit(X_tall, y)
-    assert model.threshold_ - model.forecast_["recommended"]["threshold"]["value"] > 1
-    assert regret(model, X_TEST[:, :5]) < 0.005
-
-
-@pytest.mark.parametrize(
-    ("estimator", "remedy"),
     [
-        (LogisticRegression(l1_ratio=1, solver="saga"), "l1_ratio=0"),
-        (LogisticRegression(fit_intercept=False), "fit_intercept=True"),
-        (LogisticRegression(max_iter=2), "max_iter"),
-        (LogisticRegression(solver="liblinear", C=0.1), "lbfgs"),
-        (LinearSVC(), "intercept_scaling"),
-        (LinearSVC(penalty="l1"), "l2"),
-        (SVC(), 'kernel="linear"'),
-        (RidgeClassifier(positive=True), "positive=False"),
-        (SGDClassifier(random_state=0), "Raise alpha"),
-        (SGDClassifier("modified_huber"), "a loss among"),
-        (LogisticRegressionCV(), "Use LogisticRegression,"),
-        (DecisionTreeClassifier(), "Use LogisticRegression,"),
-        (make_pipeline(StandardScaler(), LogisticRegression()), "last step"),
+        SVC(),
+        GaussianNB(),
+        LinearDiscriminantAnalysis(),
+        RandomForestClassifier(15, min_samples_leaf=3, max_features=0.2, random_state=0),
+        make_pipeline(PCA(20, random_state=0), LogisticRegression()),
+        make_pipeline(SelectKBest(k=10), SGDClassifier(random_state=0)),
     ],
-    ids=lambda value: type(value).__name__,
+    ids=lambda estimator: type(estimator).__name__,
 )
-def test_a_model_outside_the_theory_is_refused_with_the_remedy(rebalanced, estimator, remedy):
-    with pytest.raises(tauwise.UnsupportedEstimator, match=remedy):
-        rebalanced(estimator).fit(X, Y)
+def test_any_other_model_is_cut_well_from_folds(estimator):
+    model = RebalancedClassifier(estimator).fit(X[:, :60], Y)
+    assert model.forecast_["method"] == "out_of_fold"
+    assert_right_and_truthful(model, X_TEST[:, :60], most_regret=0.025)
 
 
-def skewed(seed, counts=(200, 3000)):
-    y = np.repeat([1, 0], counts)
-    return np.exp(np.random.default_rng(seed).normal(size=(len(y), 8)) + 0.8 * y[:, None]), y
+def test_features_selected_from_noise_are_not_taken_for_signal():
+    noise = np.random.default_rng(0).normal(size=(150, 2000))
+    model = RebalancedClassifier(make_pipeline(SelectKBest(k=20), LogisticRegression()))
+    assert {"no_signal", "reversed_scores"} & set(codes_warned(model, noise, Y[:150]))
+    assert errors_of(model)["balanced"] > 0.4
+
+
+def test_a_pipeline_that_oversamples_is_judged_on_the_original_rows():
+    pipeline = pytest.importorskip("imblearn.pipeline")
+    smote = pytest.importorskip("imblearn.over_sampling").SMOTE(random_state=0)
+    model = RebalancedClassifier(pipeline.make_pipeline(smote, LogisticRegression())).fit(X, Y)
+    assert model.forecast_["method"] == "out_of_fold"
+    assert_right_and_truthful(model)
+
+
+def test_a_pipeline_takes_frames_of_words_and_lists_of_texts():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"size": X[:, 0], "town": rng.choice([*"abcdefgh"], 500)})
+    for encoder, method in ((OneHotEncoder(), "one_fit"), (TargetEncoder(), "out_of_fold")):
+        columns = make_column_transformer((encoder, ["town"]), remainder="passthrough")
+        model = RebalancedClassifier(make_pipeline(columns, LogisticRegression())).fit(frame, Y)
+        assert (model.forecast_["method"], [*model.feature_names_in_]) == (method, [*frame])
+        assert balanced_accuracy_score(Y, model.predict(frame)) > 0.88
+        assert not hasattr(model, "coef_")
+
+    texts = [" ".join(f"w{k}" for k in rng.integers(10 * y, 20 + 10 * y, 3)) for y in Y]
+    for last in (LogisticRegression(), KNeighborsClassifier(25)):
+        model = RebalancedClassifier(make_pipeline(TfidfVectorizer(), last)).fit(texts, Y)
+        assert model.predict(["w1 w2 w3", "w25 w26 w27"]).tolist() == [0, 1]
+
+
+def test_only_a_classifier_without_scores_is_refused():
+    class Voter(ClassifierMixin, BaseEstimator):
+        def fit(self, X, y):
+            return self
+
+    with pytest.raises(tauwise.UnsupportedEstimator, match="no score"):
+        RebalancedClassifier(Voter()).fit(X, Y)
+
+
+def test_a_frozen_model_is_not_fitted_again(fits):
+    stopped = LogisticRegression(max_iter=5).fit(X, Y)
+    model = RebalancedClassifier(FrozenEstimator(stopped)).fit(X, Y)
+    assert (len(fits), model.estimator_) == (1, stopped)
+    assert_right_and_truthful(model)
+
+
+def test_a_frozen_forest_is_kept_and_judged_by_copies():
+    forest = RandomForestClassifier(15, max_features=0.5, random_state=0).fit(X[:, :10], Y)
+    trees = forest.estimators_
+    model = RebalancedClassifier(FrozenEstimator(forest)).fit(X[:, :10], Y)
+    assert model.estimator_.estimators_ is trees
+    assert 0 <= model.threshold_ < 0.5
+    assert_right_and_truthful(model, X_TEST[:, :10], most_regret=0.025)
 
 
 @pytest.mark.parametrize("swapped", [False, True])
-@pytest.mark.parametrize(
-    "estimator", [SVC(kernel="linear"), SGDClassifier(random_state=0)], ids=repr
-)
-def test_a_collapsed_hinge_is_refused(rebalanced, estimator, swapped):
-    X, y = skewed(seed=2)
-    with pytest.raises(tauwise.UnsupportedEstimator, match='class_weight="balanced"') as refusal:
-        rebalanced(estimator).fit(X, y != swapped)
-    assert refusal.value.code == "unlike_forecast"
+def test_skewed_features_and_a_hinge_near_collapse_get_a_sound_threshold(swapped):
+    def skewed(seed, counts):
+        y = np.repeat([1, 0], counts)
+        return np.exp(np.random.default_rng(seed).normal(size=(len(y), 8)) + 0.8 * y[:, None]), y
+
+    (X, y), (X_test, y_test) = skewed(2, (100, 1500)), skewed(3, (3000, 3000))
+    for estimator in (SVC(kernel="linear"), SGDClassifier(random_state=0)):
+        model = RebalancedClassifier(estimator)
+        codes_warned(model, X, y != swapped)
+        assert_right_and_truthful(model, X_test, y_test != swapped, most_regret=0.03)
 
 
-def test_the_remedies_for_a_collapse_work(rebalanced):
-    X_test, y_test = skewed(seed=3, counts=(3000, 3000))
-    for estimator in (SVC(kernel="linear", class_weight="balanced"), LogisticRegression()):
-        assert rebalanced(estimator).fit(*skewed(seed=2)).score(X_test, y_test) > 0.8
+@pytest.mark.parametrize("estimator", [None, LogisticRegression(), GaussianNB()], ids=repr)
+@without_forecast_warnings
+def test_groups_give_a_forecast_for_new_groups(estimator):
+    X, y, groups = patients(80, 20, seed=0)
+    X_test, y_test, _ = patients(4000, 2000, seed=1, visits=1)
+    model = RebalancedClassifier(estimator).fit(X, y, groups=groups)
+    low, high = errors_of(model)["interval"]["balanced"]
+    assert low < balanced_error(model.predict(X_test), y_test) < high
+    by_row = errors_of(RebalancedClassifier(estimator).fit(X, y))["balanced"]
+    assert by_row < errors_of(model)["balanced"] - 0.08
 
 
-def test_a_threshold_that_the_training_rows_belie_is_refused(rebalanced, monkeypatch):
-    recommend = tauwise.Client.recommend
-
-    def too_high(*given):
-        answer = recommend(*given)
-        answer["recommended"]["threshold"]["value"] += 10
-        return answer
-
-    monkeypatch.setattr(tauwise.Client, "recommend", too_high)
-    with pytest.raises(tauwise.UnsupportedEstimator, match="of the minority's training rows"):
-        rebalanced().fit(X, Y)
+@pytest.mark.parametrize("estimator", [LogisticRegression(), GaussianNB()], ids=repr)
+def test_oversampled_copies_do_not_mislead(estimator):
+    times = np.where(Y, 8, 1)
+    model = RebalancedClassifier(estimator).fit(X.repeat(times, axis=0), Y.repeat(times))
+    assert_right_and_truthful(model, most_regret=0.025)
 
 
-@pytest.mark.parametrize("recall", [0.5, 0.999])
-@pytest.mark.parametrize(
-    "estimator",
-    [LogisticRegression(solver="newton-cholesky"), SVC(kernel="linear", C=0.01), RidgeClassifier()],
-    ids=repr,
-)
-def test_sound_fits_are_accepted_at_any_threshold(rebalanced, estimator, recall):
-    model = rebalanced(estimator, objective={"kind": "recall", "at_least": recall})
-    for features, y in (load_breast_cancer(return_X_y=True), (X[20:160], Y[20:160])):
-        found = model.fit(features, y).predict(features)[y == model.minority_class_]
-        assert np.mean(found == model.minority_class_) > recall - 0.1
+@pytest.mark.parametrize("routed", [False, True])
+def test_weights_reach_the_estimator_inside_a_pipeline(fits, routed):
+    weights = np.random.default_rng(0).uniform(0.5, 2, 500)
+    with config_context(enable_metadata_routing=routed):
+        model = RebalancedClassifier(make_pipeline(StandardScaler(), LogisticRegression()))
+        model.fit(X, Y, sample_weight=weights)
+    np.testing.assert_array_equal(fits, [weights])
+    assert model.summary_["method"] == "one_fit"
 
 
-def test_sample_weights_are_refused(rebalanced):
-    with pytest.raises(tauwise.UnsupportedEstimator, match="class_weight"):
-        rebalanced().fit(X, Y, sample_weight=np.ones(len(Y)))
+def test_rows_of_no_weight_change_nothing():
+    junk = np.random.default_rng(0).normal(size=(100, 150))
+    padded = np.r_[X, junk], np.r_[Y, np.arange(100) % 2], np.arange(600) < 500
+    plain, weighted = (
+        RebalancedClassifier(RidgeClassifier()).fit(*rows) for rows in ((X, Y), padded)
+    )
+    assert weighted.threshold_ == pytest.approx(plain.threshold_, abs=1e-4)
 
 
-@pytest.mark.parametrize("objective", [None, {"kind": "recall", "at_least": 0.95}])
-def test_swapping_the_labels_names_changes_no_decision(rebalanced, objective):
+def test_weights_that_the_estimator_cannot_take_are_warned_of():
+    model = RebalancedClassifier(LinearDiscriminantAnalysis())
+    assert codes_warned(model, X[:, :5], Y, np.linspace(1, 2, 500)) == ["sample_weight_not_taken"]
+
+
+@without_forecast_warnings
+def test_groups_and_weights_arrive_through_metadata_routing():
+    X, y, groups = patients(60, 24, seed=0, visits=4)
+    weights, inner = np.linspace(1, 2, len(y)), GroupKFold(2)
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(
+            RidgeClassifier().set_fit_request(sample_weight=True),
+            {"alpha": [10, 100]},
+            scoring=lambda model, X, y: model.score(X, y),
+            cv=inner,
+        )
+        found = cross_validate(
+            RebalancedClassifier(search).set_score_request(sample_weight=False),
+            X,
+            y,
+            cv=GroupKFold(2),
+            params={"groups": groups, "sample_weight": weights},
+            return_estimator=True,
+            return_indices=True,
+        )
+    rows = found["indices"]["train"][0]
+    direct = RebalancedClassifier(search).fit(X[rows], y[rows], weights[rows], groups[rows])
+    assert found["estimator"][0].summary_ == direct.summary_
+    assert direct.summary_["minority"]["independent_rows"] < y[rows].sum()
+
+
+def test_a_recall_of_95_holds_in_nine_draws_of_ten_without_waste():
+    X_test, y_test = two_classes(8000, 4000, seed=99, d=30)
+    objective, recalls = {"kind": "recall", "at_least": 0.95}, []
+    for seed in range(40):
+        model = RebalancedClassifier(RidgeClassifier(100), objective=objective)
+        model.fit(*two_classes(500, 100, seed, d=30))
+        recalls.append(recall_score(y_test, model.predict(X_test)))
+    assert np.mean(np.array(recalls) >= 0.95) >= 0.8
+    assert 0.96 < np.mean(recalls) < 0.985
+    assert min(recalls) > 0.925
+
+
+@pytest.mark.parametrize("objective", [None, {"kind": "recall", "at_least": 0.85}])
+def test_swapping_the_labels_names_changes_no_decision(objective):
     results = []
     for rare, common in (("ant", "bee"), ("bee", "ant")):
-        estimator = LogisticRegression(C=0.1, class_weight={rare: 3})
-        model = rebalanced(estimator, objective=objective).fit(X, np.where(Y, rare, common))
+        estimator = linear_estimator("logistic", 0.1, {rare: 3})
+        model = RebalancedClassifier(estimator, objective=objective)
+        model.fit(X, np.where(Y, rare, common))
         assert model.minority_class_ == rare
         chance = model.predict_proba(X_TEST)[:, list(model.classes_).index(rare)]
         results.append((model.predict(X_TEST) == rare, chance))
     np.testing.assert_array_equal(results[0][0], results[1][0])
-    np.testing.assert_allclose(results[0][1], results[1][1], rtol=1e-6)
-    if objective:
-        assert recall_score(Y_TEST, results[0][0]) == pytest.approx(0.95, abs=0.05)
+    np.testing.assert_allclose(results[0][1], results[1][1], rtol=1e-4)
+
+
+def test_a_class_in_doubt_is_asked_for_and_then_gets_the_prevalence():
+    rng = np.random.default_rng(0)
+    names = np.repeat(["complaint", "other"], 50)
+    X = rng.normal(size=(100, 20)) + 0.5 * (names == "complaint")[:, None]
+    deployed = rng.normal(size=(5000, 20)) + 0.5 * (np.arange(5000) < 40)[:, None]
+    model = RebalancedClassifier(
+        LogisticRegression(), objective={"kind": "f1", "prevalence": 0.008}
+    )
+    with pytest.raises(ValueError, match="pos_label='complaint' or pos_label='other'"):
+        model.fit(X, names)
+    model.set_params(pos_label="complaint").fit(X, names)
+    assert 0.004 < model.predict_proba(deployed)[:, 0].mean() < 0.02
+    with pytest.raises(tauwise.DataError, match="not among the labels"):
+        model.set_params(pos_label="praise").fit(X, names)
+
+
+@pytest.mark.parametrize("estimator", [None, LogisticRegression()], ids=repr)
+def test_recall_can_be_of_the_commoner_class(estimator):
+    model = RebalancedClassifier(estimator, objective={"kind": "recall", "at_least": 0.95})
+    with pytest.raises(ValueError, match="pos_label"):
+        model.fit(X, 1 - Y)
+    model.set_params(pos_label=1).fit(X, 1 - Y)
+    assert 0.95 <= recall_score(1 - Y_TEST, model.predict(X_TEST)) < 0.985
+
+
+@without_forecast_warnings
+@pytest.mark.parametrize("rare", [0, 1])
+@pytest.mark.parametrize(
+    ("objective", "flagged"),
+    [({"kind": "recall", "at_least": 1}, 1), ({"kind": "false_positive_rate", "at_most": 0}, 0)],
+)
+def test_scores_stay_finite_when_every_row_goes_to_one_class(objective, flagged, rare):
+    model = RebalancedClassifier(LogisticRegression(), objective=objective, pos_label=rare)
+    model.fit(X, Y if rare else 1 - Y)
+    assert np.mean(model.predict(X_TEST) == rare) == flagged
+    assert roc_auc_score(Y_TEST == rare, model.decision_function(X_TEST)) > 0.9
+    assert np.isfinite([model.threshold_, *model.intercept_]).all()
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1000, 0), (1, 100)])
-def test_other_units_or_an_offset_give_the_same_errors_and_threshold(rebalanced, scale, shift):
+def test_other_units_or_an_offset_give_the_same_errors_and_threshold(scale, shift):
     def fitted(scale, shift):
         estimator = LogisticRegression(C=0.1 / scale**2, solver="newton-cholesky", tol=1e-8)
-        return rebalanced(estimator).fit(X * scale + shift, Y)
+        return RebalancedClassifier(estimator).fit(X * scale + shift, Y)
 
     plain, changed = fitted(1, 0), fitted(scale, shift)
-    assert changed.threshold_ == pytest.approx(plain.threshold_, rel=1e-6)
-    errors = [model.forecast_["errors"]["minority"] for model in (plain, changed)]
-    assert errors[1] == pytest.approx(errors[0], rel=1e-6)
-    np.testing.assert_array_equal(changed.predict(X_TEST * scale + shift), plain.predict(X_TEST))
+    assert changed.threshold_ == pytest.approx(plain.threshold_, rel=1e-5)
+    assert errors_of(changed)["minority"] == pytest.approx(errors_of(plain)["minority"], rel=1e-5)
 
 
-def test_random_labels_give_a_forecast_near_a_half_and_a_warning(rebalanced):
-    forecast = rebalanced().fit(X, np.random.default_rng(0).permutation(Y)).forecast_
-    assert forecast["recommended"]["threshold"]["errors"]["balanced"] > 0.4
-    assert "no_signal" in [caveat["code"] for caveat in forecast["warnings"]]
+def test_what_a_user_must_act_on_is_a_python_warning():
+    rng, model = np.random.default_rng(0), RebalancedClassifier(LogisticRegression())
+    assert {"no_signal", "reversed_scores"} & set(codes_warned(model, X, rng.permutation(Y)))
+    assert "few_minority_rows" in codes_warned(model, X[38:], Y[38:])
+
+    (a, b), share = rng.integers(20, size=(2, 250)), rng.random((250, 1))
+    mixed = np.r_[X[a] * share + X[b] * (1 - share), X[40:]], np.repeat([1, 0], [250, 460])
+    assert "repeated_rows" in codes_warned(model, *mixed)
+
+    leaky = np.c_[X[:100], 20 * X[:100] @ np.linalg.lstsq(X[:100], 2.0 * Y[:100] - 1)[0]]
+    assert "almost_no_error" in codes_warned(model, leaky, Y[:100])
+    assert "almost_no_error" in [caveat["code"] for caveat in model.forecast_["warnings"]]
 
 
-def test_two_minority_rows_give_a_model_and_a_warning(rebalanced):
-    model = rebalanced().fit(X[38:], Y[38:])
-    assert "few_minority_rows" in [caveat["code"] for caveat in model.forecast_["warnings"]]
-
-
-def test_probabilities_are_calibrated_at_the_prevalence_in_deployment(rebalanced):
-    model = rebalanced(objective={"kind": "balanced_error", "prevalence": 0.5}).fit(X, Y)
+def test_probabilities_are_calibrated_at_the_prevalence_in_deployment():
+    objective = {"kind": "balanced_error", "prevalence": 0.5}
+    model = RebalancedClassifier(LogisticRegression(), objective=objective).fit(X, Y)
     chance = model.predict_proba(X_TEST)[:, 1]
     assert chance.mean() == pytest.approx(0.5, abs=0.06)
+    np.testing.assert_array_equal(chance > 0.5, model.predict(X_TEST))
     uncalibrated = model.estimator_.predict_proba(X_TEST)[:, 1]
     assert brier_score_loss(Y_TEST, chance) < 0.6 * brier_score_loss(Y_TEST, uncalibrated)
 
 
-def test_it_fits_once_as_a_pipelines_last_step_and_predicts_from_a_pickle(rebalanced, monkeypatch):
-    fits, fit = [], LogisticRegression.fit
-    monkeypatch.setattr(LogisticRegression, "fit", lambda *given: fits.append(1) or fit(*given))
-    pipeline = make_pipeline(StandardScaler(), rebalanced(api_key="sesame"))
+@pytest.mark.parametrize(
+    "estimator",
+    [RidgeClassifier(), SVC(kernel="linear"), make_pipeline(StandardScaler(), LinearSVC())],
+    ids=lambda estimator: type(estimator).__name__,
+)
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+def test_the_coefficients_have_the_threshold_folded_in(estimator, form):
+    rows = 3 * X[:, :20] + 1
+    model = RebalancedClassifier(estimator).fit(form(rows), Y)
+    assert (model.coef_.shape, model.intercept_.shape) == ((1, 20), (1,))
+    by_hand = rows @ model.coef_[0] + model.intercept_
+    np.testing.assert_allclose(by_hand, model.decision_function(form(rows)), atol=1e-9)
+
+
+def test_it_fits_once_over_http_and_predicts_from_a_pickle(server_url, fits, monkeypatch):
+    model = RebalancedClassifier(LogisticRegression(), url=server_url, api_key="sesame")
+    pipeline = make_pipeline(StandardScaler(), model)
     pipeline.set_output(transform="pandas").fit(pd.DataFrame(X * 50 + 7), Y)
     stored = pickle.dumps(pipeline)
+    assert tauwise.Client(server_url).tune(model.profile_)["learner"]["C"] > 0
 
-    monkeypatch.delattr(tauwise.Client, "__init__")
-    assert regret(pickle.loads(stored), X_TEST * 50 + 7) < 0.01
+    monkeypatch.delattr(tauwise.Client, "recommend")
+    assert regret(pickle.loads(stored).decision_function(X_TEST * 50 + 7), Y_TEST) < 0.01
     assert len(fits) == 1
     assert "sesame" not in f"{stored} {pipeline} {pipeline._repr_html_()} {pipeline.get_params()}"
     assert clone(pipeline)[-1].api_key.value == "sesame"
 
 
-def test_sparse_and_single_precision_features_give_the_same_threshold(rebalanced):
-    expected = rebalanced().fit(X, Y).threshold_
-    for features in (sparse.csr_array(X), X.astype(np.float32)):
-        assert rebalanced().fit(features, Y).threshold_ == pytest.approx(expected, rel=0.02)
+@pytest.mark.slow
+def test_it_needs_no_server_in_a_parallel_search():
+    grid = {"estimator__alpha": [1e-3, 1e3]}
+    search = GridSearchCV(
+        RebalancedClassifier(RidgeClassifier()), grid, scoring="balanced_accuracy", cv=2, n_jobs=2
+    )
+    assert search.fit(X, Y).best_params_ == {"estimator__alpha": 1e3}
 
 
-def test_long_tailed_digits_beat_plain_training(rebalanced):
+def test_sparse_and_single_precision_features_give_the_same_threshold():
+    model = RebalancedClassifier(LogisticRegression(tol=1e-6))
+    expected = model.fit(X, Y).threshold_
+    for features in (sparse.coo_array(X), X.astype(np.float32)):
+        assert model.fit(features, Y).threshold_ == pytest.approx(expected, rel=0.02)
+
+
+@without_forecast_warnings
+def test_long_tailed_digits_beat_plain_training():
     images, digits = shuffle(*load_digits(return_X_y=True), random_state=0)
     counts = np.geomspace(120, 5, 10).astype(int)
     train = np.concatenate([np.flatnonzero(digits == k)[:n] for k, n in enumerate(counts)])
     test = np.setdiff1d(np.arange(len(digits)), train)
-    model = rebalanced(LogisticRegression(C=0.3)).fit(images[train] / 16, digits[train])
+    model = RebalancedClassifier(LogisticRegression(C=0.3)).fit(images[train] / 16, digits[train])
     plain, shifted = (
         balanced_accuracy_score(digits[test], each.predict(images[test] / 16))
         for each in (model.estimator_, model)
@@ -260,10 +443,10 @@ def test_long_tailed_digits_beat_plain_training(rebalanced):
         for each in (model.estimator_, model)
     )
     assert calibrated < plain
-    with pytest.raises(tauwise.UnsupportedEstimator, match="Only binary"):
-        rebalanced(RidgeClassifier()).fit(images[train], digits[train])
 
 
-def test_it_passes_scikit_learns_estimator_checks(rebalanced):
-    results = check_estimator(rebalanced(LogisticRegression()), on_fail=None, on_skip=None)
+@without_forecast_warnings
+@pytest.mark.parametrize("estimator", [None, LogisticRegression()], ids=repr)
+def test_it_passes_scikit_learns_estimator_checks(estimator):
+    results = check_estimator(RebalancedClassifier(estimator), on_fail=None, on_skip=None)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}

@@ -1,0 +1,304 @@
+"""A row's score from one fit is the one that a model trained without it would give."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+import tauwise
+from tauwise.sklearn import linear_estimator
+from tauwise.summary import model as model_module
+from tauwise.summary.held_out import design, influence
+from tauwise.summary.units import codes_of, copies_of, folds_of, joined
+from tests.support.samples import balanced_error, patients, two_classes
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::sklearn.exceptions.ConvergenceWarning", "ignore:.*liblinear.*:FutureWarning"
+)
+
+X, Y = two_classes(500, 40, seed=0)
+X_TEST, Y_TEST = two_classes(6000, 3000, seed=1)
+
+
+@pytest.fixture
+def held_out(monkeypatch):
+    """`summarize`, giving every row's score and the method in place of the packed summary."""
+    monkeypatch.setattr(model_module, "pack_scores", lambda z, _, method, **rest: (z, method))
+    return tauwise.summarize
+
+
+def by_refitting(model, X, y, groups=None, weights=None):
+    """Each unit's scores without it, less the change in the rest of its class."""
+    groups = np.arange(len(y)) if groups is None else groups
+    weights = np.ones(len(y)) if weights is None else weights
+    fitted, scores = model.decision_function(X), np.empty(len(y))
+    for group in np.unique(groups):
+        out = groups == group
+        without = clone(model).fit(X[~out], y[~out], weights[~out]).decision_function(X)
+        rest = weights * ~out * (y == y[out][0])
+        scores[out] = without[out] - np.average(without - fitted, weights=rest)
+    return scores
+
+
+def answer_and_test_error(X, y, model, X_test, y_test, **options):
+    summary = tauwise.summarize(X, y, model=model, **options)
+    threshold = tauwise.InProcess().recommend(summary)["recommended"]["threshold"]
+    weights, bias = model if isinstance(model, tuple) else (model.coef_, model.intercept_)
+    scores = X_test @ np.ravel(weights) + bias
+    return threshold["errors"], balanced_error(scores > threshold["value"], y_test)
+
+
+@pytest.mark.parametrize("d", [8, 90], ids=["tall", "wide"])
+@pytest.mark.parametrize("group_size", [1, 3, 12])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_least_squares_is_left_out_exactly(held_out, d, group_size, intercept):
+    X, y = two_classes(60, 24, seed=2, d=d)
+    groups, weights = np.arange(60) // group_size, np.random.default_rng(0).uniform(0.2, 3, 60)
+    model = RidgeClassifier(3.0, fit_intercept=intercept).fit(X + 2, y, weights)
+    scores, method = held_out(X + 2, y, model=model, groups=groups, sample_weight=weights)
+    assert method == "one_fit"
+    np.testing.assert_allclose(scores, by_refitting(model, X + 2, y, groups, weights), atol=1e-6)
+
+
+@pytest.mark.parametrize("d", [15, 150], ids=["tall", "wide"])
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        linear_estimator("logistic", 0.3),
+        linear_estimator("logistic", 0.02, {0: 0.5, 1: 4}),
+        LogisticRegression(solver="liblinear"),
+        LinearSVC(C=0.01),
+        SVC(kernel="linear", C=0.02),
+    ],
+    ids=["logistic", "weighted", "liblinear", "squared hinge", "hinge"],
+)
+def test_other_losses_come_close_to_real_refits(held_out, estimator, d):
+    X, y = two_classes(70, 20, seed=3, d=d)
+    model = clone(estimator).fit(X, y)
+    scores, expected = held_out(X, y, model=model)[0], by_refitting(model, X, y)
+    optimism = np.abs(model.decision_function(X) - expected).mean()
+    assert np.abs(scores - expected).mean() < 0.25 * optimism
+
+
+def test_a_class_of_few_groups_matches_real_refits(held_out):
+    X, y, groups = patients(20, 5, seed=0, visits=6)
+    model = linear_estimator("logistic", 1.0).fit(X, y)
+    scores, expected = (
+        held_out(X, y, model=model, groups=groups)[0],
+        by_refitting(model, X, y, groups),
+    )
+    np.testing.assert_allclose(scores, expected, atol=0.03 * expected.std())
+
+
+def test_a_tiny_c_does_not_charge_the_intercepts_move_to_the_row(held_out):
+    model = linear_estimator("logistic", 1e-6).fit(X, Y)
+    scores, new = held_out(X, Y, model=model)[0], model.decision_function(X_TEST)[Y_TEST == 1]
+    assert scores[Y == 1].mean() == pytest.approx(new.mean(), abs=0.4 * new.std())
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        LogisticRegression(max_iter=3),
+        LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0),
+        LogisticRegression(l1_ratio=0.5, solver="saga", max_iter=20, random_state=0),
+        SGDClassifier(random_state=0),
+        SGDClassifier("modified_huber", penalty="l1", random_state=0),
+        SGDClassifier("huber", random_state=0),
+    ],
+    ids=repr,
+)
+def test_a_model_at_no_known_minimum_is_forecast_well(estimator):
+    errors, real = answer_and_test_error(X, Y, clone(estimator).fit(X, Y), X_TEST, Y_TEST)
+    assert errors["balanced"] == pytest.approx(real, abs=0.05)
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_a_lasso_that_finds_a_sparse_signal_gets_the_credit(bare):
+    (X, y), test = two_classes(200, 40, seed=4, d=1500), two_classes(1000, 500, seed=5, d=1500)
+    model = LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0).fit(X / 6, y)
+    model = (model.coef_, model.intercept_) if bare else model
+    errors, real = answer_and_test_error(X / 6, y, model, test[0] / 6, test[1])
+    assert real < 0.1
+    assert errors["balanced"] == pytest.approx(real, abs=0.04)
+
+
+def test_the_forecast_with_groups_is_for_new_groups():
+    X, y, groups = patients(60, 10, seed=0)
+    model, test = LogisticRegression().fit(X, y), patients(3000, 1500, seed=1, visits=1)[:2]
+    by_row, _ = answer_and_test_error(X, y, model, *test)
+    by_group, real = answer_and_test_error(X, y, model, *test, groups=[f"P{g}" for g in groups])
+    assert by_row["interval"]["balanced"][1] < real - 0.1
+    assert by_group["interval"]["balanced"][0] < real < by_group["interval"]["balanced"][1]
+
+
+def test_copies_of_a_row_are_left_out_as_one_row_of_their_weight(held_out):
+    X, y = two_classes(80, 15, seed=6, d=40)
+    times = np.where(y, 4, 1)
+    copied, weighted = (X.repeat(times, axis=0), y.repeat(times)), (X, y, times)
+    models = [RidgeClassifier(5.0).fit(*rows) for rows in (copied, weighted)]
+    expected = held_out(X, y, model=models[1], sample_weight=times)[0].repeat(times)
+    np.testing.assert_allclose(held_out(*copied, model=models[0])[0], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_rows_that_repeat_by_chance_are_not_copies(form):
+    flags = np.random.default_rng(0).integers(2, size=(400, 4)).astype(float)
+    labels = np.arange(400) % 2
+    assert joined(None, copies_of(form(flags), labels)) is None
+    measured = np.c_[flags, np.random.default_rng(1).normal(size=(400, 3))]
+    assert copies_of(form(np.r_[measured, measured]), np.r_[labels, labels]).max() == 399
+
+
+def test_a_copy_joins_two_groups_and_a_missing_group_stands_alone():
+    groups = codes_of(["a", "a", None, "b", "c", float("nan")], 6)
+    assert joined(groups, np.array([0, 1, 2, 1, 3, 4])).tolist() == [0, 0, 1, 0, 2, 3]
+
+
+def test_folds_keep_groups_whole_and_spread_each_class():
+    _, y, groups = patients(23, 5, seed=0, visits=3)
+    folds = folds_of(y, groups, 5)
+    assert len(set(zip(groups, folds, strict=True))) == 23
+    assert np.bincount(folds[y == 1]).tolist() == [3] * 5
+
+
+@pytest.mark.parametrize("shape", [(200, 30), (80, 300)], ids=["tall", "wide"])
+def test_every_form_of_the_rows_and_the_model_gives_the_same_scores(held_out, shape):
+    X, y = two_classes(shape[0], 25, seed=7, d=shape[1])
+    X[np.abs(X) < 0.7] = 0
+    model = linear_estimator("logistic", 0.1, {1: 3}).fit(X, y)
+    expected, words = held_out(X, y, model=model)[0], np.where(y, "yes", "no")
+    halves = np.r_[-model.coef_, model.coef_] / 2, np.r_[-model.intercept_, model.intercept_] / 2
+    for features, labels, given in [
+        (sparse.csc_matrix(X), y, model),
+        (pd.DataFrame(X), pd.Series(y), FrozenEstimator(model)),
+        (X.astype(np.float32), words, (model.coef_[0].tolist(), model.intercept_[0])),
+        (X, y, halves),
+        (X + 1e6, y, (model.coef_.T, model.intercept_ - 1e6 * model.coef_.sum())),
+    ]:
+        scores, method = held_out(features, labels, model=given)
+        assert method == "one_fit"
+        np.testing.assert_allclose(scores, expected, atol=1e-3)
+
+
+def test_single_precision_agrees_with_double_and_yields_where_it_would_not(held_out, monkeypatch):
+    X, y = two_classes(400, 60, seed=8, d=30)
+    nearly_repeated = np.c_[X, X[:, :5] + 1e-4 * X[::-1, :5]]
+    for features in (X, nearly_repeated):
+        model = RidgeClassifier(1e-9).fit(features, y)
+        expected = held_out(features, y, model=model)[0]
+        with monkeypatch.context() as patch:
+            patch.setattr(influence, "_SINGLE_FROM_WORK", 0)
+            np.testing.assert_allclose(held_out(features, y, model=model)[0], expected, atol=1e-3)
+
+
+def test_data_too_large_to_factor_get_nearly_the_same_scores(held_out, monkeypatch):
+    model = linear_estimator("logistic", 0.1).fit(X, Y)
+    expected = held_out(X, Y, model=model)[0]
+    monkeypatch.setattr(design.Design, "can_be_factored", False)
+    scores = held_out(sparse.csr_array(X), Y, model=model)[0]
+    assert np.corrcoef(scores, expected)[0, 1] > 0.97
+    for rows in (Y == 0, Y == 1):
+        assert scores[rows].mean() == pytest.approx(expected[rows].mean(), abs=0.1 * expected.std())
+
+
+@pytest.mark.parametrize("outputs", [1, 2])
+def test_a_torch_head_trained_with_adamw_is_forecast_well(outputs):
+    torch = pytest.importorskip("torch")
+    torch.manual_seed(0)
+    rows, labels = torch.tensor(X).float(), torch.tensor(Y)
+    head = torch.nn.Linear(150, outputs)
+
+    def score(rows):
+        return head(rows)[:, 0] if outputs == 1 else head(rows).diff()[:, 0]
+
+    optimiser = torch.optim.AdamW(head.parameters(), lr=0.01)
+    for batch in torch.randint(500, (150, 64)):
+        optimiser.zero_grad()
+        torch.nn.functional.softplus((1 - 2 * labels[batch]) * score(rows[batch])).mean().backward()
+        optimiser.step()
+    summary = tauwise.summarize(rows, labels.bfloat16().requires_grad_(), model=head)
+    threshold = tauwise.InProcess().recommend(summary)["recommended"]["threshold"]
+    flagged = (score(torch.tensor(X_TEST).float()) > threshold["value"]).numpy()
+    assert threshold["errors"]["balanced"] == pytest.approx(
+        balanced_error(flagged, Y_TEST), abs=0.05
+    )
+
+
+def test_a_summary_needs_neither_scikit_learn_nor_torch_and_holds_no_features():
+    script = """
+import json, sys
+sys.modules.update(sklearn=None, torch=None, pandas=None)
+import numpy as np, tauwise
+X = np.random.default_rng(0).normal(size=(20000, 20))
+print(json.dumps(tauwise.summarize(X, X[:, 0] + X[:, 1] > 2, model=(np.eye(20)[0], -1.0))))
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    assert json.loads(printed)["kind"] == "scores"
+    assert len(printed) < 20_000
+
+
+@pytest.mark.parametrize(
+    "labels", [(0, 2**64), ("a" * 1001, "a" * 1000 + "b"), ("\ud800", b"\xff"), (-(2**63) - 1, 1)]
+)
+@pytest.mark.parametrize("model", [None, (np.eye(150)[0], 0)], ids=["profile", "model"])
+def test_the_service_takes_a_summary_whatever_its_labels(labels, model):
+    summary = tauwise.summarize(X, [labels[k] for k in Y], model=model)
+    assert len(set(summary["labels"].values())) == 2
+    learner = None if model else {"kind": "logistic", "C": 1}
+    assert tauwise.InProcess().recommend(summary, learner)["auc"] > 0
+
+
+def test_scores_are_taken_as_one_column_or_two():
+    logits = X[:, 0]
+    chances = 1 / (1 + np.exp(-logits))
+    of = lambda scores: tauwise.summarize_scores(scores, Y)  # noqa: E731
+    assert of(logits) == of(logits[:, None].tolist()) == of(np.c_[-logits / 2, logits / 2])
+    assert of(chances) == of(pd.DataFrame(np.c_[1 - chances, chances]))
+    assert (of(logits)["probabilities"], of(chances)["probabilities"]) == (False, True)
+
+
+def test_groups_and_weights_that_say_nothing_need_no_model():
+    plain = tauwise.summarize(X, Y, groups=np.arange(500), sample_weight=np.ones(500))
+    assert plain == tauwise.summarize(X, Y)
+
+
+BARE = np.ones(150), 0.0
+WITH_A_GAP = np.where(np.arange(X.size).reshape(X.shape) == 453, np.nan, X)
+
+
+@pytest.mark.parametrize(
+    ("features", "options", "code", "words"),
+    [
+        (X, {"groups": np.arange(500) // 2}, "model_needed", "`groups` needs `model`"),
+        (X, {"sample_weight": Y + 1}, "model_needed", "class_weight"),
+        (X, {"model": DecisionTreeClassifier()}, "unsupported_estimator", "summarize_scores"),
+        (X, {"model": LogisticRegression()}, "unsupported_estimator", "not a fitted"),
+        (X, {"model": (np.ones(149), 0)}, "bad_shape", "150 columns"),
+        (X, {"model": (np.ones((3, 150)), np.zeros(3))}, "bad_shape", "3 classes"),
+        (X, {"model": (np.full(150, np.nan), 0)}, "not_finite", "diverged"),
+        (WITH_A_GAP, {"model": BARE}, "not_finite", "Row 3 .* column 3"),
+        (X, {"model": BARE, "groups": Y}, "too_few_rows", "two groups"),
+        (X, {"model": BARE, "groups": [1, 2]}, "bad_shape", "groups has shape"),
+        (X, {"model": BARE, "sample_weight": Y - 0.5}, "not_finite", "Row 40"),
+        (X, {"model": BARE, "sample_weight": Y}, "too_few_rows", "above zero"),
+    ],
+)
+def test_bad_input_is_named(features, options, code, words):
+    with pytest.raises(tauwise.TauwiseError, match=words) as refusal:
+        tauwise.summarize(features, Y, **options)
+    assert refusal.value.code == code
+
+
+def test_a_missing_score_is_named():
+    with pytest.raises(tauwise.DataError, match="score of row 3 "):
+        tauwise.summarize_scores(WITH_A_GAP[:, 3], Y)
