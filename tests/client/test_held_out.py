@@ -248,7 +248,7 @@ print(json.dumps(tauwise.summarize(X, X[:, 0] + X[:, 1] > 2, model=(np.eye(20)[0
 
 
 @pytest.mark.parametrize(
-    "labels", [(0, 2**64), ("a" * 1001, "a" * 1000 + "b"), ("\ud800", b"\xff"), (-(2**63) - 1, 1)]
+    "labels", [(0, 2**64), ("a" * 1001, "a" * 1000 + "b"), ("\ud800", "x"), (b"\xff", b"a"), (-(2**63) - 1, 1)]
 )
 @pytest.mark.parametrize("model", [None, (np.eye(150)[0], 0)], ids=["profile", "model"])
 def test_the_service_takes_a_summary_whatever_its_labels(labels, model):

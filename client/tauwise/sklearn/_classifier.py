@@ -25,6 +25,7 @@ from tauwise.sklearn._warnings import warn_of
 from tauwise.summary.centred import Array
 from tauwise.summary.labels import as_array, classes_of, for_json
 from tauwise.summary.linear import is_linear
+from tauwise.summary.multiclass import logits_of
 from tauwise.summary.units import codes_of, weights_of
 
 _WEIGHTS_NOT_TAKEN = {
@@ -247,7 +248,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        return scores_of(self.estimator_, X)
+        scores = scores_of(self.estimator_, X)
+        shifted_as_logs = scores.ndim == 2 and not hasattr(self.estimator_, "decision_function")
+        return logits_of(scores) if shifted_as_logs else scores
 
 
 def _method(summary: Mapping[str, Any]) -> str:

@@ -11,9 +11,10 @@ from tauwise.summary.centred import Array
 from tauwise.summary.dask import summarize_dask
 from tauwise.summary.features import features_of, is_dask
 from tauwise.summary.in_memory import profile_in_memory
-from tauwise.summary.labels import Classes, as_array, classes_of
+from tauwise.summary.labels import as_array, classes_of
 from tauwise.summary.linear import linear_model_of
-from tauwise.summary.model import summarize_model
+from tauwise.summary.model import matrix_of, summarize_model
+from tauwise.summary.multiclass import summarize_multiclass_model, summarize_multiclass_scores
 from tauwise.summary.scores import pack_scores
 from tauwise.summary.threads import threads_for
 from tauwise.summary.units import codes_of, weights_of
@@ -79,6 +80,10 @@ def summarize(
         if weights is not None and (weights != 1).any():
             raise _model_needed("sample_weight")
         return profile_in_memory(features, classes, progress)
+    if len(classes.labels) > 2:
+        return summarize_multiclass_model(
+            features, classes, model, groups=codes, sample_weight=weights
+        )
     with threads_for(n * d * min(n, d)):
         linear = linear_model_of(model, d)
         return summarize_model(features, classes, linear, groups=codes, sample_weight=weights)
@@ -104,7 +109,9 @@ def summarize_scores(
     rows = len(table)
     classes = classes_of(y, rows)
     codes, weights = codes_of(groups, rows), weights_of(sample_weight, rows)
-    score, probabilities = _one_score(table, classes)
+    if len(classes.labels) > 2:
+        return summarize_multiclass_scores(table, classes, groups=codes, sample_weight=weights)
+    score, probabilities = _one_score(table.astype(float))
     return pack_scores(
         score, classes, method="given", groups=codes, weights=weights, probabilities=probabilities
     )
@@ -119,7 +126,7 @@ def _table_of(scores: Any) -> Array:
     """(rows, columns) of finite floats."""
     values = as_array(scores)
     features = features_of(values[:, None] if values.ndim == 1 else values)
-    table = np.asarray(features.block(slice(None), slice(None)), dtype=float)
+    table = matrix_of(features)
     if not np.isfinite(table).all():
         row = int(np.isfinite(table).all(axis=1).argmin())
         message = f"The score of row {row} (counting from 0) is missing or infinite."
@@ -127,13 +134,10 @@ def _table_of(scores: Any) -> Array:
     return table
 
 
-def _one_score(table: Array, classes: Classes) -> tuple[Array, bool]:
+def _one_score(table: Array) -> tuple[Array, bool]:
     """The score of the later of two classes, and whether it is a probability."""
-    if len(classes.labels) != 2 or table.shape[1] > 2:
-        message = (
-            f"The scores have {table.shape[1]:,} columns, and y has {len(classes.labels):,} "
-            "labels. Give a column for each label, or for two labels a single one."
-        )
+    if table.shape[1] > 2:
+        message = f"The scores have {table.shape[1]:,} columns, but y has only two labels."
         raise DataError("bad_shape", "scores", message)
     within_unit = bool(table.min() >= 0 and table.max() <= 1)
     if table.shape[1] == 1 or (within_unit and np.allclose(table.sum(axis=1), 1, atol=0.01)):

@@ -11,46 +11,57 @@ import numpy as np
 from tauwise.summary.centred import Array
 from tauwise.summary.held_out.design import Design
 from tauwise.summary.held_out.optimum import Optimum, minimise
+from tauwise.summary.held_out.refine import drops_without
 from tauwise.summary.units import Codes, folds_of
 
 # Where nothing can be factored, units are left out in this many folds instead of one by one.
 _FOLDS = 10
-# A class of fewer groups than this is left out by refitting, at most so many times.
-_FEW_GROUPS, _MOST_REFITS = 60, 20
+# In a class of fewer units than this, each moves the model too far for the second order, which
+# would be several points too hopeful.
+_FEW_ROWS, _FEW_GROUPS = 100, 60
 _LEAST_MEAN_SIZE = 1.5
+_MOST_GROUP_REFITS, _MOST_ROW_REFITS = 20, 10
+_MOST_REFINED_CELLS = 2**21
 
 
 def optimism(design: Design, optimum: Optimum, units: Codes | None) -> Array:
-    """To second order, but for a class of few groups: each of those moves the model so far that
-    the approximation would be several points too hopeful."""
-    of_row = (optimum.loss.signs > 0).astype(np.intp)
+    """To second order, and beyond it for a small class."""
+    of_row, kind = (optimum.loss.signs > 0).astype(np.intp), optimum.loss.kind
     if not design.can_be_factored:
         return to_second_order(optimum, folds_of(of_row, units, _FOLDS))
+    units = np.arange(design.n) if units is None else units
     found = to_second_order(optimum, units)
-    if units is None or optimum.loss.kind == "square":
+    if kind == "square":
         return found
 
     for in_class in (of_row == 0, of_row == 1):
-        groups = np.unique(units[in_class])
-        if len(groups) >= min(_FEW_GROUPS, in_class.sum() / _LEAST_MEAN_SIZE):
-            continue
-        for fold in range(min(len(groups), _MOST_REFITS)):
-            out = np.isin(units, groups[fold::_MOST_REFITS])
-            if (drop := _by_refitting(design, optimum, out, in_class)) is not None:
-                found[out & in_class] = drop
+        members = in_class & (optimum.loss.weights > 0)
+        own = np.unique(units[members])
+        grouped = members.sum() >= _LEAST_MEAN_SIZE * len(own)
+        if kind == "logistic" and not grouped:
+            rows = np.flatnonzero(members & (np.bincount(units)[units] == 1))
+            if 0 < len(rows) < min(_FEW_ROWS, _MOST_REFINED_CELLS / design.n):
+                drops, out = drops_without(optimum, rows), np.arange(design.n) == rows[:, None]
+                found[rows] = _net(drops, optimum.loss.weights * in_class * ~out)[out]
+        elif len(own) < _FEW_GROUPS:
+            refits = min(len(own), _MOST_GROUP_REFITS if grouped else _MOST_ROW_REFITS)
+            for fold in range(refits):
+                out = np.isin(units, own[fold::refits])
+                if (drop := _by_refitting(design, optimum, out, in_class)) is not None:
+                    found[out & in_class] = drop[out & in_class]
     return found
 
 
 def _by_refitting(design: Design, optimum: Optimum, out: Array, in_class: Array) -> Array | None:
-    """The optimism of the rows of one class among those left out."""
     kept = optimum.loss.weights * ~out
     if not (kept[in_class].any() and kept[~in_class].any()):
         return None
     without = minimise(design, replace(optimum.loss, weights=kept), optimum.penalty, optimum)
-    if without is None:
-        return None
-    drop = optimum.scores - without.scores
-    return np.asarray(drop[out & in_class] - np.average(drop, weights=kept * in_class))
+    return without and _net(optimum.scores - without.scores, kept * in_class)
+
+
+def _net(drops: Array, rest_of_class: Array) -> Array:
+    return np.asarray(drops - np.average(drops, -1, rest_of_class, keepdims=True))
 
 
 def to_second_order(optimum: Optimum, units: Codes | None) -> Array:

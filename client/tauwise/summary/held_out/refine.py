@@ -24,7 +24,9 @@ def drops_without(optimum: Optimum, rows: Codes) -> Array:
     influence, loss, n = optimum.influence, optimum.loss, len(optimum.scores)
     kept = np.arange(n) != rows[:, None]
     reach = influence.moved(1.0 * ~kept.T).T
-    give = influence.curvature[rows] / np.maximum(1 - influence.curvature[rows] * reach[~kept], 1e-9)
+    give = influence.curvature[rows] / np.maximum(
+        1 - influence.curvature[rows] * reach[~kept], 1e-9
+    )
 
     # The optimum is exact only to second order, so whatever force it leaves over is held fixed.
     pull, curvature = (kept * each for each in loss.derivatives(optimum.scores))
