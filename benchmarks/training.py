@@ -1,6 +1,6 @@
 """Really train with each repair on real data, cut at 0, and count the errors on the other rows.
 
-python -m benchmarks.training FOLDER [--draws 20] [--learners logistic hinge squared_hinge]
+python -m benchmarks.training FOLDER [--sets main] [--draws 20] [--learners logistic hinge]
 """
 
 import argparse
@@ -13,14 +13,16 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import tauwise
-from benchmarks.corpus import Features, Labels, draw, load_folder
+from benchmarks.corpus import Features, Labels, draw, load_derived, load_folder, load_tables
 from tauwise_solver.losses import PENALISED, LearnerKind
 from tauwise_solver.per_class import PerClass
+from tauwise_solver.simulation.convex import NoFit
 from tauwise_solver.simulation.fitting import Fitter
 from tauwise_solver.study import Learner
 
 Figures = dict[str, float]
 
+SETS = {"main": load_folder, "derived": load_derived, "tables": load_tables}
 SCALED_C = (3, 30, 1000)
 """C times the features' summed variance."""
 
@@ -34,7 +36,10 @@ class Draw:
         self.fitter = Fitter(X - X.mean(axis=0), np.where(y == 1, 1.0, -1.0))
 
     def scores(self, learner: Learner) -> Features:
-        fit = self.fitter.fit(learner)
+        try:
+            fit = self.fitter.fit(learner)
+        except NoFit:  # The hinge has collapsed to β = 0.
+            return np.zeros(len(self.y_test))
         return self.X_test @ fit.weights + fit.intercept
 
     def error(self, flagged: Any) -> float:
@@ -68,6 +73,7 @@ class Draw:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="of .npz datasets")
+    parser.add_argument("--sets", choices=SETS, default="main")
     parser.add_argument("--draws", type=int, default=20)
     parser.add_argument("--minority", type=int, default=30, help="training rows")
     parser.add_argument("--majority", type=int, default=300, help="training rows")
@@ -77,7 +83,9 @@ def main() -> None:
 
     rng, refused = np.random.default_rng(options.seed), 0
     groups: defaultdict[tuple[str, str], list[Figures]] = defaultdict(list)
-    for name, (X, y) in load_folder(options.folder).items():
+    for name, (X, y) in SETS[options.sets](options.folder).items():
+        if y.sum() < options.minority + 30 or np.sum(y == 0) < options.majority + 30:
+            continue
         for _ in range(options.draws):
             sample = Draw(*draw(X, y, options.minority, options.majority, rng))
             for kind in options.learners:

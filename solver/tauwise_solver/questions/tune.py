@@ -19,7 +19,7 @@ from tauwise_solver.study import Learner, Objective, Proportions, Study
 from tauwise_solver.theory.forecast import forecast
 from tauwise_solver.theory.grid import Column, forecast_grid, listed
 from tauwise_solver.theory.population import Population, population_of
-from tauwise_solver.theory.recipe import best_recipe, has_margin_rows, tie
+from tauwise_solver.theory.recipe import best_recipe, tie
 
 Mask = NDArray[np.bool_]
 
@@ -164,12 +164,15 @@ def _weightings(population: Population, learner: Learner) -> dict[str, PerClass]
 
 def _hinge_conditions(population: Population, fits: Column, with_less_signal: Column) -> list[Mask]:
     """Clear of a collapse to β = 0, and with enough rows on the margins to fix the intercept."""
+    variances, dimensions = population.variances, population.dimensions
+    margin_rows = variances / (variances + fits.z[..., None]) @ dimensions
+    enough = min(CONSTANTS.least_margin_rows, dimensions.sum() / 2, population.n_minority)
     clear = np.zeros(fits.z.shape, dtype=bool)
     clear[:, CONSTANTS.clearance :] = fits.status[:, : -CONSTANTS.clearance] == 0
     return [
         with_less_signal.status != Status.DEGENERATE_FIT,
         clear,
-        has_margin_rows(population, fits.z),
+        margin_rows >= enough,
     ]
 
 

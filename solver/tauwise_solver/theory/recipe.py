@@ -9,7 +9,6 @@ The optimum is a long, flat valley. A short ladder along it does as well as a fi
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tauwise_solver.estimation.constants import CONSTANTS
 from tauwise_solver.kernel.batch import Case
@@ -22,19 +21,33 @@ from tauwise_solver.theory.population import Population
 
 # Each rung is a τ, and the minority's total gradient as a share of the majority's. A small share
 # shrinks β, as a heavier penalty would. The order lets each be solved from the one before.
-_TAUS = np.array([4, 20, 100, 100, 20, 4, 4, 20, 100])
-_SHARES = np.repeat([0.5, 0.05, 0.005], 3)
-_TAU, _WEIGHT, _SIGNAL = map(Case._fields.index, ("tau", "weight_minority", "signal_factor"))
+_LADDER = np.array([[4, 20, 100, 100, 20, 4, 4, 20, 100], np.repeat([0.5, 0.05, 0.005], 3)])
+# On rows that overlap, a kinked loss gives β = 0 once the minority's mean is a mixture of that
+# share of the majority's rows. Real tails allow it long before Gaussian ones do, so stay near 1.
+_STEADY_LADDER = np.array([[1, 4, 20, 100], [0.8] * 4])
+_TAU, _WEIGHT = map(Case._fields.index, ("tau", "weight_minority"))
 # Beside an objective that is itself small, a tie is at most this share of it.
 _RELATIVE_TIE = 0.01
 
 
 def best_recipe(population: Population, learner: Learner, objective: Objective, own: Fit) -> Fit:
-    """The mildest model that ties for the best at its own threshold. `own` is the learner's."""
+    """The mildest model that ties for the best at its own threshold.
+
+    The learner must be resolved, and `own` is its fit. Where that may collapse it is left out,
+    and so the result can be a little worse.
+    """
+    fragile = LOSSES[learner.kind].kinked and _may_overlap(population, own)
+    case = case_of(population, learner, objective)
     # An optimiser resolves the scores only so finely, and must not need to do better than before.
     least_std = min(CONSTANTS.least_std, own.scores.std_majority)
-    fits = [f for f in _rungs(population, learner, objective) if f.scores.std_majority >= least_std]
-    fits = [own, *sorted(fits, key=lambda fit: fit.tau)]
+    fits = [
+        fit
+        for fit in _rungs(population, case, _STEADY_LADDER if fragile else _LADDER)
+        if fit.status == Status.SOLVED and fit.scores.std_majority >= least_std
+    ]
+    fits.sort(key=lambda fit: fit.tau)
+    if not (fragile and fits):
+        fits.insert(0, own)
     best = min(fit.at_threshold.objective_value for fit in fits)
     return next(fit for fit in fits if fit.at_threshold.objective_value <= best + tie(best))
 
@@ -44,24 +57,17 @@ def tie(value: float) -> float:
     return min(CONSTANTS.recipe_tie, _RELATIVE_TIE * value)
 
 
-def _rungs(population: Population, learner: Learner, objective: Objective) -> list[Fit]:
-    """The ladder's models that a real sample can be trusted to have, for a resolved learner."""
-    case = case_of(population, learner, objective)
+def _may_overlap(population: Population, own: Fit) -> bool:
+    if len(population.spreads) == 0:
+        return not own.separable
+    # Whatever their distribution, fewer rows than this seldom surround even their own centre.
+    return bool(population.n_majority > 2 * population.dimensions.sum())
+
+
+def _rungs(population: Population, case: Case, ladder: Array) -> list[Fit]:
+    taus, shares = ladder
     balancing = case.weight_majority * case.n_majority / case.n_minority
-    cases = np.array([case[:]]).repeat(len(_TAUS), axis=0)
-    cases[:, _TAU] = _TAUS
-    cases[:, _WEIGHT] = np.minimum(_TAUS * _SHARES * balancing, GREATEST_WEIGHT)
-    fits = [read(row) for row in solve_cases(population, cases)[0].tolist()]
-    if LOSSES[learner.kind].kinked:
-        cases[:, _SIGNAL] = CONSTANTS.collapse_margin
-        steady = solve_cases(population, cases)[0, :, 0] != Status.DEGENERATE_FIT
-        steady &= has_margin_rows(population, np.array([fit.z for fit in fits]))
-        fits = [fit for fit, kept in zip(fits, steady, strict=True) if kept]
-    return [fit for fit in fits if fit.status == Status.SOLVED]
-
-
-def has_margin_rows(population: Population, z: Array) -> NDArray[np.bool_]:
-    """Whether enough rows lie exactly on a kinked loss's margins to fix its intercept."""
-    variances, dimensions = population.variances, population.dimensions
-    enough = min(CONSTANTS.least_margin_rows, dimensions.sum() / 2, population.n_minority)
-    return np.asarray(variances / (variances + z[..., None]) @ dimensions >= enough)
+    cases = np.array([case[:]]).repeat(len(taus), axis=0)
+    cases[:, _TAU] = taus
+    cases[:, _WEIGHT] = np.minimum(taus * shares * balancing, GREATEST_WEIGHT)
+    return [read(row) for row in solve_cases(population, cases)[0].tolist()]
