@@ -16,14 +16,14 @@ STUDY = {"dataset": {"n": 60, "d": 30, "pi": 0.2, "signal": 1.5}}
 # Without this capability, permissions bind root as they do any user.
 AS_A_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 ADD = """
-from tauwise_solver.kernel.compilation import compiled, is_compiled
+from tauwise_solver.kernel.compilation import compiled
 from callee import amount
 
 @compiled
 def add(x):
     return x + amount()
 
-print(is_compiled(), add(1), sum(add.stats.cache_hits.values()))
+print(add(1))
 """
 AMOUNT = """
 from tauwise_solver.kernel.compilation import jitable
@@ -100,8 +100,9 @@ def test_with_a_read_only_install_code_is_kept_at_home_if_it_can_be_and_is_never
     def run_with(amount):
         (tmp_path / "sources/callee.py").write_text(AMOUNT.format(amount))
         command = [*AS_A_USER, sys.executable, tmp_path / "sources/add.py"]
-        return subprocess.check_output(command, env=environment, text=True).strip()
+        run = subprocess.run(command, env=environment, text=True, capture_output=True, check=True)
+        return int(run.stdout), "Compiling" in run.stderr
 
-    assert run_with(1) == "False 2 0"
+    assert run_with(1) == (2, True)
     if home_is_writable:
-        assert [run_with(1), run_with(10)] == ["True 2 1", "False 11 0"]
+        assert [run_with(1), run_with(10)] == [(2, False), (11, True)]

@@ -43,11 +43,11 @@ def serve(
             "TAUWISE_API_KEYS, or TAUWISE_ALLOW_ANONYMOUS=true if something else guards it."
         )
     _find_temporary_folder()
-    compile_kernels()
     # uvicorn raises the signal again once it has stopped, which by default would skip clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
         if settings.workers > 1:
+            compile_kernels()  # Or each worker would.
             gc.enable()
             folder = stack.enter_context(server_folder())
             os.environ["TAUWISE_SHARED_FOLDER"] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(
@@ -75,7 +75,6 @@ def worker() -> None:
     settings = _start_up()
     if settings.redis_url is None:
         _stop("A worker needs TAUWISE_REDIS_URL. Without Redis, `tauwise serve` runs jobs itself.")
-    compile_kernels()
     from tauwise_service.jobs.worker import work
 
     work(settings.redis_url.get_secret_value())
@@ -83,13 +82,9 @@ def worker() -> None:
 
 def compile_kernels() -> None:
     """Compile the solver's kernels now, to make the next start quick."""
-    from tauwise_service import logs
-    from tauwise_solver.kernel.compilation import is_compiled
     from tauwise_solver.warmup import warm_up
 
-    if not is_compiled():
-        logs.write("info", "Compiling the solver's kernels. This happens once.")
-        warm_up()
+    warm_up()
 
 
 def _start_up() -> "Settings":

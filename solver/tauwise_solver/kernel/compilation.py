@@ -1,9 +1,11 @@
 """How the kernel is compiled, and where the machine code is kept."""
 
 import inspect
+import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -37,14 +39,13 @@ def compiled(function: Function) -> Function:
     What it calls must be in the kernel's folder or in its own, where an edit is noticed.
     """
     dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
-    dispatcher._cache = cache = _Cache(function)
-    _CACHES.append(cache)
+    dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 
-def is_compiled() -> bool:
-    """Whether an earlier run has left machine code on disk for all that has been imported."""
-    return all(cache.is_filled() for cache in _CACHES)
+@cache
+def _announce() -> None:
+    logging.getLogger(__name__).warning("Compiling the solver's kernels. This happens once.")
 
 
 class _Cache(caching.NullCache):  # type: ignore[misc]
@@ -60,18 +61,12 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
         name = Path("-".join(map(source_digest, sources)), function.__name__)
         self._folders = [_cache_in(place / name, function) for place in _PLACES]
 
-    def is_filled(self) -> bool:
-        for folder in self._folders:
-            with suppress(OSError):
-                if any(Path(folder.cache_path).glob("*.nbc")):
-                    return True
-        return False
-
     def load_overload(self, signature: Any, context: Any) -> Any:
         for folder in self._folders:
             with suppress(OSError):
                 if (code := folder.load_overload(signature, context)) is not None:
                     return code
+        _announce()
         return None
 
     def save_overload(self, signature: Any, code: Any) -> None:
@@ -79,9 +74,6 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
             with suppress(OSError):
                 folder.save_overload(signature, code)
                 return
-
-
-_CACHES: list[_Cache] = []
 
 
 def _cache_in(folder: Path, function: Callable[..., object]) -> Any:
