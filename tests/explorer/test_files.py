@@ -64,7 +64,9 @@ def test_the_page_shows_the_servers_advice_and_a_files_text_stays_text(
     expect(page.locator("#scores svg")).to_contain_text(
         f"Threshold {threshold['printed']}".replace("-", "−")
     )
-    expect(page.locator("figure:not(.refused) svg:visible")).to_have_count(3)
+    expect(page.locator("figure:not(.refused) svg:visible")).to_have_count(
+        2 + advice["theory_agrees"]
+    )
 
     _, advice = advised(page, page.get_by_role("checkbox", name=f"{NASTY}, too").check)
     assert advice["dataset"]["d"] == 12
@@ -74,12 +76,15 @@ def test_the_page_shows_the_servers_advice_and_a_files_text_stays_text(
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_the_recipe_on_the_page_runs_without_a_warning(visit, table, monkeypatch):
-    page = visit()
+def test_the_recipe_on_the_page_runs_without_a_warning(visit, table):
+    page, frame = visit(), pd.read_csv(table)
     choose(page, table)
-    monkeypatch.chdir(table.parent)
+    names = {"X": frame.drop(columns="y"), "y": frame["y"]}
     with warnings.catch_warnings(action="error"):
-        exec(page.inner_text("#recipe"), {})
+        exec(page.inner_text("#recipe"), names)
+    scores = names["model"].decision_function(names["X"])
+    flagged = -scores > number_after("negated score exceeds", page.inner_text("#sentence"))
+    assert ((names["model"].predict(names["X"]) == "ill") == flagged).all()
 
 
 def test_no_choice_for_one_file_acts_on_the_next(visit, table, tmp_path):
@@ -122,6 +127,7 @@ def test_ids_are_ticked_by_the_server_and_groups_can_be_named(visit, tmp_path):
     page.get_by_label("Find a column").fill("ROW")
     expect(page.locator("#columns input")).to_have_count(1)
     expect(page.locator("#columns input")).to_be_checked()
+    expect(page.locator("#notes")).to_contain_text("To use it as a feature, untick it.")
     options, _ = advised(page, page.locator("#columns input").uncheck)
     assert options["keep"] == '"row_id"'
 
@@ -203,13 +209,18 @@ def test_a_file_corrected_on_disk_is_asked_for_again_and_keeps_its_choices(visit
     expect(page.locator("#file-facts")).to_have_text("50 minority rows of 310, 11 features")
 
 
-@pytest.mark.parametrize("name", ["photo.png", "photo"])
-def test_a_picture_is_refused_in_the_pages_own_words(visit, tmp_path, name):
+def test_what_is_no_table_is_refused_in_the_pages_own_words(visit, tmp_path):
     page = visit()
-    (tmp_path / name).write_bytes(page.screenshot())
-    page.set_input_files("#file", tmp_path / name)
-    expect(page.locator("#file")).to_have_accessible_description(re.compile("Excel"))
-    assert not re.search("curl|--|`", page.inner_text("#sentence"))
+    files = [
+        ("photo.png", page.screenshot(), "photo.png is not a table"),
+        ("photo", page.screenshot(), "give its “Encoding”"),
+        ("line.csv", b"x,y1,02,13,0", "no line breaks"),
+    ]
+    for name, content, words in files:
+        (tmp_path / name).write_bytes(content)
+        page.set_input_files("#file", tmp_path / name)
+        expect(page.locator("#file")).to_have_accessible_description(re.compile(words))
+        assert not re.search("curl|--|`", page.inner_text("#sentence"))
 
 
 def test_a_label_that_is_not_offered_can_be_named(visit, tmp_path):

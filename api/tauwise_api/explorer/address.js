@@ -6,6 +6,7 @@ import { DEFAULTS } from "./controls.js";
 const PAUSE_MS = 250;
 // Mail and chat programs cut much longer links.
 const LONGEST_VIEW = 7500;
+const DIGITS = 9;
 const CUT = "This link was cut short or altered on its way, and has lost its data. Ask for it again, or drop the file here.";
 const TOO_LARGE = "The answer for this file was too large for a link. Drop the file here: the learner and the aim are set.";
 
@@ -41,14 +42,14 @@ export function writeAddress(texts, { profile, advice }) {
   }, PAUSE_MS);
 }
 
-/** As much of the advice as fits. It never holds code, since anyone can write a link. */
+/** The advice, with the summary behind its charts if that fits. It never holds code, since anyone can write a link. */
 async function viewOf({ profile, question, model, preparation, ...rest }) {
   const answer = {
     ...rest,
     model: { name: model.name, negated: model.negated },
     preparation: { standardized: preparation.standardized, description: preparation.description },
   };
-  for (const view of [{ ...answer, question, profile }, { ...answer, question }, answer]) {
+  for (const view of [{ ...answer, question }, answer]) {
     const text = await packed(view);
     if (text.length <= LONGEST_VIEW) return text;
   }
@@ -59,7 +60,8 @@ const through = (transform, part) => new Response(new Blob([part]).stream().pipe
 
 /** JSON, gzipped, in the base 64 that addresses use. */
 async function packed(value) {
-  const bytes = await through(new CompressionStream("gzip"), JSON.stringify(value)).arrayBuffer();
+  const shorten = (_, x) => (typeof x === "number" && !Number.isInteger(x) ? Number(x.toPrecision(DIGITS)) : x);
+  const bytes = await through(new CompressionStream("gzip"), JSON.stringify(value, shorten)).arrayBuffer();
   const letters = Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte));
   return btoa(letters.join("")).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }

@@ -3,10 +3,14 @@
 import { byId, element, isShown } from "./dom.js";
 
 const form = byId("controls");
+// The API's messages use these two names as verbs.
+const VERBS = new Map([["keep", "untick"], ["exclude", "exclude"]]);
+const ADVICE_ON_CURL = /(?<=\.) [^.]*`curl .*$/;
 
 /** The API marks its names as Markdown does. One that is a control here, or a choice, becomes its label. */
 export function inPageWords(message) {
-  return String(message).replace(/`([^`]*)`/g, (_, name) => {
+  return String(message).replace(ADVICE_ON_CURL, "").replace(/`([^`]*)`/g, (_, name) => {
+    if (VERBS.has(name)) return VERBS.get(name);
     const label = fieldNamed(name)?.querySelector("label[for], .label");
     const shown = label?.firstChild ?? choiceNamed(name);
     return shown ? `“${shown.textContent.trim()}”` : name;
