@@ -25,7 +25,10 @@ def browser():
 
 @pytest.fixture
 def visit(browser, server_url):
-    """`visit("/#n=500")` opens a page in a fresh browser context, with Playwright's options."""
+    """`visit("/#n=500")` opens a page in a fresh browser context, with Playwright's options.
+
+    Drawing is most of a page's cost, so the charts' library is held back unless `charts` is set.
+    """
     faults = []
 
     def note_error(message):
@@ -34,12 +37,14 @@ def visit(browser, server_url):
         if message.type == "error" and not is_of_the_api:
             faults.append((message.text, message.location["url"]))
 
-    def open_page(path="/", server=server_url, **options):
+    def open_page(path="/", server=server_url, charts=False, **options):
         page = stack.enter_context(browser.new_context(**options)).new_page()
         page.on("console", note_error)
         page.on("pageerror", faults.append)
         page.on("request", lambda r: r.url.startswith(f"{server}/") or faults.append(r.url))
-        page.goto(server + path)
+        if not charts:
+            page.route("**/vega.js", lambda route: None)
+        page.goto(server + path, wait_until="domcontentloaded")
         return page
 
     with ExitStack() as stack:

@@ -18,15 +18,25 @@ from tests.support.explorer import NASTY, number_after, write_table
 COUNTS = {"ill": 40, "well": 260}
 FIVE = {"ant": 19, "bee": 30, "cat": 45, "dog": 80, "elk": 120}
 
+# Chromium keeps no reply to an upload for its debugger, so the page notes what it reads.
+KEEP_ADVICE = """() => {
+    Response.prototype.json = async function () {
+        const document = JSON.parse(await this.text());
+        if (this.url.includes("/v1/advice")) window.advice = document;
+        return document;
+    };
+}"""
+
 
 def advised(page, action):
     """Does something that asks for advice. Gives its options, and the advice once it is shown."""
+    page.evaluate(KEEP_ADVICE)
     with page.expect_response(lambda r: "/v1/advice" in r.url, timeout=120_000) as asked:
         action()
-    assert asked.value.ok, asked.value.text()
+    assert asked.value.ok
     expect(page.locator("#waiting")).to_be_empty()
     expect(page.locator("#results")).to_have_attribute("data-state", "current")
-    return dict(parse_qsl(urlsplit(asked.value.url).query)), asked.value.json()
+    return dict(parse_qsl(urlsplit(asked.value.url).query)), page.evaluate("window.advice")
 
 
 def choose(page, path):
@@ -48,7 +58,7 @@ def test_the_page_shows_the_servers_advice_and_a_files_text_stays_text(
 ):
     extra = {f"{NASTY}, too": ["a", "b", "c"]}
     path = write_table(tmp_path / f"{NASTY}.csv", {NASTY: 40, "ok": 260}, NASTY, extra)
-    page = visit()
+    page = visit(charts=True)
     page.set_input_files("#file", path)
     expect(page.locator("#sentence")).to_contain_text("Choose the label column")
     options, advice = advised(page, lambda: page.select_option("#label", NASTY))
@@ -157,7 +167,7 @@ def test_a_link_shows_the_same_advice_and_a_cut_one_is_explained(visit, tmp_path
     assert len(link) < 8000
     assert "on standardised columns" in page.inner_text("#sentence")
 
-    shared = visit(link)
+    shared = visit(link, charts=True)
     expect(shared.locator("#sentence")).to_have_text(page.inner_text("#sentence"))
     expect(shared.locator("#notes")).to_contain_text(advice["preparation"]["description"])
     expect(shared.locator("#scores svg")).to_contain_text("Threshold")
@@ -183,7 +193,7 @@ def test_a_link_that_holds_a_profile_opens(visit, server_url):
 
 
 def test_a_dropped_file_of_five_labels_shows_each_class_with_its_rows(visit, tmp_path):
-    page = visit()
+    page = visit(charts=True)
     text = write_table(tmp_path / "five.csv", FIVE).read_text()
     drop = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'a')); return d }"
     transfer = {"dataTransfer": page.evaluate_handle(drop, text)}

@@ -23,17 +23,21 @@ def recommend(server_url):
 
 
 def expect_answer(page, answer):
-    """The sentence and the main chart both show this answer."""
+    """The sentence shows this answer. Gives the threshold as it is printed."""
     spread = min(scores["std"] for scores in answer["scores"].values())
     value = printed_threshold(answer["recommended"]["threshold"]["value"], spread).replace("-", "−")
     for text in (f"miss {answer['errors']['minority']:.1%}", f"from 0 to {value}"):
         expect(page.locator("#sentence")).to_contain_text(text)
-    expect(page.locator("#scores svg")).to_contain_text(f"Threshold {value}")
+    return value
+
+
+def expect_drawn_answer(page, answer):
+    expect(page.locator("#scores svg")).to_contain_text(f"Threshold {expect_answer(page, answer)}")
 
 
 def test_by_keyboard_alone_the_view_follows_and_can_be_shared(visit, recommend, run_snippets):
-    page = visit(permissions=["clipboard-read", "clipboard-write"])
-    expect_answer(page, recommend(DATASET))
+    page = visit(charts=True, permissions=["clipboard-read", "clipboard-write"])
+    expect_drawn_answer(page, recommend(DATASET))
     expect(page.locator("figure svg")).to_have_count(4)
 
     # The link, the kind of data, n; then n's slider, d, and d's slider.
@@ -43,7 +47,7 @@ def test_by_keyboard_alone_the_view_follows_and_can_be_shared(visit, recommend, 
         page.get_by_role("combobox", name=name).press(letter)
     dataset, learner = DATASET | {"n": 500, "d": 10}, {"kind": "logistic", "C": 1}
     answer = recommend(dataset, learner, {"kind": "recall", "at_least": 0.9})
-    expect_answer(page, answer)
+    expect_drawn_answer(page, answer)
     page.get_by_role("radio", name="τ").press("ArrowRight")
     expect(page.locator("#sweep svg")).to_contain_text("Now 5%")
 
@@ -76,10 +80,12 @@ def test_the_sentence_names_the_model_and_leads_with_the_recipe(visit):
     expect(page.locator("#errors .advice th")).to_have_text("The recipe")
 
 
+@pytest.mark.slow
 def test_the_threshold_and_the_recipe_hold_as_printed_along_the_range_of_C(visit, recommend):
     dataset = {"n": 5000, "d": 768, "pi": 0.02, "signal": 1.5}
     objective = {"kind": "false_positive_rate", "at_most": 0.05}
-    page = visit("/#n=5000&d=768&pi=0.02&signal=1.5&learner=logistic&objective=false_positive_rate")
+    address = "/#n=5000&d=768&pi=0.02&signal=1.5&learner=logistic&objective=false_positive_rate"
+    page = visit(address, charts=True)
     expect(page.locator("#sentence")).to_contain_text("flagging 5.0%")
     y = np.arange(5000) < 100
     X = np.random.default_rng(0).normal(size=(5000, 768))
@@ -183,7 +189,7 @@ def test_a_search_for_C_that_fails_or_is_interrupted_says_so(visit):
 
 
 def test_each_chart_shows_its_values_under_the_pointer(visit):
-    page = visit()
+    page = visit(charts=True)
     tips = {
         "scores": r"Cut at \S+\s+Minority missed: .*%\s+Majority flagged: .*%",
         "training": r"Rows below \S+\s+Minority, training: ",
@@ -198,7 +204,7 @@ def test_each_chart_shows_its_values_under_the_pointer(visit):
 
 
 def test_a_stale_reply_never_overwrites_a_newer_one(visit, recommend):
-    page, held = visit(), []
+    page, held = visit(charts=True), []
     expect_answer(page, recommend(DATASET))
 
     def hold_the_older(route):
@@ -209,13 +215,13 @@ def test_a_stale_reply_never_overwrites_a_newer_one(visit, recommend):
     page.fill("#n", "300")
     page.fill("#n", "9000")
     newer = recommend(DATASET | {"n": 9000})
-    expect_answer(page, newer)
+    expect_drawn_answer(page, newer)
     assert len(held) == 2, "one for the sentence and one for the chart"
     for route in held:
         with page.expect_request_finished(lambda request, own=route.request: request == own):
             route.continue_()
     page.wait_for_timeout(300)
-    expect_answer(page, newer)
+    expect_drawn_answer(page, newer)
 
 
 def test_a_refusal_stands_beside_its_field_until_it_is_put_right(visit, recommend):
@@ -260,7 +266,7 @@ def test_a_key_is_asked_for_and_kept_out_of_sight(
 
 
 def test_on_a_phone_nothing_overflows_and_the_charts_follow_the_theme(visit):
-    page = visit(viewport={"width": 340, "height": 700}, color_scheme="dark")
+    page = visit(charts=True, viewport={"width": 340, "height": 700}, color_scheme="dark")
     label = page.locator("#scores svg").get_by_text("Cut at 0")
     expect(label).to_have_css("fill", "rgb(231, 235, 241)")
     page.emulate_media(color_scheme="light")
