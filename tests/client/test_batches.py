@@ -114,13 +114,15 @@ def test_the_memory_does_not_grow_with_the_rows():
 
 
 @pytest.mark.parametrize("rotated", [False, True])
-def test_float32_products_lose_nothing_that_matters(rotated):
-    X, y = dataset(9000, 256, 300)
+def test_float32_arithmetic_loses_nothing_that_matters(rotated, monkeypatch):
+    X, y = dataset(14_000, 256, 300)
     X *= np.geomspace(1, 1e-4, 256)
     if rotated:
         X = X @ np.linalg.qr(X[:256]).Q
     X = X.astype(np.float32)
-    assert_same(summarize_batches(cut(X, y, 500)), tauwise.summarize(X.astype(float), y), 1e-5)
+    profile = summarize_batches(cut(X, y, 500))
+    monkeypatch.setattr("tauwise.summary.geometry._SINGLE_FROM_SIZE", np.inf)
+    assert_same(profile, tauwise.summarize(X.astype(float), y), 1e-5)
 
 
 X, Y = dataset(20, 3, 5)

@@ -40,9 +40,9 @@ def assert_same(
         if key in ("kind", "labels"):
             assert profile[key] == expected[key]
         else:
-            # Some columns pass through 0, so each is judged against its own largest value.
-            signed = np.min(expected[key]) < 0
-            atol = rtol * np.abs(expected[key]).max() if signed else 0
+            # What may pass through 0 is judged against the scores' spread, or its largest value.
+            shape, signed = key.startswith(("skewness", "kurtosis")), np.min(expected[key]) < 0
+            atol = rtol * (1 if shape else np.abs(expected[key]).max() * signed)
             np.testing.assert_allclose(profile[key], expected[key], rtol, atol, err_msg=key)
 
 

@@ -97,16 +97,16 @@ class Centred:
 
     def _less_class_means(self, values: Array) -> Array:
         means = self._averaging.astype(values.dtype, copy=False) @ values
-        return _subtract(values, means, self._of_row, out=values)
+        return _subtract(values, means, self._of_row)
 
 
-def _subtract(values: Array, means: Array, of_row: Array, out: Array) -> Array:
-    """Each row less its class's mean, a few rows at a time to spare a second array of that size."""
+def _subtract(values: Array, means: Array, of_row: Array) -> Array:
+    """Take from each row its class's mean, a few rows at a time to spare a second array."""
     step = max(1, _CACHED_CELLS // values.shape[1])
     for start in range(0, len(values), step):
         rows = slice(start, start + step)
-        np.subtract(values[rows], means[of_row[rows]], out=out[rows])
-    return out
+        values[rows] -= means[of_row[rows]]
+    return values
 
 
 class _Dense(Centred):
@@ -131,14 +131,15 @@ class _Dense(Centred):
                 raise features.not_finite(rows.start + row, columns.start + column, value)
         self.spread = squares - self.counts @ self.means**2
         if len(self._places) == 1:
-            self._whole = block
+            # Taking the class means out of a product again does no harm.
+            self._whole = _subtract(block, self.means, of_row)
 
     def _from_origin(self, rows: slice, columns: slice, dtype: Any) -> Array:
         if self._whole is not None:
             return np.asarray(self._whole, dtype)
-        block = self._features.block(rows, columns)
-        shifted: Array = np.subtract(block, self.origin[columns], out=np.empty(block.shape, dtype))
-        return shifted
+        block = np.array(self._features.block(rows, columns), float, order="C")
+        block -= self.origin[columns]
+        return block.astype(dtype, copy=False)
 
     def _blocks(self, dtype: Any) -> Iterator[tuple[slice, slice, Any]]:
         for rows, columns in self._places:
@@ -147,8 +148,9 @@ class _Dense(Centred):
     def _centred(self, rows: slice, columns: slice, dtype: Any) -> Array:
         # Centring before multiplying keeps the distance between classes out of the rounding.
         block = self._from_origin(rows, columns, float)
-        out = np.empty(block.shape, dtype)
-        return _subtract(block, self.means[:, columns], self._of_row[rows], out)
+        if self._whole is None:
+            _subtract(block, self.means[:, columns], self._of_row[rows])
+        return block.astype(dtype, copy=False)
 
     def gram(self, dtype: Any) -> Array:
         steps = self._track(self._column_spans, "covariance")

@@ -62,7 +62,11 @@ def curves_of(geometry: Geometry) -> Curves:
         ridge=ridge,
         gram=(gram + gram.transpose(0, 2, 1)) / 2,
         df=geometry.scatter @ resolvent,
-        leverage=[part**2 @ resolvent for part in rows],
-        projection=[part @ discriminant for part in rows],
+        leverage=[_product(part * part, resolvent) for part in rows],
+        projection=[_product(part, discriminant) for part in rows],
         shape=geometry,
     )
+
+
+def _product(rows: Array, weights: Array) -> Array:
+    return np.asarray(rows @ weights.astype(rows.dtype), float)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg
 
 from tauwise._errors import DataError
-from tauwise.summary.centred import Array, Tracker, centre, fits_single
+from tauwise.summary.centred import BLOCK_LINES, Array, Centred, Tracker, centre, fits_single
 from tauwise.summary.features import Features, column_name
 from tauwise.summary.labels import Classes
 from tauwise.summary.moments import Moments
@@ -19,15 +19,16 @@ MAX_SMALLER_SIDE = 10_000
 # float32 halves the time. It is tried where the time is worth having, and its result is kept if
 # nine tenths of the eigenvalues exceed this share of the largest, far above its rounding error.
 _SINGLE_FROM_SIZE = 256
-_SINGLE_RESOLVES = 3e-5
+_SINGLE_RESOLVES = 1e-5
+_MANY_ROWS_PER_COLUMN = 50
 # The ratio of two columns' variances past which float64 rounds the smaller away.
 _WIDEST_VARIANCE_RATIO = 1e13
 
 
 @dataclass(frozen=True)
 class Geometry:
-    """All that a profile is computed from: K classes along r eigenvectors, in float64 and in the
-    features' own units. Classes are in sorted label order."""
+    """All that a profile is computed from: K classes along r eigenvectors, in the features' own
+    units. Classes are in sorted label order."""
 
     d: int
     counts: Array
@@ -39,7 +40,8 @@ class Geometry:
     outside: Array
     """(K, K) Inner products of the parts of those means that lie outside the span of S."""
     rows: list[Array]
-    """Per class, (rows, r): its rows less their mean. A large class is a fixed random sample."""
+    """Per class, (rows, r): its rows less their mean, in float32 where that suffices. A large
+    class is a fixed random sample."""
     scatter: Array
     """(K, r) Each class's part of each eigenvalue, so the columns add up to `eigenvalues`.
     Exact unless two or more classes were sampled."""
@@ -56,29 +58,36 @@ def measure(features: Features, classes: Classes, track: Tracker) -> Geometry:
         raise DataError("too_large", "X", message)
     if n <= d:
         return _from_rows(features, classes, track)
-    moments = Moments(d)
-    moments.add_rows(features, classes.of_row, track)
     chosen = sample(keys_from(0, n), classes.of_row, len(classes.counts), d)
     samples = (features.block(rows, slice(None)) for rows in chosen)
-    return from_moments(moments, samples, features.names, track)
+    if n > BLOCK_LINES:
+        moments = Moments(d)
+        moments.add_rows(features, classes.of_row, track)
+        return from_columns(moments, samples, features.names, track)
+    # One block can be multiplied again, so it may try float32 first.
+    return from_columns(centre(features, classes.of_row, track), samples, features.names, track)
 
 
-def from_moments(
-    moments: Moments, samples: Iterable[Array], names: Sequence[Any] | None, track: Tracker
+def from_columns(
+    source: Moments | Centred, samples: Iterable[Array], names: Sequence[Any] | None, track: Tracker
 ) -> Geometry:
     """The geometry of more rows than columns, given a sample of each class's rows."""
-    counts, spread = moments.counts, moments.scatter.diagonal()
-    means = moments.means - moments.means[0]
+    counts, spread, means = source.counts, source.spread, source.means - source.means[0]
     require_resolvable(counts, means, spread, names)
     means -= means.mean(axis=0)
-    eigenvalues, vectors = _decompose(moments.scatter.astype, len(spread), spread, track)
-    inside = means @ vectors.astype(float, copy=False)
-    beyond = means - inside @ vectors.T
+    eigenvalues, vectors = _decompose(source.scatter, len(spread), spread, track)
+    # With many rows no leverage is near 1, and the rows' own coordinates need few digits.
+    many = counts.sum() > _MANY_ROWS_PER_COLUMN * len(spread) and _single_is_worth_it(
+        len(spread), spread
+    )
+    rough = many and eigenvalues[0] > _SINGLE_RESOLVES**2 * eigenvalues[-1]
+    rotation = vectors.astype(np.float32, copy=False) if rough else vectors
+    exact = vectors.astype(float, copy=False)
+    inside = means @ exact
+    beyond = means - inside @ exact.T
     rows = [
-        np.asarray(
-            np.subtract(kept, mean, out=np.empty(kept.shape, vectors.dtype)) @ vectors, float
-        )
-        for kept, mean in zip(samples, moments.means, strict=True)
+        np.subtract(kept, mean, out=np.empty(kept.shape, rotation.dtype)) @ rotation
+        for kept, mean in zip(samples, source.origin + source.means, strict=True)
     ]
     scatter = _scatter(rows, counts, eigenvalues)
     return Geometry(len(spread), counts, eigenvalues, inside, beyond @ beyond.T, rows, scatter)
@@ -93,11 +102,12 @@ def _from_rows(features: Features, classes: Classes, track: Tracker) -> Geometry
     eigenvalues, vectors = _decompose(centred.gram, n, centred.spread, track)
 
     order, lengths = np.argsort(classes.of_row, kind="stable"), np.sqrt(eigenvalues)
-    vectors = vectors[order].astype(float, copy=False)
-    inside = centred.times(means.T)[order].T @ vectors / lengths
-    weights = (vectors @ (inside / lengths).T)[order.argsort()]
-    beyond = means - centred.transposed_times(weights).T
-    vectors *= lengths
+    dtype = vectors.dtype
+    inside = centred.times(means.T).T.astype(dtype) @ vectors / lengths
+    weights = vectors @ (inside / lengths).T.astype(dtype)
+    beyond = means - centred.transposed_times(weights.astype(float)).T
+    vectors = vectors.T.take(order, axis=1).T
+    vectors *= lengths.astype(dtype)
     rows = np.split(vectors, counts.cumsum()[:-1])
     for part in rows:
         part -= part.mean(axis=0)  # rounding mixes a little of the class means back in
@@ -124,11 +134,15 @@ def require_resolvable(
         raise DataError("unequal_scales", "X", message)
 
 
+def _single_is_worth_it(size: int, spread: Array) -> bool:
+    return size >= _SINGLE_FROM_SIZE and fits_single(spread)
+
+
 def _decompose(
     square: Callable[[Any], Array], size: int, spread: Array, track: Tracker
 ) -> tuple[Array, Array]:
     """The eigenvalues that are not rounding error, in float64, and their eigenvectors."""
-    single = size >= _SINGLE_FROM_SIZE and fits_single(spread)
+    single = _single_is_worth_it(size, spread)
     precisions: list[Any] = [np.float32, np.float64] if single else [np.float64]
     for dtype in precisions:
         gram = square(dtype).astype(dtype, copy=False)
@@ -164,7 +178,7 @@ def _plainly_ill_conditioned(gram: Array) -> bool:
 
 def _scatter(rows: list[Array], counts: Array, eigenvalues: Array) -> Array:
     """Whole classes give their sums of squares; sampled ones share what is left of each total."""
-    scatter = np.array([np.einsum("ij,ij->j", part, part) for part in rows])
+    scatter = np.array([np.einsum("ij,ij->j", part, part) for part in rows], float)
     kept = np.array([len(part) for part in rows])
     sampled = kept < counts
     if sampled.any():

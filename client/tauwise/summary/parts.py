@@ -11,7 +11,7 @@ from tauwise._errors import DataError
 from tauwise.summary.centred import BLOCK_CELLS, BLOCK_LINES, Array, centre
 from tauwise.summary.curves import curves_of
 from tauwise.summary.features import Features, features_of, is_empty
-from tauwise.summary.geometry import MAX_SMALLER_SIDE, from_moments
+from tauwise.summary.geometry import MAX_SMALLER_SIDE, from_columns
 from tauwise.summary.in_memory import profile_in_memory, require_few_classes
 from tauwise.summary.labels import Classes, in_order, numbered
 from tauwise.summary.moments import Moments, deviations
@@ -106,16 +106,16 @@ class Part:
         if not self._d:
             message = "There are no rows. A generator that has been read once gives none."
             raise DataError("bad_shape", "X", message)
-        if not self.shrink()._moments:
+        if not self._moments:
             return profile_in_memory(*self._dataset(standardize), progress)
-        assert self._moments
+        self.shrink()
         labels, order = in_order(list(self._classes), self._moments.counts)
         require_few_classes(labels, self._moments.counts[order])
         scales = self._moments.deviations() if standardize else np.ones(self._d)
         samples = (self._sample_of(k) / scales for k in order)
         with threads_for(self._d**3):
             moments, track = self._moments.arranged(order, scales), tracker(progress, self._d**3)
-            return profile_of(curves_of(from_moments(moments, samples, self._names, track)), labels)
+            return profile_of(curves_of(from_columns(moments, samples, self._names, track)), labels)
 
     def _dataset(self, standardize: bool) -> tuple[Features, Classes]:
         rows = self._held[0] = _stacked(self._held)
@@ -154,11 +154,9 @@ class Part:
     def _absorb(self, other: "Part") -> None:
         self._require_columns(other._d, other._names, "in one partition")
         numbers = self._number(other._classes)
-        if theirs := other._moments:
+        if other._moments:
             self._moments = self._moments or Moments(self._d)
-            self._moments.add(
-                numbers[: len(theirs.counts)], theirs.counts, theirs.means, theirs.scatter
-            )
+            self._moments.add(other._moments, numbers)
         for rows in other._candidates:
             self._offer(rows._replace(of_row=numbers[rows.of_row]))
         for rows in other._held:
