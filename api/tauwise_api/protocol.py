@@ -49,6 +49,9 @@ class Protocol(HttpToolsProtocol):
         if not self.parser.should_upgrade():
             self.scope[ARRIVED] = True  # type: ignore[literal-required]
             super().on_message_complete()
+            if not self.pipeline:
+                # A large body pauses reading, and only a read shows that the caller has gone.
+                self.flow.resume_reading()
 
     def _parse(self, data: bytes) -> bytes:
         """Returns what is still to be parsed."""

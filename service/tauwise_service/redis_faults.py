@@ -34,7 +34,10 @@ _BY_TYPE: dict[type[BaseException] | tuple[type[BaseException], ...], str] = {
     ssl.SSLCertVerificationError: (
         "The TLS certificate of Redis is not trusted: add ?ssl_ca_certs=FILE to TAUWISE_REDIS_URL"
     ),
-    ssl.SSLError: "TLS with Redis failed: use rediss:// for TLS, and redis:// without",
+    (ssl.SSLError, ConnectionResetError): (
+        "Redis broke the connection off. If it always does, check for TLS: rediss:// or redis://"
+    ),
+    FileNotFoundError: "The socket or the certificate in TAUWISE_REDIS_URL does not exist",
     socket.gaierror: "The host name in TAUWISE_REDIS_URL is not known",
     ConnectionRefusedError: f"{SILENT}: its address refuses connections",
 }

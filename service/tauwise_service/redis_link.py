@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from redis.asyncio import ConnectionPool
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import ResponseError
 
 from tauwise_service.redis_faults import CLUSTER_TEST, SILENT, cause_of
 
@@ -63,7 +63,7 @@ class Link:
                     tasks.create_task(self._write(connection))
                     tasks.create_task(self._read(connection))
                     tasks.create_task(self._keep_alive())
-            except* (RedisError, OSError) as errors:
+            except* Exception as errors:
                 self.fault = cause_of(errors.exceptions[0])
             finally:
                 self.tried.set()

@@ -68,13 +68,15 @@ class Settings(BaseSettings):
     @classmethod
     def _check_redis_url(cls, url: SecretStr | None) -> SecretStr | None:
         if url is not None:
-            from redis.connection import parse_url
+            from redis import ConnectionPool, RedisError
 
             try:
-                parse_url(url.get_secret_value())  # type: ignore[no-untyped-call]
-            except ValueError:
+                ConnectionPool.from_url(url.get_secret_value()).make_connection()
+            except (ValueError, TypeError, RedisError):
                 # The library's own message can quote part of the password.
-                raise ValueError("expected redis://[:PASSWORD@]HOST[:PORT][/DB]") from None
+                raise ValueError(
+                    "expected redis://[:PASSWORD@]HOST[:PORT][/DB][?OPTION=VALUE]"
+                ) from None
         return url
 
 

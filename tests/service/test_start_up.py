@@ -31,6 +31,7 @@ def run(monkeypatch):
         ("serve", {"TAUWISE_CACHE_MIB": "lots"}, "TAUWISE_CACHE_MIB"),
         ("serve", {"TAUWISE_REDIS_URL": "http://:hunter2@127.0.0.1"}, "TAUWISE_REDIS_URL"),
         ("serve", {"TAUWISE_REDIS_URL": "redis://:hunter2/x@127.0.0.1"}, "TAUWISE_REDIS_URL"),
+        ("serve", {"TAUWISE_REDIS_URL": "redis://127.0.0.1?pasword=hunter2"}, "TAUWISE_REDIS_URL"),
         ("serve", {"TAUWISE_API_KEY": "hunter2"}, "Did you mean TAUWISE_API_KEYS"),
         ("serve", {"TAUWISE_API_KEYS": " , "}, "TAUWISE_API_KEYS"),
         ("serve --workers 0", {}, "TAUWISE_WORKERS"),

@@ -53,6 +53,18 @@ def test_abandoned_sweeps_leave_nothing_running_or_waiting(server, wait_until):
     assert '"level":"error"' not in server.log.read_text()
 
 
+def test_a_caller_is_seen_to_leave_after_a_large_body_too(server, wait_until):
+    def count_gone():
+        return metric(server.client, "tauwise_requests_total", status="499", route=path)
+
+    path, hinge = "/v1/recommend/batch", STUDY | {"learner": {"kind": "hinge", "C": 1}}
+    for requests in (9000, 10_000):
+        with begin_post(server.url, path, json.dumps({"requests": [hinge] * requests}).encode()):
+            wait_until(server.depth)
+        wait_until(lambda: not server.depth())
+    wait_until(lambda: count_gone() == 2, seconds=1)
+
+
 def test_work_goes_on_while_one_caller_still_waits(server, wait_until):
     body = sweep(4000)
     with begin_post(server.url, "/v1/sweep", body) as first:

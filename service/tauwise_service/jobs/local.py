@@ -151,7 +151,7 @@ class LocalBackend:
             self._running.add(process)
         process.join()
         self._running.discard(process)
-        return process.exitcode == 0
+        return bool(process.exitcode == 0)
 
 
 def _perform(store: FileStore, job_id: str, part: int) -> None:
