@@ -6,7 +6,6 @@ from typing import Any
 
 from scipy import special
 
-from tauwise.sklearn._choice import profile_or_none
 from tauwise.sklearn._training import Training, scores_of
 from tauwise.summary.labels import classes_of
 from tauwise.summary.scores import pack_scores
@@ -17,15 +16,6 @@ Json = dict[str, Any]
 
 BEYOND_ALL_SCORES = 1e9
 """Stands for an infinite threshold, since scikit-learn's metrics reject infinite scores."""
-
-# The share of the minority's rows that are mixtures of others, from which the user is told.
-_NOTICEABLY_REPEATED = 0.3
-_MIXED_ROWS = {
-    "code": "repeated_rows",
-    "message": "Many minority rows are mixtures of others, as after SMOTE. The classes then look "
-    "further apart than new rows will, so the threshold misses far more than is forecast. Fit on "
-    "the original rows, or put the sampler in a pipeline and wrap the whole of it.",
-}
 
 
 @dataclass(frozen=True)
@@ -53,23 +43,6 @@ def summary_of(training: Training, model: Any) -> Json:
         fitted=scores_of(model, training.X),
         probabilities=not hasattr(model, "decision_function"),
     )
-
-
-def profile_of(training: Training, model: Any) -> Json | None:
-    """Of the features that a linear model sees, for the questions that only the theory answers."""
-    view = training.linear_view(model)
-    return view and profile_or_none(view[0], classes_of(training.y, len(training.y)))
-
-
-def mixture_warnings(profile: Json | None, training: Training) -> list[Json]:
-    """Exact copies are left out together, but mixtures of rows cannot be traced to them."""
-    if not profile or profile["copies_minority"] <= _NOTICEABLY_REPEATED:
-        return []
-    classes = classes_of(training.y, len(training.y))
-    rare = classes.of_row == int(classes.counts[0] >= classes.counts[1])
-    exact = 1 - len(set(training.copies()[rare].tolist())) / rare.sum()
-    mixed = profile["copies_minority"] - exact > _NOTICEABLY_REPEATED
-    return [_MIXED_ROWS] if mixed and profile["d"] > 20 else []
 
 
 def cut_of(

@@ -16,6 +16,7 @@ from tauwise._errors import DataError, RequestRefused
 from tauwise.sklearn._estimators import ClassWeight, linear_estimator
 from tauwise.sklearn._multiclass import choose_for_classes
 from tauwise.sklearn._scaling import columns_to_scale, scaler_of
+from tauwise.sklearn._training import Training
 from tauwise.summary.features import features_of
 from tauwise.summary.in_memory import profile_in_memory
 from tauwise.summary.labels import Classes, as_array, classes_of
@@ -89,7 +90,7 @@ def choose(
         labels = np.unique(as_array(y)).tolist()
         roles = {"minority": labels[minority], "majority": labels[1 - minority]}
         learner = _named_learner(loss, C, class_weight, roles)
-        profile = profile_or_none(X, classes)
+        profile = _profile_or_none(X, classes)
         tuning = profile and _forecast(service, profile, learner, objective)
         if "C" not in learner and loss != "max_margin":
             learner |= _tuned(tuning, learner, classes) if tuning else _ordinary(X, learner)
@@ -102,7 +103,24 @@ def choose(
     return Choice(estimator, columns.tolist(), learner, profile, tuning)
 
 
-def profile_or_none(X: Any, classes: Classes) -> Json | None:
+def choose_for(training: Training) -> Choice:
+    return choose(
+        training.X,
+        training.y,
+        training.service,
+        objective=training.objective,
+        sample_weight=training.sample_weight,
+        groups=training.groups,
+    )
+
+
+def profile_of(training: Training) -> Json | None:
+    """Of the features that a fitted linear model sees, if their rows are independent."""
+    view = None if training.groups is not None else training.linear_view(training.fit())
+    return view and _profile_or_none(view[0], classes_of(training.y, len(training.y)))
+
+
+def _profile_or_none(X: Any, classes: Classes) -> Json | None:
     """Rows that have no profile, such as those with no spread, can still have a model."""
     try:
         return profile_in_memory(features_of(X), classes)

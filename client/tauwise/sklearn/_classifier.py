@@ -15,24 +15,18 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tauwise._client import Client, connect
 from tauwise._errors import DataError, RequestRefused
-from tauwise.sklearn import _binary
-from tauwise.sklearn._choice import choose
+from tauwise.sklearn._binary import BEYOND_ALL_SCORES, cut_of, summary_of
+from tauwise.sklearn._choice import choose_for, profile_of
 from tauwise.sklearn._multiclass import fit_multiclass
 from tauwise.sklearn._scaling import before_scaling
 from tauwise.sklearn._stored import migrated
-from tauwise.sklearn._training import Training, scores_of, steps_of
-from tauwise.sklearn._warnings import warn_of
+from tauwise.sklearn._training import Training, one_fit_suffices, scores_of, steps_of
+from tauwise.sklearn._warnings import WEIGHTS_NOT_TAKEN, mixture_warnings, warn_of
 from tauwise.summary.centred import Array
 from tauwise.summary.labels import as_array, classes_of, for_json
 from tauwise.summary.linear import is_linear
 from tauwise.summary.multiclass import logits_of
 from tauwise.summary.units import codes_of, weights_of
-
-_WEIGHTS_NOT_TAKEN = {
-    "code": "sample_weight_not_taken",
-    "message": "The estimator takes no sample_weight, so it was trained without. The weights "
-    "count in the threshold and the forecast.",
-}
 
 
 @dataclass(frozen=True)
@@ -137,43 +131,46 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
         with self._service() as service:
             training = Training(self.estimator, X, y, weights, codes, self._objective(), service)
-            if self.estimator is None:
-                self.choice_ = choose(
-                    X, y, service, objective=training.objective, sample_weight=weights, groups=codes
-                )
-                training = replace(training, estimator=self.choice_.estimator)
-            fit = self._fit_multiclass if len(counts) > 2 else self._fit_binary
-            model = fit(training)
+            model = self._fit_classes(training)
         if training.ignores_weights():
-            self.forecast_["warnings"].append(_WEIGHTS_NOT_TAKEN)
+            self.forecast_["warnings"].append(WEIGHTS_NOT_TAKEN)
         self.minority_class_ = self.classes_[len(counts) - 1 - counts[::-1].argmin()]
         self.estimator_ = model
         warn_of(self.forecast_["warnings"])
         return self
 
-    def _fit_binary(self, training: Training) -> Any:
+    def _fit_classes(self, training: Training) -> Any:
         classes_of(training.y, len(training.y))  # refuses a lone class before anything is fitted
-        model, service = training.fit(), training.service
-        self.summary_ = _binary.summary_of(training, model)
-        answer = dict(service.recommend(self.summary_, objective=training.objective))
-        calibration = service.calibration(self.summary_, objective=training.objective)
-        cut = _binary.cut_of(answer, calibration, self.summary_)
+        condensed = training.condensed()
+        if self.estimator is None:
+            self.choice_ = choose_for(condensed)
+            training = replace(training, estimator=self.choice_.estimator)
+        model = training.fit()
+        # Only a linear model is sure to take a row's copies for a weight.
+        rows = condensed if one_fit_suffices(model) else training
+        rows = replace(rows, estimator=training.estimator, fitted=model)
+        (self._cut_classes if len(self.classes_) > 2 else self._cut_two_classes)(rows)
+
+        by_folds = self.summary_["method"] == "out_of_fold"
+        self.forecast_["method"] = "out_of_fold" if by_folds else "one_fit"
+        self.profile_ = (self.estimator is None and self.choice_.profile) or profile_of(rows)
+        self.forecast_["warnings"] += mixture_warnings(self.profile_)
+        return model
+
+    def _cut_two_classes(self, training: Training) -> None:
+        service, objective = training.service, training.objective
+        self.summary_ = summary_of(training, training.fit())
+        self.forecast_ = service.recommend(self.summary_, objective=objective)
+        calibration = service.calibration(self.summary_, objective=objective)
+        cut = cut_of(self.forecast_, calibration, self.summary_)
         self.threshold_ = cut.threshold
         self._log_odds: tuple[Any, Any] = cut.slope, cut.offset
 
-        chosen = self.estimator is None
-        self.profile_ = self.choice_.profile if chosen else _binary.profile_of(training, model)
-        self.forecast_ = answer | {"method": _method(self.summary_)}
-        self.forecast_["warnings"] += _binary.mixture_warnings(self.profile_, training)
-        return model
-
-    def _fit_multiclass(self, training: Training) -> Any:
+    def _cut_classes(self, training: Training) -> None:
         fitted = fit_multiclass(training)
-        self.summary_ = self.profile_ = fitted.summary
-        self.forecast_ = fitted.forecast | {"method": _method(fitted.summary)}
+        self.summary_, self.forecast_ = fitted.summary, fitted.forecast
         self.shifts_ = fitted.shifts
         self._log_odds = fitted.slope, fitted.offsets
-        return fitted.estimator
 
     def _objective(self) -> Mapping[str, Any] | None:
         if self.pos_label is None:
@@ -244,14 +241,10 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         if len(self.classes_) > 2:
             return self.shifts_
         cut = self.threshold_  # version 0.1 stored infinite ones
-        return -cut if math.isfinite(cut) else -math.copysign(_binary.BEYOND_ALL_SCORES, cut)
+        return -cut if math.isfinite(cut) else -math.copysign(BEYOND_ALL_SCORES, cut)
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
         scores = scores_of(self.estimator_, X)
         shifted_as_logs = scores.ndim == 2 and not hasattr(self.estimator_, "decision_function")
         return logits_of(scores) if shifted_as_logs else scores
-
-
-def _method(summary: Mapping[str, Any]) -> str:
-    return "out_of_fold" if summary.get("method") in ("out_of_fold", "given") else "one_fit"

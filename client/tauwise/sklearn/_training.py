@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from tauwise.sklearn._trust import is_blind, is_plain_linear
 from tauwise.summary.centred import Array
 from tauwise.summary.labels import as_array, distinct
 from tauwise.summary.linear import unwrapped
-from tauwise.summary.units import Codes, copies_of, folds_of, joined
+from tauwise.summary.units import Codes, codes_of, copies_of, folds_of, joined
 
 _FOLDS = 5
 
@@ -38,22 +38,45 @@ class Training:
     groups: Codes | None
     objective: Mapping[str, Any] | None
     service: Client
+    fitted: Any = None
+    """The model, once there is one."""
 
     def fit(self) -> Any:
         """A fitted copy of the estimator, or the very one that was frozen."""
+        if self.fitted is not None:
+            return self.fitted
         if isinstance(self.estimator, FrozenEstimator):
             return self.estimator.estimator
         return _fitted(self.estimator, self.X, self.y, self._metadata(slice(None)))
+
+    def condensed(self) -> "Training":
+        """The same loss from fewer rows: one for each set of copies, and none of no weight."""
+        copies = self.copies()
+        weights = np.bincount(copies, self.sample_weight).astype(float)
+        kept = np.unique(copies, return_index=True)[1][weights > 0]
+        # A class must keep two rows, so that one can be left out.
+        if len(kept) == len(copies) or any(
+            np.sum(self.y[kept] == label) < min(2, np.sum(self.y == label))
+            for label in np.unique(self.y)
+        ):
+            return self
+        groups = None if self.groups is None else joined(self.groups, copies)
+        return replace(
+            self,
+            X=_safe_indexing(indexable(self.X)[0], kept),
+            y=self.y[kept],
+            sample_weight=weights[weights > 0],
+            groups=None if groups is None else codes_of(groups[kept], len(kept)),
+        )
 
     def linear_view(self, model: Any) -> tuple[Any, Any] | None:
         """The features as the model's linear step sees them, and that step.
 
         None where one fit cannot show how new rows will score.
         """
-        before, last = steps_of(model)
-        if not (is_plain_linear(last) and all(map(is_blind, before))):
+        if not one_fit_suffices(model):
             return None
-        X = self.X
+        (before, last), X = steps_of(model), self.X
         for step in before:
             X = step.transform(X)
         return X, last
@@ -118,6 +141,11 @@ def scores_of(model: Any, X: Any) -> Array:
         "score to put a threshold on."
     )
     raise UnsupportedEstimator("unsupported_estimator", "estimator", message)
+
+
+def one_fit_suffices(model: Any) -> bool:
+    before, last = steps_of(model)
+    return is_plain_linear(last) and all(map(is_blind, before))
 
 
 def steps_of(model: Any) -> tuple[list[Any], Any]:

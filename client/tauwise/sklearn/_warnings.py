@@ -2,9 +2,28 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 # These leave the threshold and its forecast sound, and stay in `forecast_["warnings"]`.
 _FOR_INFORMATION = {"class_weight_ignored", "not_gaussian", "not_isotropic", "nothing_to_tune"}
+
+WEIGHTS_NOT_TAKEN = {
+    "code": "sample_weight_not_taken",
+    "message": "The estimator takes no sample_weight, so it was trained without. The weights "
+    "count in the threshold and the forecast.",
+}
+
+
+# The share of the minority's rows that are mixtures of others, from which the user is told.
+_NOTICEABLY_MIXED = 0.3
+# In fewer dimensions, rows can lie in a narrow span by nature, and mixtures do little harm.
+_LEAST_COLUMNS = 20
+_MIXED_ROWS = {
+    "code": "repeated_rows",
+    "message": "Many minority rows are mixtures of others, as after SMOTE. The classes then look "
+    "further apart than new rows will, so the threshold misses far more than is forecast. Fit on "
+    "the original rows, or put the sampler in a pipeline and wrap the whole of it.",
+}
 
 
 class ForecastWarning(UserWarning):
@@ -17,6 +36,16 @@ class ForecastWarning(UserWarning):
 
     def __str__(self) -> str:
         return f"{self.message} ({self.code})"
+
+
+def mixture_warnings(profile: Mapping[str, Any] | None) -> list[dict[str, str]]:
+    """Exact copies are left out together, but mixtures cannot be traced to their originals.
+
+    The profile is of rows whose copies have been merged.
+    """
+    if not profile or profile["d"] < _LEAST_COLUMNS:
+        return []
+    return [_MIXED_ROWS] if profile.get("copies_minority", 0) > _NOTICEABLY_MIXED else []
 
 
 def warn_of(caveats: Iterable[Mapping[str, str]]) -> None:

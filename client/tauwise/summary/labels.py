@@ -53,7 +53,8 @@ def in_order(found: list[Any], counts: NDArray[Any]) -> tuple[list[Label], list[
     order = _sorted_places(found)
     labels = [for_json(found[place]) for place in order]
     if len(labels) < 2:
-        message = f"Every row has the label {labels[0]!r}. At least two classes are needed."
+        rows = f"Every row has the label {labels[0]!r}" if labels else "There are no rows"
+        message = f"{rows}. More than one class is needed."
         raise DataError("one_class", "y", message)
     if len(labels) == 2 and min(counts) < 2:
         message = (
