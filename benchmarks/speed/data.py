@@ -9,8 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import dask.array
 import numpy as np
 import psutil
+from sklearn.linear_model import LogisticRegression
 
 import tauwise
 from benchmarks.accuracy import LEARNERS
@@ -18,6 +20,7 @@ from benchmarks.corpus import Features, Labels, draw, load_folder
 from benchmarks.load import TAUWISE, serving
 from benchmarks.paired import estimator_of
 from benchmarks.rivals import cross_validated, tuned_threshold
+from benchmarks.scale import documents
 from benchmarks.speed import inputs
 from benchmarks.speed.table import ROUNDS, Timing, baseline, costs, cpu_times, faster
 from tauwise_solver.study import Learner
@@ -67,17 +70,68 @@ def summaries(folder: Path | None) -> None:
     baseline("TunedThresholdClassifierCV", means["tuned"])
     faster("summarize and the request, both sides", means["ask"], means["tuned"], 15)
 
+    _beside_the_quickest_rival(cases[:: len(LEARNERS["usual"])])
+    _beside_one_product()
+
+
+def _beside_the_quickest_rival(cases: list[tuple[Features, Labels, Learner]]) -> None:
+    """Five logistic fits at C·v = 30, where the optimiser needs the fewest steps."""
+    rounds = [case for case in cases for _ in range(ROUNDS)]
+    seconds = cpu_times(
+        {
+            "summarize": (lambda case: tauwise.summarize(*case[:2]), rounds),
+            "folds": (lambda case: cross_validated(estimator_of(case[2]), *case[:2]), rounds),
+        }
+    )
+    base = Timing.of(seconds["folds"])
+    baseline("five logistic fits at C·v = 30", base)
+    faster("summarize", Timing.of(seconds["summarize"]), base, 2)
+
+
+def _beside_one_product() -> None:
     X, y = inputs.features(100_000, 768, 2000)
-    for array in (X, X.astype(np.float32)):
-        seconds = cpu_times(
-            {
-                "product": (lambda X: X.T @ X, [array] * 3),
-                "summarize": (lambda X: tauwise.summarize(X, y, progress=False), [array] * 3),
-            }
-        )
-        base = Timing.of(seconds["product"])
-        baseline(f"XᵀX, 100,000 × 768 {array.dtype}", base)
-        costs("summarize", Timing.of(seconds["summarize"]), base, 3)
+    rotation = np.linalg.qr(X[:768]).Q
+    arrays = {
+        "float64": X,
+        "float32": X.astype(np.float32),
+        "ill-conditioned float32": (X * np.geomspace(1, 1e-3, 768) @ rotation).astype(np.float32),
+    }
+    for name, array in arrays.items():
+        jobs: dict[str, Callable[[Features], object]] = {
+            "product": lambda X: X.T @ X,
+            "summarize": lambda X: tauwise.summarize(X, y, progress=False),
+        }
+        if name == "float32":
+            jobs["summarize_batches, 256 rows at a time"] = partial(_in_batches, y=y)
+            jobs["summarize, a Dask array of 10 chunks"] = partial(_on_dask, y=y)
+        seconds = cpu_times({job: (run, [array] * 3) for job, run in jobs.items()})
+        base = Timing.of(seconds.pop("product"))
+        baseline(f"XᵀX, 100,000 × 768 {name}", base)
+        for job, times in seconds.items():
+            costs(job, Timing.of(times), base, 3 if job == "summarize" else None)
+
+
+def _in_batches(X: Features, y: Labels) -> object:
+    batches = ((X[at : at + 256], y[at : at + 256]) for at in range(0, len(y), 256))
+    return tauwise.summarize_batches(batches, progress=False)
+
+
+def _on_dask(X: Features, y: Labels) -> object:
+    with dask.config.set(scheduler="synchronous"):
+        return tauwise.summarize(dask.array.from_array(X, (len(X) // 10, -1), name=False), y)
+
+
+def large_both_ways() -> None:
+    for n, d in ((12_000, 20_000), (30_000, 50_000)):
+        X, y = documents(n, d)
+        jobs: dict[str, Callable[[Any], object]] = {
+            "folds": lambda data: cross_validated(LogisticRegression(C=30), *data),
+            "summarize": lambda data: tauwise.summarize(*data, progress=False),
+        }
+        seconds = cpu_times({job: (run, [(X, y)]) for job, run in jobs.items()})
+        base = Timing.of(seconds["folds"])
+        baseline(f"five logistic fits, sparse {n:,} × {d:,}", base)
+        costs("summarize", Timing.of(seconds["summarize"]), base)
 
 
 def _training_sets(folder: Path | None) -> Iterator[tuple[Features, Labels]]:

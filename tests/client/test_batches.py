@@ -113,16 +113,18 @@ def test_the_memory_does_not_grow_with_the_rows():
     assert peak(20) < 1.2 * peak(4)
 
 
-@pytest.mark.parametrize("rotated", [False, True])
-def test_float32_arithmetic_loses_nothing_that_matters(rotated, monkeypatch):
+@pytest.mark.parametrize(
+    ("narrowest", "rotated", "rtol"), [(1e-4, False, 1e-5), (1e-3, True, 5e-3), (1e-6, True, 1e-5)]
+)
+def test_float32_arithmetic_is_used_only_where_it_resolves(narrowest, rotated, rtol, monkeypatch):
     X, y = dataset(14_000, 256, 300)
-    X *= np.geomspace(1, 1e-4, 256)
+    X *= np.geomspace(1, narrowest, 256)
     if rotated:
         X = X @ np.linalg.qr(X[:256]).Q
     X = X.astype(np.float32)
     profile = summarize_batches(cut(X, y, 500))
     monkeypatch.setattr("tauwise.summary.geometry._SINGLE_FROM_SIZE", np.inf)
-    assert_same(profile, tauwise.summarize(X.astype(float), y), 1e-5)
+    assert_same(profile, tauwise.summarize(X.astype(float), y), rtol)
 
 
 X, Y = dataset(20, 3, 5)
