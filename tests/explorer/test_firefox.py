@@ -39,7 +39,7 @@ class Page:
             text = self.find(selector).get_property("textContent").replace("\xa0", " ")
             return words in text and text
 
-        return self._wait_until(text_if_so, 120)
+        return self._wait_until(text_if_so, 60)
 
     def type(self, selector, text):
         self.find(selector).clear()

@@ -14,32 +14,36 @@ export const addressOf = (route) => new URL(`v1/${route}`, location.href).href;
  */
 export async function ask({ route, body }, { accept = "application/json", signal } = {}) {
   const isFile = body instanceof File;
+  if (isFile && (await hasChanged(body))) {
+    const detail = `${body.name} has changed or moved since you chose it. Choose it again.`;
+    return { problem: { code: "file_changed", detail } };
+  }
   const headers = { Accept: accept, "Content-Type": isFile ? "application/octet-stream" : "application/json" };
   if (hasKey()) headers.Authorization = `Bearer ${sessionStorage.getItem(KEY)}`;
   const seconds = isFile ? SECONDS_FOR_A_FILE : SECONDS_FOR_A_QUESTION;
-  const call = new AbortController();
-  const deadline = setTimeout(() => call.abort(), 1000 * seconds);
-  signal?.addEventListener("abort", () => call.abort());
+  const late = new AbortController();
+  const deadline = setTimeout(() => late.abort(), 1000 * seconds);
+  signal = signal ? AbortSignal.any([signal, late.signal]) : late.signal;
   try {
-    const sent = { method: "POST", headers, body: isFile ? body : JSON.stringify(body), signal: call.signal };
+    const sent = { method: "POST", headers, body: isFile ? body : JSON.stringify(body), signal };
     const response = await fetch(addressOf(route), sent);
     const document = await response.json();
     if (response.ok) return { answer: document };
     return { problem: { detail: `The server gave the status ${response.status}.`, ...document, status: response.status } };
   } catch {
-    if (isFile && !(await isReadable(body))) {
-      const detail = `${body.name} has changed or moved since you chose it. Choose it again.`;
-      return { problem: { code: "file_changed", status: 400, detail } };
-    }
-    const detail = `The server did not answer${call.signal.aborted ? ` within ${seconds} seconds` : ""}.`;
+    const detail = `The server did not answer${late.signal.aborted ? ` within ${seconds} seconds` : ""}.`;
     return { problem: { status: 504, detail } };
   } finally {
     clearTimeout(deadline);
   }
 }
 
-/** A browser withdraws a page's right to read a file once the file changes. */
-const isReadable = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
+/** Chromium refuses to read a file that has changed. Firefox would send it with its old length. */
+async function hasChanged(file) {
+  let size = 0;
+  const counter = new WritableStream({ write: (chunk) => void (size += chunk.length) });
+  return file.stream().pipeTo(counter).then(() => size !== file.size, () => true);
+}
 
 const MOST_IN_FLIGHT = 2;
 const PATIENCE_MS = 500;
