@@ -23,6 +23,7 @@ def main() -> None:
         "routes": http.routes,
         "workers": scaling.workers,
         "summarize": lambda: data.summaries(options.datasets),
+        "sparse": data.large_both_ways,
         "commands": data.commands,
         "growth": scaling.growth,
     }
