@@ -1,0 +1,41 @@
+"""Summarising a fitted model, and the adapter, beside cross-validation."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+
+import tauwise
+from benchmarks.rivals import cross_validated
+from benchmarks.speed import inputs
+from benchmarks.speed.table import Timing, baseline, costs, cpu_times, faster
+from tauwise.sklearn import RebalancedClassifier
+
+
+def models() -> None:
+    with warnings.catch_warnings(action="ignore"):
+        _compare(500, 20, repeats=10, at_least=1)
+        _compare(500, 768, repeats=10, at_least=1)
+        _compare(50_000, 768, repeats=1, at_least=3)
+
+
+def _compare(n: int, d: int, repeats: int, at_least: float) -> None:
+    X, y = inputs.features(n, d, max(40, n // 50))
+    converged = LogisticRegression(C=30 / float(X.var(axis=0).sum()), max_iter=1000).fit(X, y)
+    by_sgd, groups = SGDClassifier(random_state=0).fit(X, y), np.arange(n) // 4
+    jobs: dict[str, Callable[[Any], object]] = {
+        "folds": lambda _: cross_validated(converged, X, y),
+        "a converged model": lambda _: tauwise.summarize(X, y, model=converged),
+        "with groups": lambda _: tauwise.summarize(X, y, model=converged, groups=groups),
+        "a model from SGD": lambda _: tauwise.summarize(X, y, model=by_sgd),
+        "RebalancedClassifier().fit": lambda _: RebalancedClassifier().fit(X, y),
+    }
+    seconds = cpu_times({name: (job, [None] * repeats) for name, job in jobs.items()})
+    times = {name: Timing.of(each) for name, each in seconds.items()}
+    folds = times.pop("folds")
+    baseline(f"five-fold cross-validation, {n:,} × {d}", folds)
+    faster("summarize a converged model", times.pop("a converged model"), folds, at_least)
+    for name, timing in times.items():
+        costs(name, timing, folds)
