@@ -83,6 +83,7 @@ SAVED = {
     "row names with no heading": with_first_column("", range(1, 25))[1:],
     "typographic minus": CLEAN.replace("-", "−"),
     "labels in mixed case": CLEAN.replace("fraud", " Fraud ", 2),
+    "a full stop after a label": CLEAN.replace("fraud", "fraud.", 1),
     "gzip": gzip.compress(CLEAN.encode()),
     "workbook": workbook(FRAME),
     "workbook with a cover": workbook(pd.DataFrame({"by": ["x"], "on": ["z"]}), FRAME, startrow=2),
@@ -183,6 +184,12 @@ def test_a_gap_is_filled_with_the_median(read, gap):
 @pytest.mark.parametrize("words", [("yes", "no"), ("TRUE", "false"), (" Y", "n "), ("t", "f")])
 def test_yes_and_no_are_1_and_0(read, words):
     assert matrix(read(with_first_column("ok", words * 12)))[:, 0].tolist() == [1, 0] * 12
+
+
+def test_truth_values_survive_beside_decimal_commas_and_categories(read):
+    frame = FRAME.assign(ok=[True, False] * 12, town=["Oslo", "Bergen", "Bodø"] * 8)
+    features = matrix(read(frame.to_csv(index=False, sep=";", decimal=",")))
+    assert features[:, 3].tolist() == [1, 0] * 12
 
 
 def test_every_kind_of_column_becomes_features(read):

@@ -44,7 +44,9 @@ class Column:
 
 def column_of(cells: Any, *, kept: bool, decimal_mark: str | None) -> Column:
     """`kept` is a column that is to be a feature even if it looks like an id."""
-    if cells.dtype.kind in "biuf":
+    if cells.dtype.kind == "b":
+        return _numbers(cells, kept, spelt.YES_OR_NO)
+    if cells.dtype.kind in "iuf":
         commas = spelt.DECIMAL_COMMA if decimal_mark == "," else ()
         return _numbers(cells, kept, commas)
     present = cells.dropna()

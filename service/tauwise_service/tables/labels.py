@@ -32,7 +32,7 @@ def spelt(cells: Any) -> Any:
 
 
 def labelling(cell_counts: Mapping[str, int], column: str) -> Labelling:
-    """Labels that differ only in case or spacing take their most common spelling. Labels that
+    """Labels that differ only in case, spacing or a last full stop take their most common spelling. Labels that
     are all whole numbers, or all true and false, become those whatever the format."""
     spellings: dict[str, list[str]] = {}
     counts: Counter[str] = Counter()
@@ -81,6 +81,7 @@ def is_unlabelled(cell: str) -> bool:
 def _key(cell: str) -> str:
     """What is the same for all spellings of a label: +1, 1.0 and 1,0 are 1."""
     text = folded(cell)
+    text = text.removesuffix(".") or text
     number = _number(text)
     return (
         str(int(number))
