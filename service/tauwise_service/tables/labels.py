@@ -31,9 +31,10 @@ def spelt(cells: Any) -> Any:
     return cells.astype(str).fillna("")
 
 
-def labelling(cell_counts: Mapping[str, int], column: str) -> Labelling:
+def labelling(cell_counts: Mapping[str, int], column: str, declared: bool) -> Labelling:
     """Labels that differ only in case, spacing or a last full stop take their most common spelling. Labels that
-    are all whole numbers, or all true and false, become those whatever the format."""
+    are all whole numbers, or all true and false, become those, unless they are `declared` as the
+    words of a category."""
     spellings: dict[str, list[str]] = {}
     counts: Counter[str] = Counter()
     for cell, count in Counter(cell_counts).most_common():
@@ -64,7 +65,7 @@ def labelling(cell_counts: Mapping[str, int], column: str) -> Labelling:
         counts -= Counter(alone)
 
     meaning: dict[str, Any] = {key: name[key] for key in counts}
-    if meaning.keys() <= {"true", "false"}:
+    if meaning.keys() <= {"true", "false"} and not declared:
         meaning = {key: key == "true" for key in meaning}
     elif all(re.fullmatch(r"-?\d{1,18}", key) for key in meaning):
         meaning = {key: int(key) for key in meaning}

@@ -120,8 +120,9 @@ def _text_columns(sheet: Sheet) -> list[Any]:
 
 
 def _labelling(sheet: Sheet, counts: dict[str, int]) -> Labelling:
+    declared = isinstance(sheet.cells.dtypes.iloc[sheet.label], pd.CategoricalDtype)
     try:
-        return labelling(counts, sheet.names[sheet.label])
+        return labelling(counts, sheet.names[sheet.label], declared)
     except DataError as error:
         if not sheet.by_position or sheet.is_matrix:
             raise
