@@ -68,7 +68,7 @@ def test_summarize_prints_the_profile_and_keeps_its_notes_apart(binary):
 def test_following_the_report_to_the_letter_gives_the_errors_that_it_forecasts(binary):
     text, advice = said("advise", binary), advice_on(binary)
     assert "The minority is 'fraud', with 30 rows" in text
-    assert "margin ratio τ" in text
+    assert f"margin ratio τ = {advice['recommended']['training']['tau']:g}, class weights" in text
     error = balanced_error(as_told(text, X, Y)(X_NEW), Y_NEW == "fraud")
     low, high = advice["recommended"]["threshold"]["errors"]["interval"]["balanced"]
     assert low < error < high
@@ -109,6 +109,7 @@ def test_flags_that_mark_nearly_every_failure_get_a_threshold_that_uses_them(tmp
     text = said("advise", saved(tmp_path / "flags.csv", X, y))
     assert balanced_error(as_told(text, X, y)(X), y == 1) < 0.05
     assert "give the label away" in text
+    assert "(0.0-0.0)" not in text
 
 
 @pytest.mark.parametrize("options", [[], ["--C", "1"]])

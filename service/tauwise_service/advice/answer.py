@@ -106,6 +106,17 @@ class PlainTraining:
 
 
 @dataclass
+class TrainingChange:
+    """What `recommended.training` adds to the errors and the objective of the threshold, when the
+    theory forecasts both. Its own errors do not compare with those from the fit."""
+
+    minority: float
+    majority: float
+    balanced: float
+    objective: float
+
+
+@dataclass
 class Advice(OfFile, Recommendation):
     """For two labels. The scores rise toward the minority."""
 
@@ -115,6 +126,7 @@ class Advice(OfFile, Recommendation):
     theory_agrees: bool | None
     """Whether the theory foretold this fit's threshold and error. If not, do not rely on
     `recommended.training` or `recommended.tau`. Null where no model was fitted."""
+    training_change: TrainingChange | None
 
 
 @dataclass

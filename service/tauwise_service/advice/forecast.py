@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tauwise import Client, RequestRefused
+from tauwise import Client, RequestRefused, summarize
 from tauwise.sklearn import ForecastWarning, RebalancedClassifier, choose, linear_estimator
 from tauwise_service.options import AdviceOptions
 from tauwise_service.tables.table import Table
@@ -40,15 +40,6 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
     y, objective = table.labels, options.objective()
     groups = table.groups.of_row if table.groups else None
 
-    def fit(estimator: Any) -> tuple[Any, bool]:
-        """The fitted classifier, and whether its optimiser had no complaint."""
-        with warnings.catch_warnings(record=True) as complaints:
-            warnings.simplefilter("always")
-            warnings.simplefilter("ignore", ForecastWarning)  # they are in the answer too
-            model = RebalancedClassifier(estimator, objective=objective, url=service)
-            model.fit(X, y, groups=groups)
-        return model, not complaints
-
     choice = choose(
         X,
         y,
@@ -63,7 +54,12 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
     if options.learner == "max_margin" and choice.profile and not choice.tuning:
         # Raises the cause. With rows that cannot be separated, the fit would hardly ever end.
         service.recommend(choice.profile, choice.learner, objective)
-    model, converged = fit(choice.estimator)
+    with warnings.catch_warnings(record=True) as complaints:
+        warnings.simplefilter("always")
+        warnings.simplefilter("ignore", ForecastWarning)  # they are in the answer too
+        model = RebalancedClassifier(choice.estimator, objective=objective, url=service)
+        model.fit(X, y, groups=groups)
+    converged = not complaints
     answer, summary = dict(model.forecast_), model.summary_
     scores = model.estimator_.decision_function(X)
     if len(model.classes_) > 2:
@@ -79,9 +75,13 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
             "warnings": answer["warnings"],
         }
     answer = _with_theory(answer, choice.tuning, choice.learner)
-    plain = _plain(
-        answer, options, lambda: fit(linear_estimator(options.learner, DEFAULT_C))[0].forecast_
-    )
+
+    def untuned() -> Any:
+        with warnings.catch_warnings(action="ignore"):
+            default = linear_estimator(options.learner, DEFAULT_C).fit(X, y)
+        return service.recommend(summarize(X, y, model=default, groups=groups), objective=objective)
+
+    plain = _plain(answer, options, untuned)
     question = {"dataset": summary, "objective": objective}
     return Forecast(choice.estimator, answer, question, choice.profile, plain, scores, converged)
 
@@ -97,7 +97,7 @@ def forecast_from_profile(profile: Json, options: AdviceOptions, service: Client
         learner |= {"kind": kind} | ({"C": None} if options.C == "inf" else {})
         answer = dict(service.recommend(profile, learner, objective))
 
-    answer["theory_agrees"] = None
+    answer |= {"theory_agrees": None, "training_change": _change(answer["recommended"])}
     chosen = answer["learner"]
     weights = {
         profile["labels"][role]: float(f"{chosen['class_weight'][role]:.3g}") for role in _CLASSES
@@ -139,14 +139,25 @@ def _turned(summary: Json) -> Json:
 def _with_theory(answer: Json, theory: Json | None, learner: Json) -> Json:
     """The fit gives the threshold and the errors. Only the theory knows of training with τ."""
     if theory is None:
-        return answer | {"learner": {"C": None} | learner, "theory_agrees": False}
+        unknown = {"theory_agrees": False, "training_change": None}
+        return answer | {"learner": {"C": None} | learner} | unknown
 
     def filled(own: Json, other: Json) -> Json:
         return {name: other.get(name) if part is None else part for name, part in own.items()}
 
     own, forecast = answer["recommended"], theory["recommended"]
-    agrees = _agree(own["threshold"], forecast["threshold"])
-    return filled(answer, theory) | {"recommended": filled(own, forecast), "theory_agrees": agrees}
+    return filled(answer, theory) | {
+        "recommended": filled(own, forecast),
+        "theory_agrees": _agree(own["threshold"], forecast["threshold"]),
+        "training_change": _change(forecast),
+    }
+
+
+def _change(recommended: Json) -> Json:
+    """The theory's errors for τ compare with its own for the threshold, and not with the fit's."""
+    trained, cut = (recommended[way]["errors"] for way in ("training", "threshold"))
+    names = (*_CLASSES, "balanced", "objective")
+    return {name: (trained[name] or 0) - (cut[name] or 0) for name in names}
 
 
 def _agree(fitted: Json, forecast: Json) -> bool:

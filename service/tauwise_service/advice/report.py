@@ -1,5 +1,6 @@
 """The advice as a short page for a person. Labels are shown by `repr`, so they stay text."""
 
+import math
 import textwrap
 from typing import Any
 
@@ -8,6 +9,7 @@ from tauwise_service.tables.names import counted, shown
 
 Json = dict[str, Any]
 
+_ERRORS = ("minority", "majority", "balanced")
 _MOST_CLASSES_LISTED, _WORST_CLASSES_LISTED = 20, 10
 _MOST_LINES_OF_CODE = 120
 
@@ -28,27 +30,8 @@ def report(advice: Json) -> str:
 
 
 def _binary(advice: Json) -> list[str]:
-    dataset, plain, recommended = advice["dataset"], advice["plain"], advice["recommended"]
-    minority, majority = dataset["labels"]["minority"], dataset["labels"]["majority"]
-    threshold = recommended["threshold"]
-    training = None if advice["theory_agrees"] is False else recommended["training"]
-    rows = dataset["n_minority"] + dataset["n_majority"]
-
-    ways = [("With the threshold", threshold["errors"])]
-    if plain:
-        C = plain["learner"]["C"]
-        ways.insert(0, (f"Plain training{f', C = {C:.3g}' if C else ''}", plain["errors"]))
-    if training:
-        ways.append(("With τ instead, in theory", training["errors"]))
-    headings = [f"on {shown(minority)}", f"on {shown(majority)}", "balanced"]
-    table = [["Expected error (90% interval)", *headings]]
-    for name, errors in ways:
-        table.append([name, *(_error(errors, of) for of in ("minority", "majority", "balanced"))])
-    if advice["objective"]["kind"] != "balanced_error":
-        table[0].append(advice["objective"]["measure"])
-        for row, (_, errors) in zip(table[1:], ways, strict=True):
-            row.append("none" if errors["objective"] is None else f"{errors['objective']:.3g}")
-
+    dataset, threshold = advice["dataset"], advice["recommended"]["threshold"]
+    minority, rows = dataset["labels"]["minority"], dataset["n_minority"] + dataset["n_majority"]
     if threshold["always"]:
         cut = f"No threshold helps: always predict {dataset['labels'][threshold['always']]!r}."
     else:
@@ -61,16 +44,47 @@ def _binary(advice: Json) -> list[str]:
             f"{negated if advice['model']['negated'] else 'decision_function(X)'}."
         )
     steps = _steps(advice, cut)
-    if training:
-        steps += "\n" + _wrapped(_training(training, dataset["labels"]), "  ")
+    if not _why_no_training(advice):
+        steps += "\n" + _wrapped(
+            _training(advice["recommended"]["training"], dataset["labels"]), "  "
+        )
     size = (
         f"{_size(rows, advice)}. The minority is {minority!r}, with {dataset['n_minority']:,} rows "
         f"({dataset['n_minority'] / rows:.1%}).{_groups(dataset)}"
     )
-    no_tau = (
-        "" if training else "\nWith τ instead: no forecast, as the theory does not fit these rows."
-    )
-    return [_wrapped(size), _aligned(table) + no_tau, steps]
+    return [_wrapped(size), _error_table(advice), steps]
+
+
+def _error_table(advice: Json) -> str:
+    labels, plain = advice["dataset"]["labels"], advice["plain"]
+    ways = {"With the threshold": advice["recommended"]["threshold"]["errors"]}
+    if plain:
+        C = plain["learner"]["C"]
+        ways = {f"Plain training{f', C = {C:.3g}' if C else ''}": plain["errors"]} | ways
+
+    headings = (f"on {shown(labels[role])}" for role in ("minority", "majority"))
+    table = [
+        ["Expected error (90% interval)", *headings, "balanced", advice["objective"]["measure"]]
+    ]
+    for way, errors in ways.items():
+        value = "none" if errors["objective"] is None else f"{errors['objective']:.3g}"
+        table.append([way, *(_error(errors, name) for name in _ERRORS), value])
+    if not (why_not := _why_no_training(advice)):
+        change = advice["training_change"]
+        points = (f"{100 * change[name]:+z5.1f} points" for name in _ERRORS)
+        table.append(["With τ instead, in theory", *points, f"{change['objective']:+z.3f}"])
+    if advice["objective"]["kind"] == "balanced_error":
+        table = [row[:-1] for row in table]
+    return _aligned(table) + (f"\nWith τ instead: {why_not}." if why_not else "")
+
+
+def _why_no_training(advice: Json) -> str | None:
+    training, learner = advice["recommended"]["training"], advice["learner"]
+    if not training or advice["theory_agrees"] is False:
+        return "no forecast, as the theory does not fit these rows"
+    if all(training[name] == learner[name] for name in ("tau", "class_weight")):
+        return "no gain, as the best τ is 1"
+    return None
 
 
 def _training(training: Json, labels: Json) -> str:
@@ -163,8 +177,8 @@ def _code(recipe: str) -> str:
 def _error(errors: Json, name: str) -> str:
     if not errors.get("interval"):
         return f"{errors[name]:5.1%}"
-    low, high = errors["interval"][name]
-    return f"{errors[name]:5.1%} ({100 * low:.1f}-{100 * high:.1f})"
+    low, high = errors["interval"][name]  # rounded outward, so that it never looks empty
+    return f"{errors[name]:5.1%} ({math.floor(1000 * low) / 10}-{math.ceil(1000 * high) / 10})"
 
 
 def _aligned(table: list[list[str]]) -> str:

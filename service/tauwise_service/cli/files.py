@@ -142,10 +142,11 @@ def advise(
     if any(path and path.exists() and path.samefile(file) for path in (save, plot)):
         raise typer.BadParameter("That would write over the file of data.")
 
-    from tauwise_service.advice.advise import advise as advised_for
-    from tauwise_service.advice.report import report
-
     with _errors_explained(), tauwise.Client(url) if url else tauwise.InProcess() as service:
+        # After the solver: pydantic builds its models more slowly the more modules are loaded.
+        from tauwise_service.advice.advise import advise as advised_for
+        from tauwise_service.advice.report import report
+
         advised = advised_for(file, options, service, must_fit=save is not None)
     advice = advised.advice
     _print_notes(advice["notes"])

@@ -1,8 +1,13 @@
 """The `tauwise` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import atexit
+import gc
+
 import typer
 
 from tauwise_service.cli import run
+
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 app = typer.Typer(
     help="A linear classifier's class errors, threshold and margin ratio, from statistics alone.",
@@ -22,6 +27,10 @@ def _add_file_command(name: str, summary: str) -> None:
 
     @app.command(name, help=summary, context_settings=passed_on, add_help_option=False)
     def command(context: typer.Context) -> None:
+        # Loading the libraries makes a million objects that stay. Searching them for garbage,
+        # as they come and again at the end, would take a fifth of a small file's time.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
         from tauwise_service.cli import files
 
         files.app([name, *context.args], prog_name=context.find_root().info_name)

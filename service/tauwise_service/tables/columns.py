@@ -19,6 +19,7 @@ _FEW_VALUES = 12
 _MOSTLY = 0.9
 _WORDS_OF_FREE_TEXT = 3
 _MANY_CATEGORIES = 200
+_UNTIDY = r"(?i)^\s|\s$|^(?:[-+.\d]*|\?|n/?a|nan|null|none)$"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Column:
     missing: int = 0
     spelling: spelt.Replacements = ()
     """For numbers, how they are written. For categories, each variant and its usual spelling."""
+    untidy: bool = False
+    """Whether a category has padding, gaps or numbers, which readers give in several forms."""
     day_first: bool = False
     note: str | None = None
     fault: Fault | None = None
@@ -205,7 +208,8 @@ def _words(cells: Any, texts: Any, kept: bool) -> Column:
     # Case is all that tells the genotypes Aa and AA apart.
     spelling = tuple(pair for pair in variants.items() if pair[0] != pair[1] and len(pair[0]) > 2)
     codes = pd.factorize(texts.reindex(cells.index), use_na_sentinel=False)[0]
-    return Column(cells.name, "category", codes, spelling=spelling)
+    untidy = cells.hasnans or cells.drop_duplicates().astype(str).str.contains(_UNTIDY).any()
+    return Column(cells.name, "category", codes, spelling=spelling, untidy=bool(untidy))
 
 
 def _is_free_text(texts: Any) -> bool:

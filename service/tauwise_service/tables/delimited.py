@@ -39,6 +39,7 @@ class Layout:
     first_rows: list[list[str]]
     lines_above: int
     """The number of lines before the first row of data."""
+    padded: bool
 
 
 def first_lines(open_text: Opener) -> list[str]:
@@ -70,7 +71,8 @@ def layout_of(lines: list[str], label: str | None, limits: Limits) -> Layout:
     limits.require_shape(1, max(map(len, rows)))
     header = header_of(rows, label)
     above = records[header.first_row - 1][0] if header.first_row else 0
-    return Layout(separator, header, rows, above)
+    padded = any(line.startswith(" ") or f"{separator} " in line for line in lines)
+    return Layout(separator, header, rows, above, padded)
 
 
 def _split(lines: list[str], label: str | None) -> tuple[str, list[tuple[int, list[str]]]]:
@@ -153,7 +155,9 @@ def read_delimited(open_text: Opener, layout: Layout, options: FileOptions) -> S
     def place(row: int) -> str:
         return f"Line {next(islice(records(), row, None), ['?'])[0]}"
 
-    return Sheet(cells, header.names, label, place, by_position=header.by_position)
+    return Sheet(
+        cells, header.names, label, place, by_position=header.by_position, padded=layout.padded
+    )
 
 
 def _unless_malformed(parse: Callable[[], Any]) -> Any:

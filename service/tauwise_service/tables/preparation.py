@@ -89,10 +89,13 @@ def _numbers(columns: list[Column]) -> list[Any]:
 
 def _categories(columns: list[Column]) -> list[Any]:
     variants = dict(columns[0].spelling)
-    return [
-        _step(pd.DataFrame.astype, dtype="str"),
+    tidying = [
         _step(pd.DataFrame.fillna, value=""),
         _step(pd.DataFrame.replace, regex=_NOT_OF_THE_CATEGORY, value=""),
+    ]
+    return [
+        _step(pd.DataFrame.astype, dtype="str"),
+        *(tidying if any(column.untidy for column in columns) else []),
         *([_step(pd.DataFrame.replace, to_replace=variants)] if variants else []),
         OneHotEncoder(handle_unknown="ignore", max_categories=_MOST_CATEGORIES),
     ]

@@ -28,6 +28,8 @@ class Sheet:
     """Whether the columns have no names of their own."""
     is_matrix: bool = False
     """Whether the format keeps the labels apart from a matrix of features."""
+    padded: bool = False
+    """Whether a reader less tidy than this one would find spaces before the cells."""
     sparse: Any = None
     """The features as a CSR matrix, where `cells` has only the labels."""
     label_counts: Mapping[str, int] | None = None

@@ -168,6 +168,7 @@ def _columns(
             columns.append(Column(name, "excluded"))
         else:
             columns.append(column_of(column, kept=place in kept, decimal_mark=decimal_mark))
+            columns[-1].untidy |= sheet.padded
     return columns, groups
 
 
