@@ -202,6 +202,13 @@ def test_three_labels_get_shifts_in_process_and_from_a_service(three, server_url
     assert "3 labels" in command("advise", three, "--recall", "0.9").stderr
 
 
+def test_copies_of_a_row_are_counted_as_rows(tmp_path):
+    file = saved(tmp_path / "copies.csv", np.r_[X, X[:50]], np.r_[Y, Y[:50]])
+    assert said("advise", file).startswith(
+        "450 rows, 40 features. The minority is 'fraud', with 60"
+    )
+
+
 def test_random_labels_are_reported_as_no_signal(tmp_path):
     shuffled = np.random.default_rng(0).permutation(Y)
     assert "no_signal" in said("advise", saved(tmp_path / "noise.csv", X, shuffled))

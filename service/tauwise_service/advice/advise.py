@@ -130,7 +130,13 @@ def _advised(
         summary = forecast.question["dataset"]
         dataset |= {name: summary[name] for name in ("labels", "n_minority", "n_majority")}
         minority, majority = (summary["labels"][role] for role in ("minority", "majority"))
-        threshold = recommended["threshold"] = _rounded(forecast, table.labels == minority)
+        is_minority = table.labels == minority
+        if forecast.scores is not None:  # the summary counts copies of a row once
+            dataset |= {
+                "n_minority": int(is_minority.sum()),
+                "n_majority": int((~is_minority).sum()),
+            }
+        threshold = recommended["threshold"] = _rounded(forecast, is_minority)
         always = -math.inf if threshold["always"] == "minority" else math.inf
         cut = always if threshold["value"] is None else threshold["value"]
         recipe = Recipe(table, standardize, forecast.estimator, cut, minority)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import sklearn
 from sklearn.base import clone
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
@@ -52,7 +53,9 @@ class Recipe:
         ]
         if self.shifts is not None:
             body += [*source.assignment("shifts", self.shifts), "model[-1].intercept_ += shifts"]
-        return "\n".join([*source.imports(), "", *body])
+        # Its parameters change between versions, and the reader's may not be the server's.
+        version = ".".join(sklearn.__version__.split(".")[:2])
+        return "\n".join([f"# For scikit-learn {version}", *source.imports(), "", *body])
 
     def estimator_line(self) -> str:
         """What to train on the feature columns if they are plain, and otherwise on the prepared."""

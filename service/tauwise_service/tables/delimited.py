@@ -29,7 +29,7 @@ _ALIGNED = re.compile(r"\d {2,}[-.\d]")
 # pandas would add "None", which can be a class.
 _NO_VALUE = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
 _LONGEST_LINE = 2**24
-_FEW_ROWS, _MANY_CHARACTERS = 8, 2**21
+_FEW_ROWS, _MANY_CHARACTERS = 8, 2**18
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,7 @@ def _split(lines: list[str], label: str | None) -> tuple[str, list[tuple[int, li
             continue
         if separator == _SPACES and best and (best[0] or best[1] > len(lines) / 2):
             break  # text has spaces too
-        stripped = (
-            (line, [c.strip() for c in cells]) for line, cells in _records(lines, separator)
-        )
+        stripped = ((line, [*map(str.strip, cells)]) for line, cells in _records(lines, separator))
         records = [(line, cells) for line, cells in stripped if any(cells)]
         widths = Counter(len(cells) for _, cells in records if len(cells) > 1)
         if widths:

@@ -115,7 +115,9 @@ def labels_of(texts: Any, label_of: dict[str, Any]) -> NDArray[Any]:
 
 def _text_columns(sheet: Sheet) -> list[Any]:
     kinds = enumerate(sheet.cells.dtypes)
-    places = [place for place, kind in kinds if kind == "str" and place != sheet.label]
+    places = [
+        place for place, kind in kinds if isinstance(kind, pd.StringDtype) and place != sheet.label
+    ]
     return [sheet.cells.iloc[:, place] for place in places]
 
 
@@ -131,11 +133,12 @@ def _labelling(sheet: Sheet, counts: dict[str, int]) -> Labelling:
 
 
 def _blank_rows(rows: Any) -> NDArray[np.bool_]:
-    blank = rows.isna().to_numpy(copy=True)
-    for place, kind in enumerate(rows.dtypes):
-        if kind == "str":
-            blank[:, place] |= (rows.iloc[:, place].str.strip() == "").to_numpy()
-    return np.asarray(blank.all(axis=1))
+    blank = np.ones(len(rows), dtype=bool)
+    for _, cells in rows.items():
+        if not blank.any():
+            break
+        blank &= (spelt(cells).str.strip() == "").to_numpy()
+    return blank
 
 
 def _unlabelled_note(count: int, first: list[str]) -> str:
