@@ -68,7 +68,6 @@ def test_summarize_prints_the_profile_and_keeps_its_notes_apart(binary):
 def test_following_the_report_to_the_letter_gives_the_errors_that_it_forecasts(binary):
     text, advice = said("advise", binary), advice_on(binary)
     assert "The minority is 'fraud', with 30 rows" in text
-    assert f"margin ratio τ = {advice['recommended']['training']['tau']:g}, class weights" in text
     error = balanced_error(as_told(text, X, Y)(X_NEW), Y_NEW == "fraud")
     low, high = advice["recommended"]["threshold"]["errors"]["interval"]["balanced"]
     assert low < error < high
@@ -79,6 +78,15 @@ def test_following_the_report_to_the_letter_gives_the_errors_that_it_forecasts(b
     low, high = advice["plain"]["errors"]["interval"]["balanced"]
     assert error < plain
     assert low < plain < high
+
+
+def test_training_with_tau_is_given_whole_and_as_a_change_from_the_threshold(binary):
+    text, advice = said("advise", binary, "--C", "1"), advice_on(binary, "--C", "1")
+    training, change = advice["recommended"]["training"], advice["training_change"]
+    weight = training["class_weight"]["minority"]
+    assert f"τ = {training['tau']:g}, class weights of {weight:g} for 'fraud'" in text
+    assert change["balanced"] < 0
+    assert f"{100 * change['balanced']:.1f} points For the least" in text
 
 
 def test_the_json_is_for_the_columns_as_they_are_and_rises_toward_the_minority(binary):

@@ -16,6 +16,8 @@ Json = dict[str, Any]
 DEFAULT_C = 1.0
 """What scikit-learn trains with when told nothing."""
 
+# A sum of this many is near enough to Gaussian to spare a second fit, made only for comparison.
+_FEATURES_FOR_THEORY = 200
 _CLASSES = ("minority", "majority")
 _UNTUNED = {"C": DEFAULT_C, "class_weight": dict.fromkeys(_CLASSES, 1.0)}
 
@@ -77,6 +79,8 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
     answer = _with_theory(answer, choice.tuning, choice.learner)
 
     def untuned() -> Any:
+        if answer["theory_agrees"] and X.shape[1] >= _FEATURES_FOR_THEORY:
+            return _untuned_by_theory(choice.profile, options, service)
         with warnings.catch_warnings(action="ignore"):
             default = linear_estimator(options.learner, DEFAULT_C).fit(X, y)
         return service.recommend(summarize(X, y, model=default, groups=groups), objective=objective)
@@ -105,11 +109,7 @@ def forecast_from_profile(profile: Json, options: AdviceOptions, service: Client
     estimator = linear_estimator(
         kind, chosen["C"], None if set(weights.values()) == {1} else weights
     )
-    plain = _plain(
-        answer,
-        options,
-        lambda: service.recommend(profile, {"kind": kind, "C": DEFAULT_C}, objective),
-    )
+    plain = _plain(answer, options, lambda: _untuned_by_theory(profile, options, service))
     question = {"dataset": profile, "learner": chosen, "objective": objective}
     return Forecast(estimator, answer, question, profile, plain)
 
@@ -121,6 +121,12 @@ def _plain(answer: Json, options: AdviceOptions, untuned: Callable[[], Any]) -> 
     except RequestRefused:
         return None  # the default C may have no fit where the best one does
     return {"learner": learner, "errors": errors}
+
+
+def _untuned_by_theory(profile: Any, options: AdviceOptions, service: Client) -> Any:
+    return service.recommend(
+        profile, {"kind": options.learner, "C": DEFAULT_C}, options.objective()
+    )
 
 
 def _turned(summary: Json) -> Json:

@@ -1,10 +1,11 @@
 """The advice as one scikit-learn pipeline, which is both printed and saved."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
-import sklearn
 from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -46,16 +47,27 @@ class Recipe:
 
     def source(self) -> str:
         """What `fitted` does, as a program."""
-        source = Source()
+        penalty = self._penalty()
+        source = Source(instead=dict.fromkeys(("C", "alpha"), "**penalty") if penalty else {})
         body = [
             *source.assignment("model", self.pipeline()),
             f"model.fit(X, y)  # {self._inputs()}",
         ]
         if self.shifts is not None:
             body += [*source.assignment("shifts", self.shifts), "model[-1].intercept_ += shifts"]
-        # Its parameters change between versions, and the reader's may not be the server's.
-        version = ".".join(sklearn.__version__.split(".")[:2])
-        return "\n".join([f"# For scikit-learn {version}", *source.imports(), "", *body])
+        used = any("**penalty" in line for line in body)  # it is not, if C is the default
+        return "\n".join([*source.imports(), "", *(penalty if used else []), *body])
+
+    def _penalty(self) -> list[str]:
+        """scikit-learn 1.10 replaces C with alpha, and the reader's may not be the server's."""
+        if not isinstance(self.estimator, LogisticRegression):
+            return []
+        alpha = getattr(self.estimator, "alpha", None)
+        C = self.estimator.C if alpha is None else float(f"{1 / alpha:.6g}") if alpha else math.inf
+        new, old = (
+            Source().line(given) for given in ({"alpha": alpha or float(f"{1 / C:.6g}")}, {"C": C})
+        )
+        return [f"penalty = {new} if hasattr(LogisticRegression(), 'alpha') else {old}"]
 
     def estimator_line(self) -> str:
         """What to train on the feature columns if they are plain, and otherwise on the prepared."""

@@ -5,6 +5,7 @@ import inspect
 import math
 import sys
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
@@ -37,7 +38,9 @@ class _Brackets:
 class Source:
     """Writes expressions, and keeps the imports that they need."""
 
-    def __init__(self) -> None:
+    def __init__(self, instead: Mapping[str, str] | None = None) -> None:
+        """`instead` has the text to put for a keyword argument of that name."""
+        self._instead = instead or {}
         self._modules: set[str] = set()
         self._names: defaultdict[str, set[str]] = defaultdict(set)
 
@@ -72,7 +75,10 @@ class Source:
         return self._name(value) if callable(value) else _literal(value)
 
     def _call(self, function: Any, arguments: list[Any], keywords: dict[str, Any]) -> _Brackets:
-        named = (_after(f"{name}=", self._written(value)) for name, value in keywords.items())
+        named = (
+            self._instead.get(name) or _after(f"{name}=", self._written(value))
+            for name, value in keywords.items()
+        )
         return _Brackets(f"{self._name(function)}(", [*map(self._written, arguments), *named], ")")
 
     def _name(self, function: Any) -> str:
