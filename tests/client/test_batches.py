@@ -83,6 +83,19 @@ def test_a_torch_loader_is_read_as_it_is():
     assert_same(summarize_batches(loader), tauwise.summarize(X, y))
 
 
+def test_summarize_reads_a_loader_or_says_what_to_call():
+    assert_same(tauwise.summarize(cut(*TALL, 9000)), tauwise.summarize(*TALL))
+    with pytest.raises(tauwise.DataError, match="summarize_batches"):
+        tauwise.summarize(cut(*TALL, 9000), TALL[1])
+
+
+def test_rows_too_wide_for_a_scatter_are_held_only_up_to_a_limit(monkeypatch):
+    monkeypatch.setattr("tauwise.summary.parts.MAX_HELD_VALUES", 10**6)
+    endless = iter(lambda: (np.ones((10, 20_000)), np.arange(10) % 2), None)
+    with pytest.raises(tauwise.DataError, match="kept in memory"):
+        summarize_batches(endless)
+
+
 def test_a_loader_may_fill_one_buffer_again_and_again():
     def reusing(X, y):
         features, labels = np.empty((1000, 40)), np.empty(1000, int)
@@ -136,6 +149,7 @@ GAP = FRAME.assign(b=FRAME.b.mask(FRAME.index == 4))
     ("loader", "code", "words"),
     [
         ([], "bad_shape", "no rows"),
+        (FRAME, "bad_shape", r"summarize\(X, y\)"),
         ([X], "bad_shape", "pair"),
         ([(X, Y, Y)], "bad_shape", "of length 3"),
         ([{"x": X, "label": Y}], "bad_shape", "keys"),

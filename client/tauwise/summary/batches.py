@@ -29,6 +29,12 @@ def summarize_batches(
     Raises:
         DataError: the data cannot be summarised. Rows are counted from the first batch's first.
     """
+    if hasattr(loader, "columns") or hasattr(loader, "shape"):
+        message = (
+            f"This {type(loader).__name__} is a table, and not batches of (X, y). Give its labels "
+            "too, in `summarize(X, y)` or `tauwise.spark.summarize(frame, features, label)`."
+        )
+        raise DataError("bad_shape", "y", message)
     whole, rows = Part(), 0
     for batch in tracked_batches(loader, progress):
         rows += whole.read(*_pair(batch), rows, columns)
@@ -43,7 +49,7 @@ def _pair(batch: Any) -> tuple[Any, Any]:
     elif isinstance(batch, tuple | list):
         found, remedy = f"of length {len(batch)}", "(b[0], b[1])"
     else:
-        found, remedy = f"of the type {type(batch).__name__}", "(features_of(b), labels_of(b))"
+        found, remedy = f"of the type {type(batch).__name__}", "(b.features, b.labels)"
     message = (
         f"Each batch must be a pair (X, y), and this one is {found}. "
         f"Pick the two out, as in `summarize_batches({remedy} for b in loader)`."

@@ -18,7 +18,7 @@ BLOCK_CELLS = 2**20
 BLOCK_LINES = 2048
 # So many cells stay in the processor's cache between two operations.
 _CACHED_CELLS = 2**15
-# Sparse products beat BLAS on dense blocks only below about this share of filled cells.
+# Squaring a sparse matrix beats BLAS on dense blocks only below about this share of filled cells.
 _SPARSE_DENSITY = 0.03
 # Sums of squares between these leave float32 room for its products, and for LAPACK's.
 _SINGLE_RANGE = (1e-12, 1e15)
@@ -45,10 +45,16 @@ def is_mostly_empty(features: Features) -> bool:
     return matrix is not None and cells > BLOCK_CELLS and matrix.nnz < _SPARSE_DENSITY * cells
 
 
-def centre(features: Features, of_row: Array, track: Tracker = untracked) -> "Centred":
-    """Find the means of the classes 0, 1, … in `of_row`, and refuse values that are not finite."""
+def centre(
+    features: Features, of_row: Array, track: Tracker = untracked, *, squared: bool = True
+) -> "Centred":
+    """Find the means of the classes 0, 1, … in `of_row`, and refuse values that are not finite.
+
+    If R is not to be `squared`, only multiplied by thin matrices, sparse features stay sparse.
+    """
+    compressed = is_mostly_empty(features) if squared else features.compressed is not None
     with np.errstate(invalid="ignore", over="ignore"):
-        return (_Sparse if is_mostly_empty(features) else _Dense)(features, of_row, track)
+        return (_Sparse if compressed else _Dense)(features, of_row, track)
 
 
 class Centred:

@@ -10,15 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tauwise.summary.centred import (
-    Array,
-    Centred,
-    Tracker,
-    centre,
-    fits_single,
-    is_mostly_empty,
-    untracked,
-)
+from tauwise.summary.centred import Array, Centred, Tracker, centre, fits_single, untracked
 from tauwise.summary.curves import Curves, ridge_grid
 from tauwise.summary.features import Features, features_of
 from tauwise.summary.geometry import MAX_SMALLER_SIDE, Geometry, measure, require_resolvable
@@ -63,7 +55,7 @@ class _Probes(NamedTuple):
 def is_worth_iterating(features: Features) -> bool:
     """Whether the exact curves are out of reach, or would take long and several times as long."""
     size = min(features.shape)
-    if size <= _ALWAYS_EXACT or not is_mostly_empty(features):
+    if size <= _ALWAYS_EXACT or features.compressed is None:
         return size > MAX_SMALLER_SIDE
     # In nanoseconds, roughly, for the usual number of steps.
     iterating = 1500 * features.compressed.nnz + 50_000 * sum(features.shape)
@@ -73,12 +65,12 @@ def is_worth_iterating(features: Features) -> bool:
 def iterated_curves(features: Features, classes: Classes, track: Tracker) -> Curves:
     """What `curves_of(measure(…))` gives, to about a percent, from some dozens of products."""
     (n, d), counts, of_row = features.shape, classes.counts, classes.of_row
-    centred = centre(features, of_row, track)
+    centred = centre(features, of_row, track, squared=False)
     require_resolvable(counts, centred.means, centred.spread, features.names)
-    if is_mostly_empty(features):
+    if features.compressed is not None:
         # Hashed features are mostly unused columns, each of which would cost as much as any other.
         features = features_of(features.compressed[:, np.unique(features.compressed.indices)])
-        centred = centre(features, of_row)
+        centred = centre(features, of_row, squared=False)
     spread = centred.spread[centred.spread > 0]
     rank = min(n - len(counts), len(spread))
     typical = np.median(spread) * len(spread) / rank
