@@ -17,12 +17,12 @@ from tauwise.summary.centred import Array
 from tauwise.summary.features import features_of
 from tauwise.summary.labels import classes_of
 from tauwise.summary.linear import linear_model_of
+from tauwise.summary.many.block import LARGEST_BLOCK
 from tauwise.summary.multiclass import (
     is_softmax,
     summarize_multiclass_model,
     summarize_multiclass_scores,
 )
-from tauwise.summary.softmax import LARGEST_BLOCK
 from tauwise.summary.units import joined
 
 Json = dict[str, Any]

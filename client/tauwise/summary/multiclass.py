@@ -9,13 +9,13 @@ import numpy as np
 from tauwise._errors import DataError, UnsupportedEstimator
 from tauwise.summary.centred import Array
 from tauwise.summary.features import Features
-from tauwise.summary.forces import Softmax, inferred
 from tauwise.summary.held_out.one_fit import held_out
 from tauwise.summary.labels import Classes
 from tauwise.summary.linear import LinearModel, linear_model_of, unwrapped
+from tauwise.summary.many.forces import Softmax, inferred
+from tauwise.summary.many.rivals import counted, lots_of, pack_logits, sample_of
+from tauwise.summary.many.softmax import held_out_logits
 from tauwise.summary.model import matrix_of
-from tauwise.summary.rivals import counted, lots_of, pack_logits, sample_of
-from tauwise.summary.softmax import held_out_logits
 from tauwise.summary.threads import threads_for
 from tauwise.summary.units import copies_of, joined
 
@@ -34,6 +34,7 @@ def summarize_multiclass_model(
     """The held-out logits of a sample of the rows, packed."""
     linear = _with_an_output_for_each_class(model, classes, features.shape[1])
     X = matrix_of(features)
+    require_finite(X, features)
     weights = np.ones(X.shape[0]) if sample_weight is None else sample_weight
     rows = counted(classes, weights)
     units = joined(groups, copies_of(X, classes.of_row))
@@ -105,6 +106,17 @@ def is_softmax(model: LinearModel) -> bool:
     return model.loss in ("logistic", None) and not model.penalty_per_row
 
 
+def require_finite(X: Any, features: Features) -> None:
+    """Of the rows as `matrix_of` gives them."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        finite = np.isfinite(X @ np.ones(X.shape[1], X.dtype))
+    if not finite.all():
+        row = int(finite.argmin())
+        values = features.block(slice(row, row + 1), slice(None))[0]
+        column = int(np.abs(values).argmax())
+        raise features.not_finite(row, column, values[column])
+
+
 def lone_classes(classes: Classes, rows: Array, units: Array | None) -> Array:
     """Whether each class's rows, of these, are all one unit."""
     count = len(classes.counts)
@@ -130,17 +142,18 @@ def _with_an_output_for_each_class(model: Any, classes: Classes, d: int) -> Line
 
 
 def _softmax(linear: LinearModel, X: Any, classes: Classes, weights: Array) -> Softmax:
-    row_weights = weights * _class_weights(linear, classes, weights)[classes.of_row]
+    row_weights = weights * class_weights_of(linear, classes, weights)[classes.of_row]
     model = Softmax(linear.weights.astype(X.dtype), linear.bias, row_weights, linear.penalty or 0)
     if linear.penalty:
         return model
-    balanced = _class_weights(replace(linear, class_weight="balanced"), classes, weights)
+    balanced = class_weights_of(replace(linear, class_weight="balanced"), classes, weights)
     powers = (0.0,) if linear.loss else (0.0, 0.5, 1.0)
     weightings = [row_weights * balanced[classes.of_row] ** power for power in powers]
     return inferred(model, X, classes.of_row, weightings)
 
 
-def _class_weights(linear: LinearModel, classes: Classes, weights: Array) -> Array:
+def class_weights_of(linear: LinearModel, classes: Classes, weights: Array) -> Array:
+    """With which the model was trained, on rows of these weights."""
     if isinstance(linear.class_weight, Mapping):
         return np.array([linear.class_weight.get(label, 1.0) for label in linear.classes or []])
     totals = np.bincount(classes.of_row, weights)
@@ -159,7 +172,7 @@ def _each_against_the_rest(
     """Other losses train each class as a problem of two, and are held out as one."""
     chosen = chosen[~lone[classes.of_row[chosen]]]
     logits = np.empty((len(chosen), len(lone)))
-    class_weights = _class_weights(linear, classes, weights)[classes.of_row]
+    class_weights = class_weights_of(linear, classes, weights)[classes.of_row]
     # Least squares weighs a row alike in every problem; the others only in its own class's.
     everywhere = linear.loss == "square" and not linear.penalty_per_row
     for k, size in enumerate(classes.counts):
@@ -172,10 +185,6 @@ def _each_against_the_rest(
             class_weight=None,
         )
         scores = np.asarray(X @ one.weights[0].astype(X.dtype) + one.bias[0], dtype=float)
-        if not np.isfinite(scores).all():
-            row = np.isfinite(scores).argmin()
-            message = f"Row {row} (counting from 0) has a missing or infinite value. Fill it in."
-            raise DataError("not_finite", "X", message)
         if not lone[k]:
             pair = Classes([False, True], np.array([len(mine) - size, size]), mine.astype(np.intp))
             trained_with = weights * np.where(mine | everywhere, class_weights, 1)

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tauwise._errors import DataError
 from tauwise.summary.centred import Array
 
 _BLOCK_CELLS = 2**22
@@ -59,7 +58,7 @@ class Forces:
 
     def log_odds(self, model: Softmax, block: Any, rows: Array, k: int, mine: Array) -> Array:
         """Of class k against all others, for a block of rows, of which `mine` are its own."""
-        logits = block @ model.weights[k].astype(float) + model.bias[k]
+        logits = (block @ model.weights[k]).astype(float) + model.bias[k]
         log_shares = (logits - self.normaliser[rows]).clip(-_CERTAIN, -1e-6)
         return np.where(mine, self.own_log_odds[rows], log_shares - np.log(-np.expm1(log_shares)))
 
@@ -137,10 +136,6 @@ def _probabilities(model: Softmax, X: Any) -> Iterator[tuple[slice, Any, Array, 
         block = X[span].astype(model.weights.dtype, copy=False)
         shares = model.logits(block)
         top = shares.max(axis=1, keepdims=True)
-        if not np.isfinite(top).all():
-            row = start + np.isfinite(top).argmin()
-            message = f"Row {row} (counting from 0) has a missing or infinite value. Fill it in."
-            raise DataError("not_finite", "X", message)
         shares -= top
         np.exp(shares.clip(-2 * _CERTAIN, out=shares), out=shares)
         total = shares.sum(axis=1, keepdims=True)

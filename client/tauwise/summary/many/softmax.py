@@ -1,0 +1,140 @@
+"""The logits that a fitted softmax model would give its training rows, were they new.
+
+Each class's logit is treated as an output of its own, with a block of rows and an allowance for
+the other classes. So the cost is a few passes over the data, however many classes there are.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from tauwise.summary.centred import Array
+from tauwise.summary.labels import Classes
+from tauwise.summary.many.block import (
+    LARGEST_BLOCK,
+    Block,
+    Surroundings,
+    bell,
+    falls_of,
+    mass_outside,
+    rows_in_a_block,
+)
+from tauwise.summary.many.cloud import cloud_of
+from tauwise.summary.many.forces import Softmax, forces_of
+from tauwise.summary.many.rivals import lots_of
+
+# Rows of the smallest classes, from which a class of one unit borrows.
+_LENDING_ROWS = 30
+
+
+def held_out_logits(
+    model: Softmax, X: Any, classes: Classes, units: Array | None, chosen: Array
+) -> Iterator[tuple[Array, Array]]:
+    """The chosen rows, some at a time, each lot with its logits (rows, K).
+
+    Args:
+        model: the model, with the weights and the penalty that it was trained with.
+        X: its training rows, as an array or in CSR form.
+        classes: their labels.
+        units: a code for each row, shared by rows that must be left out together.
+        chosen: the rows that are wanted, sorted by class and then by unit.
+    """
+    n, count = X.shape[0], len(classes.counts)
+    blocks = _Blocks(model, X, classes, np.arange(n) if units is None else units)
+    members = np.split(chosen, np.searchsorted(classes.of_row[chosen], np.arange(1, count)))
+    found, typical = [], np.zeros(count)
+    for k, own in enumerate(members):
+        for number, part in enumerate(_parts(own, blocks.units)):
+            rows = np.union1d(part, blocks.forces.stiffest[k])
+            fall, typical[k] = blocks.falls(k, rows)
+            # An own row is final in its own part, where its whole unit is; a rival in the first.
+            kept = (classes.of_row[rows] != k) & (number == 0)
+            kept[rows.searchsorted(part)] = True
+            found.append((rows[kept], np.full(kept.sum(), k), fall[kept]))
+    rows, columns, fall = map(np.concatenate, zip(*found, strict=True))
+    blocks.lend_to_lone_classes(fall, rows, columns)
+    exact = sparse.csr_array((fall, (rows, columns)), shape=(n, count))
+
+    for lot in lots_of(chosen, count):
+        logits = model.logits(X[lot])
+        fall = np.exp(logits - blocks.forces.normaliser[lot, None].astype(logits.dtype))
+        fall *= -model.row_weights[lot, None] * typical
+        known = exact[lot].tocoo()
+        fall[known.row, known.col] = known.data
+        yield lot, logits - fall
+
+
+def _parts(own: Array, units: Array) -> list[Array]:
+    """A class's rows in lots of about a block, with no unit split."""
+    if len(own) <= LARGEST_BLOCK:
+        return [own]
+    starts = np.flatnonzero(np.diff(units[own], prepend=-1))
+    firsts = starts[np.unique(starts // LARGEST_BLOCK, return_index=True)[1]]
+    return np.split(own, firsts[1:])
+
+
+class _Blocks:
+    """Each class's Hessian, as a block of rows in a cloud."""
+
+    def __init__(self, model: Softmax, X: Any, classes: Classes, units: Array) -> None:
+        self.model, self.X, self.classes, self.units = model, X, classes, units
+        self.forces = forces = forces_of(model, X, classes.of_row, rows_in_a_block(X.shape[0]))
+        self.cloud = cloud_of(X, forces.centre)
+        self.leverages = self.cloud.leverage_amid(
+            model.penalty, forces.stiffness, forces.squared_stiffness
+        )
+        self.mean_leverage = float(np.average(self.leverages, weights=forces.stiffness + 1e-300))
+
+    def falls(self, k: int, rows: Array) -> tuple[Array, float]:
+        """How far logit k of each of these rows falls when it is new, and a typical leverage."""
+        forces, features, of_row = self.forces, self.X[rows], self.classes.of_row[rows]
+        mine, weights = of_row == k, self.model.row_weights[rows]
+        log_odds = forces.log_odds(self.model, features, rows, k, mine)
+        inside = weights * bell(log_odds)
+        # The other classes' weights move too. A lone rival's mirror this class's, which doubles
+        # the stiffness. Many rivals each give way to one row at a time, which lessens it.
+        by_rival = np.bincount(of_row, inside * ~mine)
+        by_rival /= max(forces.stiffness[k] - inside @ mine, by_rival.sum(), 1e-100)
+        mirrored = max(by_rival @ by_rival, 1 / (len(self.leverages) - 1))
+        many = max(1 - 2 * mirrored, 0)
+        coupling = (1 + mirrored) / (1 + many * self._yielding(rows, mine, log_odds))
+        leverage = (1 + mirrored) * self.leverages[k] + many * self.mean_leverage
+        mass = mass_outside(forces.stiffness[k], forces.squared_stiffness[k], inside, leverage)
+
+        fall, leverages = falls_of(
+            Block(features, mine, log_odds, weights, self.units[rows], coupling),
+            Surroundings(
+                self.cloud,
+                self.model.penalty,
+                (1 + mirrored) * mass,
+                forces.gradient[k],
+                forces.net[k],
+            ),
+        )
+        return fall, float(np.sort(leverages)[len(rows) // 2])
+
+    def _yielding(self, rows: Array, mine: Array, log_odds: Array) -> Array:
+        """How far each row's other logits give way when this one is pressed."""
+        share, rest = expit(log_odds), expit(-log_odds)
+        own_squared = expit(self.forces.own_log_odds[rows]) ** 2
+        squares = self.forces.rival_squares[rows] + ~mine * (own_squared - share**2)
+        leverage = np.where(mine, self.mean_leverage, self.leverages[self.classes.of_row[rows]])
+        weights = self.model.row_weights[rows]
+        return np.asarray(share * leverage * weights * np.minimum(squares / rest, rest).clip(0))
+
+    def lend_to_lone_classes(self, fall: Array, rows: Array, columns: Array) -> None:
+        """A class of one unit cannot show what its rows share. So its force is taken to move it
+        as far as the same force moves a unit of the smallest other classes."""
+        lone, own = np.isnan(fall), self.classes.of_row[rows] == columns
+        if not lone.any():
+            return
+        counts = self.classes.counts
+        cells = np.unique(self.units[rows] * len(counts) + columns, return_inverse=True)[1]
+        force = np.bincount(cells, own * self.forces.own[rows])[cells]
+        known = np.flatnonzero(own & ~lone)
+        sizes = counts[columns[known]]
+        lenders = known[sizes <= np.sort(sizes)[:_LENDING_ROWS][-1]]
+        fall[lone] = force[lone] * max(fall[lenders].sum(), 0) / max(force[lenders].sum(), 1e-300)
