@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.sparsefuncs import mean_variance_axis
@@ -77,9 +78,7 @@ def choose_for_classes(
     strong penalty. C moves from its usual value, tenfold at a time, while trial fits clearly gain.
     """
     features, classes = features_of(X), classes_of(y, X.shape[0])
-    variances = X.var(axis=0) if features.compressed is None else mean_variance_axis(X, 0)[1]
-    weight = 1 if sample_weight is None else sample_weight.mean()
-    usual = float(f"{_USUAL_SCALED_C / (float(variances.sum()) or 1) / weight:.2g}")
+    usual = usual_C(X, sample_weight)
     if X.size * len(classes.labels) > _MOST_TRIAL_WORK:
         return usual, "balanced"
 
@@ -103,6 +102,13 @@ def choose_for_classes(
         if usual != C:
             break
     return float(f"{C:.2g}"), "balanced"
+
+
+def usual_C(X: Any, sample_weight: Array | None) -> float:
+    """Short enough to print."""
+    variances = mean_variance_axis(X, 0)[1] if sparse.issparse(X) else X.var(axis=0)
+    weight = 1 if sample_weight is None else sample_weight.mean()
+    return float(f"{_USUAL_SCALED_C / (float(variances.sum()) or 1) / weight:.2g}")
 
 
 def _summary(training: Training, model: Any) -> Json:

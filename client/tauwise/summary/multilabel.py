@@ -19,7 +19,7 @@ from tauwise.summary.labels import Classes
 from tauwise.summary.linear import LinearModel, linear_model_of, unwrapped
 from tauwise.summary.many.cloud import Cloud, cloud_of
 from tauwise.summary.many.label_curves import TotalScatter
-from tauwise.summary.many.label_matrix import LabelMatrix, is_label_matrix, label_matrix_of
+from tauwise.summary.many.label_matrix import LabelMatrix, label_matrix_of
 from tauwise.summary.many.logistic import held_out_scores
 from tauwise.summary.model import matrix_of, summarize_model
 from tauwise.summary.multiclass import class_weights_of, is_softmax, require_finite
@@ -28,13 +28,6 @@ from tauwise.summary.progress import tracker
 from tauwise.summary.scores import pack_scores
 from tauwise.summary.threads import threads_for
 from tauwise.summary.units import copies_of, joined
-
-__all__ = [
-    "is_label_matrix",
-    "summarize_label_models",
-    "summarize_label_scores",
-    "summarize_labels",
-]
 
 Json = dict[str, Any]
 
@@ -57,7 +50,7 @@ def summarize_labels(features: Features, y: Any, progress: bool | None = None) -
                 return binary_profile(curves, classes.labels)
             return profile_in_memory(_some_rows(features, known), classes, progress)
 
-        return _for_each(labels, profile)
+        return each_label(labels, profile)
 
 
 def summarize_label_models(
@@ -70,7 +63,7 @@ def summarize_label_models(
 ) -> list[Json]:
     """Each label's held-out scores, from a model with an output for each or from one for each."""
     n, d = features.shape
-    labels = y if isinstance(y, LabelMatrix) else label_matrix_of(y, n)
+    labels = label_matrix_of(y, n)
     outputs = _outputs(model, len(labels.names), d)
     X = matrix_of(features)
     require_finite(X, features)
@@ -115,7 +108,7 @@ def summarize_label_models(
         )
 
     with threads_for(X.size):
-        return _for_each(labels, summary)
+        return each_label(labels, summary)
 
 
 def summarize_label_scores(
@@ -138,10 +131,11 @@ def summarize_label_scores(
             probabilities=probabilities,
         )
 
-    return _for_each(labels, summary)
+    return each_label(labels, summary)
 
 
-def _for_each(labels: LabelMatrix, summary: Callable[[int, Array, Classes], Json]) -> list[Json]:
+def each_label(labels: LabelMatrix, summary: Callable[[int, Array, Classes], Json]) -> list[Json]:
+    """The summary of each label, from its known rows and their classes, or else its problem."""
     summaries = []
     for label in range(len(labels.names)):
         try:

@@ -40,7 +40,9 @@ class LabelMatrix:
             raise DataError("too_few_rows" if counts.min() else "one_class", "y", message)
         return known, Classes([0, 1], counts, of_row)
 
-    def problem(self, label: int, code: str, field: str | None, detail: str) -> dict[str, Any]:
+    def problem(
+        self, label: int, code: str, field: str | None, detail: str, **_: Any
+    ) -> dict[str, Any]:
         """What stands in the place of a label that cannot be handled, as in a batch's answer."""
         name = self.names[label]
         detail = f"Label {name!r}: {detail}"
@@ -57,6 +59,8 @@ def is_label_matrix(y: Any) -> bool:
 
 def label_matrix_of(y: Any, rows: int) -> LabelMatrix:
     """From an array, frame, tensor or sparse matrix, in which −1 or a missing value is unknown."""
+    if isinstance(y, LabelMatrix):
+        return y
     if sparse.issparse(y):
         cells = sparse.csc_array(y, dtype=float, copy=True)
         cells.sum_duplicates()
