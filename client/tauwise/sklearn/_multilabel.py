@@ -21,6 +21,7 @@ from tauwise.sklearn._scaling import columns_to_scale, scaler_of
 from tauwise.sklearn._training import Training, one_fit_suffices, scores_of, steps_of
 from tauwise.summary.centred import Array
 from tauwise.summary.features import features_of
+from tauwise.summary.labels import Classes
 from tauwise.summary.many.label_matrix import LabelMatrix, label_matrix_of
 from tauwise.summary.multilabel import (
     each_label,
@@ -51,12 +52,12 @@ class LabelModels:
 
 @dataclass(frozen=True)
 class MultilabelFit:
-    """A label is predicted where its score s exceeds its threshold, with log-odds slope·s + offset."""
+    """A label is 1 where its score s exceeds its threshold, and has log-odds slope·s + offset."""
 
     estimator: Any
     summaries: list[Json]
     forecasts: list[Json]
-    """A label that could not be handled has `{"problem": …}`, and is always given its usual value."""
+    """A label that could not be handled has `{"problem": …}`, and always gets its usual value."""
     thresholds: Array
     slopes: Array
     offsets: Array
@@ -137,16 +138,20 @@ def _fitted(
             groups=None if groups is None else codes_of(groups[known], len(known)),
         )
 
-    def fit(label: int, known: Array, classes: Any) -> Json:
+    def fit(label: int, known: Array, classes: Classes) -> Json:
         rows = rows_of(label, known, classes.of_row)
-        models[label] = model = rows.fit()
+        try:
+            models[label] = model = rows.fit()
+        except ValueError as error:  # such as a search that finds too few rows for its folds
+            raise DataError("not_fitted", "estimator", str(error)) from error
         shared = one_fit_suffices(model) and not steps_of(model)[0]
         return {} if shared else summary_of(rows, model)
 
     summaries = each_label(labels, fit)
     if {} in summaries:
-        last_steps = [model and steps_of(model)[1] for model in models]
-        summaries = _from_one_fit(training, X, labels, last_steps)
+        last_steps = [None if model is None else steps_of(model)[1] for model in models]
+        shared = _from_one_fit(training, X, labels, last_steps)
+        summaries = [own or other for own, other in zip(summaries, shared, strict=True)]
     return LabelModels(models), summaries
 
 

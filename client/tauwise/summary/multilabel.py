@@ -152,7 +152,13 @@ def _outputs(model: Any, count: int, d: int) -> Callable[[int], LinearModel]:
     model = unwrapped(model)
     models = getattr(model, "estimators_", model)
     if isinstance(models, Sequence) and any(hasattr(each, "coef_") for each in models):
-        found, output = len(models), lambda label: linear_model_of(models[label], d)
+
+        def output(label: int) -> LinearModel:
+            if not hasattr(models[label], "coef_"):
+                raise DataError("not_fitted", "model", "It has no fitted linear model.")
+            return linear_model_of(models[label], d)
+
+        found = len(models)
     else:
         whole = linear_model_of(model, d)
 
