@@ -1,6 +1,6 @@
 """A matrix of labels: a model and a threshold for each, from one batch of requests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -48,6 +48,13 @@ class LabelModels:
         """(rows, labels) Each model's decision function, or else its probability."""
         columns = [0.0 if model is None else scores_of(model, X) for model in self.estimators_]
         return np.column_stack(np.broadcast_arrays(*columns))
+
+    def line(self, line_of: Callable[[Any], tuple[Array, Array]]) -> tuple[Array, Array]:
+        """The coefficients and intercepts of all the labels, given those of any one model."""
+        lines = [None if model is None else line_of(model) for model in self.estimators_]
+        blank = 0 * next(line for line in lines if line)[0], np.zeros(1)
+        coefficients, intercepts = zip(*(line or blank for line in lines), strict=True)
+        return np.vstack(coefficients), np.concatenate(intercepts)
 
 
 @dataclass(frozen=True)

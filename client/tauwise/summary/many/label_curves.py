@@ -13,7 +13,7 @@ from scipy import sparse
 from tauwise.summary.centred import Array, Tracker, spans
 from tauwise.summary.curves import Curves, ridge_grid
 from tauwise.summary.features import Features
-from tauwise.summary.geometry import Geometry, from_moments, measure
+from tauwise.summary.geometry import Geometry, from_columns, measure
 from tauwise.summary.labels import Classes
 from tauwise.summary.many.label_matrix import UNKNOWN, LabelMatrix
 from tauwise.summary.moments import Moments
@@ -42,21 +42,18 @@ class TotalScatter:
         else:
             moments = Moments(d)
             moments.add_rows(features, one_class, track)
-            mean = moments.means[0]
+            mean = moments.origin + moments.means[0]
             sums = sum(marks[:, span] @ features.block(span, slice(None)) for span in spans(n, d))
             sizes = marks.sum(axis=1)[:, None]
             means = np.where(sizes, sums / sizes.clip(1), mean)
             points = np.vstack([features.block(self.kept, slice(None)), means])
-            total = from_moments(moments, [points], features.names, track)
+            total = from_columns(moments, [points], features.names, track)
             self.rows, means = np.split(total.rows[0], [len(self.kept)])
-            self.sums = means * sizes
+            self.sums = means.astype(float) * sizes
         self.eigenvalues = values = total.eigenvalues
         self.ridge = ridge_grid(values[len(values) // 10] / 100, values[-1])
         self.resolvent = 1 / (values[:, None] + self.ridge)
-        self.leverage = self.rows**2 @ self.resolvent
-        # Among fewer rows than columns the classes lie all but wholly apart, and what is left
-        # within them is a small difference of large numbers.
-        self.rows = self.rows.astype(np.float32 if n > 1.25 * d and d >= 256 else float)
+        self.leverage = (self.rows**2 @ self.resolvent.astype(self.rows.dtype)).astype(float)
 
     def curves(self, label: int, values: Array) -> Curves | None:
         """Of a label with these values. None if too many are unknown for this decomposition."""
