@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import check_array
@@ -15,22 +14,28 @@ from tauwise._client import Client
 from tauwise._errors import DataError, RequestRefused
 from tauwise.sklearn._estimators import ClassWeight, linear_estimator
 from tauwise.sklearn._multiclass import choose_for_classes
+from tauwise.sklearn._penalty import (
+    cautious_best,
+    forecast_curve,
+    held_out_curve,
+    scores_serve_better,
+)
 from tauwise.sklearn._scaling import columns_to_scale, scaler_of
 from tauwise.sklearn._training import Training
 from tauwise.summary.features import features_of
+from tauwise.summary.held_out.design import Design
 from tauwise.summary.in_memory import profile_in_memory
-from tauwise.summary.labels import Classes, as_array, classes_of
+from tauwise.summary.labels import classes_of, one_per_row
+from tauwise.summary.model import matrix_of
+from tauwise.summary.threads import threads_for
 from tauwise.summary.units import codes_of, weights_of
 
 Json = dict[str, Any]
 
-# C times the columns' summed variance, where the theory has nothing to say.
-_ORDINARY_SCALED_C = 30.0
-
 
 @dataclass(frozen=True)
 class Choice:
-    """What to train, and the forecast that it was chosen by."""
+    """What to train. `RebalancedClassifier` takes it as its estimator, for the same rows."""
 
     estimator: Any
     """Unfitted, and of scikit-learn's own classes: a pipeline if any column is scaled."""
@@ -38,9 +43,9 @@ class Choice:
     learner: Json
     """The same model as a request's `learner`."""
     profile: Json | None
-    """Of the features as the model sees them; None if they have none, or for many classes."""
+    """Of the features as the model sees them; None for groups or for more than two classes."""
     tuning: Json | None
-    """The answer of /v1/tune, or of /v1/recommend if C was named; None if there was none."""
+    """The answer of /v1/recommend for that profile and learner; None if there is none."""
 
     @property
     def scaled(self) -> bool:
@@ -71,123 +76,134 @@ def choose(
         scale: whether to standardise the columns that are not 0 and 1. By default that is done if
             their units differ widely.
     """
-    X = check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32], input_name="X")
+    X = _as_numbers(X)
+    rows = X.shape[0]
+    labels, weights = one_per_row(y, rows, "y"), weights_of(sample_weight, rows)
+    training = Training(None, X, labels, weights, codes_of(groups, rows), objective, service)
+    classes_of(labels, rows)
+    return choose_for(training.condensed(), loss, C, class_weight, scale)
+
+
+def choose_for(
+    training: Training,
+    loss: str = "logistic",
+    C: float | None = None,
+    class_weight: ClassWeight = "auto",
+    scale: bool | None = None,
+) -> Choice:
+    """The same, for rows whose copies have been merged."""
+    X = _as_numbers(training.X)
     columns = np.arange(0) if scale is False else columns_to_scale(X, forced=bool(scale))
     scaler = scaler_of(X, columns) if len(columns) else None
-    X = clone(scaler).fit_transform(X) if scaler else X
-    classes, rows = classes_of(y, X.shape[0]), X.shape[0]
-    codes, weights = codes_of(groups, rows), weights_of(sample_weight, rows)
-
-    profile = tuning = None
-    if len(classes.labels) > 2:
-        if C is None:
-            C, best = choose_for_classes(X, y, service, sample_weight=weights, groups=codes)
-            class_weight = best if class_weight == "auto" else class_weight
-        class_weight = None if class_weight == "auto" else class_weight
-        learner: Json = {"kind": loss, "C": C, "class_weight": class_weight}
-    else:
-        minority = int(classes.counts[0] >= classes.counts[1])
-        labels = np.unique(as_array(y)).tolist()
-        roles = {"minority": labels[minority], "majority": labels[1 - minority]}
-        learner = _named_learner(loss, C, class_weight, roles)
-        profile = _profile_or_none(X, classes)
-        tuning = profile and _forecast(service, profile, learner, objective)
-        if "C" not in learner and loss != "max_margin":
-            learner |= _tuned(tuning, learner, classes) if tuning else _ordinary(X, learner)
-            learner["C"] = _rounded(learner["C"] / (1 if weights is None else weights.mean()))
-        if class_weight == "auto":
-            class_weight = _by_label(learner.get("class_weight"), roles)
-
-    model = linear_estimator(loss, learner.get("C"), class_weight)
-    estimator = make_pipeline(scaler, model) if scaler else model
-    return Choice(estimator, columns.tolist(), learner, profile, tuning)
+    training = replace(training, X=clone(scaler).fit_transform(X) if scaler else X)
+    choice = _for_two if len(np.unique(training.y)) == 2 else _for_many
+    with threads_for(X.size * min(X.shape)):
+        chosen = choice(training, loss, C, class_weight)
+    estimator = make_pipeline(scaler, chosen.estimator) if scaler else chosen.estimator
+    return replace(chosen, estimator=estimator, scaled_columns=columns.tolist())
 
 
-def choose_for(training: Training) -> Choice:
-    return choose(
-        training.X,
-        training.y,
-        training.service,
-        objective=training.objective,
-        sample_weight=training.sample_weight,
-        groups=training.groups,
-    )
-
-
-def profile_of(training: Training) -> Json | None:
-    """Of the features that a fitted linear model sees, if their rows are independent."""
-    view = None if training.groups is not None else training.linear_view(training.fit())
-    return view and _profile_or_none(view[0], classes_of(training.y, len(training.y)))
-
-
-def _profile_or_none(X: Any, classes: Classes) -> Json | None:
-    """Rows that have no profile, such as those with no spread, can still have a model."""
+def profile_of(training: Training, X: Any) -> Json | None:
+    """None for rows that a profile would mislead about or cannot describe. They can still have a
+    model."""
     try:
-        return profile_in_memory(features_of(X), classes)
+        classes = classes_of(training.y, len(training.y))
+        return profile_in_memory(features_of(X), classes) if training.groups is None else None
     except DataError:
         return None
 
 
-def _named_learner(loss: str, C: float | None, class_weight: ClassWeight, roles: Json) -> Json:
-    """The fields that the user has fixed."""
+def _as_numbers(X: Any) -> Any:
+    return check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32], input_name="X")
+
+
+def _for_many(training: Training, loss: str, C: float | None, class_weight: ClassWeight) -> Choice:
+    best: ClassWeight = None
+    if C is None:
+        C, best = choose_for_classes(
+            training.X,
+            training.y,
+            training.service,
+            sample_weight=training.sample_weight,
+            groups=training.groups,
+        )
+    class_weight = best if class_weight == "auto" else class_weight
+    learner = {"kind": loss, "C": C, "class_weight": class_weight}
+    return Choice(linear_estimator(loss, C, class_weight), [], learner, None, None)
+
+
+def _for_two(training: Training, loss: str, C: float | None, class_weight: ClassWeight) -> Choice:
+    labels, of_row, counts = np.unique(training.y, return_inverse=True, return_counts=True)
+    minority = int(counts[0] >= counts[1])
+    roles = {"minority": labels.tolist()[minority], "majority": labels.tolist()[1 - minority]}
+    profile = profile_of(training, training.X)
+
+    if C is None and loss == "hinge" and class_weight == "auto":
+        # Only the theory knows which pairs keep a hinge from collapsing.
+        if tuned := _asked(training, profile, {"kind": loss}, "tune"):
+            C, weights = (tuned["learner"][name] for name in ("C", "class_weight"))
+            class_weight = {label: _rounded(weights[role]) for role, label in roles.items()}
+        else:
+            class_weight = "balanced"
+    totals = np.bincount(of_row, training.sample_weight)
+    if class_weight == "auto":
+        # Full balance lets a few minority rows steer the model, and none wastes what they know.
+        halfway = totals**-0.5 * totals.sum() / np.sqrt(totals).sum()
+        chosen = C is None and loss != "max_margin" and totals[0] != totals[1]
+        class_weight = (
+            dict(zip(labels.tolist(), map(_rounded, halfway), strict=True)) if chosen else None
+        )
+    by_class = _by_class(class_weight, labels.tolist(), totals)
+    if C is None and loss != "max_margin":
+        C = _rounded(_best_C(training, profile, loss, by_class, of_row))
+
     learner: Json = {"kind": loss}
-    if C is not None and loss != "max_margin":
-        learner["C"] = None if math.isinf(C) else C
-    if class_weight == "balanced":
-        learner["class_weight"] = class_weight
-    elif class_weight != "auto":
-        given = class_weight if isinstance(class_weight, Mapping) else {}
-        learner["class_weight"] = {role: given.get(label, 1.0) for role, label in roles.items()}
-    return learner
+    if loss != "max_margin":
+        weights = {"minority": by_class[minority], "majority": by_class[1 - minority]}
+        learner |= {"C": None if math.inf == C else C, "class_weight": weights}
+    forecast = _asked(training, profile, learner, "recommend")
+    return Choice(linear_estimator(loss, C, class_weight), [], learner, profile, forecast)
 
 
-def _forecast(
-    service: Client, profile: Json, learner: Json, objective: Mapping[str, Any] | None
-) -> Json | None:
+def _best_C(
+    training: Training, profile: Json | None, loss: str, by_class: list[float], of_row: Any
+) -> float:
+    design, groups = Design(matrix_of(features_of(training.X)), math.inf), training.groups
+    weights = np.ones(design.n) if training.sample_weight is None else training.sample_weight
+    variance = float(design.variances.sum())
+    if not variance:
+        return 1.0
+    counts = np.bincount(of_row)
+    minority = int(counts[0] >= counts[1])
+    units = counts[minority] if groups is None else len(np.unique(groups[of_row == minority]))
+    if loss == "logistic" and scores_serve_better(design, groups is not None):
+        weights = weights * np.array(by_class)[of_row]
+        curve = held_out_curve(design, of_row, weights, groups)
+        return cautious_best(curve, variance * weights.mean(), units)
+
+    tuned = _asked(training, profile, {"kind": loss}, "tune")
+    ratio = by_class[minority] / by_class[1 - minority]
+    forecasts = forecast_curve(tuned["search"], ratio, variance) if tuned else []
+    return float(cautious_best(forecasts, variance, units) / weights.mean())
+
+
+def _by_class(class_weight: ClassWeight, labels: list[Any], totals: Any) -> list[float]:
+    if isinstance(class_weight, Mapping):
+        return [float(class_weight.get(label, 1)) for label in labels]
+    return list((totals.sum() / (2 * totals)).tolist()) if class_weight else [1.0, 1.0]
+
+
+def _asked(training: Training, profile: Json | None, learner: Json, question: str) -> Json | None:
     """None where the theory has no answer. A fault in the objective is raised."""
     try:
-        if "C" in learner or learner["kind"] == "max_margin":
-            return dict(service.recommend(profile, learner, objective))
-        return service.tune(profile, {"kind": learner["kind"]}, objective)
+        ask = getattr(training.service, question)
+        return profile and ask(profile, learner, training.objective)
     except RequestRefused as refusal:
         if (refusal.field or "").startswith("objective"):
             raise
         return None
 
 
-def _tuned(tuning: Json, learner: Json, classes: Classes) -> Json:
-    """The best C and weights, or the best C for the searched weights most like those named."""
-    if (named := learner.get("class_weight")) is None:
-        return {name: tuning["learner"][name] for name in ("C", "class_weight")}
-
-    def log_ratio(weights: Any) -> float:
-        if weights == "balanced":
-            return math.log(classes.counts.max() / classes.counts.min())
-        return math.log(weights["minority"] / weights["majority"])
-
-    search = tuning["search"]
-    curve = min(
-        search["curves"], key=lambda c: abs(log_ratio(c["class_weight"]) - log_ratio(named))
-    )
-    points = zip(curve["eligible"], curve["loss"], search["C"], strict=True)
-    ranked = [(not eligible, loss, C) for eligible, loss, C in points if loss is not None]
-    return {"C": min(ranked)[-1] if ranked else tuning["learner"]["C"]}
-
-
-def _ordinary(X: Any, learner: Json) -> Json:
-    spread = X.power(2).mean(axis=0).sum() if sparse.issparse(X) else X.var(axis=0).sum()
-    weights = learner.get("class_weight", "balanced")
-    return {"C": _ORDINARY_SCALED_C / (float(spread) or 1.0), "class_weight": weights}
-
-
-def _by_label(weights: Any, roles: Json) -> ClassWeight:
-    if not isinstance(weights, Mapping):
-        return "balanced" if weights else None
-    if weights["minority"] == weights["majority"]:
-        return None
-    return {label: _rounded(weights[role]) for role, label in roles.items()}
-
-
 def _rounded(value: float) -> float:
     """Short enough to print in a recipe."""
-    return float(f"{value:.3g}")
+    return float(f"{value:.2g}")

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tauwise._client import Client, connect
 from tauwise._errors import DataError, RequestRefused
 from tauwise.sklearn._binary import BEYOND_ALL_SCORES, cut_of, summary_of
-from tauwise.sklearn._choice import choose_for, profile_of
+from tauwise.sklearn._choice import Choice, choose_for, profile_of
 from tauwise.sklearn._multiclass import fit_multiclass
 from tauwise.sklearn._scaling import before_scaling
 from tauwise.sklearn._stored import migrated
@@ -50,7 +50,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     Parameters:
         estimator: any classifier or pipeline that has scores. A linear one is fitted once, and a
             `FrozenEstimator` not at all. By default a logistic regression, with its C, class
-            weights and scaling chosen for the data.
+            weights and scaling chosen for the data. A `Choice` made for the same rows is taken too.
         objective: as in /v1/recommend, such as `{"kind": "recall", "at_least": 0.9}`. By default
             the least balanced error. Its `prevalence` is the one that probabilities refer to.
         pos_label: the label that recall, precision, costs and `prevalence` refer to. By default
@@ -102,7 +102,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        if self.estimator is not None:
+        if not isinstance(self.estimator, Choice | None):
             tags.input_tags = replace(get_tags(self.estimator).input_tags, pairwise=False)
         return tags
 
@@ -142,9 +142,10 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     def _fit_classes(self, training: Training) -> Any:
         classes_of(training.y, len(training.y))  # refuses a lone class before anything is fitted
         condensed = training.condensed()
-        if self.estimator is None:
-            self.choice_ = choose_for(condensed)
-            training = replace(training, estimator=self.choice_.estimator)
+        choice = choose_for(condensed) if self.estimator is None else self.estimator
+        if chosen := isinstance(choice, Choice):
+            self.choice_ = choice
+            training = replace(training, estimator=choice.estimator)
         model = training.fit()
         # Only a linear model is sure to take a row's copies for a weight.
         rows = condensed if one_fit_suffices(model) else training
@@ -153,7 +154,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
         by_folds = self.summary_["method"] == "out_of_fold"
         self.forecast_["method"] = "out_of_fold" if by_folds else "one_fit"
-        self.profile_ = (self.estimator is None and self.choice_.profile) or profile_of(rows)
+        self.profile_ = choice.profile if chosen else None
+        if self.profile_ is None and (view := rows.linear_view(model)):
+            self.profile_ = profile_of(rows, view[0])
         self.forecast_["warnings"] += mixture_warnings(self.profile_)
         return model
 

@@ -54,11 +54,10 @@ class Training:
         copies = self.copies()
         weights = np.bincount(copies, self.sample_weight).astype(float)
         kept = np.unique(copies, return_index=True)[1][weights > 0]
-        # A class must keep two rows, so that one can be left out.
-        if len(kept) == len(copies) or any(
-            np.sum(self.y[kept] == label) < min(2, np.sum(self.y == label))
-            for label in np.unique(self.y)
-        ):
+        labels, of_row = np.unique(self.y, return_inverse=True)
+        # Every class must keep a row, and each of two classes another to leave out.
+        fewest = np.bincount(of_row[kept], minlength=len(labels)).min()
+        if len(kept) == len(copies) or fewest < (2 if len(labels) == 2 else 1):
             return self
         groups = None if self.groups is None else joined(self.groups, copies)
         return replace(
