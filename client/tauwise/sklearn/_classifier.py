@@ -18,6 +18,7 @@ from tauwise._errors import DataError, RequestRefused
 from tauwise.sklearn._binary import BEYOND_ALL_SCORES, cut_of, summary_of
 from tauwise.sklearn._choice import Choice, choose_for, profile_of
 from tauwise.sklearn._multiclass import fit_multiclass
+from tauwise.sklearn._multilabel import LabelModels, fit_multilabel
 from tauwise.sklearn._scaling import before_scaling
 from tauwise.sklearn._stored import migrated
 from tauwise.sklearn._training import Training, one_fit_suffices, scores_of, steps_of
@@ -25,6 +26,7 @@ from tauwise.sklearn._warnings import WEIGHTS_NOT_TAKEN, mixture_warnings, warn_
 from tauwise.summary.centred import Array
 from tauwise.summary.labels import as_array, classes_of, for_json
 from tauwise.summary.linear import is_linear
+from tauwise.summary.many.label_matrix import is_label_matrix
 from tauwise.summary.multiclass import logits_of
 from tauwise.summary.units import codes_of, weights_of
 
@@ -76,12 +78,15 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": True}
 
     forecast_: Any
+    summary_: Any
+    threshold_: Any
+    _log_odds: tuple[Any, Any]
 
     def __init__(
         self,
         estimator: Any = None,
         *,
-        objective: Mapping[str, Any] | None = None,
+        objective: Any = None,
         pos_label: Any = None,
         url: str | Client | None = None,
         api_key: str | None = None,
@@ -114,7 +119,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
         Args:
             X: the rows. For a `FrozenEstimator`, those that it was trained on.
-            y: two labels or more.
+            y: two labels or more; or a matrix of 0 and 1, with −1 or NaN where unknown. Then
+                `objective` may be a list, and `forecast_`, `summary_` and `threshold_` have an
+                entry for each column.
             sample_weight: each row's weight, in training and in the errors.
             groups: the patient, speaker or other source of each row. The threshold and the
                 forecast are then for new groups.
@@ -123,6 +130,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
         X, y = validate_data(self, X, y, skip_check_array=True)
+        if is_label_matrix(y):
+            warn_of(self._fit_labels(X, y, sample_weight, groups))
+            return self
         y = column_or_1d(as_array(y), warn=True)
         check_consistent_length(X, y)
         check_classification_targets(y)
@@ -138,6 +148,25 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         self.estimator_ = model
         warn_of(self.forecast_["warnings"])
         return self
+
+    def _fit_labels(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> list[Any]:
+        """Returns the warnings."""
+        rows, labels = np.shape(y)
+        weights, codes = weights_of(sample_weight, rows), codes_of(groups, rows)
+        if self.pos_label not in (None, 1):
+            raise DataError("unknown_label", "pos_label", "In a matrix of labels 1 is positive.")
+        with self._service() as service:
+            training = Training(self.estimator, X, y, weights, codes, self.objective, service)
+            fitted = fit_multilabel(training)
+        self.classes_ = np.arange(labels)
+        self.summary_, self.forecast_ = fitted.summaries, fitted.forecasts
+        self.threshold_, self._log_odds = fitted.thresholds, (fitted.slopes, fitted.offsets)
+        self.estimator_ = fitted.estimator
+        return fitted.warnings
+
+    @property
+    def _has_many_labels(self) -> bool:
+        return isinstance(self.forecast_, list)
 
     def _fit_classes(self, training: Training) -> Any:
         classes_of(training.y, len(training.y))  # refuses a lone class before anything is fitted
@@ -167,7 +196,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         calibration = service.calibration(self.summary_, objective=objective)
         cut = cut_of(self.forecast_, calibration, self.summary_)
         self.threshold_ = cut.threshold
-        self._log_odds: tuple[Any, Any] = cut.slope, cut.offset
+        self._log_odds = cut.slope, cut.offset
 
     def _cut_classes(self, training: Training) -> None:
         fitted = fit_multiclass(training)
@@ -207,6 +236,8 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     def predict(self, X: Any) -> Array:
         """The labels that best meet the objective."""
         scores = self.decision_function(X)
+        if self._has_many_labels:
+            return (scores > 0).astype(int)
         chosen = (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
         return np.asarray(self.classes_[chosen])
 
@@ -214,6 +245,8 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         """Calibrated probabilities. `predict` follows the objective, so it need not cut at ½."""
         scores = self._scores(X)
         slope, offset = self._log_odds
+        if self._has_many_labels:
+            return np.asarray(special.expit(slope * scores + offset))
         if scores.ndim == 2:
             return np.asarray(special.softmax(slope * scores + offset, axis=1))
         return np.asarray(special.expit(np.outer(slope * scores + offset, [-1, 1])))
@@ -228,7 +261,13 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         return np.asarray(self._line()[1] + self._shift)
 
     def _line(self) -> tuple[Array, Array]:
-        before, last = steps_of(self.estimator_)
+        if isinstance(self.estimator_, LabelModels):
+            return self.estimator_.line(self._line_of)
+        return self._line_of(self.estimator_)
+
+    @staticmethod
+    def _line_of(estimator: Any) -> tuple[Array, Array]:
+        before, last = steps_of(estimator)
         line = None
         if is_linear(last) and len(before) <= 1:
             weights = last.coef_.toarray() if sparse.issparse(last.coef_) else last.coef_
@@ -241,6 +280,8 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     @property
     def _shift(self) -> Array | float:
+        if self._has_many_labels:
+            return -self.threshold_
         if len(self.classes_) > 2:
             return self.shifts_
         cut = self.threshold_  # version 0.1 stored infinite ones

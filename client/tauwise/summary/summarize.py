@@ -13,8 +13,14 @@ from tauwise.summary.features import features_of, is_dask
 from tauwise.summary.in_memory import profile_in_memory
 from tauwise.summary.labels import as_array, classes_of
 from tauwise.summary.linear import linear_model_of
+from tauwise.summary.many.label_matrix import is_label_matrix
 from tauwise.summary.model import matrix_of, summarize_model
 from tauwise.summary.multiclass import summarize_multiclass_model, summarize_multiclass_scores
+from tauwise.summary.multilabel import (
+    summarize_label_models,
+    summarize_label_scores,
+    summarize_labels,
+)
 from tauwise.summary.scores import pack_scores
 from tauwise.summary.threads import threads_for
 from tauwise.summary.units import codes_of, weights_of
@@ -36,7 +42,7 @@ def summarize(
     sample_weight: Any = None,
     progress: bool | None = None,
     columns: Sequence[str] | None = None,
-) -> dict[str, Any]:
+) -> Any:
     """Reduce a training set to a summary: a small plain dict with no features, ready for JSON.
 
     Without a model it is a profile, from which the service forecasts any learner. With one it
@@ -47,7 +53,9 @@ def summarize(
         X: the features exactly as the model sees them: an array, memory map, pandas or Polars
             frame, SciPy sparse matrix or tensor, with one row per example. Without a model it may
             also be a Dask array or frame, or, with no y, an iterable of batches.
-        y: one label per row, of any type. Of two labels the rarer is the minority.
+        y: one label per row, of any type. Of two labels the rarer is the minority. Or a matrix of
+            0 and 1, with −1 or NaN where unknown, which gives a list with a summary for each
+            column; `{"problem": …}` stands for one that has none.
         model: a linear model that was fitted to these rows, converged or not: a scikit-learn
             estimator, a `torch.nn.Linear`, or `(weights, bias)`. Its score rises toward the label
             that sorts last.
@@ -72,14 +80,18 @@ def summarize(
         return summarize_dask(X, y, columns)
     features = features_of(X, columns)
     n, d = features.shape
-    classes = classes_of(y, n)
     codes, weights = codes_of(groups, n), weights_of(sample_weight, n)
     if model is None:
         if codes is not None and codes.max() < n - 1:
             raise _model_needed("groups")
         if weights is not None and (weights != 1).any():
             raise _model_needed("sample_weight")
-        return profile_in_memory(features, classes, progress)
+        if is_label_matrix(y):
+            return summarize_labels(features, y, progress)
+        return profile_in_memory(features, classes_of(y, n), progress)
+    if is_label_matrix(y):
+        return summarize_label_models(features, y, model, groups=codes, sample_weight=weights)
+    classes = classes_of(y, n)
     if len(classes.labels) > 2:
         return summarize_multiclass_model(
             features, classes, model, groups=codes, sample_weight=weights
@@ -89,16 +101,14 @@ def summarize(
         return summarize_model(features, classes, linear, groups=codes, sample_weight=weights)
 
 
-def summarize_scores(
-    scores: Any, y: Any, *, groups: Any = None, sample_weight: Any = None
-) -> dict[str, Any]:
+def summarize_scores(scores: Any, y: Any, *, groups: Any = None, sample_weight: Any = None) -> Any:
     """Reduce any classifier's scores of rows that it was not trained on to a summary.
 
     Args:
         scores: out-of-fold or validation scores, or probabilities. For two classes, one for each
             row, rising toward the label that sorts last. Or a column for each class, in sorted
             label order.
-        y: one label per row, of any type.
+        y: one label per row, of any type; or a matrix of labels, with a score for each cell.
         groups: the source of each row. The intervals then count groups, and not rows.
         sample_weight: how much each row's error counts.
 
@@ -107,8 +117,10 @@ def summarize_scores(
     """
     table = _table_of(scores)
     rows = len(table)
-    classes = classes_of(y, rows)
     codes, weights = codes_of(groups, rows), weights_of(sample_weight, rows)
+    if is_label_matrix(y):
+        return summarize_label_scores(table, y, groups=codes, sample_weight=weights)
+    classes = classes_of(y, rows)
     if len(classes.labels) > 2:
         return summarize_multiclass_scores(table, classes, groups=codes, sample_weight=weights)
     score, probabilities = _one_score(table.astype(float))
