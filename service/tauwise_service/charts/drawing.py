@@ -11,6 +11,9 @@ VEGA_LITE, SVG, PNG = "application/vnd.vegalite.v6+json", "image/svg+xml", "imag
 
 
 def draw(chart: Spec, media_type: str) -> bytes:
+    if media_type != VEGA_LITE and "readings" in chart.get("datasets", ()):
+        # No pointer reads a file, and the strips for it would be a third of an SVG.
+        chart = chart | {"datasets": chart["datasets"] | {"readings": []}}
     spec = orjson.dumps(chart, option=orjson.OPT_SERIALIZE_NUMPY)
     if media_type == VEGA_LITE:
         return spec

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.integrate import cumulative_trapezoid
 from scipy.special import ndtr
 
 from tauwise_service.charts.parts import (
@@ -221,7 +220,7 @@ def _smoothed(held_out: HeldOutScores, default: float) -> dict[str, _Curve]:
 
 def _integrated(scores: Distribution) -> _Curve:
     x, density = np.array(scores.score), np.array(scores.density)
-    below = cumulative_trapezoid(density, x, initial=0)
+    below = np.append(0, np.cumsum(np.diff(x) * (density[1:] + density[:-1]) / 2))
     if mass := scores.point_mass:
         below += mass.share * (x > mass.score)
     return _Curve(x, density, below.clip(0, 1))

@@ -89,8 +89,8 @@ def _curves(study: Study, answer: Sweep) -> Spec:
         flags.append(Flag(now, f"Now {_shown(axis, now)}", "ink"))
     if axis.input == "tau":
         with suppress(Refusal):
-            best = recommend(study).recommended.tau.value
-            flags.append(Flag(best, f"Best τ {figure(best)}", "advice"))
+            if tau := recommend(study).recommended.tau:
+                flags.append(Flag(tau.value, f"Best τ {figure(tau.value)}", "advice"))
     if axis.input == "C" and balanced:
         errors = zip(answer.columns.threshold_balanced_error, axis.values, strict=True)
         fitted = {C: error for error, C in errors if error is not None}
