@@ -67,6 +67,10 @@ def test_the_page_shows_the_servers_advice_and_a_files_text_stays_text(
     sentence, threshold = page.locator("#sentence"), advice["recommended"]["threshold"]
     expect(sentence).to_contain_text(f"predict “{NASTY}” where its negated score exceeds")
     expect(sentence).to_contain_text("Plain training at C = 1 would miss")
+    expect(page.locator("#errors tbody tr")).to_have_count(3)
+    expect(page.locator("#remarks li", has_text="In theory")).to_have_count(
+        int(advice["theory_agrees"])
+    )
     assert number_after("logistic regression at C =", sentence.inner_text()) == pytest.approx(
         advice["learner"]["C"], rel=1e-5
     )

@@ -55,15 +55,14 @@ export function ofForecast(answer, labels) {
       "The score is decision_function, negated if the minority's label sorts first.",
     ],
   ];
-  return { sentence, ...table({ leader: "training" }), remarks: [...intervalsOf(errors), ...remarks] };
+  return { sentence, ...table(), remarks: [...intervalsOf(errors), ...remarks] };
 }
 
 /** The advice on a file of two labels. It leads with the model that the server has fitted. */
 export function ofAdvice(answer) {
   const { dataset, model, plain, recommended: { threshold } } = answer;
-  // Only the theory knows of τ, and it is not to be trusted where it did not foretell the fit.
-  const recommended = answer.theory_agrees === false ? { threshold } : answer.recommended;
-  const { name, missed, outcome, steps, cut, table } = wordsFor({ ...answer, recommended }, dataset.labels);
+  // The recipe's errors are the theory's, and beside a real fit's they would show a false gain.
+  const { name, missed, outcome, cut, table } = wordsFor({ ...answer, recommended: { threshold } }, dataset.labels);
   const sentence = threshold.always
     ? [`No threshold helps ${fittedOf(answer)}: always predict `, name(threshold.always), "."]
     : [
@@ -77,10 +76,21 @@ export function ofAdvice(answer) {
       ? ["The score is −decision_function, negated because ", name("minority"), " sorts first."]
       : ["The score is decision_function as it comes: do not negate it."],
   ];
-  if (steps.length) {
-    remarks.push(["In theory, the recipe is to train with ", ...listed(steps), ", and cut at 0. ", ABOUT_THE_RECIPE]);
-  }
-  return { sentence, ...table({ leader: "threshold", plain }), remarks: [...intervalsOf(threshold.errors), ...remarks] };
+  if (answer.training_change && answer.theory_agrees !== false) remarks.push(recipeInTheory(answer));
+  return { sentence, ...table(plain), remarks: [...intervalsOf(threshold.errors), ...remarks] };
+}
+
+function recipeInTheory({ learner, scores, objective, recommended: { training }, training_change: change }) {
+  const settings = ({ tau, class_weight }) => JSON.stringify([tau, class_weight]);
+  if (settings(training) === settings(learner)) return ["In theory, training with τ would gain nothing here."];
+  const points = (share) => `${share > 0 ? "+" : ""}${signed((100 * share).toFixed(1))} points`;
+  const { kind, measure } = objective;
+  return [
+    "Or train with ", ...listed(stepsOf(training, scores, learner)), ", and cut at 0. In theory that changes the ",
+    `minority's error by ${points(change.minority)} and the majority's by ${points(change.majority)}`,
+    RATES.includes(kind) || change.objective === null ? ". " : `, and the ${measure} by ${figure(change.objective, 2)}. `,
+    ABOUT_THE_RECIPE,
+  ];
 }
 
 /** An answer of /v1/multiclass for `model`, in words, with each class's rows. */
@@ -168,19 +178,16 @@ function wordsFor({ learner, objective, scores, errors, recommended: { threshold
     return { title, cells: [cell(positive), cell(negative), value], advised };
   }
 
-  function table({ leader, plain }) {
+  function table(plain) {
     const atCut = threshold.always ? ["Always ", name(threshold.always)] : [unbroken(`Cut at ${printed}`)];
-    const repairs = [
-      training && row(["The recipe"], training.errors, leader === "training"),
-      row(atCut, threshold.errors, leader === "threshold"),
-    ].filter(Boolean);
     return {
       head: [["Model"], [`${capital(positive)} missed`], [`${capital(negative)} flagged`], [capital(measure)]],
       rows: [
         plain && row([plainOf(plain)], plain.errors),
         row(["Cut at 0"], errors),
-        ...repairs.sort((a, b) => b.advised - a.advised),
-        tau && tau.value !== training?.tau && row([`${unbroken(`τ = ${ratio(tau.value)}`)} alone`], tau.errors),
+        training && row(["The recipe"], training.errors, true),
+        row(atCut, threshold.errors, !training),
+        tau && tau.value !== training.tau && row([`${unbroken(`τ = ${ratio(tau.value)}`)} alone`], tau.errors),
       ].filter(Boolean),
     };
   }
