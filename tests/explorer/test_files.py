@@ -126,6 +126,7 @@ def test_each_tab_keeps_its_own_learner_and_a_typed_C_stays(visit, table):
     advised(page, lambda: page.fill("#file_C", "0,25"))
     options, advice = advised(page, page.get_by_role("checkbox", name="x3").check)
     assert (options["exclude"], advice["learner"]["C"]) == ('"x3"', 0.25)
+    expect(page.locator("#sentence")).to_contain_text("Cut at 0, it would miss")
 
     page.get_by_role("radio", name="Statistics").check()
     expect(page.locator("#sentence")).to_contain_text("A hinge-loss SVM at C = 7 would")

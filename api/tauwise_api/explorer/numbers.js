@@ -30,7 +30,9 @@ export function readNumber(typed, unit) {
 export const signed = (text) => text.replace(/^-(?=[0.]*$)/, "").replace("-", "−");
 
 export const count = (value) => Number(value).toLocaleString("en");
-export const percent = (share) => `${(100 * share).toFixed(1)}%`;
+// Where the positive class is rare, a false-positive rate of 0.03% is far from none.
+const isTiny = (share) => share >= 1e-5 && share < 5e-4;
+export const percent = (share) => `${isTiny(share) ? (100 * share).toPrecision(1) : (100 * share).toFixed(1)}%`;
 export const figure = (value, digits = 3) => signed(String(Number(value.toPrecision(digits))));
 
 /**

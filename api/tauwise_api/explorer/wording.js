@@ -23,7 +23,7 @@ const quoted = (label) => element("bdi", {}, `“${label}”`);
 const aside = (text) => element("small", {}, text);
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const unbroken = (text) => text.replaceAll(" ", "\u00a0");
-const percents = ([low, high]) => `${(100 * low).toFixed(1)}–${percent(high)}`;
+const percents = ([low, high]) => `${percent(low).replace("%", "")}–${percent(high)}`;
 const cellOf = (share, interval) => [percent(share), ...(interval ? [aside(percents(interval))] : [])];
 const listed = (parts) => parts.flatMap((part, i) => [i ? (i < parts.length - 1 ? ", " : " and ") : "", part]);
 
@@ -60,7 +60,10 @@ export function ofForecast(answer, labels) {
 
 /** The advice on a file of two labels. It leads with the model that the server has fitted. */
 export function ofAdvice(answer) {
-  const { dataset, model, plain, recommended: { threshold } } = answer;
+  const { dataset, model, errors, recommended: { threshold } } = answer;
+  // With a C of the user's own, the advice's `plain` is this very model.
+  const isOwn = answer.plain?.learner.C === answer.learner.C && answer.plain?.errors.balanced === errors.balanced;
+  const plain = isOwn ? null : answer.plain;
   // The recipe's errors are the theory's, and beside a real fit's they would show a false gain.
   const { name, missed, outcome, cut, table } = wordsFor({ ...answer, recommended: { threshold } }, dataset.labels);
   const sentence = threshold.always
@@ -70,7 +73,7 @@ export function ofAdvice(answer) {
         ` where its ${model.negated ? "negated " : ""}score exceeds `, ...cut,
         ". It ", ...outcome(threshold.errors), ".",
       ];
-  if (plain) sentence.push(` ${plainOf(plain)} would miss `, ...missed(plain.errors, "bad"), ".");
+  sentence.push(` ${plain ? plainOf(plain) : "Cut at 0, it"} would miss `, ...missed(plain?.errors ?? errors, "bad"), ".");
   const remarks = [
     model.negated
       ? ["The score is −decision_function, negated because ", name("minority"), " sorts first."]
@@ -131,7 +134,7 @@ function modelOf({ learner, scores }) {
 
 function penaltyOf({ kind, C }) {
   if (kind === "max_margin") return "";
-  return C ? ` at ${unbroken(`C = ${figure(C, 6)}`)}` : " with no penalty";
+  return C ? ` at ${unbroken(`C = ${figure(C, 6)}`)}` : " without a penalty";
 }
 
 const plainOf = ({ learner }) => `Plain training${learner.C ? ` at ${unbroken(`C = ${figure(learner.C)}`)}` : ""}`;
