@@ -90,7 +90,7 @@ def _curves(study: Study, answer: Sweep) -> Spec:
     if axis.input == "tau":
         with suppress(Refusal):
             if tau := recommend(study).recommended.tau:
-                flags.append(Flag(tau.value, f"Best τ {figure(tau.value)}", "advice"))
+                flags.append(Flag(tau.value, f"Best τ alone {figure(tau.value)}", "advice"))
     if axis.input == "C" and balanced:
         errors = zip(answer.columns.threshold_balanced_error, axis.values, strict=True)
         fitted = {C: error for error, C in errors if error is not None}
@@ -103,7 +103,7 @@ def _curves(study: Study, answer: Sweep) -> Spec:
     drawn = {"x": x, "y": rate("Error on new data")} | looks
     return chart(
         f"Errors against {_NAMES[axis.input]}",
-        "Solid lines are for the model cut at 0." + _gaps(answer),
+        "The theory's forecast. Solid lines are for the model cut at 0." + _gaps(answer),
         {"curves": curves, "dots": curves if len(xs) <= _FEW_POINTS else []}
         | {"flags": flag_rows(flags, xs, axis.scale)}
         | {"readings": reading_rows(xs, headings, shares, axis.scale)},
