@@ -7,8 +7,10 @@ const PAUSE_MS = 250;
 // Mail and chat programs cut much longer links.
 const LONGEST_VIEW = 7500;
 const DIGITS = 9;
-const CUT = "This link was cut short or altered on its way, and has lost its data. Ask for it again, or drop the file here.";
-const TOO_LARGE = "The answer for this file was too large for a link. Drop the file here: the learner and the aim are set.";
+const CUT =
+  "This link was cut short or altered on its way, and has lost its data. Ask for it again, or drop the file here.";
+const TOO_LARGE =
+  "The answer for this file was too large for a link. Drop the file here: the learner and the aim are set.";
 
 let turn = 0;
 

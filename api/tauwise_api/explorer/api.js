@@ -29,7 +29,8 @@ export async function ask({ route, body }, { accept = "application/json", signal
     const response = await fetch(addressOf(route), sent);
     const document = await response.json();
     if (response.ok) return { answer: document };
-    return { problem: { detail: `The server gave the status ${response.status}.`, ...document, status: response.status } };
+    const { status } = response;
+    return { problem: { detail: `The server gave the status ${status}.`, ...document, status } };
   } catch {
     const detail = `The server did not answer${late.signal.aborted ? ` within ${seconds} seconds` : ""}.`;
     return { problem: { status: 504, detail } };

@@ -8,7 +8,9 @@ import { setTexts, showWhen, texts, unclearNumber, values } from "./controls.js"
 import { byId } from "./dom.js";
 import { figure } from "./numbers.js";
 import { inPageWords, markFault } from "./problems.js";
-import { adviceOptions, adviceRequests, conditionsOf, forecastRequests, tunedTexts, tuningRequest } from "./requests.js";
+import {
+  adviceOptions, adviceRequests, conditionsOf, forecastRequests, tunedTexts, tuningRequest,
+} from "./requests.js";
 import { showSnippets } from "./snippets.js";
 import { factsOf, watchUploads } from "./upload.js";
 import { fittedOf, ofAdvice, ofForecast, ofManyClasses } from "./wording.js";

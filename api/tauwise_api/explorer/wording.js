@@ -73,7 +73,8 @@ export function ofAdvice(answer) {
         ` where its ${model.negated ? "negated " : ""}score exceeds `, ...cut,
         ". It ", ...outcome(threshold.errors), ".",
       ];
-  sentence.push(` ${plain ? plainOf(plain) : "Cut at 0, it"} would miss `, ...missed(plain?.errors ?? errors, "bad"), ".");
+  const unadvised = plain ? plainOf(plain) : "Cut at 0, it";
+  sentence.push(` ${unadvised} would miss `, ...missed(plain?.errors ?? errors, "bad"), ".");
   const remarks = [
     model.negated
       ? ["The score is −decision_function, negated because ", name("minority"), " sorts first."]
@@ -87,11 +88,11 @@ function recipeInTheory({ learner, scores, objective, recommended: { training },
   const settings = ({ tau, class_weight }) => JSON.stringify([tau, class_weight]);
   if (settings(training) === settings(learner)) return ["In theory, training with τ would gain nothing here."];
   const points = (share) => `${share > 0 ? "+" : ""}${signed((100 * share).toFixed(1))} points`;
-  const { kind, measure } = objective;
+  const isShownByErrors = RATES.includes(objective.kind) || change.objective === null;
   return [
     "Or train with ", ...listed(stepsOf(training, scores, learner)), ", and cut at 0. In theory that changes the ",
     `minority's error by ${points(change.minority)} and the majority's by ${points(change.majority)}`,
-    RATES.includes(kind) || change.objective === null ? ". " : `, and the ${measure} by ${figure(change.objective, 2)}. `,
+    isShownByErrors ? ". " : `, and the ${objective.measure} by ${figure(change.objective, 2)}. `,
     ABOUT_THE_RECIPE,
   ];
 }
@@ -190,7 +191,7 @@ function wordsFor({ learner, objective, scores, errors, recommended: { threshold
         row(["Cut at 0"], errors),
         training && row(["The recipe"], training.errors, true),
         row(atCut, threshold.errors, !training),
-        tau && tau.value !== training.tau && row([`${unbroken(`τ = ${ratio(tau.value)}`)} alone`], tau.errors),
+        tau && !tau.attained && row([`${unbroken(`τ = ${ratio(tau.value)}`)} alone`], tau.errors),
       ].filter(Boolean),
     };
   }
