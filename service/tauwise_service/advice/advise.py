@@ -100,8 +100,10 @@ def _scalings(table: Table, options: AdviceOptions) -> list[bool]:
         return [options.standardize]
     if not is_plain(table):
         return [True]
-    if not is_badly_scaled(features_of(table, standardize=False)):
-        return [False]
+    matrix = features_of(table, standardize=False)
+    if not is_badly_scaled(matrix):
+        # Scaling can help a fit that stalls only if some column is dwarfed.
+        return [False, True] if is_badly_scaled(matrix, quantile=0) else [False]
     # A C that was given is meant for the columns as they are. libsvm would take hours over them.
     worth_trying = options.C is not None and options.learner in ("logistic", "square")
     return [False, True] if worth_trying else [True]

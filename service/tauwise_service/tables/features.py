@@ -58,16 +58,17 @@ def _plain_matrix(table: Table) -> Any:
     return np.vstack([block.T for block in blocks], dtype=kind).T
 
 
-def is_badly_scaled(matrix: Any) -> bool:
-    """Whether some column's values dwarf a typical one's spread. Optimisers then stall, and one
-    penalty cannot suit all the columns."""
+def is_badly_scaled(matrix: Any, quantile: float = 0.5) -> bool:
+    """Whether some column's values dwarf that quantile of the columns' spreads. Optimisers then
+    stall, and one penalty cannot suit all the columns."""
     some = matrix[:: 1 + matrix.shape[0] // 1000].astype(float)
     if sparse.issparse(some):
         sizes = spreads = abs(some).max(axis=0).toarray().ravel()
     else:
         spreads = some.std(axis=0)
         sizes = np.hypot(spreads, some.mean(axis=0))
-    return bool(spreads.any() and sizes.max() > _BADLY_SCALED * np.median(spreads[spreads > 0]))
+    varying = spreads[spreads > 0]
+    return bool(len(varying) and sizes.max() > _BADLY_SCALED * np.quantile(varying, quantile))
 
 
 def description(table: Table, standardize: bool) -> str:

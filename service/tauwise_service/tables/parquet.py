@@ -19,8 +19,6 @@ from tauwise_service.tables.names import find_one
 from tauwise_service.tables.sheet import Sheet, unreadable
 
 _BATCH_VALUES = 2**21
-# By default a whole row group is fetched at once, and one may be the whole file.
-_FORMAT = ds.ParquetFileFormat(pre_buffer=False, use_buffered_stream=True, buffer_size=2**16)
 
 
 class ParquetTable:
@@ -28,7 +26,7 @@ class ParquetTable:
         with _explained(path):
             self._path, self._limits = path, limits
             self._dataset = ds.dataset(
-                path, format=_FORMAT, partitioning="hive" if path.is_dir() else None
+                path, format="parquet", partitioning="hive" if path.is_dir() else None
             )
             if not self._dataset.files:
                 raise unreadable("The folder holds no Parquet file.")
@@ -70,12 +68,22 @@ class ParquetTable:
                 yield _frame(batch).set_axis(range(start, start := start + len(batch)))
 
     def _batches(self) -> Iterator[Any]:
-        yield from self._dataset.to_batches(
-            batch_size=max(1, _BATCH_VALUES * self.rows // max(1, self.values)),
-            batch_readahead=0,
-            fragment_readahead=0,
-            use_threads=False,
+        """The dataset's own scanner reads ahead by whole row groups, and one may be the file."""
+        rows, schema = (
+            max(1, _BATCH_VALUES * self.rows // max(1, self.values)),
+            self._dataset.schema,
         )
+        for fragment in self._dataset.get_fragments():
+            in_path = ds.get_partition_keys(fragment.partition_expression)
+            with pq.ParquetFile(fragment.path, pre_buffer=False, buffer_size=2**16) as file:
+                for batch in file.iter_batches(rows, use_threads=False):
+                    columns = [
+                        batch[name]
+                        if name in batch.schema.names
+                        else pa.repeat(in_path.get(name), len(batch))
+                        for name in self.names
+                    ]
+                    yield pa.record_batch(columns, names=self.names).cast(schema)
 
     def _require_room(self) -> None:
         self._limits.require_shape(self.rows, len(self.names), self.values)
