@@ -14,6 +14,7 @@ CSV = customers(200).to_csv(index=False)
     [
         ("left", {}, Advice),
         ("left", {"C": "inf", "learner": "square", "fbeta": "2", "exclude": "remark"}, Advice),
+        ("left", {"groups": "joined"}, Advice),
         ("plan", {"C": "0.5", "groups": "joined"}, MulticlassAdvice),
     ],
 )

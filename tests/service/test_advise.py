@@ -131,10 +131,20 @@ def test_an_area_in_the_millions_beside_ratios_gets_a_fit_that_converges(tmp_pat
     assert text.startswith("The columns' scales differ") == ("StandardScaler" in text)
 
 
-def test_unequal_scales_are_standardised_unless_c_or_an_option_speaks_for_them(tmp_path):
-    file = saved(tmp_path / "raw.csv", *load_breast_cancer(return_X_y=True))
-    for options, standardized in [([], True), (["--C", "1"], False), (["--no-standardize"], False)]:
-        assert advice_on(file, *options)["preparation"]["standardized"] == standardized
+def test_uneven_columns_keep_their_meaning_while_the_fit_to_them_is_sound(tmp_path):
+    X, y = load_breast_cancer(return_X_y=True)
+    file = saved(tmp_path / "raw.csv", X, y)
+    text = said("advise", file, "--C", "1")
+    assert "--standardize" in text
+    assert balanced_error(as_told(text, X, y)(X), y == 0) < 0.06
+    assert "--standardize" not in said("advise", file, "--standardize")
+
+
+def test_they_are_standardised_where_the_penalty_would_drown_the_signal(tmp_path):
+    noise = 3000 * np.random.default_rng(1).normal(size=(400, 30))
+    file = saved(tmp_path / "loud.csv", np.c_[X / 3, noise], Y)
+    assert said("advise", file).startswith("The columns' scales differ")
+    assert advice_on(file, "--no-standardize")["preparation"]["as_they_are"]
 
 
 def test_with_several_rows_for_each_patient_the_errors_are_for_new_patients(tmp_path):

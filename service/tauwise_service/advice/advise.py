@@ -11,10 +11,11 @@ from tauwise import Client, DataError
 from tauwise_service.advice import answer as records
 from tauwise_service.advice.forecast import Forecast, forecast_from_fit, forecast_from_profile
 from tauwise_service.advice.recipe import Recipe
+from tauwise_service.advice.scaling import Scaled, scaled_as_needed
 from tauwise_service.advice.wording import LEARNER_NAMES, aim_of
 from tauwise_service.options import AdviceOptions
 from tauwise_service.printing import printed_threshold
-from tauwise_service.tables.features import description, features_of, is_badly_scaled, is_plain
+from tauwise_service.tables.features import description, features_of, is_plain
 from tauwise_service.tables.leaks import leak_notes
 from tauwise_service.tables.limits import NO_LIMITS, Limits
 from tauwise_service.tables.names import listed
@@ -29,6 +30,14 @@ _RESCALED = (
     "The columns' scales differ so widely that a fit to them as they are cannot be trusted, so "
     "they are standardised. C and the threshold refer to the standardised columns."
 )
+_FROM_PROFILE = (
+    "The file is too large to hold, so no model was fitted: the advice is from its profile."
+)
+_UNEVEN = {
+    "code": "uneven_scales",
+    "message": "The columns' scales differ widely, which slows training and makes the penalty "
+    "uneven. This fit is sound; for one after StandardScaler, ask again with `standardize`.",
+}
 _NOT_CONVERGED = {
     "code": "not_converged",
     "message": "The optimiser stopped short, so another fit of the same estimator may score "
@@ -55,31 +64,28 @@ def advise(
     options.require_consistent()
     table = table_or_sample(path, options, limits)
     _require_a_fitting_aim(table, options)
-    notes = []
-    if table.is_sample:
-        binary = len(set(table.label_of.values())) == 2
-        if binary and is_plain(table) and not (table.groups or options.groups or must_fit):
-            return _from_profile(path, table, options, service)
+    streams = table.is_sample and _has_a_profile(table, options) and not must_fit
+    notes = [_FROM_PROFILE] if streams else []
+    if table.is_sample and not streams:
         table = read_table(path, options, limits, MOST_VALUES_HELD)
         notes.append(
             f"The file is too large to hold, so the advice is for a model trained on "
             f"{len(table.labels):,} of its rows, drawn at random."
         )
 
-    for standardize in _scalings(table, options):
-        X = features_of(table, standardize)
-        forecast = forecast_from_fit(X, table, options, service)
-        if forecast.converged:
-            break
-    return _advised(table, X.shape[1], forecast, options, standardize, notes)
+    def forecast(standardize: bool) -> Forecast:
+        if streams:
+            profile = streamed_profile(path, table, standardize, progress=None)
+            return forecast_from_profile(profile, options, service)
+        return forecast_from_fit(features_of(table, standardize), table, options, service)
+
+    return _advised(table, scaled_as_needed(table, options, forecast), options, notes)
 
 
-def _from_profile(path: Path, sample: Table, options: AdviceOptions, service: Client) -> Advised:
-    standardize = _scalings(sample, options)[0]
-    profile = streamed_profile(path, sample, standardize, progress=None)
-    note = "The file is too large to hold, so no model was fitted: the advice is from its profile."
-    forecast = forecast_from_profile(profile, options, service)
-    return _advised(sample, profile["d"], forecast, options, standardize, [note])
+def _has_a_profile(table: Table, options: AdviceOptions) -> bool:
+    """Whether a profile can stand in for the fit: two classes of independent rows of numbers."""
+    two_classes = len(set(table.label_of.values())) == 2
+    return two_classes and is_plain(table) and not (table.groups or options.groups)
 
 
 def _require_a_fitting_aim(table: Table, options: AdviceOptions) -> None:
@@ -94,32 +100,11 @@ def _require_a_fitting_aim(table: Table, options: AdviceOptions) -> None:
         raise DataError("binary_only", "learner", message)
 
 
-def _scalings(table: Table, options: AdviceOptions) -> list[bool]:
-    """Whether to standardise, in the order to try. Plain columns stay as they are if they can."""
-    if options.standardize is not None:
-        return [options.standardize]
-    if not is_plain(table):
-        return [True]
-    matrix = features_of(table, standardize=False)
-    if not is_badly_scaled(matrix):
-        # Scaling can help a fit that stalls only if some column is dwarfed.
-        return [False, True] if is_badly_scaled(matrix, quantile=0) else [False]
-    # A C that was given is meant for the columns as they are. libsvm would take hours over them.
-    worth_trying = options.C is not None and options.learner in ("logistic", "square")
-    return [False, True] if worth_trying else [True]
-
-
-def _advised(
-    table: Table,
-    d: int,
-    forecast: Forecast,
-    options: AdviceOptions,
-    standardize: bool,
-    notes: list[str],
-) -> Advised:
+def _advised(table: Table, scaled: Scaled, options: AdviceOptions, notes: list[str]) -> Advised:
+    forecast, standardize = scaled.forecast, scaled.standardize
     answer = dict(forecast.answer)
     groups = table.groups and records.GroupsUsed(table.groups.column, table.groups.count)
-    dataset = asdict(records.FileDataset(d, table.rows_set_aside, groups))
+    dataset = asdict(records.FileDataset(forecast.d, table.rows_set_aside, groups))
     recommended = answer["recommended"] = dict(answer["recommended"])
     if "shifts" in recommended:
         labels, counts = np.unique(table.labels, return_counts=True)
@@ -146,7 +131,8 @@ def _advised(
 
     leaks = [{"code": "label_given_away", "message": note} for note in leak_notes(table)]
     stalled = [] if forecast.converged else [_NOT_CONVERGED]
-    answer["warnings"] = [*leaks, *stalled, *answer["warnings"]]
+    uneven = [_UNEVEN] if scaled.uneven else []
+    answer["warnings"] = [*leaks, *stalled, *uneven, *answer["warnings"]]
     rescaled = standardize and is_plain(table) and options.standardize is None
     preparation = records.Preparation(
         standardize,

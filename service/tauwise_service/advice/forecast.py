@@ -20,12 +20,14 @@ DEFAULT_C = 1.0
 _FEATURES_FOR_THEORY = 200
 _CLASSES = ("minority", "majority")
 _UNTUNED = {"C": DEFAULT_C, "class_weight": dict.fromkeys(_CLASSES, 1.0)}
+_UNADJUSTED = _UNTUNED | {"C": None, "tau": 1.0, "offsets": dict.fromkeys(_CLASSES, 0.0)}
 
 
 @dataclass(frozen=True)
 class Forecast:
     estimator: Any
     """Not fitted."""
+    d: int
     answer: Json
     """Of /v1/recommend, with scores that rise toward the minority, or of /v1/multiclass."""
     question: Json
@@ -36,6 +38,11 @@ class Forecast:
     scores: Any = None
     """Of the training rows, where a model was fitted."""
     converged: bool = True
+
+    @property
+    def balanced_error(self) -> float:
+        recommended = self.answer["recommended"]
+        return float(recommended.get("threshold", recommended)["errors"]["balanced"])
 
 
 def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Client) -> Forecast:
@@ -59,7 +66,7 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
     with warnings.catch_warnings(record=True) as complaints:
         warnings.simplefilter("always")
         warnings.simplefilter("ignore", ForecastWarning)  # they are in the answer too
-        model = RebalancedClassifier(choice.estimator, objective=objective, url=service)
+        model = RebalancedClassifier(choice, objective=objective, url=service)
         model.fit(X, y, groups=groups)
     converged = not complaints
     answer, summary = dict(model.forecast_), model.summary_
@@ -68,7 +75,9 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
         answer["learner"] = choice.learner
         del answer["logits"]
         question = {"profile": summary}
-        return Forecast(choice.estimator, answer, question, choice.profile, None, scores, converged)
+        return Forecast(
+            choice.estimator, X.shape[1], answer, question, choice.profile, None, scores, converged
+        )
 
     if summary["above"] == "majority":
         summary, scores = _turned(summary), -scores
@@ -87,7 +96,9 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
 
     plain = _plain(answer, options, untuned)
     question = {"dataset": summary, "objective": objective}
-    return Forecast(choice.estimator, answer, question, choice.profile, plain, scores, converged)
+    return Forecast(
+        choice.estimator, X.shape[1], answer, question, choice.profile, plain, scores, converged
+    )
 
 
 def forecast_from_profile(profile: Json, options: AdviceOptions, service: Client) -> Forecast:
@@ -111,7 +122,7 @@ def forecast_from_profile(profile: Json, options: AdviceOptions, service: Client
     )
     plain = _plain(answer, options, lambda: _untuned_by_theory(profile, options, service))
     question = {"dataset": profile, "learner": chosen, "objective": objective}
-    return Forecast(estimator, answer, question, profile, plain)
+    return Forecast(estimator, profile["d"], answer, question, profile, plain)
 
 
 def _plain(answer: Json, options: AdviceOptions, untuned: Callable[[], Any]) -> Json | None:
@@ -146,7 +157,7 @@ def _with_theory(answer: Json, theory: Json | None, learner: Json) -> Json:
     """The fit gives the threshold and the errors. Only the theory knows of training with τ."""
     if theory is None:
         unknown = {"theory_agrees": False, "training_change": None}
-        return answer | {"learner": {"C": None} | learner} | unknown
+        return answer | {"learner": _UNADJUSTED | learner} | unknown
 
     def filled(own: Json, other: Json) -> Json:
         return {name: other.get(name) if part is None else part for name, part in own.items()}

@@ -10,7 +10,6 @@ from tauwise_service.tables.names import counted, listed
 from tauwise_service.tables.table import Table
 from tauwise_service.tables.uses import Use
 
-_BADLY_SCALED = 100
 _HOW: dict[Use, str] = {
     "number": "of numbers or yes and no",
     "list": "of lists of numbers",
@@ -58,17 +57,17 @@ def _plain_matrix(table: Table) -> Any:
     return np.vstack([block.T for block in blocks], dtype=kind).T
 
 
-def is_badly_scaled(matrix: Any, quantile: float = 0.5) -> bool:
-    """Whether some column's values dwarf that quantile of the columns' spreads. Optimisers then
-    stall, and one penalty cannot suit all the columns."""
+def scale_ratios(matrix: Any) -> tuple[float, float]:
+    """How many times the largest column's values exceed the median spread, and the least."""
     some = matrix[:: 1 + matrix.shape[0] // 1000].astype(float)
     if sparse.issparse(some):
         sizes = spreads = abs(some).max(axis=0).toarray().ravel()
     else:
-        spreads = some.std(axis=0)
+        spreads = (some - some[0]).std(axis=0)
         sizes = np.hypot(spreads, some.mean(axis=0))
-    varying = spreads[spreads > 0]
-    return bool(len(varying) and sizes.max() > _BADLY_SCALED * np.quantile(varying, quantile))
+    if not len(varying := spreads[spreads > 0]):
+        return 1.0, 1.0
+    return float(sizes.max() / np.median(varying)), float(sizes.max() / varying.min())
 
 
 def description(table: Table, standardize: bool) -> str:

@@ -32,9 +32,9 @@ def spelt(cells: Any) -> Any:
 
 
 def labelling(cell_counts: Mapping[str, int], column: str, declared: bool) -> Labelling:
-    """Labels that differ only in case, spacing or a last full stop take their most common spelling. Labels that
-    are all whole numbers, or all true and false, become those, unless they are `declared` as the
-    words of a category."""
+    """Labels that differ only in case, spacing or a last full stop take their most common
+    spelling. Those that are all whole numbers become numbers, and true and false become truth
+    values unless they are `declared` as the words of a category."""
     spellings: dict[str, list[str]] = {}
     counts: Counter[str] = Counter()
     for cell, count in Counter(cell_counts).most_common():
