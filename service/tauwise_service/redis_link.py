@@ -10,7 +10,8 @@ from redis.exceptions import ResponseError
 from tauwise_service.redis_faults import CLUSTER_TEST, SILENT, cause_of
 
 SOCKET_SECONDS = 3
-"""For each step of a handshake, and for any reply. Requests give up much sooner."""
+"""For any reply. Requests give up much sooner."""
+HANDSHAKE_SECONDS = 5
 RETRY_SECONDS = 0.5
 SECOND_LOOK_SECONDS = 0.005
 
@@ -24,7 +25,9 @@ class Link:
     """
 
     def __init__(self, url: str) -> None:
-        self._pool = ConnectionPool.from_url(url, socket_timeout=SOCKET_SECONDS)
+        self._pool = ConnectionPool.from_url(url)
+        # The library's own timeout, on Python 3.11, can swallow a cancellation.
+        self._pool.connection_kwargs["socket_timeout"] = None
         self._unsent: asyncio.Queue[tuple[tuple[Any, ...], Reply]] = asyncio.Queue()
         self._unanswered: asyncio.Queue[Reply] = asyncio.Queue()
         self.fault: str | None = SILENT
@@ -59,12 +62,9 @@ class Link:
             connection = self._pool.make_connection()
             try:
                 await self._open(connection)
-                async with asyncio.TaskGroup() as tasks:
-                    tasks.create_task(self._write(connection))
-                    tasks.create_task(self._read(connection))
-                    tasks.create_task(self._keep_alive())
-            except* Exception as errors:
-                self.fault = cause_of(errors.exceptions[0])
+                await self._carry(connection)
+            except Exception as error:
+                self.fault = cause_of(error)
             finally:
                 self.tried.set()
                 await connection.disconnect(nowait=True)
@@ -75,12 +75,25 @@ class Link:
             await asyncio.sleep(RETRY_SECONDS)
 
     async def _open(self, connection: Any) -> None:
-        await connection.connect()
-        start = time.monotonic()
-        await connection.send_command(*CLUSTER_TEST)
-        await connection.read_response()
+        async with asyncio.timeout(HANDSHAKE_SECONDS):
+            await connection.connect()
+            start = time.monotonic()
+            await connection.send_command(*CLUSTER_TEST)
+            await connection.read_response()
         self.round_trip, self.fault = time.monotonic() - start, None
         self.tried.set()
+
+    async def _carry(self, connection: Any) -> None:
+        """Until the connection fails. A `TaskGroup` loses a cancellation that meets a failure."""
+        loops = self._write(connection), self._read(connection), self._keep_alive()
+        tasks = [asyncio.create_task(loop) for loop in loops]
+        try:
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            ended.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _keep_alive(self) -> None:
         """Find a broken connection before a request does."""
@@ -98,7 +111,8 @@ class Link:
         while True:
             reply, value = await self._unanswered.get(), None
             try:
-                value = await connection.read_response()
+                async with asyncio.timeout(SOCKET_SECONDS):
+                    value = await connection.read_response()
             except ResponseError as error:
                 value = error
             except BaseException:

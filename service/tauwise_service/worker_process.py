@@ -72,6 +72,7 @@ class WorkerProcess:
         self._context = fork_server()
         self._pool: ProcessPool | None = None
         self._process: psutil.Process | None = None
+        self._tidying: threading.Thread | None = None
 
     def call(self, compute: Callable[[], T], unwanted: threading.Event) -> T:
         """Raises `OutOfTime`, `MemoryError` or `WorkerLost`, besides what `compute` raises."""
@@ -82,24 +83,32 @@ class WorkerProcess:
             result, error = future.result()
         except (ProcessExpired, RuntimeError, psutil.NoSuchProcess) as death:
             logs.log.warning("A worker process has died (%s)", getattr(death, "exitcode", "idle"))
-            self.close()
+            self._discard()
             crashed = isinstance(death, ProcessExpired) and death.exitcode not in KILLED
             raise (WorkerCrashed if crashed else WorkerLost) from None
         except BaseException:
-            self.close()
+            self._discard()
             raise
         if self._resident_bytes() > min(IDLE_BYTES, self._limits.memory_bytes / 2):
-            self.close()
+            self._discard()
         if error:
             raise error
         return result
 
     def close(self) -> None:
+        """Waits for the pool to give back its locks, since uvicorn's workers skip exit handlers."""
+        self._discard()
+        if self._tidying:
+            self._tidying.join()
+
+    def _discard(self) -> None:
         """End the process. A pool is not used again: a late kill could hit its next call."""
         pool, process, self._pool, self._process = self._pool, self._process, None, None
         if pool:
             pool.stop()
-            threading.Thread(target=pool.join).start()
+            tidying = threading.Thread(target=pool.join)
+            tidying.start()
+            self._tidying = tidying
         if process:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -107,7 +116,7 @@ class WorkerProcess:
     def _ready_pool(self) -> ProcessPool:
         if self._pool and self._pool.active and self._resident_bytes():
             return self._pool
-        self.close()
+        self._discard()
         self._pool = pool = ProcessPool(1, initializer=settle_in, context=self._context)
         self._process = psutil.Process(pool.schedule(os.getpid).result())
         return pool

@@ -55,6 +55,7 @@ def forbid_writing(*folders):
     subprocess.run(["chmod", "-R", "a-w", *folders], check=True)
 
 
+@pytest.mark.slow
 def test_code_in_the_working_directory_is_never_run(processes, wait_until, ended, tmp_path):
     for name in ("api", "service", "tauwise_api", "tauwise_service", "multiprocessing", "numpy"):
         (tmp_path / name).mkdir()
@@ -64,6 +65,7 @@ def test_code_in_the_working_directory_is_never_run(processes, wait_until, ended
     assert not list(tmp_path.glob("*.ran"))
 
 
+@pytest.mark.slow
 def test_a_read_only_install_and_home_start_from_the_compiled_kernels(
     processes, wait_until, ended, tmp_path, client
 ):

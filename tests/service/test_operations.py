@@ -67,6 +67,7 @@ def test_logs_are_json_lines_with_the_request_id_and_no_data(two_workers, wait_u
     assert "<b>" not in str(lines)
 
 
+@pytest.mark.slow
 def test_a_killed_workers_job_is_taken_over_and_the_workers_end_with_the_server(
     processes, ended, wait_until
 ):
@@ -101,18 +102,22 @@ def test_a_crash_is_a_problem_document_that_tells_nothing(make_client, monkeypat
     assert "1.23456" not in response.text
 
 
-def test_sigterm_finishes_the_requests_in_flight(processes):
-    server = processes.server()
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_sigterm_finishes_the_requests_in_flight(processes, wait_until, workers):
+    server = processes.server(workers=workers)
+    wait_until(lambda: server.log.read_text().count("startup complete") == workers)
     body = json.dumps({"requests": [BODY | {"learner": {"kind": "hinge", "C": 1}}] * 200}).encode()
     httpx.post(f"{server.url}/v1/recommend/batch", content=body, timeout=30).raise_for_status()
     head = b"POST /v1/recommend/batch HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
     with socket.create_connection(("127.0.0.1", httpx.URL(server.url).port)) as connection:
         connection.sendall(head + b"Content-Length: %d\r\n\r\n" % len(body))
         assert b"100 Continue" in connection.recv(100)
+        family = psutil.Process(server.process.pid).children(recursive=True)
         os.killpg(server.process.pid, signal.SIGTERM)  # As systemd does.
         time.sleep(0.3)
         connection.sendall(body)
         response = connection.makefile("rb").read()
     assert len(json.loads(response.partition(b"\r\n\r\n")[2])["results"]) == 200
     assert server.process.wait(10) == 0
+    wait_until(lambda: not any(map(is_alive, family)), seconds=10)
     assert {json.loads(line)["level"] for line in server.log.read_text().splitlines()} == {"info"}

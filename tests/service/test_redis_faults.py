@@ -1,5 +1,6 @@
 """Whatever happens to Redis, every solve gives the right answer and none waits long."""
 
+import asyncio
 import itertools
 import signal
 import subprocess
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from redis import Redis
 
+from tauwise_service.redis_link import Link
 from tests.conftest import free_port
 from tests.support.distance import distant
 
@@ -232,3 +234,21 @@ def test_an_untrusted_certificate_is_named_by_servers_and_workers(
     make_client(redis_url=url)
     assert "certificate of Redis is not trusted" in caplog.text
     wait_until(lambda: "certificate of Redis is not trusted" in worker.log.read_text())
+
+
+def test_a_link_that_is_closed_just_as_it_breaks_does_end(redis_server):
+    redis = Redis.from_url(redis_server.url)
+
+    async def ends_when_closed_after(turns):
+        link = Link(redis_server.url)
+        task = asyncio.create_task(link.keep_open())
+        await link.tried.wait()
+        redis.client_kill_filter(_type="normal", skipme=True)
+        link.send("PING")
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.wait([task], timeout=1)
+        return task.done()
+
+    assert [turns for turns in range(20) if not asyncio.run(ends_when_closed_after(turns))] == []
