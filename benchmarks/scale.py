@@ -1,21 +1,26 @@
 """Profiles of large data: memory, the gain from a second worker, and the error of iterating.
 
 python -m benchmarks.scale workers [--rows 10000000] [--columns 384] [--workers 1 2]
+python -m benchmarks.scale spark [--rows 500000] [--columns 384]
 python -m benchmarks.scale sparse [--rows 30000] [--columns 50000]
 python -m benchmarks.scale error [--rows 5000] [--columns 20000] [--labels scipy numba ...]
 """
 
 import argparse
+import os
 import re
 import resource
+import sys
 import sysconfig
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
 import dask.array
 import numpy as np
+import pyarrow.parquet
 from distributed import Client, LocalCluster
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
@@ -69,6 +74,29 @@ def _peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
+def spark(options: argparse.Namespace) -> None:
+    """A folder of Parquet with an array column, beside Spark's own pass over it to Python."""
+    from pyspark.sql import SparkSession
+
+    n, d = options.rows or 500_000, options.columns or 384
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    settings: dict[str, Any] = {"spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false"}
+    builder, rng = SparkSession.builder.master("local[2]"), np.random.default_rng(0)
+    with TemporaryDirectory() as folder, builder.config(map=settings).getOrCreate() as session:
+        for part in range(n // CHUNK_ROWS):
+            x = pyarrow.FixedSizeListArray.from_arrays(rng.random(CHUNK_ROWS * d, np.float32), d)
+            table = pyarrow.table({"x": x, "y": rng.random(CHUNK_ROWS) < 0.01})
+            pyarrow.parquet.write_table(table, f"{folder}/{part}.parquet")
+        frame = session.read.parquet(folder)
+        tauwise.spark.summarize(frame.limit(10_000), "x", "y")  # to start the workers
+        start = time.perf_counter()
+        frame.mapInArrow(lambda batches: (b.select(["y"]) for b in batches), "y boolean").count()
+        middle = time.perf_counter()
+        tauwise.spark.summarize(frame, "x", "y")
+        seconds = time.perf_counter() - middle
+    print(f"{n:,} × {d}: {seconds:.1f} s, {seconds / (middle - start):.2f} times a bare pass")
+
+
 def documents(n: int, d: int, words: int = 100) -> tuple[Any, Labels]:
     """Made-up TF-IDF. The words follow Zipf's law, half of them within one of 50 topics."""
     rng = np.random.default_rng(0)
@@ -108,7 +136,7 @@ def error(options: argparse.Namespace) -> None:
             model = LogisticRegression(C=C, solver="newton-cg", tol=1e-8).fit(X, y)
             scores = ClassScores.of(model.decision_function(X_test), y_test)
             answers = [service.recommend(p, {"kind": "logistic", "C": C}) for p in profiles]
-            cuts = [answer["recommended"]["threshold"] for answer in answers]
+            cuts: list[Any] = [answer["recommended"]["threshold"] for answer in answers]
             spread = np.mean([part.std() for part in scores])
             print(
                 f"{label} ({y.sum()} of {n:,} × {X.shape[1]:,}), C = {C}:",
@@ -142,7 +170,7 @@ def _docstrings() -> tuple[list[str], Any]:
 
 
 def main() -> None:
-    benchmarks = {"workers": workers, "sparse": large_sparse, "error": error}
+    benchmarks = {"workers": workers, "spark": spark, "sparse": large_sparse, "error": error}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--rows", type=int)

@@ -40,9 +40,16 @@ def frame(spark):
     return spark.createDataFrame(pd.DataFrame(X, columns=NAMES).assign(y=Y)).cache()
 
 
-def test_the_rows_are_read_in_two_other_processes(frame):
-    pids = frame.repartition(2).rdd.barrier().mapPartitions(lambda _: [os.getpid()]).collect()
-    assert len(set(pids) - {os.getpid()}) == 2
+def test_the_rows_are_read_in_two_other_processes(frame, tmp_path, monkeypatch):
+    read = tauwise.spark._read
+
+    def signed_read(*arguments):
+        (tmp_path / str(os.getpid())).touch()
+        return read(*arguments)
+
+    monkeypatch.setattr(tauwise.spark, "_read", signed_read)
+    assert_same(tauwise.spark.summarize(frame, NAMES, "y"), EXPECTED, 1e-6)
+    assert len({path.name for path in tmp_path.iterdir()} - {str(os.getpid())}) >= 2
 
 
 def test_separate_columns_an_array_a_vector_and_a_mixture_agree(frame):

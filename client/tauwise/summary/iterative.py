@@ -160,8 +160,8 @@ def _iterate(lanczos: Lanczos, typical: float, rank: int, probes: _Probes, track
         history.append(forms)
         # The forms rise to their limits, so what they gained lately is what they lacked before.
         gained = np.abs(forms - history[max(0, min(step - 2, 4 * step // 5))])
-        resolved = (gained <= _TOLERANCE * _yardsticks(forms, ridge, sizes)).all(axis=1)
-        while lowest and resolved[lowest - 1]:
+        within = gained <= _TOLERANCE * _yardsticks(forms, ridge, sizes)
+        while lowest and within[lowest - 1].all():
             lowest -= 1
         df = forms[lowest, : len(sizes)].sum()
         goal = _AMPLE if step < _USUAL_STEPS else _ENOUGH
