@@ -10,9 +10,9 @@ SMOOTHING = 0.15
 """The temperature of the softmax that stands in for the maximum, in standard deviations."""
 
 
-def confusion(limit: Limit, spreads: Array, shifts: Array) -> Array:
+def confusion(limit: Limit, spreads: Array, shifts: Array, points: int = COUNTING_POINTS) -> Array:
     classes = len(spreads)
-    noise = normal_points(COUNTING_POINTS, classes) @ square_root(limit.covariance)
+    noise = normal_points(points, classes) @ square_root(limit.covariance)
     predictions = [
         (mean + shifts + np.sqrt(spread) * noise).argmax(axis=1)
         for mean, spread in zip(limit.means, spreads, strict=True)

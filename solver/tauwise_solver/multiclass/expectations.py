@@ -17,7 +17,7 @@ from tauwise_solver.multiclass.model import (
     normal_points,
     square_root,
 )
-from tauwise_solver.multiclass.prox import loss_and_probabilities, stiffness, train
+from tauwise_solver.multiclass.prox import Leverage, loss_and_probabilities, train
 
 
 @dataclass(frozen=True)
@@ -58,15 +58,17 @@ class Quadrature:
         mass = 1 / np.matvec(np.exp(log_ratio.clip(max=600)), self.shares)
         mass *= (self.mixture.counts * self.weights / mass.sum(axis=1))[:, None]
 
-        leads = centres[:, None] + noise @ roots.mT
+        leads = (centres[..., None] + roots @ noise.mT).transpose(1, 0, 2).copy()
+        leverage = Leverage.nearest(prox)
         # Warm starts matter: from afar, Newton's method on an exponential gains one logit a step.
-        self.trained = train(leads, prox, leads if self.trained is None else self.trained)
-        p = loss_and_probabilities(self.trained)[1]
+        self.trained = train(leads, leverage, leads if self.trained is None else self.trained)
+        loss, p = loss_and_probabilities(self.trained)
 
-        hessian = p[..., None] * (np.eye(p.shape[-1]) - p[..., None, :])
-        response = np.linalg.solve(stiffness(p, prox[:, None]), hessian)
-        response = np.einsum("kn,knij->kij", mass, response)
-        slopes = -p @ rivals
+        softened, total = leverage.softened(p, np.exp(-loss))
+        softened = softened.transpose(1, 0, 2)
+        response = -(softened * (mass / total)[:, None]) @ softened.mT
+        np.einsum("kii->ki", response)[...] += np.matvec(softened, mass)
+        slopes = -p.transpose(1, 2, 0) @ rivals
         weighted = slopes * mass[..., None]
         noise -= (np.vecmat(mass, noise) / mass.sum(axis=1, keepdims=True))[:, None]
         spreads = self.mixture.spreads

@@ -44,10 +44,12 @@ def forecast_fitted(question: FittedQuestion) -> MulticlassForecast:
     leads -= (shifts[logits.classes] - fit.flattery / fit.slope)[:, None]
     shifted, pairs = _judge(logits, shares, leads)
 
+    if aim.stakes @ trained.errors <= aim.stakes @ shifted.errors:
+        shifts, shifted, pairs = 0 * shifts, trained, trained_pairs
+
     errors = shifted.answer(aim)
     offsets = fit.offsets + np.log(aim.priors)
     warnings = [_MOSTLY_SINGLE_ROWS] if np.median(logits.counts) < 2 else []
-    # Guessing misses all classes but the one with most at stake.
     if shifted.interval(aim.stakes)[1] >= 1 - 1 / count and aim.costs is None:
         warnings.append(NO_SIGNAL)
     return MulticlassForecast(

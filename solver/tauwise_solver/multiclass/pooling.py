@@ -4,7 +4,7 @@ Two rows say little of their class. So the errors are taken to scatter, as a bet
 about a curve in the class's size, and each class's rows update that.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import betaincinv, expit
@@ -38,17 +38,33 @@ class Pooled:
     """The weight of each class's own rows."""
     inflation: float = 1.0
     """Of a mean's variance, by groups that span classes."""
+    doubt: float = _APPROXIMATION
+    """The error of the method itself, as a standard deviation of a mean's log-odds."""
+
+    def about(self, errors: Array, doubt: float) -> "Pooled":
+        """Other errors of the same classes, which are known from the same rows."""
+        bell = (self.errors * (1 - self.errors)).clip(1e-12)
+        ratio = np.maximum(errors * (1 - errors) / bell, 0.5)
+        leaning = self.leaning * np.sqrt(ratio)[:, None]
+        return replace(
+            self, errors=errors, variances=self.variances * ratio, leaning=leaning, doubt=doubt
+        )
 
     def interval(self, weights: Array) -> tuple[float, float]:
         """For the mean error with these weights, which add up to 1."""
         mean = weights @ self.errors
         variance = weights**2 @ self.variances + np.sum((weights @ self.leaning) ** 2)
-        variance = variance * self.inflation + (_APPROXIMATION * mean * (1 - mean)) ** 2
+        variance = variance * self.inflation + (self.doubt * mean * (1 - mean)) ** 2
         low, high = beta_bounds(np.array([mean]), np.array([variance]))[0]
         return low, high
 
     def answer(self, aim: Aim) -> MulticlassErrors:
-        bounds = beta_bounds(self.errors, self.variances + (self.leaning**2).sum(axis=1))
+        bounds = beta_bounds(
+            self.errors,
+            self.variances
+            + (self.leaning**2).sum(axis=1)
+            + (self.doubt * self.errors * (1 - self.errors)) ** 2,
+        )
         equal = np.full(len(self.errors), 1 / len(self.errors))
         intervals = MulticlassIntervals(bounds, self.interval(equal), self.interval(aim.priors))
         return errors_of(self.errors, aim, intervals)
@@ -90,7 +106,7 @@ def pool_rows(
     parts = residuals * shares * pooled.trust[classes]
     apart = np.sum(np.bincount(of_row, parts) ** 2)
     inflation = max(np.sum(np.bincount(groups, parts) ** 2) / max(apart, 1e-30), 1)
-    return Pooled(pooled.errors, pooled.variances, pooled.leaning, pooled.trust, inflation)
+    return replace(pooled, inflation=inflation)
 
 
 def pool(seen: Array, rows: Array, counts: Array) -> Pooled:

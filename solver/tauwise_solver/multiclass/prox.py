@@ -2,75 +2,116 @@
 
 A row is described by its rivals' leads r: the other classes' logits less its own. Its loss is
 log(1 + Σ exp r), which keeps full precision however confident the model is.
+
+V, on the leads, is taken to be a diagonal plus a constant. That is exact for each rival by itself,
+and for all of up to three classes, and it makes a Newton step cost K and not K³.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from tauwise_solver.multiclass.model import Array
 
 TOLERANCE = 1e-3
-MAX_STEPS = 100
+MAX_STEPS = 60
 MAX_HALVINGS = 40
+
+
+@dataclass(frozen=True)
+class Leverage:
+    """V = own·11ᵀ + diag(rivals), with the rivals along the first axis."""
+
+    own: Array
+    rivals: Array
+
+    @classmethod
+    def nearest(cls, matrices: Array) -> "Leverage":
+        """From a matrix for each class, as (1, classes, 1) and (rivals, classes, 1)."""
+        diagonals = matrices.diagonal(axis1=1, axis2=2)
+        # The rivals that are hardest to move a row against are those that it meets.
+        nearness = diagonals.min(axis=1, keepdims=True) / diagonals
+        weights = nearness[:, None] * nearness[..., None] * (1 - np.eye(diagonals.shape[1]))
+        own = (weights * matrices).sum(axis=(1, 2)) / weights.sum(axis=(1, 2)).clip(1e-100)
+        own = own.clip(0, 0.999 * diagonals.min(axis=1))
+        return cls(own[None, :, None], (diagonals.T - own)[..., None])
+
+    def times(self, vectors: Array) -> Array:
+        return np.asarray(self.rivals * vectors + self.own * vectors.sum(axis=0))
+
+    def solve(self, vectors: Array) -> Array:
+        scaled = vectors / self.rivals
+        level = self.own * scaled.sum(axis=0) / (1 + self.own * (1 / self.rivals).sum(axis=0))
+        return np.asarray(scaled - level / self.rivals)
+
+    def softened(self, p: Array, right: Array) -> tuple[Array, Array]:
+        """H(I + VH)⁻¹ is diag(a) − aaᵀ/total, where H is the Hessian of the loss. Gives both."""
+        a = p / (1 + self.rivals * p)
+        return a, a.sum(axis=0) + right / (1 + self.own[0] * right)
 
 
 def loss_and_probabilities(leads: Array) -> tuple[Array, Array]:
     """Each row's cross-entropy, and the probability that the model gives each rival."""
-    top = leads.max(axis=-1, initial=0.0)
-    odds = np.exp(leads - top[..., None])
-    excess = odds.sum(axis=-1) + np.expm1(-top)
-    return top + np.log1p(excess), odds / (1 + excess)[..., None]
+    top = leads.max(axis=0, initial=0.0)
+    odds = np.exp(np.maximum(leads - top, -500))
+    excess = odds.sum(axis=0) + np.expm1(-top)
+    return top + np.log1p(excess), odds / (1 + excess)
 
 
-def stiffness(probabilities: Array, prox: Array) -> Array:
-    """I + H·V for each row, where H = diag(p) − ppᵀ is the Hessian of its loss."""
-    matrix: Array = prox - probabilities[..., None, :] @ prox
-    matrix *= probabilities[..., None]
-    np.einsum("...ii->...i", matrix)[...] += 1
-    return matrix
-
-
-def train(leads: Array, prox: Array, start: Array) -> Array:
-    """Solve t = leads − V·p(t). `leads` is classes × rows × rivals, with one V for each class.
+def train(leads: Array, prox: Leverage, start: Array) -> Array:
+    """Solve t = leads − V·p(t). `leads` is rivals × classes × rows, with one V for each class.
 
     This is Newton's method on the convex ½·qᵀVq + loss(leads − Vq), begun at t = `start`.
     Rows drop out as they converge. Raises FloatingPointError if any does not.
     """
-    classes, rows, rivals = leads.shape
-    trained = start.reshape(-1, rivals).copy()
-    active = np.arange(classes * rows)
-    v = np.repeat(prox, rows, axis=0)
-    t = trained.copy()
-    q = ((leads - start) @ np.linalg.inv(prox)).reshape(-1, rivals)
+    rivals, _, rows = leads.shape
+    trained = start.reshape(rivals, -1).copy()
+    active = np.arange(trained.shape[1])
+    v = Leverage(*(np.repeat(part[..., 0], rows, axis=1) for part in (prox.own, prox.rivals)))
+    t, q = trained.copy(), prox.solve(leads - start).reshape(rivals, -1)
     loss, p = loss_and_probabilities(t)
     for _ in range(MAX_STEPS):
-        step = np.linalg.solve(stiffness(p, v), (p - q)[..., None])[..., 0]
-        move = np.matvec(v, step)
-        length, loss, p = _line_search(t, move, loss, np.vecdot(q, move), np.vecdot(step, move))
-        q += length[:, None] * step
-        t -= length[:, None] * move
-        trained[active] = t
+        step = _newton_step(v, p, np.exp(-loss), p - q)
+        move = v.times(step)
+        slope, curvature = np.einsum("rn,rn->n", q, move), np.einsum("rn,rn->n", step, move)
+        longest = np.abs(move).max(axis=0)
+        length, loss, p = _line_search(t, move, longest, loss, slope, curvature)
+        q += length * step
+        t -= length * move
         # At a large V rounding keeps the residual up after the steps have become negligible.
-        error = np.minimum(np.abs(np.matvec(v, p - q)).max(axis=1), np.abs(move).max(axis=1))
-        unsettled = error > TOLERANCE
+        unsettled = np.minimum(np.abs(v.times(p - q)).max(axis=0), longest) > TOLERANCE
+        trained[:, active] = t
         if not unsettled.any():
             return trained.reshape(leads.shape)
-        active, v, t, q, loss, p = (each[unsettled] for each in (active, v, t, q, loss, p))
+        active, loss, t, q, p, *parts = (
+            each.compress(unsettled, axis=-1) for each in (active, loss, t, q, p, v.own, v.rivals)
+        )
+        v = Leverage(*parts)
     raise FloatingPointError("the proximal map did not converge")
 
 
+def _newton_step(v: Leverage, p: Array, right: Array, residual: Array) -> Array:
+    """(I + HV)⁻¹·residual"""
+    give, own_give = 1 / (1 + v.rivals * p), 1 / (1 + v.own[0] * right)
+    a, scaled = p * give, residual * give
+    level = own_give * residual.sum(axis=0) - scaled.sum(axis=0)
+    return np.asarray(scaled + a * (level / (a.sum(axis=0) + right * own_give)))
+
+
 def _line_search(
-    t: Array, move: Array, loss: Array, slope: Array, curvature: Array
+    t: Array, move: Array, longest: Array, loss: Array, slope: Array, curvature: Array
 ) -> tuple[Array, Array, Array]:
     """Halve each row's step until its objective falls: the lengths, losses and probabilities."""
-    length = np.ones(len(t))
+    length = np.ones(len(loss))
     new_loss, p = loss_and_probabilities(t - move)
     # Over so short a move the loss is all but quadratic, and comparing values would test rounding.
-    rows = np.flatnonzero(np.abs(move).max(axis=1) > 0.1)
+    rows = np.flatnonzero(longest > 0.1)
     for _ in range(MAX_HALVINGS):
         penalty = length[rows] * (slope[rows] + length[rows] * curvature[rows] / 2)
         rows = rows[new_loss[rows] + penalty > loss[rows]]
         if not rows.size:
             break
         length[rows] /= 2
-        new_loss[rows], p[rows] = loss_and_probabilities(t[rows] - length[rows, None] * move[rows])
+        shorter = t[:, rows] - length[rows] * move[:, rows]
+        new_loss[rows], p[:, rows] = loss_and_probabilities(shorter)
     return length, new_loss, p

@@ -36,6 +36,8 @@ class MulticlassProfile:
     ridge: Array
     df: Array
     gram: Array
+    errors: Array | None
+    """(K, t) Of the ridge discriminant, on rows that are left out of it."""
 
 
 @dataclass(frozen=True)

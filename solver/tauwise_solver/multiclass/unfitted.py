@@ -12,10 +12,11 @@ from tauwise_solver.multiclass.answer import (
     Shifts,
     SoftmaxCalibration,
 )
-from tauwise_solver.multiclass.decision import best_shifts, confusion, slope_of
+from tauwise_solver.multiclass.decision import SEARCH_POINTS, best_shifts, confusion, slope_of
 from tauwise_solver.multiclass.fitted import NO_SIGNAL, most_confused
 from tauwise_solver.multiclass.fixed_point import solve
 from tauwise_solver.multiclass.model import (
+    Array,
     Limit,
     Mixture,
     contrasts,
@@ -23,10 +24,12 @@ from tauwise_solver.multiclass.model import (
     on_eigenvalues,
     square_root,
 )
+from tauwise_solver.multiclass.overlap import Overlap, overlap_of
 from tauwise_solver.multiclass.pooling import errors_of
 from tauwise_solver.multiclass.profile import estimate
-from tauwise_solver.multiclass.prox import train
+from tauwise_solver.multiclass.prox import Leverage, train
 from tauwise_solver.multiclass.question import (
+    Aim,
     GaussianClasses,
     MulticlassProfile,
     MulticlassQuestion,
@@ -44,17 +47,33 @@ def forecast_unfitted(question: MulticlassQuestion) -> MulticlassForecast:
     else:
         weights = np.array(question.class_weight or np.ones(classes), dtype=float)
     # For two classes scikit-learn penalises the difference of the two weight vectors.
-    limit = solve(mixture, weights, (2 if classes == 2 else 1) / question.C)
+    penalty = (2 if classes == 2 else 1) / question.C
+    limit = solve(mixture, weights, penalty)
+    equal = best_shifts(limit, mixture.spreads)
+    overlap, spreads = None, mixture.spreads
+    if isinstance(question.dataset, MulticlassProfile):
+        overlap = overlap_of(
+            question.dataset,
+            mixture,
+            penalty / np.mean(counts * weights),  # a class's stiffness is at most about its size
+            lambda excess: 1 - confusion(limit, excess * spreads, equal, SEARCH_POINTS).diagonal(),
+        )
+        spreads = overlap.excess * spreads
 
     aim, labels = question.aim, question.dataset.labels
-    equal = best_shifts(limit, mixture.spreads)
-    slope = slope_of(limit, mixture.spreads)
+    slope = slope_of(limit, spreads)
     shifts = equal + np.log(aim.stakes) / slope
     shifts -= shifts.mean()
     offsets = slope * equal + np.log(aim.priors)
-    as_trained = confusion(limit, mixture.spreads, np.zeros(classes))
-    shifted = confusion(limit, mixture.spreads, shifts)
-    errors = errors_of(1 - np.diag(shifted), aim, None)
+
+    def judged(shifts: Array) -> tuple[Array, MulticlassErrors]:
+        matrix = confusion(limit, spreads, shifts)
+        if overlap is None:
+            return matrix, errors_of(1 - matrix.diagonal(), aim, None)
+        matrix, pooled = overlap.correct(matrix, counts)
+        return matrix, pooled.answer(aim)
+
+    (as_trained, trained_errors), (shifted, errors) = judged(np.zeros(classes)), judged(shifts)
     by_size = np.argsort(-counts, kind="stable")
     pair = list(question.pair or (by_size[0], by_size[-1]))
     logits = [
@@ -65,12 +84,12 @@ def forecast_unfitted(question: MulticlassQuestion) -> MulticlassForecast:
     return MulticlassForecast(
         labels=list(labels),
         counts=counts.tolist(),
-        errors=errors_of(1 - np.diag(as_trained), aim, None),
+        errors=trained_errors,
         confusion=as_trained.tolist(),
         recommended=Shifts(shifts.tolist(), errors, shifted.tolist(), pairs),
         calibration=SoftmaxCalibration(slope, (offsets - offsets.mean()).tolist()),
         logits=JointLogits([labels[k] for k in pair], logits),
-        warnings=_caveats(mixture, errors),
+        warnings=_caveats(mixture, errors, aim, overlap),
     )
 
 
@@ -90,9 +109,9 @@ def _logits(
     classes = len(limit.means)
     covariance, rivals = spread * limit.covariance, contrasts(classes)[k]
     test = limit.means[k] + normal_points(LOGIT_POINTS, classes) @ square_root(covariance)
-    leads = (test @ rivals.T)[None]
-    prox = spread * weight * rivals @ limit.prox @ rivals.T
-    training = np.insert(train(leads, prox[None], leads)[0], k, 0, axis=1)
+    leads = (rivals @ test.T)[:, None]
+    prox = Leverage.nearest((spread * weight * rivals @ limit.prox @ rivals.T)[None])
+    training = np.insert(train(leads, prox, leads)[:, 0].T, k, 0, axis=1)
     training -= training.mean(axis=1, keepdims=True)
     covariance = covariance[np.ix_(pair, pair)]
     decimals = 2 - int(np.floor(np.log10(np.diag(covariance).min()) / 2))
@@ -104,7 +123,9 @@ def _logits(
     )
 
 
-def _caveats(mixture: Mixture, best: MulticlassErrors) -> list[Caveat]:
+def _caveats(
+    mixture: Mixture, best: MulticlassErrors, aim: Aim, overlap: Overlap | None
+) -> list[Caveat]:
     counts, found = mixture.counts, []
     if counts.min() < FEW_MINORITY_ROWS:
         message = (
@@ -112,6 +133,13 @@ def _caveats(mixture: Mixture, best: MulticlassErrors) -> list[Caveat]:
             "from this forecast, which is an average over many."
         )
         found.append(Caveat("few_minority_rows", message))
-    if not mixture.means_differ or best.balanced > 0.98 * (1 - 1 / len(counts)):
+    if overlap and overlap.measured is None:
+        message = (
+            "This profile does not say how far real classes overlap, so the errors may be several "
+            "times those forecast. Summarise the data again, or fit the model and give it too."
+        )
+        found.append(Caveat("overlap_unmeasured", message))
+    guessing = aim.costs is None and best.balanced > 0.98 * (1 - 1 / len(counts))
+    if guessing or not mixture.means_differ:
         found.append(NO_SIGNAL)
     return found

@@ -26,6 +26,7 @@ from tauwise_solver.requests.dataset import MAX_SIGNAL, Dimensions
 from tauwise_solver.requests.learner import Penalty
 from tauwise_solver.requests.multiclass_objective import MulticlassObjective
 from tauwise_solver.requests.multiclass_scores import MulticlassScoresInput, edited
+from tauwise_solver.requests.objective import Rate
 from tauwise_solver.requests.profile import Features, Label
 
 MAX_CLASSES = 20
@@ -50,7 +51,7 @@ class MulticlassProfileInput(Model):
     """What `tauwise.summarize` or `POST /v1/profiles` returned for three or more labels."""
 
     kind: Literal["multiclass_profile"]
-    version: Whole[Literal[1]]
+    version: Whole[Literal[1, 2]]
     """The version of this format."""
     labels: Annotated[list[Label], EACH_CLASS]
     """The classes, in the order of the other lists."""
@@ -64,6 +65,8 @@ class MulticlassProfileInput(Model):
     """The grid of ridge values along which `df` and `gram` run."""
     df: Annotated[list[Annotated[list[Annotated[float, Field(ge=0)]], EACH_RIDGE]], EACH_CLASS]
     gram: Annotated[list[Gram], EACH_RIDGE]
+    errors: Annotated[list[Annotated[list[Rate], EACH_RIDGE]], EACH_CLASS] | None = None
+    """From version 2, each class's error under the ridge discriminant, on rows left out of it."""
 
     def dataset(self, field: str) -> MulticlassProfile:
         classes, points = len(self.counts), len(self.ridge)
@@ -72,6 +75,8 @@ class MulticlassProfileInput(Model):
             "df": [len(row) for row in self.df] == [points] * classes
             and all(max(row) < n - 1 for row, n in zip(self.df, self.counts, strict=True))
             and np.sum(self.df, axis=0).min() > 1e-100,
+            "errors": self.errors is None
+            or [len(row) for row in self.errors] == [points] * classes,
             "gram": len(self.gram) == points
             and all(_is_square(table, classes) and _is_gram(table) for table in self.gram),
         }
@@ -86,6 +91,7 @@ class MulticlassProfileInput(Model):
             ridge=np.array(self.ridge),
             df=np.array(self.df),
             gram=np.array(self.gram),
+            errors=None if self.errors is None else np.array(self.errors),
         )
 
 
