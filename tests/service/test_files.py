@@ -280,6 +280,15 @@ def test_a_column_that_names_a_patient_and_repeats_gives_the_groups(read, name, 
     assert "used as the groups" in table.notes[0]
 
 
+def test_groups_that_leave_a_class_with_one_are_not_used_and_a_note_says_so(read):
+    table = read(
+        with_first_column("patient", np.where(np.array(Y) == "fraud", 99, np.arange(24) // 2))
+    )
+    assert_clean(table)
+    assert table.groups is None
+    assert "'fraud' has only one such group" in table.notes[0]
+
+
 def test_groups_come_from_an_array_too_and_can_be_declined(read):
     assert read({"X": X, "y": Y, "groups": PATIENTS}).groups.count == 8
     assert read({"X": X, "y": Y, "site": PATIENTS}, groups="site").groups.count == 8
@@ -389,6 +398,8 @@ def test_every_fault_is_reported_at_once(read):
         (with_line(5, "1,2,1,5,normal"), {}, "Line 5 has 5 cells where the header has 4"),
         (CLEAN + ROWS * 6 + "1,2,1,5,normal\n1,2,normal", {}, "Line 170 has 5 .*\nLine 171 has 3"),
         (with_line(5, '1,2,1,"normal'), {}, "quote"),
+        (with_line(5, "1e200,2,1,normal"), {}, "Line 5, column 'a', is too large"),
+        (CLEAN.replace("fraud", "x" * 1001), {}, "a label of over 1,000 characters"),
         (CLEAN.encode("utf-16"), {}, "give its `encoding`, such as cp1252 or utf-16"),
         (with_line(5, '1,2,"1,234",normal'), {}, "decimals or thousands"),
         (EUROPEAN + "1;2;1.234;normal", {}, "Line 26, column 'count', holds '1.234'"),

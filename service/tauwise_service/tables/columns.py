@@ -17,6 +17,8 @@ FEATURES = ("number", "category", "date", "text", "list")
 # Up to this many values are the levels of a category even if most are numbers: 0, 1, 2, 3+.
 _FEW_VALUES = 12
 _MOSTLY = 0.9
+# Sums of squares of such values overflow.
+_TOO_LARGE = 1e100
 _WORDS_OF_FREE_TEXT = 3
 _MANY_CATEGORIES = 200
 _UNTIDY = r"(?i)^\s|\s$|^(?:[-+.\d]*|\?|n/?a|nan|null|none)$"
@@ -104,13 +106,16 @@ def _identifier(name: str) -> Column:
 def _numbers(cells: Any, kept: bool, spelling: spelt.Replacements) -> Column:
     values = cells.to_numpy()
     column = Column(cells.name, "number", values, spelling=spelling)
-    if values.dtype.kind == "f" and not np.isfinite(values).all():
-        column.missing = int(np.isnan(values).sum())
-        if column.missing == len(values):
+    if values.dtype.kind == "f" and not float(np.abs(values).max()) < _TOO_LARGE:
+        gaps = np.isnan(values)
+        column.missing = int(gaps.sum())
+        if gaps.all():
             return _empty(cells.name)
-        if (infinite := np.isinf(values)).any():
-            column.fault = Fault("not_finite", cells.index[infinite.argmax()], "is infinite")
-        values = values[np.isfinite(values)]
+        if (beyond := np.abs(values, dtype=float) >= _TOO_LARGE).any():
+            row = beyond.argmax()
+            what = "is infinite" if np.isinf(values[row]) else f"is too large, at {values[row]:g}"
+            column.fault = Fault("not_finite", cells.index[row], what)
+        values = values[~gaps & ~beyond]
     if not kept and len(values) and is_numeric_id(cells.name, values):
         return _identifier(cells.name)
     return column

@@ -13,7 +13,7 @@ from tauwise import DataError
 from tauwise_service.tables.names import counted, folded, listed, shown
 
 _MISSING = {"", "?", "nan", "na", "n/a", "#n/a", "null"}
-_MANY_LABELS = 20
+_MANY_LABELS, _LONGEST_LABEL = 20, 1000
 # A slip of the hand has this many rows at most, and the label that was meant this many times more.
 _ROWS_OF_A_SLIP, _TIMES_MORE_ROWS = 2, 5
 _LIKENESS = 0.74
@@ -102,6 +102,9 @@ def _require_classes(counts: Counter[str], column: str) -> None:
     """Measurements and ids have many values that occur once. Words may have a long tail of them."""
     if not counts:
         raise DataError("missing_label", "label", f"Column {shown(column)} holds no label.")
+    if max(map(len, counts)) > _LONGEST_LABEL:
+        message = f"Column {shown(column)} has a label of over {_LONGEST_LABEL:,} characters."
+        raise DataError("invalid_value", "label", message)
     once = sum(1 for count in counts.values() if count == 1)
     if len(counts) > _MANY_LABELS and once > len(counts) / (10 if _are_measured(counts) else 2):
         message = (

@@ -166,13 +166,13 @@ def _columns(
         if place == sheet.label:
             columns.append(Column(name, "label"))
         elif groups and groups.column == name:
-            columns.append(Column(name, "groups", note=_groups_note(groups, options)))
+            columns.append(_groups_column(groups, labels, named=options.groups is not None))
         elif place in excluded:
             columns.append(Column(name, "excluded"))
         else:
             columns.append(column_of(column, kept=place in kept, decimal_mark=decimal_mark))
             columns[-1].untidy |= sheet.padded
-    return columns, groups
+    return columns, groups if any(column.use == "groups" for column in columns) else None
 
 
 def _has_fractions(cells: Any) -> bool:
@@ -180,15 +180,26 @@ def _has_fractions(cells: Any) -> bool:
     return bool((np.abs(fractions) > 0).any())
 
 
-def _groups_note(groups: Groups, options: FileOptions) -> str | None:
+def _groups_column(groups: Groups, labels: NDArray[Any], named: bool) -> Column:
+    name = groups.column
+    repeats = f"Column {shown(name)}{', but for its last number,' * groups.by_stem} repeats"
+    per_class = pd.Series(groups.of_row).groupby(labels).nunique()
     if groups.count == len(groups.of_row):
-        return f"No value of {shown(groups.column)} repeats, so each row is a group of its own."
-    stem = ", but for its last number," if groups.by_stem else ""
-    undo = "" if options.groups else " To treat the rows as independent, `exclude` it."
-    return (
-        f"Column {shown(groups.column)}{stem} repeats, and is used as the groups: the errors "
-        f"are those to expect on new groups, judging by these {groups.count:,}.{undo}"
-    )
+        note = f"No value of {shown(name)} repeats, so each row is a group of its own."
+    elif per_class.min() < 2 and not named:
+        note = (
+            f"{repeats}, but the label {listed(per_class.nsmallest(1).index.tolist())} has only "
+            "one such group. So the rows are taken as independent, and the errors are too hopeful "
+            "for new groups."
+        )
+        return Column(name, "left_out", note=note)
+    else:
+        undo = "" if named else " To treat the rows as independent, `exclude` it."
+        note = (
+            f"{repeats}, and is used as the groups: the errors are those to expect on new groups, "
+            f"judging by these {groups.count:,}.{undo}"
+        )
+    return Column(name, "groups", note=note)
 
 
 def _sparse_columns(sheet: Sheet, matrix: Any, options: FileOptions) -> list[Column]:

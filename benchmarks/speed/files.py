@@ -1,0 +1,75 @@
+"""Reading tables and advising on them, in a process that has its libraries loaded."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import TunedThresholdClassifierCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+import tauwise
+from benchmarks.speed import inputs
+from benchmarks.speed.table import ROUNDS, Timing, baseline, costs, cpu_times, faster
+from tauwise_service.options import FileOptions
+from tauwise_service.tables.table import read_table
+
+Reader = Callable[[Path], Any]
+
+
+def tables() -> None:
+    service = tauwise.InProcess()
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "table")
+        for name, frame in {"2,000 × 500": _numbers(), "30,000 × 20, mixed": _mixed()}.items():
+            frame.to_csv(path, index=False, float_format="%.6g")
+            timings = _timed(
+                path,
+                pandas=pd.read_csv,
+                reading=partial(read_table, options=FileOptions(label="y")),
+                rival=_tuned_threshold,
+                advice=partial(service.advise, label="y"),
+            )
+            baseline(f"pandas.read_csv, {name}", timings["pandas"])
+            costs("tauwise's reading of it", timings["reading"], timings["pandas"])
+            baseline("pandas and TunedThresholdClassifierCV", timings["rival"])
+            faster("InProcess().advise", timings["advice"], timings["rival"], 1)
+
+
+def _timed(path: Path, **jobs: Reader) -> dict[str, Timing]:
+    seconds = cpu_times({name: (job, [path] * ROUNDS) for name, job in jobs.items()})
+    return {name: Timing.of(times) for name, times in seconds.items()}
+
+
+def _numbers() -> Any:
+    X, y = inputs.features(2000, 500, 100)
+    return pd.DataFrame(X).add_prefix("x").assign(y=y)
+
+
+def _mixed() -> Any:
+    """Half of the columns are categories, and one has gaps."""
+    X, y = inputs.features(30_000, 20, 1500)
+    frame = pd.DataFrame(X).add_prefix("x")
+    for name in frame.columns[10:]:
+        frame[name] = pd.qcut(frame[name], 5, labels=[f"level {k}" for k in "abcde"])
+    frame.loc[::20, "x0"] = np.nan
+    return frame.assign(y=y)
+
+
+def _tuned_threshold(path: Path) -> object:
+    table = pd.read_csv(path)
+    y, model = table.pop("y"), LogisticRegression()
+    if len(table.select_dtypes("number").columns) < len(table.columns):
+        prepared = make_column_transformer(
+            (OneHotEncoder(), make_column_selector(dtype_exclude="number")),
+            remainder=make_pipeline(SimpleImputer(strategy="median"), StandardScaler()),
+        )
+        table = prepared.fit_transform(table)
+    return TunedThresholdClassifierCV(model).fit(table, y)
