@@ -32,7 +32,7 @@ def tables() -> None:
             frame.to_csv(path, index=False, float_format="%.6g")
             timings = _timed(
                 path,
-                pandas=pd.read_csv,
+                pandas=_read_csv,
                 reading=partial(read_table, options=FileOptions(label="y")),
                 rival=_tuned_threshold,
                 advice=partial(service.advise, label="y"),
@@ -63,8 +63,14 @@ def _mixed() -> Any:
     return frame.assign(y=y)
 
 
+def _read_csv(path: Path) -> Any:
+    # Given a path, pandas parses on other threads, whose time would not be counted.
+    with path.open() as file:
+        return pd.read_csv(file)
+
+
 def _tuned_threshold(path: Path) -> object:
-    table = pd.read_csv(path)
+    table = _read_csv(path)
     y, model = table.pop("y"), LogisticRegression()
     if len(table.select_dtypes("number").columns) < len(table.columns):
         prepared = make_column_transformer(
