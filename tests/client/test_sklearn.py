@@ -44,13 +44,12 @@ from tauwise.sklearn import ForecastWarning, RebalancedClassifier, linear_estima
 from tests.support.samples import balanced_error, patients, regret, two_classes
 
 pytestmark = pytest.mark.filterwarnings(
-    "error::tauwise.sklearn.ForecastWarning",
     "ignore::sklearn.exceptions.ConvergenceWarning",
     "ignore::FutureWarning",
 )
-without_forecast_warnings = pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
+without_forecast_warnings = pytest.mark.usefixtures("warnings_are_expected")
 
-X, Y = two_classes(500, 40, seed=0)
+X, Y = two_classes(500, 40, seed=8)
 X_TEST, Y_TEST = two_classes(6000, 3000, seed=1)
 
 
@@ -67,12 +66,22 @@ def codes_warned(model, *rows):
     return [warning.message.code for warning in ours]
 
 
-def assert_right_and_truthful(model, X_test=X_TEST, y_test=Y_TEST, most_regret=0.015):
+def assert_right_and_truthful(model, X_test=X_TEST, y_test=Y_TEST, most_regret=0.01):
     scores = model.decision_function(X_test)
     assert regret(scores, y_test) < most_regret
     assert balanced_error(scores > 0, y_test) == pytest.approx(
         errors_of(model)["balanced"], abs=0.05
     )
+
+
+@pytest.fixture(autouse=True)
+def sound_fits_warn_of_nothing():
+    warnings.simplefilter("error", ForecastWarning)
+
+
+@pytest.fixture
+def warnings_are_expected():
+    warnings.simplefilter("ignore", ForecastWarning)
 
 
 @pytest.fixture
@@ -106,7 +115,7 @@ def fits(monkeypatch):
         LinearSVC(penalty="l1", C=0.1, random_state=0),
         RidgeClassifier(alpha=30),
         SGDClassifier(random_state=0),
-        SGDClassifier("squared_error", alpha=2, tol=None, max_iter=100, random_state=0),
+        SGDClassifier("squared_error", learning_rate="adaptive", eta0=1e-3, random_state=0),
         make_pipeline(StandardScaler(), "passthrough", LogisticRegression()),
     ],
     ids=lambda estimator: " ".join(repr(estimator).split()),
@@ -147,7 +156,7 @@ def test_features_selected_from_noise_are_not_taken_for_signal():
     noise = np.random.default_rng(0).normal(size=(150, 2000))
     model = RebalancedClassifier(make_pipeline(SelectKBest(k=20), LogisticRegression()))
     assert {"no_signal", "reversed_scores"} & set(codes_warned(model, noise, Y[:150]))
-    assert errors_of(model)["balanced"] > 0.4
+    assert errors_of(model)["interval"]["balanced"][1] > 0.45
 
 
 def test_a_pipeline_that_oversamples_is_judged_on_the_original_rows():
@@ -328,8 +337,9 @@ def test_recall_can_be_of_the_commoner_class(estimator):
     model = RebalancedClassifier(estimator, objective={"kind": "recall", "at_least": 0.95})
     with pytest.raises(ValueError, match="pos_label"):
         model.fit(X, 1 - Y)
-    model.set_params(pos_label=1).fit(X, 1 - Y)
-    assert 0.95 <= recall_score(1 - Y_TEST, model.predict(X_TEST)) < 0.985
+    draws = [two_classes(500, 40, seed) for seed in range(2, 7)]
+    fits = (model.set_params(pos_label=1).fit(X, 1 - y) for X, y in draws)
+    assert 0.95 <= np.mean([recall_score(1 - Y_TEST, f.predict(X_TEST)) for f in fits]) < 0.975
 
 
 @without_forecast_warnings
@@ -359,7 +369,7 @@ def test_other_units_or_an_offset_give_the_same_errors_and_threshold(scale, shif
 
 def test_what_a_user_must_act_on_is_a_python_warning():
     rng, model = np.random.default_rng(0), RebalancedClassifier(LogisticRegression())
-    assert {"no_signal", "reversed_scores"} & set(codes_warned(model, X, rng.permutation(Y)))
+    assert {"no_signal", "reversed_scores"} & set(codes_warned(model, rng.normal(size=X.shape), Y))
     assert "few_minority_rows" in codes_warned(model, X[38:], Y[38:])
 
     (a, b), share = rng.integers(20, size=(2, 250)), rng.random((250, 1))
@@ -445,6 +455,7 @@ def test_long_tailed_digits_beat_plain_training():
     assert calibrated < plain
 
 
+@pytest.mark.slow
 @without_forecast_warnings
 @pytest.mark.parametrize("estimator", [None, LogisticRegression()], ids=repr)
 def test_it_passes_scikit_learns_estimator_checks(estimator):

@@ -28,7 +28,7 @@ from tauwise.summary.in_memory import profile_in_memory
 from tauwise.summary.labels import classes_of, one_per_row
 from tauwise.summary.model import matrix_of
 from tauwise.summary.threads import threads_for
-from tauwise.summary.units import codes_of, weights_of
+from tauwise.summary.units import codes_of, require_units_to_spare, weights_of
 
 Json = dict[str, Any]
 
@@ -136,6 +136,8 @@ def _for_two(training: Training, loss: str, C: float | None, class_weight: Class
     labels, of_row, counts = np.unique(training.y, return_inverse=True, return_counts=True)
     minority = int(counts[0] >= counts[1])
     roles = {"minority": labels.tolist()[minority], "majority": labels.tolist()[1 - minority]}
+    classes = classes_of(training.y, len(of_row))
+    require_units_to_spare(classes, training.groups, training.sample_weight)
     profile = profile_of(training, training.X)
 
     if C is None and loss == "hinge" and class_weight == "auto":

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from tauwise.summary.centred import Array
-from tauwise.summary.held_out.design import Design
+from tauwise.summary.held_out.design import LEAST_SCALED_C, Design
 from tauwise.summary.held_out.losses import Loss
 from tauwise.summary.held_out.optimism import to_second_order
 from tauwise.summary.held_out.optimum import minimise
@@ -21,7 +21,6 @@ Curve = Iterable[tuple[float, float]]
 # least. So each loss is raised by this share, over the minority's rows, for each squared decade
 # from C·v = 1, where v is the columns' summed variance.
 _CAUTION = 0.75
-_LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 0.1, 1e4, 10.0
 _STEPS_TO_A_DECADE = 2
 # Held-out scores are steadier than the theory with this many rows to a column, and as quick up to
 # so many rows and multiplications.
@@ -30,10 +29,9 @@ _ROWS_TO_A_COLUMN, _MOST_ROWS, _MOST_WORK, _MOST_WORK_FOR_GROUPS = 4, 50_000, 1e
 
 def scores_serve_better(design: Design, grouped: bool) -> bool:
     """The theory knows nothing of groups, and a table's few columns are seldom Gaussian."""
-    work = design.n * min(design.n, design.d) ** 2
     if grouped:
-        return design.can_be_factored and work <= _MOST_WORK_FOR_GROUPS
-    return _ROWS_TO_A_COLUMN * design.d <= design.n <= _MOST_ROWS and work <= _MOST_WORK
+        return design.can_be_factored and design.work <= _MOST_WORK_FOR_GROUPS
+    return _ROWS_TO_A_COLUMN * design.d <= design.n <= _MOST_ROWS and design.work <= _MOST_WORK
 
 
 def cautious_best(curve: Curve, variance: float, minority: float) -> float:
@@ -57,7 +55,7 @@ def forecast_curve(search: Mapping[str, Any], ratio: float, variance: float) -> 
     return [
         (C, loss)
         for C, loss in zip(search["C"], losses, strict=True)
-        if loss is not None and C * variance >= _LEAST_SCALED_C
+        if loss is not None and C * variance >= LEAST_SCALED_C
     ]
 
 
@@ -66,11 +64,8 @@ def held_out_curve(
 ) -> Iterator[tuple[float, float]]:
     """Each C with the Brier score of a logistic regression's held-out scores. No estimator is
     fitted: each minimum is a Newton step or two from the last."""
-    variances, loss = design.variances * weights.mean(), Loss("logistic", 2.0 * of_row - 1, weights)
-    least, greatest = _LEAST_SCALED_C / variances.sum(), _GREATEST_SCALED_C / variances.sum()
-    if design.n > design.d:
-        greatest = max(greatest, _QUIETEST_SCALED_C / np.quantile(variances[variances > 0], 0.1))
-    optimum = None
+    least, greatest = np.array(design.range_of_C()) / weights.mean()
+    loss, optimum = Loss("logistic", 2.0 * of_row - 1, weights), None
     for C in np.geomspace(least, greatest, round(_STEPS_TO_A_DECADE * np.log10(greatest / least))):
         if not (optimum := minimise(design, loss, 1 / C, optimum)):
             return

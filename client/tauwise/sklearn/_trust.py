@@ -25,8 +25,9 @@ _BLIND_MODULES = (
 
 def is_plain_linear(model: Any) -> bool:
     """Whether this fitted model was found by descending a loss of its linear scores."""
-    known = any(kind.__module__.startswith(_LINEAR_MODULES) for kind in type(model).__mro__)
-    return known and is_linear(model)
+    modules = (kind.__module__ for kind in type(model).__mro__)
+    nearest = next((module for module in modules if module.startswith("sklearn.")), "")
+    return nearest.startswith(_LINEAR_MODULES) and is_linear(model)
 
 
 def is_blind(step: Any) -> bool:

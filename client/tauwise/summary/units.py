@@ -64,6 +64,14 @@ def units_to_leave_out(
     classes: Classes, groups: Codes | None, copies: Codes, weights: NDArray[np.float64] | None
 ) -> Codes | None:
     """Likewise for two classes, of which neither may be left out whole."""
+    require_units_to_spare(classes, groups, weights)
+    units = joined(groups, copies)
+    return units if _class_in_one_unit(classes, units, weights) is None else groups
+
+
+def require_units_to_spare(
+    classes: Classes, groups: Codes | None, weights: NDArray[np.float64] | None
+) -> None:
     if (label := _class_in_one_unit(classes, groups, weights)) is not None:
         field, unit = ("sample_weight", "row") if groups is None else ("groups", "group")
         weighted = "" if weights is None or weights.all() else " with a weight above zero"
@@ -72,8 +80,6 @@ def units_to_leave_out(
             f"least two, since one shows nothing of how a new {unit} will score."
         )
         raise DataError("too_few_rows", field, message)
-    units = joined(groups, copies)
-    return units if _class_in_one_unit(classes, units, weights) is None else groups
 
 
 def _class_in_one_unit(

@@ -13,6 +13,8 @@ from tauwise.summary.centred import Array
 BLOCK_CELLS = 2**20
 # A factor is worth this many multiplications, or this many for each cell that holds a value.
 _WORTH_FACTORING, _WORTH_FOR_A_CELL = 2e10, 3000
+# C times the columns' summed variance, and times the variance of a quiet column.
+LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 0.1, 1e4, 10.0
 
 
 class Design:
@@ -21,6 +23,8 @@ class Design:
     def __init__(self, matrix: Any, intercept_scaling: float) -> None:
         self.n, self.d = matrix.shape
         self.matrix = matrix
+        self.work: int = self.n * min(self.n, self.d) ** 2
+        """About the multiplications in one factorisation."""
         self.free_intercept = math.isinf(intercept_scaling)
         self.constant = 1.0 if self.free_intercept else intercept_scaling
         self.centre = np.zeros(self.d)
@@ -30,8 +34,7 @@ class Design:
     @property
     def can_be_factored(self) -> bool:
         """Whether a Cholesky factor on the smaller side is quicker than iterating."""
-        work = self.n * min(self.n, self.d) ** 2
-        return bool(work <= max(_WORTH_FACTORING, _WORTH_FOR_A_CELL * self.matrix.size))
+        return bool(self.work <= max(_WORTH_FACTORING, _WORTH_FOR_A_CELL * self.matrix.size))
 
     @cached_property
     def variances(self) -> Array:
@@ -40,6 +43,15 @@ class Design:
             squares = self.matrix.power(2).mean(axis=0)
             return np.asarray(np.maximum(squares - self.matrix.mean(axis=0) ** 2, 0))
         return np.asarray(self.matrix[:: -(-self.n // 4096)].var(axis=0, dtype=float))
+
+    def range_of_C(self) -> tuple[float, float]:
+        """From a mere difference of the class means to an all but hard margin. With more rows than
+        columns it goes on until the quiet columns count."""
+        varying = self.variances[self.variances > 0] if self.variances.any() else np.ones(1)
+        greatest = _GREATEST_SCALED_C / varying.sum()
+        if self.n > self.d:
+            greatest = max(greatest, _QUIETEST_SCALED_C / np.quantile(varying, 0.1))
+        return LEAST_SCALED_C / varying.sum(), greatest
 
     def penalties(self, penalty: float) -> Array:
         """The penalty's curvature in each weight, and then in the intercept."""

@@ -47,7 +47,7 @@ def influence_of(design: Design, curvature: Array, penalty: float) -> Influence:
 class _Tall:
     def __init__(self, design: Design, curvature: Array, penalty: float) -> None:
         self._design, self.curvature, self._root = design, curvature, np.sqrt(curvature)
-        large = design.n * design.d**2 >= _SINGLE_FROM_WORK
+        large = design.work >= _SINGLE_FROM_WORK
         for self._dtype in (np.float32, np.float64) if large else (np.float64,):
             with np.errstate(over="ignore", invalid="ignore"):
                 hessian = self._hessian(penalty)

@@ -5,29 +5,25 @@ with a mixture of models that are at such a minimum, and borrows their optimism.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import optimize
 
 from tauwise.summary.centred import Array
+from tauwise.summary.held_out.borrowing import Match, borrowed_optimism
 from tauwise.summary.held_out.design import Design
 from tauwise.summary.held_out.lasso import lasso_scores
 from tauwise.summary.held_out.losses import Loss
 from tauwise.summary.held_out.optimism import optimism
-from tauwise.summary.held_out.optimum import Optimum, minimise, newton_step
+from tauwise.summary.held_out.optimum import minimise, newton_step
 from tauwise.summary.labels import Classes
 from tauwise.summary.linear import LinearModel
 from tauwise.summary.units import Codes
 
-# The stand-ins' C times the columns' summed variance, from a mere difference of the class means to
-# an all but hard margin. With more rows than columns it goes on until the quietest column counts.
-_STAND_INS, _LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 6, 0.1, 1e4, 10.0
-# Correlations of training scores: from which a model's own minimum is worth finding, and from
-# which the stand-ins so far are enough.
-_RELATED, _MATCHED = 0.8, 0.998
+# The correlation with a Newton step's scores from which a model's own minimum is worth finding.
+_RELATED = 0.8
 # Two estimates of a class's mean score agree within this share of its spread.
 _AGREEMENT = 0.25
 
@@ -67,17 +63,13 @@ def held_out(
         step = newton_step(design, loss, penalty, fitted)
         if step.is_near(fitted):
             return HeldOut(fitted - optimism(design, step, units), borrowed=False)
-        if model.loss and _mixture([step], fitted, classes, weights)[1] > _RELATED:
+        if model.loss and np.corrcoef(step.scores, fitted)[0, 1] > _RELATED:
             own = minimise(design, loss, penalty, step)
 
-    stand_ins, shares = [], np.zeros(0)
-    for optimum in _stand_ins(design, loss, own):
-        stand_ins.append(optimum)
-        shares, correlation = _mixture(stand_ins, fitted, classes, weights)
-        if correlation > _MATCHED:
-            break
-    used = np.flatnonzero(shares)
-    borrowed = fitted - sum(shares[k] * optimism(design, stand_ins[k], units) for k in used)
+    if not model.loss:
+        loss = replace(loss, weights=weights)  # the class weights were guessed from a minimum
+    match = Match(design, classes.of_row, weights, fitted)
+    borrowed = fitted - borrowed_optimism(design, loss, own, match, units)
 
     if (lasso := lasso_scores(design, loss, model, fitted, units)) is None:
         return HeldOut(borrowed, borrowed=True)
@@ -117,37 +109,3 @@ def _class_weights(model: LinearModel, classes: Classes, weights: Array) -> Arra
     if isinstance(model.class_weight, Mapping) and model.classes:
         return np.array([model.class_weight.get(label, 1.0) for label in model.classes])
     return np.ones(2)
-
-
-def _stand_ins(design: Design, loss: Loss, own: Optimum | None) -> Iterator[Optimum]:
-    """The model's own minimum, and then models along C whose loss has a curvature."""
-    if own:
-        yield own
-    variances = design.variances * loss.weights.mean()
-    if not variances.any():
-        return
-    least = variances.sum() / _GREATEST_SCALED_C
-    if design.n > design.d:
-        quietest = np.quantile(variances[variances > 0], 0.1)
-        least = min(least, quietest / _QUIETEST_SCALED_C)
-    smooth, latest = loss if loss.kind == "square" else replace(loss, kind="logistic"), None
-    for penalty in np.geomspace(variances.sum() / _LEAST_SCALED_C, least, _STAND_INS):
-        if not (latest := minimise(design, smooth, penalty, latest)):
-            return
-        yield latest
-
-
-def _mixture(
-    models: list[Optimum], fitted: Array, classes: Classes, weights: Array
-) -> tuple[Array, float]:
-    """The shares of some models, none negative, that best give the fitted scores, and how well.
-
-    The two classes count equally, since it is the minority that is overfitted.
-    """
-    weights = weights / (2 * np.bincount(classes.of_row, weights))[classes.of_row]
-    columns = np.column_stack([*(model.scores for model in models), fitted])
-    columns = (columns - weights @ columns) * np.sqrt(weights)[:, None]
-    lengths = np.linalg.norm(columns, axis=0) + 1e-300
-    columns /= lengths
-    shares, residual = optimize.nnls(columns[:, :-1], columns[:, -1], maxiter=1000)
-    return shares * lengths[-1] / lengths[:-1], math.sqrt(max(1 - residual**2, 0))

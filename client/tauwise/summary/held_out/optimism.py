@@ -20,7 +20,8 @@ _FOLDS = 10
 # would be several points too hopeful.
 _FEW_ROWS, _FEW_GROUPS = 100, 60
 _LEAST_MEAN_SIZE = 1.5
-_MOST_GROUP_REFITS, _MOST_ROW_REFITS = 20, 10
+# Refits are shared out by folds beyond so many, unless they all take under so many multiplications.
+_GROUP_REFITS, _ROW_REFITS, _SLIGHT_WORK = 20, 10, 2e7
 _MOST_REFINED_CELLS = 2**21
 
 
@@ -44,7 +45,8 @@ def optimism(design: Design, optimum: Optimum, units: Codes | None) -> Array:
                 drops, out = drops_without(optimum, rows), np.arange(design.n) == rows[:, None]
                 found[rows] = _net(drops, optimum.loss.weights * in_class * ~out)[out]
         elif len(own) < _FEW_GROUPS:
-            refits = min(len(own), _MOST_GROUP_REFITS if grouped else _MOST_ROW_REFITS)
+            slight = int(_SLIGHT_WORK / design.work)
+            refits = min(len(own), max(slight, _GROUP_REFITS if grouped else _ROW_REFITS))
             for fold in range(refits):
                 out = np.isin(units, own[fold::refits])
                 if (drop := _by_refitting(design, optimum, out, in_class)) is not None:
