@@ -1,9 +1,32 @@
 """Real datasets, as the client summarises them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tauwise_solver.per_class import PerClass
+
+
+@dataclass(frozen=True)
+class ClassQuantiles:
+    """Of one class's scores along the ridge discriminant, for one ridge after another."""
+
+    positions: tuple[float, ...]
+    fitted: tuple[float, ...]
+    left_out: tuple[float, ...]
+
+    def at(self, row: int) -> tuple[list[float], list[float]]:
+        part = slice(row * len(self.positions), (row + 1) * len(self.positions))
+        return sorted(self.fitted[part]), sorted(self.left_out[part])
+
+
+@dataclass(frozen=True)
+class Quantiles:
+    """In units that put the majority's mean score at 0 and the minority's at 1."""
+
+    ridges: tuple[int, ...]
+    """Places in the profile's grid."""
+    minority: ClassQuantiles
+    majority: ClassQuantiles
 
 
 @dataclass(frozen=True)
@@ -27,6 +50,8 @@ class Profile:
     skewness_majority: tuple[float, ...]
     kurtosis_minority: tuple[float, ...]
     kurtosis_majority: tuple[float, ...]
+    quantiles: Quantiles | None = field(default=None, hash=False)
+    """None in version 1."""
 
     @property
     def n(self) -> int:

@@ -7,13 +7,19 @@ majority's.
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
 
 from tauwise.summary.centred import Array
 from tauwise.summary.copies import share_of_copies
 from tauwise.summary.curves import Curves
 from tauwise.summary.labels import Label
 
-VERSION = 1
+VERSION, MULTICLASS_VERSION = 2, 1
+# Quantiles are kept at this many ridges, of this many rows of each class, to this many decimals.
+_QUANTILE_RIDGES, _QUANTILE_ROWS, _DECIMALS = 8, 20, 4
+# With more degrees of freedom than this for each minority row, the solver has no use for them.
+_MOST_FREEDOM = 3
 # Scores further from the median than this many 90% ranges: 8 standard deviations of a Gaussian.
 _WILD = 2.5
 
@@ -26,7 +32,8 @@ def profile_of(curves: Curves, labels: list[Label]) -> dict[str, Any]:
 def binary_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
     """The profile of two classes. Of two equal ones the later label is the minority."""
     minority, majority = (0, 1) if curves.counts[0] < curves.counts[1] else (1, 0)
-    gram = curves.gram
+    gram, places = curves.gram, _quantile_ridges(curves)
+    separation = (gram[:, 0, 0] + gram[:, 1, 1] - 2 * gram[:, 0, 1]).clip(0)
     profile = {
         "kind": "profile",
         "version": VERSION,
@@ -35,11 +42,14 @@ def binary_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
         "rank": curves.rank,
         "trace": curves.trace,
         "ridge": curves.ridge.tolist(),
-        "separation": (gram[:, 0, 0] + gram[:, 1, 1] - 2 * gram[:, 0, 1]).clip(0).tolist(),
+        "separation": separation.tolist(),
+        "quantile_ridges": places.tolist(),
     }
     for name, k in (("minority", minority), ("majority", majority)):
-        scores = _left_out_scores(curves, k, minority)
-        variance, skewness, kurtosis = _moments(scores)
+        fitted = curves.projection[k] if minority == 1 else -curves.projection[k]
+        left_out = np.sort(_left_out_scores(curves, k, fitted, 1 if k == minority else -1), axis=0)
+        variance, skewness, kurtosis = _moments(left_out)
+        kept, mean = _kept_rows(len(fitted)), float(k == minority)
         profile |= {
             f"n_{name}": int(curves.counts[k]),
             f"copies_{name}": share_of_copies(curves.shape, k),
@@ -47,6 +57,11 @@ def binary_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
             f"variance_{name}": variance.tolist(),
             f"skewness_{name}": skewness.tolist(),
             f"kurtosis_{name}": kurtosis.tolist(),
+            f"positions_{name}": ((kept + 0.5) / len(fitted)).tolist(),
+            f"fitted_{name}": _table(
+                np.sort(fitted[:, places], axis=0)[kept], separation[places], mean
+            ),
+            f"left_out_{name}": _table(left_out[kept][:, places], separation[places], mean),
         }
     return profile
 
@@ -55,7 +70,7 @@ def multiclass_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
     """The profile of three or more classes, in sorted label order."""
     return {
         "kind": "multiclass_profile",
-        "version": VERSION,
+        "version": MULTICLASS_VERSION,
         "labels": labels,
         "counts": curves.counts.tolist(),
         "d": curves.d,
@@ -66,26 +81,46 @@ def multiclass_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
     }
 
 
-def _left_out_scores(curves: Curves, k: int, minority: int) -> Array:
+def _quantile_ridges(curves: Curves) -> NDArray[np.intp]:
+    """Places in the grid, evenly spaced in the root of the degrees of freedom."""
+    root = np.sqrt(curves.df.sum(axis=0))
+    most = min(0.99 * root[0], np.sqrt(_MOST_FREEDOM * curves.counts.min()))
+    wanted = most * np.arange(1, _QUANTILE_RIDGES + 1) / _QUANTILE_RIDGES
+    return np.asarray(np.abs(root - wanted[:, None]).argmin(axis=1))
+
+
+def _kept_rows(rows: int) -> NDArray[np.intp]:
+    """Places among sorted rows, from the first to the last, evenly spaced as normal deviates."""
+    if rows <= _QUANTILE_ROWS:
+        return np.arange(rows)
+    deviates = np.linspace(1, -1, _QUANTILE_ROWS) * ndtri(0.5 / rows)
+    return np.unique((ndtr(deviates) * rows).astype(np.intp))
+
+
+def _table(scores: Array, separation: Array, mean: float) -> list[float]:
+    """Ridge by ridge, in units of the distance between the class means."""
+    scaled = scores / np.where(separation > 0, separation, np.inf) + mean
+    return list(scaled.T.clip(-1e9, 1e9).round(_DECIMALS).ravel().tolist())
+
+
+def _left_out_scores(curves: Curves, k: int, fitted: Array, sign: int) -> Array:
     """(rows, t): each row's score along the ridge discriminant fitted without it.
 
     With h = rᵀ(S + t)⁻¹r and n rows in the class, it is
     (rᵀ(S + t)⁻¹Δ − sign·h/(n − 1)) / (1 − h·n/(n − 1)).
     """
-    leverage, n, sign = curves.leverage[k], curves.counts[k], 1 if k == minority else -1
-    projection = curves.projection[k] if minority == 1 else -curves.projection[k]
+    leverage, n = curves.leverage[k], curves.counts[k]
     # A row that alone spans a direction leaves a denominator near 0, where rounding could turn
     # its sign. It is never less than this.
     least = curves.ridge / (curves.ridge + curves.largest)
     slack = np.maximum(1 - leverage * n / (n - 1), least)
-    return np.asarray((projection - sign * leverage / (n - 1)) / slack)
+    return np.asarray((fitted - sign * leverage / (n - 1)) / slack)
 
 
 def _moments(scores: Array) -> tuple[Array, Array, Array]:
-    """Each column's variance and skewness, with wild scores drawn in, and its excess kurtosis with
-    them left alone. One outlier's left-out score can outweigh all the others together."""
-    ordered = np.sort(scores, axis=0)
-    low, middle, high = (ordered[round(q * (len(scores) - 1))] for q in (0.05, 0.5, 0.95))
+    """Each sorted column's variance and skewness, with wild scores drawn in, and its excess
+    kurtosis with them left alone. One outlier's left-out score can outweigh all the others."""
+    low, middle, high = (scores[round(q * (len(scores) - 1))] for q in (0.05, 0.5, 0.95))
     reach = np.where(high > low, _WILD * (high - low), np.inf)
     std, tamed = _standardised(scores.clip(middle - reach, middle + reach))
     squares = _standardised(scores)[1] ** 2

@@ -11,9 +11,8 @@ from tauwise.summary.centred import Array
 from tauwise.summary.labels import Classes
 
 VERSION = 1
-# Rows kept of a class. They crowd toward its ends, where the outermost rows are all kept.
-_KEPT_ROWS = 96
-_OUTERMOST = 16
+# Rows kept from all over a class, and from each tail. There the outermost are all kept.
+_SPACED_ROWS, _TAIL_ROWS = 96, 40
 
 
 def pack_scores(
@@ -67,17 +66,6 @@ def pack_scores(
     return summary
 
 
-def spaced_rows(shares: Array, count: int) -> NDArray[np.intp]:
-    """The places of at most `count` sorted rows, evenly spaced in the arcsine of their position.
-
-    On that scale sampling error is the same everywhere, so no part is kept too coarsely.
-    """
-    if len(shares) <= count:
-        return np.arange(len(shares))
-    wanted = np.sin(np.linspace(0, np.pi / 2, count)) ** 2
-    return np.unique(np.searchsorted(shares.cumsum(), wanted).clip(0, len(shares) - 1))
-
-
 def _ranked(scores: Array, weights: Array, classes: Classes, k: int) -> NDArray[np.intp]:
     """The rows of a class that count, from the lowest score up."""
     rows = np.flatnonzero((classes.of_row == k) & (weights > 0))
@@ -89,8 +77,14 @@ def _ranked(scores: Array, weights: Array, classes: Classes, k: int) -> NDArray[
 
 def _kept(ordered: Array, shares: Array) -> NDArray[np.intp]:
     """The places of the rows to keep. A tie is kept as its first row and its last."""
-    ends = np.arange(min(_OUTERMOST, len(ordered)))
-    values = ordered[np.concatenate([ends, spaced_rows(shares, _KEPT_ROWS), -1 - ends])]
+    if len(ordered) <= _SPACED_ROWS:
+        values = ordered
+    else:
+        # Even in the arcsine of the position, where sampling error is the same everywhere.
+        wanted = np.sin(np.linspace(0, np.pi / 2, _SPACED_ROWS)) ** 2
+        spaced = np.searchsorted(shares.cumsum(), wanted).clip(0, len(ordered) - 1)
+        tail = np.geomspace(1, max(len(ordered) / 20, _TAIL_ROWS / 2), _TAIL_ROWS).astype(np.intp)
+        values = ordered[np.concatenate([tail - 1, spaced, -tail])]
     return np.union1d(ordered.searchsorted(values), ordered.searchsorted(values, "right") - 1)
 
 

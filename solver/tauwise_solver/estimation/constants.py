@@ -21,6 +21,20 @@ class Constants(NamedTuple):
     """The weight, in rows, of the belief that the two classes' scores spread alike."""
     scores_misfit: float = 0.003
     """Held-out scores only stand in for the model's own: the variance that adds to a deviate."""
+    theory_freedom: float = 1.0
+    """The degrees of freedom per minority row at which the theory and the quantiles weigh alike."""
+    overfit_freedom: float = 0.3
+    """The degrees of freedom per minority row at which a model is half free to follow noise."""
+    profile_misfit: float = 0.003
+    """The variance that the theory's misfit adds to an error's deviate."""
+    shift_by_rows: float = 0.05
+    """The variance of the real model's intercept, in the majority's, times the minority's rows."""
+    shift_by_tails: float = 0.003
+    """What that variance gains for each squared unit of log(1 + excess kurtosis)."""
+    shift_by_gap: float = 0.003
+    """What it gains where quantiles place the scores, as a share of the classes' squared gap."""
+    copied_optimism: float = 1.0
+    """The standard errors by which copies may overstate a deviate, for each unit of distance."""
     farthest_skewed: float = 6.0
     """Between classes this far apart lie tails that the sample never reached."""
 

@@ -6,16 +6,16 @@ import numpy as np
 from scipy.special import logit, ndtr
 
 from tauwise_solver.answers.recommendation import Caveat
-from tauwise_solver.estimation.probabilities import Cells
-from tauwise_solver.estimation.reading import Evidence, Reading
+from tauwise_solver.estimation.probabilities import CUTS, Cells
+from tauwise_solver.estimation.reading import Evidence, Reading, read_evidence
 from tauwise_solver.estimation.smoothing.model import REVERSED
 from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import Array, Loss
-from tauwise_solver.questions.assessment import assess
-from tauwise_solver.study import Learner, Study
+from tauwise_solver.questions.assessment import Assessment, assess
+from tauwise_solver.study import Learner, Objective, Study
 from tauwise_solver.theory.forecast import prevalence_of
 from tauwise_solver.theory.grid import Column
-from tauwise_solver.theory.miscalibration import Mixture, miscalibration
+from tauwise_solver.theory.miscalibration import Mixture, ideal_mse, miscalibration
 
 _BINS = 25
 _CONFIDENCES = ((np.arange(_BINS) + 0.5) / _BINS).tolist()
@@ -91,6 +91,8 @@ def calibration(study: Study) -> Calibration:
     assessed = assess(study)
     population, fit = assessed.population, assessed.fit
     prevalence = prevalence_of(population, study.objective)
+    if assessed.evidence:
+        return _of_profile(assessed, assessed.evidence, study.objective, prevalence)
     mixture = mixture_of(fit, prevalence)
     slopes, centres = confidences(fit, prevalence)
     metrics = miscalibration(mixture, population.mahalanobis_signal, slopes, centres)
@@ -108,10 +110,23 @@ def calibration(study: Study) -> Calibration:
     )
 
 
-def calibration_of(
-    evidence: Evidence, reading: Reading, curves: Array, prevalence: float, own_slope: float = 1.0
+def _of_profile(
+    assessed: Assessment, evidence: Evidence, objective: Objective, prevalence: float
 ) -> Calibration:
-    """For real data, whose scores may have any shape. `curves` are as the reading filled them."""
+    answer, _ = calibration_of(evidence, objective, prevalence, float(_own_slope(assessed.fit)))
+    answer.learner, answer.warnings = assessed.learner, assessed.warnings
+    ideal = ideal_mse(np.array([assessed.population.mahalanobis_signal]), prevalence).item()
+    for confidence in (answer.as_trained, answer.rebalanced, answer.recalibrated):
+        confidence.confidence_error = max(confidence.mse - ideal, confidence.calibration_error)
+    return answer
+
+
+def calibration_of(
+    evidence: Evidence, objective: Objective, prevalence: float, own_slope: float = 1.0
+) -> tuple[Calibration, Reading]:
+    """For real data, whose scores may have any shape. The caller adds the learner and warnings."""
+    curves = np.empty((3, CUTS))
+    reading = read_evidence(evidence, objective, prevalence, curves)
     cells, margins = Cells.of(curves, prevalence), curves[0]
     scores = evidence.own_units(margins) if evidence.own_units else margins
     slope, offset = cells.logistic_line(scores)
@@ -130,7 +145,7 @@ def calibration_of(
         )
     )
     line = Recalibration(slope, offset)
-    return Calibration(None, prevalence, as_trained, rebalanced, recalibrated, line, [])
+    return Calibration(None, prevalence, as_trained, rebalanced, recalibrated, line, []), reading
 
 
 def _confidence(cells: Cells, log_odds: Array, prevalence: float) -> Confidence:
@@ -160,7 +175,7 @@ def confidences(fit: Fit, prevalence: Column) -> tuple[Array, Array]:
 
     `fit` may hold columns.
     """
-    own_slope = fit.norm ** -(1.0 * (fit.loss == Loss.MAX_MARGIN))
+    own_slope = _own_slope(fit)
     slope, at_midpoint = _calibrated_line(fit, prevalence)
     slope = slope + _FLAT
     centres = (
@@ -169,6 +184,10 @@ def confidences(fit: Fit, prevalence: Column) -> tuple[Array, Array]:
     )
     slopes = np.array([own_slope, own_slope, slope]) * fit.scores.std_majority
     return slopes, np.minimum(np.maximum(centres, -_FAR), _FAR)
+
+
+def _own_slope(fit: Fit) -> Column:
+    return fit.norm ** -(1.0 * (fit.loss == Loss.MAX_MARGIN))
 
 
 def _calibrated_line(fit: Fit, prevalence: Column) -> tuple[Column, Column]:

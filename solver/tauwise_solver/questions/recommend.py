@@ -15,14 +15,13 @@ from tauwise_solver.answers.recommendation import (
     Threshold,
     Training,
 )
-from tauwise_solver.estimation.intervals import _error_intervals, _threshold_reach
-from tauwise_solver.estimation.shape import shape_of
-from tauwise_solver.estimation.uncertainty import Doubt, doubt_of
+from tauwise_solver.estimation.profiled import evidence_of
+from tauwise_solver.estimation.reading import Reading, read_evidence
 from tauwise_solver.kernel.fit import Decision, Fit
 from tauwise_solver.kernel.skew import from_normal
 from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
 from tauwise_solver.losses import LOSSES
-from tauwise_solver.objectives import errors_of, goal_of, resolved, shortfall
+from tauwise_solver.objectives import errors_of, resolved, shortfall
 from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.assessment import assess
 from tauwise_solver.questions.caveats import PRECISION_OUT_OF_REACH
@@ -48,7 +47,8 @@ def recommend(study: Study) -> Recommendation:
     assessed = assess(study, with_tau=True)
     population, fit, learner = assessed.population, assessed.fit, assessed.learner
     objective, scores = study.objective, fit.scores
-    judge = Judge(study, population, learner, prevalence_of(population, objective))
+    readings = {(fit.tau, fit.weight_minority): assessed.reading}
+    judge = Judge(study, population, learner, prevalence_of(population, objective), readings)
     threshold = judge.threshold(fit)
     tau = _tau(judge, fit, assessed.at_best_tau)
     training = _tau_alone(judge, assessed.at_best_tau, tau, threshold)
@@ -69,8 +69,8 @@ def recommend(study: Study) -> Recommendation:
             Gaussian(scores.midpoint + scores.shift, scores.std_minority),
             Gaussian(scores.midpoint - scores.shift, scores.std_majority),
         ),
-        auc_of(fit),
-        judge.errors(fit, fit.at_zero),
+        assessed.reading.auc if assessed.reading else auc_of(fit),
+        judge.at_zero(fit),
         Recommended(training, threshold, tau),
         assessed.warnings,
     )
@@ -93,26 +93,22 @@ class Judge:
     learner: Learner
     """With every default resolved."""
     prevalence: float
+    readings: dict[tuple[float, float], Reading | None]
+    """Those made so far, by τ and the minority's weight."""
 
-    def errors(self, fit: Fit, at: Decision) -> Errors:
-        objective = self.study.objective
-        errors = errors_of(at.minority_error, at.majority_error, objective, self.prevalence)
-        if isinstance(self.study.dataset, Profile):
-            errors.interval = _error_intervals(errors, self._doubt(self.study.dataset, fit))
-        return errors
+    def at_zero(self, fit: Fit) -> Errors:
+        reading = self._reading(fit)
+        return reading.as_trained if reading else self._errors(fit.at_zero)
 
     def threshold(self, fit: Fit) -> Threshold:
-        value, errors = fit.threshold, self.errors(fit, fit.at_threshold)
+        if reading := self._reading(fit):
+            return reading.threshold
+        value, errors = fit.threshold, self._errors(fit.at_threshold)
         if math.isinf(value):
             return Threshold(
                 None, "minority", "minority" if value < 0 else "majority", None, errors
             )
-        interval = None
-        if isinstance(self.study.dataset, Profile):
-            goal = goal_of(self.study.objective, self.prevalence)
-            below, above = _threshold_reach(fit, goal, self._doubt(self.study.dataset, fit))
-            interval = value - below, value + above
-        return Threshold(value, "minority", None, interval, errors)
+        return Threshold(value, "minority", None, None, errors)
 
     def training(self, fit: Fit, threshold: Threshold) -> Training:
         """The model, with the offsets that bring its threshold to 0."""
@@ -134,10 +130,18 @@ class Judge:
         same = fit.weight_minority == own.minority
         return own if same else PerClass(fit.weight_minority, own.majority)
 
-    def _doubt(self, profile: Profile, fit: Fit) -> Doubt:
-        learner = replace(self.learner, tau=fit.tau, class_weight=self.weights(fit))
-        fragile = may_collapse(self.population, learner)
-        return doubt_of(profile, shape_of(profile, fit.z), fit, learner, fragile)
+    def _errors(self, at: Decision) -> Errors:
+        objective = self.study.objective
+        return errors_of(at.minority_error, at.majority_error, objective, self.prevalence)
+
+    def _reading(self, fit: Fit) -> Reading | None:
+        """For a profile."""
+        profile, model = self.study.dataset, (fit.tau, fit.weight_minority)
+        if isinstance(profile, Profile) and model not in self.readings:
+            learner = replace(self.learner, tau=fit.tau, class_weight=self.weights(fit))
+            evidence = evidence_of(profile, fit, learner, may_collapse(self.population, learner))
+            self.readings[model] = read_evidence(evidence, self.study.objective, self.prevalence)
+        return self.readings.get(model)
 
 
 def _finite_threshold(fit: Fit, threshold: Threshold) -> float:
@@ -166,7 +170,7 @@ def _tau(judge: Judge, own: Fit, best: Fit) -> Tau:
     # Within a hundredth of a point of the threshold's result, and a thousandth of its size.
     attained = best.at_zero.objective_value <= value + min(1e-4, 1e-3 * value, 1e-3 * (1 - value))
     capped = best.tau in (LEAST_TAU, GREATEST_TAU)
-    return Tau(best.tau, capped, attained, formula, judge.errors(best, best.at_zero))
+    return Tau(best.tau, capped, attained, formula, judge.at_zero(best))
 
 
 def _tau_alone(judge: Judge, best: Fit, tau: Tau, threshold: Threshold) -> Training | None:

@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from tauwise_solver.answers.recommendation import Caveat, Recommendation, Recommended, Scores
 from tauwise_solver.estimation.held_out import evidence_of, moments_of
-from tauwise_solver.estimation.probabilities import CUTS
 from tauwise_solver.estimation.reading import Evidence, Reading, read_evidence
 from tauwise_solver.estimation.reading_caveats import reading_caveats
 from tauwise_solver.objectives import resolved
@@ -59,9 +56,8 @@ def recommend(study: Study | ScoresStudy) -> Recommendation:
 def calibration(study: Study | ScoresStudy) -> Calibration:
     if isinstance(study, Study):
         return of_study.calibration(study)
-    evidence, curves = evidence_of(study.dataset), np.empty((3, CUTS))
-    reading = read_evidence(evidence, study.objective, study.prevalence, curves)
-    answer = of_study.calibration_of(evidence, reading, curves, study.prevalence)
+    evidence = evidence_of(study.dataset)
+    answer, reading = of_study.calibration_of(evidence, study.objective, study.prevalence)
     answer.warnings = _warnings(study, evidence, reading)
     return answer
 

@@ -1,23 +1,37 @@
 """A real dataset's profile, as `tauwise.summarize` writes it."""
 
 from dataclasses import fields
+from itertools import pairwise
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.base import Model, Whole, contradiction
-from tauwise_solver.summaries import Profile
+from tauwise_solver.summaries import ClassQuantiles, Profile, Quantiles
 
-Label = Annotated[str, Field(max_length=1000)] | bool | int | float
+Label = str | bool | int | float
 ClassRows = Whole[Annotated[int, Field(ge=2, le=10**12)]]
 Features = Whole[Annotated[int, Field(ge=1, le=10**9)]]
 Magnitude = Annotated[float, Field(ge=0, le=1e150)]
+Bounded = Annotated[float, Field(ge=-1e12, le=1e12)]
 Curve = Annotated[list[Magnitude], Field(min_length=2, max_length=200)]
-SignedCurve = Annotated[list[float], Field(min_length=2, max_length=200)]
+SignedCurve = Annotated[list[Bounded], Field(min_length=2, max_length=200)]
+Places = Annotated[list[Whole[Annotated[int, Field(ge=0)]]], Field(min_length=1, max_length=32)]
+Positions = Annotated[
+    list[Annotated[float, Field(ge=1e-13, le=1 - 1e-13)]], Field(min_length=2, max_length=64)
+]
+Table = Annotated[list[Bounded], Field(min_length=2, max_length=2048)]
+
+_CURVES = [field.name for field in fields(Profile) if field.type == tuple[float, ...]]
+_NUMBERS = [field.name for field in fields(Profile) if field.type in (int, float)]
+_TABLES = "fitted", "left_out"
+# Large data are profiled by iteration and from samples, so what must hold exactly holds loosely.
+_SLACK = 2.0
 
 
 class Labels(Model):
-    """The two classes' labels in the data. They change nothing in the answer."""
+    """The two classes' labels in the data, by which an objective can name its positive class."""
 
     minority: Label
     majority: Label
@@ -27,8 +41,8 @@ class ProfileInput(Model):
     """What `tauwise.summarize` or `POST /v1/profiles` returned, unchanged."""
 
     kind: Literal["profile"]
-    version: Whole[Literal[1]]
-    """The version of this format."""
+    version: Whole[Literal[1, 2]]
+    """The version of this format. Version 1 lacks the fields from `quantile_ridges` on."""
     labels: Labels | None = None
     n_minority: ClassRows
     """Rows of the minority class."""
@@ -44,7 +58,7 @@ class ProfileInput(Model):
     """The share of the minority's rows that repeat another, or are mixtures of a few."""
     copies_majority: float = Field(ge=0, lt=1)
     ridge: Curve
-    """The grid of ridge values along which the other lists run."""
+    """The grid of ridge values along which the next nine lists run."""
     separation: Curve
     """The squared distance between the class means, under the inverse of the ridged scatter."""
     df_minority: Curve
@@ -59,15 +73,66 @@ class ProfileInput(Model):
     kurtosis_minority: SignedCurve
     """The excess kurtosis of those scores."""
     kurtosis_majority: SignedCurve
+    quantile_ridges: Places | None = None
+    """The places in `ridge` at which quantiles of the discriminant's scores were kept."""
+    positions_minority: Positions | None = None
+    """The share of the minority's rows below each quantile."""
+    positions_majority: Positions | None = None
+    fitted_minority: Table | None = None
+    """The quantiles of the minority's scores, for one ridge after another. The majority's mean
+    scores 0 and the minority's 1."""
+    fitted_majority: Table | None = None
+    left_out_minority: Table | None = None
+    """The same for the leave-one-out scores."""
+    left_out_majority: Table | None = None
 
     def dataset(self) -> Profile:
-        values = {field.name: getattr(self, field.name) for field in fields(Profile)}
-        for name, value in values.items():
-            if isinstance(value, list):
-                if len(value) != len(self.ridge):
-                    raise contradiction(
-                        f"dataset.{name}",
-                        f"`{name}` and `ridge` differ in length. Send the profile unchanged.",
-                    )
-                values[name] = tuple(value)
-        return Profile(**values)
+        for name in _CURVES:
+            if len(getattr(self, name)) != len(self.ridge):
+                raise _edited(name, f"`{name}` and `ridge` differ in length.")
+        self._check_curves()
+        return Profile(
+            **{name: getattr(self, name) for name in _NUMBERS},
+            **{name: tuple(getattr(self, name)) for name in _CURVES},
+            quantiles=self._quantiles() if self.version > 1 else None,
+        )
+
+    def _check_curves(self) -> None:
+        """What is true of every scatter matrix."""
+        ridge, trace = self.ridge, self.trace
+        if ridge[0] <= 0 or ridge != sorted(set(ridge)):
+            raise _edited("ridge", "`ridge` must be positive and must rise.")
+        if self.rank > self.d:
+            raise _edited("rank", "`rank` exceeds `d`.")
+        classes = (self.df_minority, self.n_minority), (self.df_majority, self.n_majority)
+        for name, (df, rows) in zip(("df_minority", "df_majority"), classes, strict=True):
+            if max(df) > min(rows, _SLACK * self.rank):
+                raise _edited(name, f"`{name}` exceeds the class's rows or the rank.")
+        for t, own, other in zip(ridge, self.df_minority, self.df_majority, strict=True):
+            if not trace / (trace + t) / _SLACK <= own + other <= _SLACK * trace / t:
+                raise _edited("ridge", "No scatter of this `trace` has such degrees of freedom.")
+        # The separation falls as the ridge rises, but never faster than in proportion.
+        along = list(zip(ridge, self.separation, strict=True))
+        for (t, here), (later, there) in pairwise(along):
+            if there > _SLACK * here + 1e-300 or there * later < here * t / _SLACK - 1e-300:
+                raise _edited("separation", "No two class means give this `separation`.")
+
+    def _quantiles(self) -> Quantiles:
+        ridges = self.quantile_ridges
+        if ridges is None or max(ridges) >= len(self.ridge):
+            raise _edited("quantile_ridges", "`quantile_ridges` must hold places in `ridge`.")
+        classes = []
+        for name in ("minority", "majority"):
+            positions = getattr(self, f"positions_{name}")
+            if positions is None or positions != sorted(set(positions)):
+                raise _edited(f"positions_{name}", "The positions must be there, and must rise.")
+            tables = {f"{kind}_{name}": getattr(self, f"{kind}_{name}") for kind in _TABLES}
+            for field, table in tables.items():
+                if table is None or len(table) != len(ridges) * len(positions):
+                    raise _edited(field, f"`{field}` needs a value for each ridge and position.")
+            classes.append(ClassQuantiles(tuple(positions), *map(tuple, tables.values())))
+        return Quantiles(tuple(ridges), *classes)
+
+
+def _edited(name: str, fault: str) -> Refusal:
+    return contradiction(f"dataset.{name}", f"{fault} Send the profile unchanged.")
