@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.datasets import load_digits
+from sklearn.preprocessing import scale
 
 Features = NDArray[np.float64]
 Labels = NDArray[np.int_]
@@ -44,6 +45,16 @@ TABLES = {
     "heart_failure": Table("heart_failure_clinical_records_dataset.csv", "DEATH_EVENT"),
     "machines": Table("ai4i2020.csv", "Machine_failure", ("UDI", "Product ID", *_CAUSES)),
     "machines_flagged": Table("ai4i2020.csv", "Machine_failure", ("UDI", "Product ID")),
+}
+RESERVED = {
+    "digits_8_or_9",
+    "clinc150_minilm_every_fourth",
+    "isolet26_audio_every_fourth",
+    "goemotions_minilm_15",
+    "tox21_morgan_bits_9",
+    "tox21_morgan_bits_10",
+    "mice_trisomy_proteins_rows",
+    "parkinson_replicates_audio_rows",
 }
 
 
@@ -77,6 +88,30 @@ def load_derived(folder: Path) -> Datasets:
     for name, X, arrays in _archives(folder / "grouped"):
         datasets[f"{name}_rows"] = X, arrays["y"].astype(int)
     return datasets
+
+
+def skewed_datasets() -> Datasets:
+    """Made up: log-normal features with the minority on either side, and yes/no columns."""
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [4000, 8000])
+    flags = np.eye(3)[rng.integers(3, size=len(y))] * (y * (rng.random(len(y)) < 0.96))[:, None]
+    return {
+        "log_normal_above": (np.exp(rng.standard_normal((len(y), 8)) + 0.8 * y[:, None]), y),
+        "log_normal_below": (np.exp(rng.standard_normal((len(y), 8)) - 0.8 * y[:, None]), y),
+        "flags": (np.hstack([rng.standard_normal((len(y), 3)) + 0.7 * y[:, None], flags]), y),
+    }
+
+
+def load_families(folder: Path) -> dict[str, Datasets]:
+    """Every dataset of two classes. The `reserved` ones play no part in fitting any constant."""
+    tables, derived = load_tables(folder), load_derived(folder)
+    return {
+        "wide": load_folder(folder),
+        "tables": tables,
+        "scaled": {f"{name}_scaled": (scale(X), y) for name, (X, y) in tables.items()},
+        "skewed": skewed_datasets(),
+        "derived": {name: data for name, data in derived.items() if name not in RESERVED},
+        "reserved": {name: data for name, data in derived.items() if name in RESERVED},
+    }
 
 
 def draw(

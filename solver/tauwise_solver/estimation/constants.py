@@ -55,6 +55,8 @@ class Constants(NamedTuple):
     """Those rows vanish abruptly as C falls, so a fit must also exist this many steps lower."""
     collapse_margin: float = 0.75
     """A hinge that would collapse to β = 0 at this share of its signal may do so on a sample."""
+    collapse_chance: float = 0.4
+    """The share of real fits that then do collapse."""
     recipe_tie: float = 5e-4
     """Recipes whose objectives differ by less than this tie, and the mildest is taken."""
 

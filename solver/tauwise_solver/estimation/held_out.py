@@ -28,8 +28,8 @@ def evidence_of(summary: HeldOutScores, constants: Constants = CONSTANTS) -> Evi
         Doubt(
             _overfit(summary), constants.spread_prior_rows, 0.0, constants.scores_misfit, 0.0, 0.0
         ),
-        summary.above,
-        partial(_own_units, sign, ends),
+        above=summary.above,
+        own_units=partial(_own_units, sign, ends),
     )
 
 

@@ -18,8 +18,6 @@ from tauwise_solver.summaries import Profile
 
 _POINTS = 41
 _LOW, _MIDDLE, _HIGH = 0.16, 0.5, 0.84
-# When β collapses, all the scores gather at one point, which may lie on either side of a threshold.
-_COLLAPSED_SHIFT = 4.0
 
 
 @dataclass
@@ -95,7 +93,7 @@ def evidence_of(
     spread, gap = (high - low) / 2, float(minority[0, _POINTS // 2]) - lower
     # The theory's misfit grows with the tails that it ignores.
     oddness = math.log1p(max(abs(shape.kurtosis[0]), abs(shape.kurtosis[1])))
-    variance = constants.shift_by_rows / rows.minority + _COLLAPSED_SHIFT**2 * may_collapse
+    variance = constants.shift_by_rows / rows.minority
     variance += constants.shift_by_tails * oddness * oddness
     shift = math.sqrt(variance * spread * spread + weight * constants.shift_by_gap * gap * gap)
     distance = 4 * solved.shift / (solved.std_minority + solved.std_majority)
@@ -108,7 +106,8 @@ def evidence_of(
         optimism * shape.repeated[0],
         optimism * shape.repeated[1],
     )
-    return Evidence(minority, majority, (float(rows.minority), float(rows.majority)), doubt)
+    independent = float(rows.minority), float(rows.majority)
+    return Evidence(minority, majority, independent, doubt, may_collapse * constants.collapse_chance)
 
 
 @lru_cache(maxsize=64)

@@ -33,6 +33,8 @@ class Evidence:
     rows: Pair
     """The independent rows of each class."""
     doubt: Doubt
+    collapse_chance: float = 0.0
+    """That the real model ignores the features, and puts all rows on either side of any cut."""
     above: ClassName = "minority"
     """The class toward which the model's own scores rise."""
     own_units: Callable[[Array], Array] | None = None
@@ -62,8 +64,12 @@ def read_evidence(
     found = _findings(evidence, objective, prevalence, curves, constants)
 
     def errors(forecast: Forecast) -> Errors:
-        answer = errors_of(*forecast[0], objective, prevalence)
-        answer.interval = ErrorIntervals(*forecast[1:])
+        expected, intervals = forecast[0], forecast[1:]
+        if chance := evidence.collapse_chance:
+            expected = (1 - chance) * expected[0] + chance / 2, (1 - chance) * expected[1] + chance / 2
+            intervals = (0.0, 1.0), (0.0, 1.0), (min(forecast[3][0], 0.5), max(forecast[3][1], 0.5))
+        answer = errors_of(expected[0], expected[1], objective, prevalence)
+        answer.interval = ErrorIntervals(*intervals)
         return answer
 
     threshold = Threshold(None, evidence.above, None, None, errors(found.at_threshold))
