@@ -14,10 +14,6 @@ class ClassQuantiles:
     fitted: tuple[float, ...]
     left_out: tuple[float, ...]
 
-    def at(self, row: int) -> tuple[list[float], list[float]]:
-        part = slice(row * len(self.positions), (row + 1) * len(self.positions))
-        return sorted(self.fitted[part]), sorted(self.left_out[part])
-
 
 @dataclass(frozen=True)
 class Quantiles:

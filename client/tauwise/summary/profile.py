@@ -16,10 +16,12 @@ from tauwise.summary.curves import Curves
 from tauwise.summary.labels import Label
 
 VERSION, MULTICLASS_VERSION = 2, 1
-# Quantiles are kept at this many ridges, of this many rows of each class, to this many decimals.
-_QUANTILE_RIDGES, _QUANTILE_ROWS, _DECIMALS = 8, 20, 4
+# Quantiles are kept of this many rows of each class, to this many decimals.
+_QUANTILE_ROWS, _DECIMALS = 17, 4
 # With more degrees of freedom than this for each minority row, the solver has no use for them.
-_MOST_FREEDOM = 3
+_MOST_FREEDOM = 2
+# Once this share of all the degrees of freedom is spent, a smaller ridge changes little.
+_SATURATED = 0.9
 # Scores further from the median than this many 90% ranges: 8 standard deviations of a Gaussian.
 _WILD = 2.5
 
@@ -82,11 +84,10 @@ def multiclass_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
 
 
 def _quantile_ridges(curves: Curves) -> NDArray[np.intp]:
-    """Places in the grid, evenly spaced in the root of the degrees of freedom."""
-    root = np.sqrt(curves.df.sum(axis=0))
-    most = min(0.99 * root[0], np.sqrt(_MOST_FREEDOM * curves.counts.min()))
-    wanted = most * np.arange(1, _QUANTILE_RIDGES + 1) / _QUANTILE_RIDGES
-    return np.asarray(np.abs(root - wanted[:, None]).argmin(axis=1))
+    """Every other place in the grid, over the stretch where the discriminant turns."""
+    places, df = np.arange(1, len(curves.ridge), 2), curves.df.sum(axis=0)
+    first = np.sum(df[places] > min(_SATURATED * df[0], _MOST_FREEDOM * curves.counts.min()))
+    return places[min(max(first - 1, 0), len(places) - 2) : -1]
 
 
 def _kept_rows(rows: int) -> NDArray[np.intp]:

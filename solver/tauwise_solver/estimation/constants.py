@@ -7,32 +7,33 @@ from tauwise_solver.estimation.smoothing.settings import Settings
 
 class Constants(NamedTuple):
     smoothing: Settings = Settings(
-        usual_distance=1.7,
-        log_distance_variance=0.2,
-        forecast_trust=0.7,
-        scale_smoothness=1.0,
+        usual_distance=1.9,
+        log_distance_variance=0.17,
+        scale_smoothness=1.5,
         bandwidth=1.0,
-        gaussian_misfit=0.3,
-        kernel_misfit=0.6,
+        gaussian_misfit=0.15,
+        kernel_misfit=0.8,
+        tail_rows=1.0,
         counted_share=0.5,
-        rival_luck=0.5,
+        unsteady_rows=700.0,
+        rival_luck=0.3,
     )
-    spread_prior_rows: float = 20.0
+    spread_prior_rows: float = 30.0
     """The weight, in rows, of the belief that the two classes' scores spread alike."""
-    scores_misfit: float = 0.003
-    """Held-out scores only stand in for the model's own: the variance that adds to a deviate."""
-    theory_freedom: float = 1.0
+    overfit_optimism: float = 0.3
+    """The optimism, in standard deviations, at which a model is half free to follow noise."""
+    overfit_freedom: float = 0.5
+    """The same, as degrees of freedom for each minority row."""
+    unknown_overfit: float = 0.5
+    """For scores that come without the model's own."""
+    theory_freedom: float = 2.0
     """The degrees of freedom per minority row at which the theory and the quantiles weigh alike."""
-    overfit_freedom: float = 0.3
-    """The degrees of freedom per minority row at which a model is half free to follow noise."""
-    profile_misfit: float = 0.003
+    profile_misfit: float = 0.002
     """The variance that the theory's misfit adds to an error's deviate."""
-    shift_by_rows: float = 0.05
-    """The variance of the real model's intercept, in the majority's, times the minority's rows."""
-    shift_by_tails: float = 0.003
-    """What that variance gains for each squared unit of log(1 + excess kurtosis)."""
-    shift_by_gap: float = 0.003
-    """What it gains where quantiles place the scores, as a share of the classes' squared gap."""
+    shift_by_tails: float = 0.006
+    """The variance of a shift of the real scores, over the majority's, per log²(1 + kurtosis)."""
+    shift_by_gap: float = 0.005
+    """What that gains where quantiles place the scores, as a share of the classes' squared gap."""
     copied_optimism: float = 1.0
     """The standard errors by which copies may overstate a deviate, for each unit of distance."""
     farthest_skewed: float = 6.0

@@ -26,19 +26,21 @@ _CLEAR_GAP = 0.25
 
 
 def left_out_scores(
-    profile: Profile, quantiles: Quantiles, df: float, learner: Learner
+    profile: Profile, quantiles: Quantiles, place: float, learner: Learner
 ) -> tuple[Array, Array] | None:
-    """At the positions of `quantiles`, in the units of a resolved learner that spends `df`.
+    """At the positions of `quantiles`, in the units of a resolved learner.
 
+    `place`, which need not be whole, is that of the learner's own ridge in the profile's grid.
     None where training along the discriminant gives no slope to go by.
     """
-    spent = [profile.df_minority[i] + profile.df_majority[i] for i in quantiles.ridges]
-    row = min(range(len(spent)), key=lambda k: abs(math.sqrt(spent[k]) - math.sqrt(df)))
-    length = _squared_length(profile, quantiles.ridges[row])
+    ridges = quantiles.ridges
+    place = min(max(place, ridges[0]), ridges[-1])
+    length = _squared_length(profile, place)
     if length is None:
         return None
     classes = quantiles.minority, quantiles.majority
-    fitted, left_out = zip(*(of.at(row) for of in classes), strict=True)
+    row = float(np.interp(place, ridges, range(len(ridges))))
+    fitted = [_between_rows(of.fitted, len(of.positions), row) for of in classes]
     rows = profile.n_minority, profile.n_majority
     counts = [n * shares_of(np.array(of.positions)) for n, of in zip(rows, classes, strict=True)]
     if LOSSES[learner.kind].hard:
@@ -47,30 +49,43 @@ def left_out_scores(
         line = _trained_line(fitted, counts, length / (learner.C or math.inf), learner)
     if line is None:
         return None
-    return line[0] * np.array(left_out[0]) + line[1], line[0] * np.array(left_out[1]) + line[1]
+    left_out = [_between_rows(of.left_out, len(of.positions), row) for of in classes]
+    return line[0] * left_out[0] + line[1], line[0] * left_out[1] + line[1]
 
 
-def _squared_length(profile: Profile, at: int) -> float | None:
+def _between_rows(table: tuple[float, ...], width: int, row: float) -> Array:
+    first, share = int(row) * width, row % 1
+    before = np.array(table[first : first + width])
+    if share:
+        before += share * (table[first + width : first + 2 * width] - before)
+    before.sort()
+    return before
+
+
+def _squared_length(profile: Profile, place: float) -> float | None:
     """Of the discriminant that puts the class means 1 apart: −Q′/Q², for the separation Q."""
-    before, after = max(at - 1, 0), min(at + 1, len(profile.ridge) - 1)
-    separation, ridge = profile.separation, profile.ridge
-    if not min(separation[before], separation[at], separation[after]) > 0:
+    before = min(int(place), len(profile.ridge) - 2)
+    if not min(profile.separation[before : before + 2]) > 0:
         return None
-    fall = math.log(separation[before] / separation[after]) / math.log(ridge[after] / ridge[before])
-    return min(max(fall, 0.0), 1.0) / separation[at] / ridge[at]
+    low, high = profile.ridge[before : before + 2]
+    here, there = profile.separation[before : before + 2]
+    fall = math.log(here / there) / math.log(high / low)
+    ridge = low * (high / low) ** (place - before)
+    return float(min(max(fall, 0.0), 1.0) / (here * (low / ridge) ** fall) / ridge)
 
 
-def _widest_margin(fitted: tuple[list[float], ...], learner: Learner) -> tuple[float, float] | None:
+def _widest_margin(fitted: list[Array], learner: Learner) -> tuple[float, float] | None:
     upper, lower = learner.tau + learner.offsets.minority, -1 - learner.offsets.majority
-    gap = fitted[0][0] - fitted[1][-1]
+    lowest = float(fitted[0][0])
+    gap = lowest - float(fitted[1][-1])
     if gap < _CLEAR_GAP or upper <= lower:
         return None
     slope = (upper - lower) / gap
-    return slope, upper - slope * fitted[0][0]
+    return slope, upper - slope * lowest
 
 
 def _trained_line(
-    fitted: tuple[list[float], ...], counts: list[Array], penalty: float, learner: Learner
+    fitted: list[Array], counts: list[Array], penalty: float, learner: Learner
 ) -> tuple[float, float] | None:
     """The slope and intercept that minimise the learner's loss plus penalty·slope²/2."""
     assert isinstance(learner.class_weight, PerClass)
@@ -81,7 +96,7 @@ def _trained_line(
     signs, shifts = np.repeat(
         [[1 / learner.tau, -1], [offsets.minority / learner.tau, offsets.majority]], sizes, axis=1
     )
-    design = np.array([signs * (fitted[0] + fitted[1]), signs])
+    design = np.array([signs * np.concatenate(fitted), signs])
 
     def newton(slope: float, intercept: float) -> tuple[float, float, float, float]:
         """The objective, the step toward its minimum, and the fall that the step promises."""

@@ -25,9 +25,7 @@ def evidence_of(summary: HeldOutScores, constants: Constants = CONSTANTS) -> Evi
         classes[0],
         classes[1],
         (summary.minority.independent_rows, summary.majority.independent_rows),
-        Doubt(
-            _overfit(summary), constants.spread_prior_rows, 0.0, constants.scores_misfit, 0.0, 0.0
-        ),
+        Doubt(_overfit(summary, constants), constants.spread_prior_rows),
         above=summary.above,
         own_units=partial(_own_units, sign, ends),
     )
@@ -46,8 +44,15 @@ def shares_of(positions: Array) -> Array:
     return edges[1:] - edges[:-1]
 
 
-def _overfit(summary: HeldOutScores) -> float:
-    return 1.0
+def _overfit(summary: HeldOutScores, constants: Constants) -> float:
+    """Judged by how much further apart training put the classes than new rows will be."""
+    minority, majority = summary.minority, summary.majority
+    if minority.training_mean is None or majority.training_mean is None:
+        return constants.unknown_overfit
+    upper, lower = moments_of(minority), moments_of(majority)
+    gain = (minority.training_mean - majority.training_mean - upper.mean + lower.mean) ** 2
+    spread = constants.overfit_optimism * (upper.std + lower.std) / 2
+    return gain / (gain + spread * spread) if gain else 0.0
 
 
 def _widened_ends(probabilities: Array) -> tuple[float, float]:

@@ -24,6 +24,8 @@ _LOW, _MIDDLE, _HIGH = 0.16, 0.5, 0.84
 class Shape:
     """How far the rows stray from two Gaussian clouds of independent rows, as a fit sees them."""
 
+    place: float
+    """Of the fit's ridge in the profile's grid, between the whole places."""
     df: float
     """The degrees of freedom that the fit spends."""
     kurtosis: Pair
@@ -33,10 +35,9 @@ class Shape:
 
 
 def shape_of(profile: Profile, z: float) -> Shape:
-    df, at, spare = profile.df_minority[0] + profile.df_majority[0], 0, profile.n - 2
-    while at + 1 < len(profile.ridge) and profile.ridge[at] < z * (spare - df):
-        at += 1
-        df = profile.df_minority[at] + profile.df_majority[at]
+    place = _place_of(profile, z)
+    at = round(place)
+    df = profile.df_minority[at] + profile.df_majority[at]
 
     def repeated(rows: int, distinct: float) -> float:
         # Copies mislead only as far as the model has the freedom to memorise rows.
@@ -44,6 +45,7 @@ def shape_of(profile: Profile, z: float) -> Shape:
 
     distinct = profile.distinct_rows
     return Shape(
+        place,
         df,
         (profile.kurtosis_minority[at], profile.kurtosis_majority[at]),
         (
@@ -81,7 +83,7 @@ def evidence_of(
     freedom = shape.df / rows.minority
     weight = min(max(1.5 - freedom / constants.theory_freedom, 0.0), 1.0)
     quantiles = profile.quantiles
-    measured = quantiles and weight and left_out_scores(profile, quantiles, shape.df, learner)
+    measured = quantiles and weight and left_out_scores(profile, quantiles, shape.place, learner)
     if quantiles and measured:
         kept = quantiles.minority.positions, quantiles.majority.positions
         for points, positions, scores in zip((minority, majority), kept, measured, strict=True):
@@ -93,13 +95,12 @@ def evidence_of(
     spread, gap = (high - low) / 2, float(minority[0, _POINTS // 2]) - lower
     # The theory's misfit grows with the tails that it ignores.
     oddness = math.log1p(max(abs(shape.kurtosis[0]), abs(shape.kurtosis[1])))
-    variance = constants.shift_by_rows / rows.minority
-    variance += constants.shift_by_tails * oddness * oddness
+    variance = constants.shift_by_tails * oddness * oddness
     shift = math.sqrt(variance * spread * spread + weight * constants.shift_by_gap * gap * gap)
     distance = 4 * solved.shift / (solved.std_minority + solved.std_majority)
     optimism = constants.copied_optimism * distance
     doubt = Doubt(
-        freedom / (freedom + constants.overfit_freedom),
+        freedom**2 / (freedom**2 + constants.overfit_freedom**2),
         weight * constants.spread_prior_rows,
         shift,
         constants.profile_misfit,
@@ -107,7 +108,20 @@ def evidence_of(
         optimism * shape.repeated[1],
     )
     independent = float(rows.minority), float(rows.majority)
-    return Evidence(minority, majority, independent, doubt, may_collapse * constants.collapse_chance)
+    return Evidence(
+        minority, majority, independent, doubt, may_collapse * constants.collapse_chance
+    )
+
+
+def _place_of(profile: Profile, z: float) -> float:
+    """A ridge t on the sample acts like t/K on the population, where K is the freedom unspent."""
+    before, freedom = 0.0, profile.n - 2
+    for at, ridge in enumerate(profile.ridge):
+        here = ridge / max(freedom - profile.df_minority[at] - profile.df_majority[at], 1e-9)
+        if here >= z:
+            return at - math.log(here / z) / math.log(here / before) if before else at
+        before = here
+    return len(profile.ridge) - 1
 
 
 @lru_cache(maxsize=64)

@@ -66,7 +66,10 @@ def read_evidence(
     def errors(forecast: Forecast) -> Errors:
         expected, intervals = forecast[0], forecast[1:]
         if chance := evidence.collapse_chance:
-            expected = (1 - chance) * expected[0] + chance / 2, (1 - chance) * expected[1] + chance / 2
+            expected = (
+                (1 - chance) * expected[0] + chance / 2,
+                (1 - chance) * expected[1] + chance / 2,
+            )
             intervals = (0.0, 1.0), (0.0, 1.0), (min(forecast[3][0], 0.5), max(forecast[3][1], 0.5))
         answer = errors_of(expected[0], expected[1], objective, prevalence)
         answer.interval = ErrorIntervals(*intervals)

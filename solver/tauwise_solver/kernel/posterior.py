@@ -31,7 +31,7 @@ def readings(spreads: Array, z: float, goal: Goal, scores: Scores) -> tuple[Scor
     minority, majority = spread_values(spreads, 1.0, z), spread_values(spreads, -1.0, z)
     unit = 0.5 * (scores.std_minority + scores.std_majority)
     distance = 2 * scores.shift / unit
-    inflation = mean_inflation(distance, 1.0)
+    inflation = mean_inflation(distance)
     doubt_minority = inflation / minority.rows * scores.std_minority**2
     doubt_majority = inflation / majority.rows * scores.std_majority**2
     doubt = (doubt_minority + doubt_majority) / unit**2
@@ -62,13 +62,13 @@ def readings(spreads: Array, z: float, goal: Goal, scores: Scores) -> tuple[Scor
 
 
 @jitable
-def mean_inflation(distance: float, overfit: float) -> float:
+def mean_inflation(distance: float) -> float:
     """The variance of a class's mean held-out score, over that of a mean of independent scores.
 
     It is 1 for a score that follows the signal, and 2 for one that follows the noise of the very
-    rows that were averaged. `overfit`, from 0 to 1, is how free the model was to do so.
+    rows that were averaged.
     """
-    return 1 + overfit * 4 / (4 + distance * distance)
+    return 1 + 4 / (4 + distance * distance)
 
 
 @jitable

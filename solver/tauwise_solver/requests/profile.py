@@ -119,8 +119,10 @@ class ProfileInput(Model):
 
     def _quantiles(self) -> Quantiles:
         ridges = self.quantile_ridges
-        if ridges is None or max(ridges) >= len(self.ridge):
-            raise _edited("quantile_ridges", "`quantile_ridges` must hold places in `ridge`.")
+        if ridges is None or ridges != sorted(set(ridges)) or ridges[-1] >= len(self.ridge):
+            raise _edited(
+                "quantile_ridges", "`quantile_ridges` must hold rising places in `ridge`."
+            )
         classes = []
         for name in ("minority", "majority"):
             positions = getattr(self, f"positions_{name}")

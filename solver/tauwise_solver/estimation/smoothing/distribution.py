@@ -39,6 +39,7 @@ class Placement(NamedTuple):
 
     mean: float
     std: float
+    least_kernel_weight: float
 
 
 @jitable
@@ -70,10 +71,10 @@ def distribution_of(sample: Sample, scale: Scale, settings: Settings) -> Distrib
 def share_below(of: Distribution, placement: Placement, score: float, latent: float) -> float:
     """The share of new rows that will score no higher. `latent` is the same score's."""
     deviate = (latent - placement.mean) / placement.std
-    share = cdf(deviate)
-    if of.kernel_weight > 0:
+    share, kernel_weight = cdf(deviate), max(of.kernel_weight, placement.least_kernel_weight)
+    if kernel_weight > 0:
         bent = _between_edges(of.kernel, of.bin_width, of.mean + deviate * of.std * of.blur)
-        share += of.kernel_weight * (bent - share)
+        share += kernel_weight * (bent - share)
     if of.count_weight > 0:
         share += of.count_weight * (counted_below(of.sample, score) - share)
     return share

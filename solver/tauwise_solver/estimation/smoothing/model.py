@@ -21,6 +21,7 @@ REVERSED = -2.33
 
 Pair = tuple[float, float]
 """For the minority, and for the majority."""
+Placements = tuple[Placement, Placement]
 
 
 class Doubt(NamedTuple):
@@ -30,13 +31,13 @@ class Doubt(NamedTuple):
     """From 0 to 1: how far the model was free to follow these rows' noise."""
     spread_prior_rows: float
     """The weight, in rows, of the belief that the classes spread alike."""
-    shift: float
+    shift: float = 0.0
     """The standard error of a shift of all the real model's scores, in their units."""
-    misfit: float
+    misfit: float = 0.0
     """A variance added to the normal deviate of every error."""
-    optimism_minority: float
+    optimism_minority: float = 0.0
     """How far that deviate may be understated, one way only, because of copied rows."""
-    optimism_majority: float
+    optimism_majority: float = 0.0
 
 
 class Model(NamedTuple):
@@ -68,7 +69,7 @@ def model_of(
     spreads = _spread(upper, pooled, doubt), _spread(lower, pooled, doubt)
     unit = (spreads[0] + spreads[1]) / 2
     distance = (upper.mean - lower.mean) / unit
-    inflation = mean_inflation(distance, doubt.overfit)
+    inflation = 1 + doubt.overfit * (mean_inflation(distance) - 1)
     variances = (
         inflation * spreads[0] ** 2 / minority.rows,
         inflation * spreads[1] ** 2 / majority.rows,
@@ -93,18 +94,39 @@ def model_of(
 
 
 @jitable
-def placements(model: Model, trust: float) -> tuple[Placement, Placement]:
-    """With the share `trust` of the prior's correction. The less certain mean makes more of it."""
-    upper, lower = model.mean_variances
+def placements(model: Model, trust: float, blur: float) -> Placements:
+    """With the share `trust` of the prior's correction, of which the less certain mean makes more,
+    and with the share `blur` of each mean's variance added to its class's."""
+    (upper, lower), (wide, narrow) = model.mean_variances, model.spreads
     move = trust * model.correction / (upper + lower)
     return (
-        Placement(model.minority.mean + move * upper, math.sqrt(model.spreads[0] ** 2 + upper)),
-        Placement(model.majority.mean - move * lower, math.sqrt(model.spreads[1] ** 2 + lower)),
+        Placement(model.minority.mean + move * upper, math.sqrt(wide**2 + blur * upper), 0.0),
+        Placement(model.majority.mean - move * lower, math.sqrt(narrow**2 + blur * lower), 0.0),
     )
 
 
 @jitable
-def errors_at(model: Model, placed: tuple[Placement, Placement], cut: float) -> Pair:
+def tail_placements(model: Model, tail: float, settings: Settings) -> Placements:
+    """For a bound at this share of a class. It must hold on hard problems as on easy ones, and on
+    tails of any shape, so it leans on no prior, and on the bell curve only for want of rows."""
+    return (
+        _on_own_rows(model.minority, model.spreads[0], model.mean_variances[0], tail, settings),
+        _on_own_rows(model.majority, model.spreads[1], model.mean_variances[1], tail, settings),
+    )
+
+
+@jitable
+def _on_own_rows(
+    of: Distribution, spread: float, blur: float, tail: float, settings: Settings
+) -> Placement:
+    beyond = tail * of.sample.rows
+    weight = beyond / (beyond + settings.tail_rows + 1e-300)
+    std = spread + weight * (of.std - spread)
+    return Placement(of.mean, math.sqrt(std * std + blur), weight)
+
+
+@jitable
+def errors_at(model: Model, placed: Placements, cut: float) -> Pair:
     if math.isinf(cut):
         return (1.0, 0.0) if cut > 0 else (0.0, 1.0)
     latent = latent_at(model.scale, cut)
@@ -146,8 +168,9 @@ def _standard_error(model: Model, of: Distribution, deviate: float, settings: Se
     rows = of.sample.rows
     farthest = -deviate_of(0.5 / (rows + 1))  # a count says nothing beyond its last row
     seen = min(abs(deviate), farthest)
-    counted = cdf(seen) * cdf(-seen) / pdf(seen) ** 2
     fitted = 1 + min(deviate * deviate, 16.0) / 2
-    smoothed = (1 - settings.counted_share) * (1 - of.kernel_weight)
-    sampling = max(counted + smoothed * (fitted - counted), fitted) + model.inflation - 1
-    return math.sqrt(sampling / rows + model.doubt.misfit)
+    counted = max(cdf(seen) * cdf(-seen) / pdf(seen) ** 2, fitted)
+    share = max(settings.counted_share, of.kernel_weight)
+    variance = (fitted + share * (counted - fitted) + model.inflation - 1) / rows
+    variance += model.doubt.overfit * counted / max(settings.unsteady_rows, 2 * rows)
+    return math.sqrt(variance + model.doubt.misfit)

@@ -7,6 +7,7 @@ from tauwise_solver.estimation.smoothing.model import (
     Doubt,
     Model,
     Pair,
+    Placements,
     error_reached,
     errors_at,
     model_of,
@@ -17,7 +18,6 @@ from tauwise_solver.estimation.smoothing.scale import score_at
 from tauwise_solver.estimation.smoothing.settings import Settings
 from tauwise_solver.estimation.smoothing.threshold import (
     REACH,
-    Placements,
     best_cut,
     cut_interval,
     searched_range,
@@ -67,7 +67,7 @@ def read(
     cut = best_cut(model, aim, aim.caution, settings)
 
     # With no evidence of a signal, the prior's belief in one must not colour the forecast.
-    expected = placements(model, settings.forecast_trust * evidence_of(model.significance))
+    expected = placements(model, evidence_of(model.significance), 0.0)
     low, high = searched_range(expected)
     for k in range(curves.shape[1]):
         curves[0, k] = score_at(model.scale, low + (high - low) * k / (curves.shape[1] - 1))

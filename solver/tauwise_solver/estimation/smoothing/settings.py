@@ -8,8 +8,6 @@ class Settings(NamedTuple):
     """The prior's median for the distance between the classes' means, in standard deviations."""
     log_distance_variance: float
     """The prior's variance, in the logarithm of that distance."""
-    forecast_trust: float
-    """The share of the prior's correction that a forecast takes. A choice of cut takes all."""
     scale_smoothness: float
     """The latent distance over which the scale is smoothed."""
     bandwidth: float
@@ -18,7 +16,12 @@ class Settings(NamedTuple):
     """The Anderson–Darling distance up to which the Gaussian stands alone."""
     kernel_misfit: float
     """The distance that may be left after the kernel estimate before the counts get any weight."""
+    tail_rows: float
+    """The rows expected beyond a bound at which it rests half on the bell curve."""
     counted_share: float
-    """Where a standard error lies from a fitted Gaussian's, at 0, to a count's, at 1."""
+    """The least that a standard error lies from a fitted Gaussian's, at 0, to a count's, at 1."""
+    unsteady_rows: float
+    """A model that follows noise errs on new rows as if a further count of this many, or of twice
+    the class's rows, stood between."""
     rival_luck: float
     """Standard errors of the rows between two cuts within which either may be the better."""

@@ -2,13 +2,14 @@
 
 import math
 
-from tauwise_solver.estimation.smoothing.distribution import Placement
 from tauwise_solver.estimation.smoothing.model import (
     Model,
     Pair,
+    Placements,
     error_reached,
     errors_at,
     placements,
+    tail_placements,
 )
 from tauwise_solver.estimation.smoothing.scale import latent_at, score_at, settled
 from tauwise_solver.estimation.smoothing.settings import Settings
@@ -22,28 +23,26 @@ _SCAN, _HALVINGS = 64, 14
 _FARTHEST = 6.0  # standard deviations from a class's mean
 _NEGLIGIBLE = 1e-12
 
-Placements = tuple[Placement, Placement]
-
 
 @jitable
 def best_cut(model: Model, goal: Goal, caution: float, settings: Settings) -> float:
     """A scan, then a search by halving steps, which also closes on a bound from the safe side."""
-    placed = _judged(model, goal)
+    placed = _judged(model, goal, settings)
     low, high = searched_range(placed)
-    step, best, least = (high - low) / _SCAN, low, math.inf
-    for k in range(_SCAN + 1 + 2 * _HALVINGS):
-        if k > _SCAN:
-            step *= -1 if (k - _SCAN) % 2 == 0 else 0.5
-        latent = best + step if k > _SCAN else low + k * step
+    # A bound on one error leaves a single valley.
+    scan = _SCAN // 8 if is_bound(goal) and goal.aim != Aim.PRECISION else _SCAN
+    step, best, least = (high - low) / scan, low, math.inf
+    for k in range(scan + 1 + 2 * _HALVINGS):
+        if k > scan:
+            step *= -1 if (k - scan) % 2 == 0 else 0.5
+        latent = best + step if k > scan else low + k * step
         cut = settled(model.scale, score_at(model.scale, latent))
         value = objective_value(goal, _guarded(model, placed, goal, cut, caution, settings))
         if value < least:
             best, least = latent, value
     cut = settled(model.scale, score_at(model.scale, best))
     for always, errors in ((math.inf, (1.0, 0.0)), (-math.inf, (0.0, 1.0))):
-        # Flagging nothing breaks no floor on precision, and is of no use.
-        useless = goal.aim == Aim.PRECISION and always * goal.positive > 0
-        if objective_value(goal, errors) < least * (1 + 1e-6) and not useless:
+        if objective_value(goal, errors) < least * (1 + 1e-6):
             cut, least = always, objective_value(goal, errors)
     return cut
 
@@ -51,7 +50,7 @@ def best_cut(model: Model, goal: Goal, caution: float, settings: Settings) -> fl
 @jitable
 def cut_interval(model: Model, goal: Goal, cut: float, settings: Settings) -> Pair:
     """For a bound, the cuts that may just keep it. Else those that the counts cannot tell apart."""
-    placed = _judged(model, goal)
+    placed = _judged(model, goal, settings)
     low, high = searched_range(placed)
     ends = [cut, cut]
     for end in range(2):
@@ -77,10 +76,14 @@ def searched_range(placed: Placements) -> Pair:
 
 
 @jitable
-def _judged(model: Model, goal: Goal) -> Placements:
-    """A bound must hold on hard problems as on easy ones, so it leans on no prior. Other goals
-    take it that there is a signal, since without one all cuts are alike."""
-    return placements(model, 0.0 if is_bound(goal) else 1.0)
+def _judged(model: Model, goal: Goal, settings: Settings) -> Placements:
+    """Goals other than bounds take it that there is a signal: without one all cuts are alike."""
+    if not is_bound(goal):
+        return placements(model, 1.0, 1.0)
+    tail = goal.level
+    if goal.aim == Aim.PRECISION:  # the share that may be flagged, at a recall of a half
+        tail = goal.odds * (1 - goal.level) / (2 * goal.level + _NEGLIGIBLE)
+    return tail_placements(model, min(tail, 0.5), settings)
 
 
 @jitable
