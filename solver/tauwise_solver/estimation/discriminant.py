@@ -11,6 +11,7 @@ import math
 import numpy as np
 
 from tauwise_solver.estimation.held_out import shares_of
+from tauwise_solver.estimation.smoothing.model import Pair
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.losses import LOSSES, LossFunction
 from tauwise_solver.per_class import PerClass
@@ -26,9 +27,9 @@ _CLEAR_GAP = 0.25
 
 
 def left_out_scores(
-    profile: Profile, quantiles: Quantiles, place: float, learner: Learner
+    profile: Profile, quantiles: Quantiles, place: float, learner: Learner, rows: Pair
 ) -> tuple[Array, Array] | None:
-    """At the positions of `quantiles`, in the units of a resolved learner.
+    """At the positions of `quantiles`, in the units of a resolved learner trained on `rows`.
 
     `place`, which need not be whole, is that of the learner's own ridge in the profile's grid.
     None where training along the discriminant gives no slope to go by.
@@ -41,7 +42,6 @@ def left_out_scores(
     classes = quantiles.minority, quantiles.majority
     row = float(np.interp(place, ridges, range(len(ridges))))
     fitted = [_between_rows(of.fitted, len(of.positions), row) for of in classes]
-    rows = profile.n_minority, profile.n_majority
     counts = [n * shares_of(np.array(of.positions)) for n, of in zip(rows, classes, strict=True)]
     if LOSSES[learner.kind].hard:
         line = _widest_margin(fitted, learner)
@@ -112,7 +112,7 @@ def _trained_line(
 
     # The best constant score for the square loss is a fair start for every loss.
     share = float(weights[: sizes[0]] @ signs[: sizes[0]]) / float(weights @ np.abs(signs))
-    slope, intercept = 0.0, 2 * share - 1
+    slope, intercept = 0.0, 2 * share - 1 + (offsets.minority - offsets.majority) / 2
     least, up, along, promised = newton(slope, intercept)
     for _ in range(_NEWTON_STEPS):
         if promised <= 1e-4 * least:

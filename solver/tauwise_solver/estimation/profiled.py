@@ -61,8 +61,10 @@ def evidence_of(
     learner: Learner,
     may_collapse: bool,
     constants: Constants = CONSTANTS,
+    trained_on: Pair | None = None,
 ) -> Evidence:
-    """`learner` is resolved, with the fit's own τ and weights.
+    """`learner` is resolved, with the fit's own τ and weights. It is `trained_on` so many rows
+    of each class, by default the profile's.
 
     The more freedom the model has for each minority row, the more its scores are sums of many
     small terms, and the better the theory describes them. With little, the profile's quantiles do.
@@ -80,10 +82,15 @@ def evidence_of(
         solved.std_majority,
         fit.scores.skew_majority,
     )
+    trained_on = trained_on or (profile.n_minority, profile.n_majority)
     freedom = shape.df / rows.minority
     weight = min(max(1.5 - freedom / constants.theory_freedom, 0.0), 1.0)
     quantiles = profile.quantiles
-    measured = quantiles and weight and left_out_scores(profile, quantiles, shape.place, learner)
+    measured = (
+        quantiles
+        and weight
+        and left_out_scores(profile, quantiles, shape.place, learner, trained_on)
+    )
     if quantiles and measured:
         kept = quantiles.minority.positions, quantiles.majority.positions
         for points, positions, scores in zip((minority, majority), kept, measured, strict=True):

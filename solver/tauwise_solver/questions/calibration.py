@@ -1,6 +1,6 @@
 """How far the sigmoid of a model's score is from a probability, and the line that repairs it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logit, ndtr
@@ -11,7 +11,7 @@ from tauwise_solver.estimation.reading import Evidence, Reading, read_evidence
 from tauwise_solver.estimation.smoothing.model import REVERSED
 from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import Array, Loss
-from tauwise_solver.questions.assessment import Assessment, assess
+from tauwise_solver.questions.assessment import assess
 from tauwise_solver.study import Learner, Objective, Study
 from tauwise_solver.theory.forecast import prevalence_of
 from tauwise_solver.theory.grid import Column
@@ -92,7 +92,9 @@ def calibration(study: Study) -> Calibration:
     population, fit = assessed.population, assessed.fit
     prevalence = prevalence_of(population, study.objective)
     if assessed.evidence:
-        return _of_profile(assessed, assessed.evidence, study.objective, prevalence)
+        signal = population.mahalanobis_signal
+        answer, _ = calibration_of_fit(assessed.evidence, fit, signal, study.objective, prevalence)
+        return replace(answer, learner=assessed.learner, warnings=assessed.warnings)
     mixture = mixture_of(fit, prevalence)
     slopes, centres = confidences(fit, prevalence)
     metrics = miscalibration(mixture, population.mahalanobis_signal, slopes, centres)
@@ -110,15 +112,15 @@ def calibration(study: Study) -> Calibration:
     )
 
 
-def _of_profile(
-    assessed: Assessment, evidence: Evidence, objective: Objective, prevalence: float
-) -> Calibration:
-    answer, _ = calibration_of(evidence, objective, prevalence, float(_own_slope(assessed.fit)))
-    answer.learner, answer.warnings = assessed.learner, assessed.warnings
-    ideal = ideal_mse(np.array([assessed.population.mahalanobis_signal]), prevalence).item()
+def calibration_of_fit(
+    evidence: Evidence, fit: Fit, signal: float, objective: Objective, prevalence: float
+) -> tuple[Calibration, Reading]:
+    """For a profile, whose Mahalanobis `signal` tells how well any model could do."""
+    answer, reading = calibration_of(evidence, objective, prevalence, float(_own_slope(fit)))
+    ideal = ideal_mse(np.array([signal]), prevalence).item()
     for confidence in (answer.as_trained, answer.rebalanced, answer.recalibrated):
         confidence.confidence_error = max(confidence.mse - ideal, confidence.calibration_error)
-    return answer
+    return answer, reading
 
 
 def calibration_of(
