@@ -14,8 +14,9 @@ from tauwise.summary.centred import Array
 from tauwise.summary.copies import share_of_copies
 from tauwise.summary.curves import Curves
 from tauwise.summary.labels import Label
+from tauwise.summary.many.discriminant import left_out_errors
 
-VERSION, MULTICLASS_VERSION = 2, 1
+VERSION, MULTICLASS_VERSION = 2, 2
 # Quantiles are kept of this many rows of each class, to this many decimals.
 _QUANTILE_ROWS, _DECIMALS = 17, 4
 # With more degrees of freedom than this for each minority row, the solver has no use for them.
@@ -80,6 +81,7 @@ def multiclass_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
         "ridge": curves.ridge.tolist(),
         "df": curves.df.tolist(),
         "gram": curves.gram.tolist(),
+        "errors": left_out_errors(curves),
     }
 
 
