@@ -40,7 +40,7 @@ class Draw:
             fit = self.fitter.fit(learner)
         except NoFit:  # The hinge has collapsed to β = 0.
             return np.zeros(len(self.y_test))
-        return self.X_test @ fit.weights + fit.intercept
+        return np.asarray(self.X_test @ fit.weights + fit.intercept)
 
     def error(self, flagged: Any) -> float:
         """Balanced, in points."""

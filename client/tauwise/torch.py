@@ -18,7 +18,7 @@ _LOSSES: dict[str, Callable[[Tensor], Tensor]] = {
 _LABELS_TO_CHECK = 2000
 
 
-class RebalancedLoss(torch.nn.Module):
+class RebalancedLoss(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     """weight·loss((y·score − offset)/scale), where the minority's scale is τ and the other's is 1.
 
     Make it as `RebalancedLoss(**answer["recommended"]["training"])`, and call it as you would

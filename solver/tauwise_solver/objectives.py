@@ -84,6 +84,17 @@ def shortfall(errors: Errors, objective: Objective) -> float:
     return float(getattr(errors, free)) if free else 1 - value
 
 
+def is_as_good(errors: Errors, rival: Errors, objective: Objective, slack: float) -> bool:
+    """To within `slack`, as a share of the rival's result; and no nearer to breaking a bound."""
+    if errors is rival:
+        return True
+    if free_class(objective):
+        safer = (errors.objective or 0.0) - (rival.objective or 0.0)
+        if (-safer if objective.kind == "false_positive_rate" else safer) < -max(slack, 1e-8):
+            return False
+    return shortfall(errors, objective) <= shortfall(rival, objective) * (1 + slack)
+
+
 def measure_of(objective: Objective) -> str:
     return _MEASURES.get(objective.kind) or f"F{objective.beta:g} score"
 

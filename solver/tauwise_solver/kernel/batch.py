@@ -26,8 +26,6 @@ from tauwise_solver.kernel.problem import (
 from tauwise_solver.kernel.solve import EXACT, NO_GUESS, solve
 from tauwise_solver.kernel.tau import best_tau
 
-Outcome = Fit
-
 
 class Case(NamedTuple):
     """The columns of a row of input. Those from `aim` on are a `Goal`."""

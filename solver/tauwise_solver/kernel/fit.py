@@ -48,14 +48,6 @@ class Fit(NamedTuple):
     def threshold(self) -> float:
         return self.scores.midpoint + self.at_threshold.cut
 
-    midpoint = property(lambda self: self.scores.midpoint)
-    shift = property(lambda self: self.scores.shift)
-    std_minority = property(lambda self: self.scores.std_minority)
-    std_majority = property(lambda self: self.scores.std_majority)
-    skew_minority = property(lambda self: self.scores.skew_minority)
-    skew_majority = property(lambda self: self.scores.skew_majority)
-    cut = property(lambda self: self.at_threshold.cut)
-
 
 @jitable
 def write(fit: Fit, row: Array) -> None:
@@ -71,7 +63,8 @@ def write(fit: Fit, row: Array) -> None:
 def read(row: list[Any]) -> Fit:
     """The inverse of `write`. It uses up `row`."""
     row[:3] = _STATUSES[int(row[0])], _LOSSES[int(row[1])], row[2] == 1
-    return read_columns(row)
+    fit: Fit = read_columns(row)
+    return fit
 
 
 def read_columns(row: list[Any]) -> Any:

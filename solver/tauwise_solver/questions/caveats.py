@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from tauwise_solver.answers.recommendation import Caveat
+from tauwise_solver.answers.recommendation import Caveat, Errors
 from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.losses import LOSSES
+from tauwise_solver.objectives import shortfall
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import UNWEIGHTED, Learner, Objective, Proportions, Study
 from tauwise_solver.summaries import Profile
@@ -76,6 +77,11 @@ def caveats(study: Study, population: Population, fit: Fit, learner: Learner) ->
         elif loss.has_margin and fit.separable and _in_effect_hard(population, learner, fit):
             found.append(_WEIGHTS_IN_EFFECT_IGNORED)
     return found
+
+
+def objective_caveats(objective: Objective, at_threshold: Errors) -> list[Caveat]:
+    hardly_any = objective.kind == "precision" and shortfall(at_threshold, objective) > 0.99
+    return [PRECISION_OUT_OF_REACH] if hardly_any else []
 
 
 def _in_effect_hard(population: Population, learner: Learner, fit: Fit) -> bool:

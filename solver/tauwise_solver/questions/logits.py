@@ -145,7 +145,7 @@ def logits(question: LogitsQuestion) -> Logits:
         regime_of(fit),
         learner,
         fit.norm,
-        finite(fit.threshold),
+        finite(assessed.reading.margin if assessed.reading else fit.threshold),
         minority,
         majority,
         support_vectors,

@@ -11,7 +11,7 @@ from tauwise_solver.objectives import errors_of
 from tauwise_solver.questions.assessment import assess
 from tauwise_solver.questions.extrapolation import signals_giving, with_likely_shape
 from tauwise_solver.questions.learning_curve import Growth, LearningCurve, Measure, whole_sizes
-from tauwise_solver.questions.recommend import finite, recommend
+from tauwise_solver.questions.recommend import finite
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Objective, Proportions, Study
 from tauwise_solver.summaries import Profile
@@ -130,7 +130,10 @@ def plan(question: PlanQuestion) -> Plan:
     curve = LearningCurve(study, population, question.grow, target.measure)
     n, n_minority = np.array([population.n]), np.array([population.n_minority])
     present, band = _stage(curve, n, n_minority), None
-    if present and isinstance(study.dataset, Profile):
+    assessed = assess(study) if present else None
+    if present and assessed and assessed.reading:
+        own = assessed.reading.threshold
+        present.threshold, present.errors = own.value, replace(own.errors, interval=None)
         curve, band = _extrapolated(curve)
 
     sizes, errors = curve.explore(target.value)
@@ -155,7 +158,7 @@ def plan(question: PlanQuestion) -> Plan:
         planned,
         more_rows,
         _drawn(curve, band, least),
-        _caveats(curve, sizes, errors <= target.value, present),
+        (assessed.warnings if assessed else []) + _caveats(curve, sizes, errors <= target.value),
     )
 
 
@@ -181,7 +184,9 @@ def _extrapolated(curve: LearningCurve) -> tuple[LearningCurve, Band | None]:
 
     Each has the measured shape up to the present size, and the likely one beyond it.
     """
-    errors = recommend(replace(curve.study, objective=Objective())).recommended.threshold.errors
+    reading = assess(replace(curve.study, objective=Objective())).reading
+    assert reading is not None
+    errors = reading.threshold.errors
     ends = errors.interval.balanced if errors.interval else ()
     halves = []
     for population in (with_unit_signal(curve.population), with_likely_shape(curve.population)):
@@ -213,13 +218,10 @@ def _drawn(curve: LearningCurve, band: Band | None, least: float | None) -> Curv
     return Curve(n.tolist(), n_minority.tolist(), listed(curve.errors(sizes)), low, high)
 
 
-def _caveats(
-    curve: LearningCurve, sizes: Array, met: Column, present: Stage | None
-) -> list[Caveat]:
-    found = assess(curve.study).warnings if present else []
+def _caveats(curve: LearningCurve, sizes: Array, met: Column) -> list[Caveat]:
     if not met.any():
-        return [*found, _BOTH_MUST_GROW] if curve.grow == "minority" else found
-    first = met.argmax()
+        return [_BOTH_MUST_GROW] if curve.grow == "minority" else []
+    found, first = [], met.argmax()
     if not met[first:].all():
         n, _ = curve.rows(sizes[first:][~met[first:]])
         message = (

@@ -7,10 +7,13 @@ import numpy as np
 from scipy.special import ndtr
 
 from tauwise_solver.answers.sweep import Axis, Columns, Sweep
-from tauwise_solver.kernel.fit import COLUMNS
+from tauwise_solver.kernel.fit import COLUMNS, read, write
 from tauwise_solver.kernel.problem import Array, Loss, Status
 from tauwise_solver.losses import LOSSES
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.calibration import confidences, mixture_of
+from tauwise_solver.questions.overrule import READING_SECONDS, overrule
+from tauwise_solver.questions.repairs import sliding_tau
 from tauwise_solver.study import Proportions, Spectrum, Study
 from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import prevalence_of, separability_threshold
@@ -53,7 +56,10 @@ class SweepQuestion:
         scans = self.study.objective.kind in ("precision", "mcc")
         solve = loss.solve_seconds + blocks * _BLOCK_SECONDS + scans * _SCAN_SECONDS
         solves = 1 + _SOLVES_FOR_TAU * (self.with_tau and not loss.hard)
-        return self.points * (solves * solve + self.with_calibration * _CALIBRATION_SECONDS)
+        extras = self.with_calibration * _CALIBRATION_SECONDS
+        if isinstance(dataset, Profile):
+            extras = (1 + self.with_tau + self.with_calibration) * READING_SECONDS
+        return self.points * (solves * solve + extras)
 
 
 def sweep(question: SweepQuestion) -> Sweep:
@@ -75,13 +81,22 @@ def sweep(question: SweepQuestion) -> Sweep:
     columns = {name: column[valid] for name, column in columns.items()}
     rows = solve_grid(population, study.learner, study.objective, 1 + question.with_tau, columns)
     codes[valid] = fits_in(rows[-1]).status
+    readings = {}
+    if isinstance(study.dataset, Profile):
+        readings = overrule(rows[0], study, population, columns, question.with_calibration)
+        if question.with_tau:
+            overrule(rows[1], study, population, columns)
+            _slide_hard_margins(rows, study.learner.offsets)
     if not valid.all():
         solved, rows = rows, np.full((len(rows), len(valid), COLUMNS), np.nan)
         rows[:, valid] = solved
     fits = fits_in(rows[0])
 
     results = dict(_forecasts(fits, fits_in(rows[1]) if question.with_tau else None))
-    if question.with_calibration:
+    for name, column in readings.items():
+        results[name] = np.full(len(valid), np.nan)
+        results[name][valid] = column
+    if question.with_calibration and not readings:
         counts: Column = {"n_minority": n_minority, "n_majority": n - n_minority}
         prevalence = prevalence_of(replace(population, **counts), study.objective)
         signal = varied.get("signal", population.mahalanobis_signal)
@@ -99,6 +114,14 @@ def sweep(question: SweepQuestion) -> Sweep:
         ),
         _boundary(axes, meshes, (n / d / threshold).reshape(meshes[0].shape)),
     )
+
+
+def _slide_hard_margins(rows: Array, offsets: PerClass) -> None:
+    """Move each best τ to the threshold that the profile's reading gave."""
+    for own, best in zip(*rows, strict=True):
+        fit = read(own.tolist())
+        if fit.loss == Loss.MAX_MARGIN and (tau := sliding_tau(fit, offsets, fit.threshold)):
+            write(fit._replace(tau=tau, at_zero=fit.at_threshold), best)
 
 
 def _inputs_of(study: Study, population: Population) -> dict[str, float | None]:

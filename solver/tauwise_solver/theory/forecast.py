@@ -29,7 +29,9 @@ def forecast(population: Population, learner: Learner, objective: Objective) -> 
 def solve_case(population: Population, case: Case, models: int) -> list[Fit]:
     """The case's own model and, for two `models`, that of its best τ. Raises as `forecast` does."""
     fits = []
-    for (row,) in solve_cases(population, np.array([case[:]]), models).tolist():
+    for (row,) in solve_cases(
+        population, np.fromiter(case, float, len(case))[None], models
+    ).tolist():
         fits.append(fit := read(row))
         if fit.status:
             raise refusal_of(fit, population)

@@ -5,6 +5,11 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 
 import tauwise
+from tauwise_solver.questions.extrapolation import signals_giving
+from tauwise_solver.requests.profile import ProfileInput
+from tauwise_solver.study import Learner, Objective
+from tauwise_solver.theory.grid import forecast_grid, with_unit_signal
+from tauwise_solver.theory.population import population_of
 
 DATASET = {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.5}
 LOGISTIC = {"kind": "logistic", "C": 0.003}
@@ -137,8 +142,14 @@ def test_unscaled_columns_keep_their_measured_shape(ask):
     profile = tauwise.summarize(X, y)
     answer = ask("plan", profile, learner=learner, target={"balanced_error": 0.1})
     assert np.diff(answer["curve"]["error"]).max() < 1e-4
-    ideal = ask("sweep", profile, learner=learner, vary={"input": "n", "values": [1e9]})["columns"]
-    assert answer["floor"] == pytest.approx(ideal["threshold_balanced_error"][0], abs=0.002)
+    # The floor is that of the measured shape, at the strength that gives the present error.
+    measured = with_unit_signal(population_of(ProfileInput.model_validate(profile).dataset()))
+    model = Learner("logistic", 1.0)
+    signal = signals_giving([answer["present"]["errors"]["balanced"]], measured, model)
+    sizes = {"n_minority": 1e7 * measured.n_minority, "n_majority": 1e7 * measured.n_majority}
+    ideal = forecast_grid(measured, model, Objective(), signal_factor=signal, **sizes).at_threshold
+    floor = (ideal.minority_error + ideal.majority_error) / 2
+    assert answer["floor"] == pytest.approx(floor[0], abs=0.002)
 
     rng, errors, minority = np.random.default_rng(0), [], round(answer["n_minority"])
     for _ in range(30):
