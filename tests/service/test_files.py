@@ -129,11 +129,12 @@ def test_a_file_with_no_header_loses_no_row(read, label):
         (ROWS.replace(",", ";").replace(".", ","), 24),
         ("Made in March\n\n" + ROWS, 24),
         (",,2,normal\n" + ROWS, 25),
+        ("#DIV/0!,1,2,normal\n" + ROWS, 25),
         (workbook(FRAME, header=False), 24),
         ("red,x,o,win\nblue,o,o,lose\n" * 12, 24),
         ("0,1,2,3\n" + ROWS.replace("fraud", "1").replace("normal", "0"), 24),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_the_first_row_is_data_only_if_it_looks_like_the_rest(read, content, rows):
     assert len(read(content, "3").labels) == rows
@@ -207,7 +208,7 @@ def test_every_kind_of_column_becomes_features(read):
 
 
 def test_spellings_of_a_category_are_one_but_genotypes_are_not(read):
-    towns = ["Oslo", "oslo", " Oslo ", "Bergen"] * 6
+    towns = ["Oslo", "oslo.", " Oslo ", "Bergen"] * 6
     assert matrix(read(with_first_column("town", towns))).shape == (24, 5)
     assert matrix(read(with_first_column("gene", ["AA", "Aa", "aa"] * 8))).shape == (24, 6)
 

@@ -103,7 +103,7 @@ def _require_a_fitting_aim(table: Table, options: AdviceOptions) -> None:
 def _advised(table: Table, scaled: Scaled, options: AdviceOptions, notes: list[str]) -> Advised:
     forecast, standardize = scaled.forecast, scaled.standardize
     answer = dict(forecast.answer)
-    groups = table.groups and records.GroupsUsed(table.groups.column, table.groups.count)
+    groups = records.GroupsUsed(table.groups.column, table.groups.count) if table.groups else None
     dataset = asdict(records.FileDataset(forecast.d, table.rows_set_aside, groups))
     recommended = answer["recommended"] = dict(answer["recommended"])
     if "shifts" in recommended:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tauwise_service.tables import spelling as spelt
 from tauwise_service.tables.identifiers import is_named_as_id, is_numeric_id
-from tauwise_service.tables.names import folded, listed, shown
+from tauwise_service.tables.names import as_a_word, listed, shown
 from tauwise_service.tables.uses import Use
 
 FEATURES = ("number", "category", "date", "text", "list")
@@ -209,7 +209,7 @@ def _words(cells: Any, texts: Any, kept: bool) -> Column:
         return _identifier(cells.name)
 
     usual: dict[str, str] = {}
-    variants = {text: usual.setdefault(folded(text), text) for text in counts.index}
+    variants = {text: usual.setdefault(as_a_word(text), text) for text in counts.index}
     # Case is all that tells the genotypes Aa and AA apart.
     spelling = tuple(pair for pair in variants.items() if pair[0] != pair[1] and len(pair[0]) > 2)
     codes = pd.factorize(texts.reindex(cells.index), use_na_sentinel=False)[0]

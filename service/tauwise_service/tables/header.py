@@ -8,6 +8,7 @@ from statistics import median_low
 
 from tauwise import DataError
 from tauwise_service.tables.names import find_one, folded, matches, shown
+from tauwise_service.tables.spelling import NO_VALUE
 
 Rows = Sequence[Sequence[str]]
 
@@ -17,7 +18,7 @@ FIRST_ROWS = 130
 
 _COLUMNS_COMPARED = 100
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
-_NO_VALUE = {"", "?", "na", "n/a", "nan", "null"}
+_NO_VALUE = re.compile(NO_VALUE)
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _is_data(row: Sequence[str], below: Rows, label: str | None = None) -> bool:
 
     def column(place: int) -> list[str]:
         cells = (folded(other[place]) for other in below if place < len(other))
-        return [cell for cell in cells if cell not in _NO_VALUE]
+        return [cell for cell in cells if not _NO_VALUE.fullmatch(cell)]
 
     if label and label not in counting:
         above_labels = matches(label, row)[0]
@@ -108,7 +109,7 @@ def _is_data(row: Sequence[str], below: Rows, label: str | None = None) -> bool:
     words = [
         place
         for place, cell in enumerate(row)
-        if not _NUMBER.fullmatch(cell) and folded(cell) not in _NO_VALUE
+        if not _NUMBER.fullmatch(cell) and not _NO_VALUE.fullmatch(cell)
     ]
     numbers = any(map(_NUMBER.fullmatch, row))
     recurring = novel = 0

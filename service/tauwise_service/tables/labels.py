@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from tauwise import DataError
-from tauwise_service.tables.names import counted, folded, listed, shown
+from tauwise_service.tables.names import as_a_word, counted, listed, shown
 
 _MISSING = {"", "?", "nan", "na", "n/a", "#n/a", "null"}
 _MANY_LABELS, _LONGEST_LABEL = 20, 1000
@@ -81,8 +81,7 @@ def is_unlabelled(cell: str) -> bool:
 
 def _key(cell: str) -> str:
     """What is the same for all spellings of a label: +1, 1.0 and 1,0 are 1."""
-    text = folded(cell)
-    text = text.removesuffix(".") or text
+    text = as_a_word(cell)
     number = _number(text)
     return (
         str(int(number))

@@ -16,6 +16,11 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def as_a_word(text: str) -> str:
+    """`folded`, and without the full stop that may end a sentence or a line."""
+    return folded(text).removesuffix(".") or folded(text)
+
+
 def shown(text: object) -> str:
     """A user's text as a message quotes it: short, and with no control characters."""
     return repr(text[:_LONGEST_SHOWN] if isinstance(text, str) else text)

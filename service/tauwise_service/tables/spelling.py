@@ -11,7 +11,7 @@ import pandas as pd
 Replacements = tuple[tuple[str, str], ...]
 """Regular expressions, and what to put in their place to leave what `pandas.to_numeric` reads."""
 
-NO_VALUE = r"(?i)|[-?.*_–—]+|n[./]?a\.?|nan|null|none|<na>|#[a-z/0]+[!?]?"
+NO_VALUE = r"(?i)|[-?.*_–—]+|n[./]?a\.?|nan|null|none|<na>|#n/a|#[a-z/0]+[!?]"
 YES_OR_NO: Replacements = (
     (r"(?i)^\s*(yes|y|true|t)\s*$", "1"),
     (r"(?i)^\s*(no|n|false|f)\s*$", "0"),

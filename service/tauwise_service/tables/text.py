@@ -143,6 +143,6 @@ def _read_libsvm(source: _Source, limits: Limits) -> Sheet:
             features, labels = load_svmlight_file(file)
         except (OverflowError, ValueError) as error:
             raise unreadable(f"The LIBSVM file cannot be read: {str(error)[:200]}") from None
-    limits.require_shape(*features.shape, features.nnz)
+    limits.require_shape(features.shape[0], features.shape[1], features.nnz)
     cells = pd.DataFrame({"label": labels})
     return Sheet(cells, ["label"], 0, by_position=True, is_matrix=True, sparse=features)
