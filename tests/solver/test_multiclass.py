@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 import tauwise
-from benchmarks.multiclass import ask, class_errors, fit, long_tailed_digits, random_requests
 from tauwise_solver.multiclass import fixed_point
+from tauwise_solver.multiclass.expectations import Quadrature
+from tauwise_solver.multiclass.prox import Leverage, train
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Isotropic, Learner, Objective, Study
+from tests.support.classes import ask, class_errors, fit, long_tailed_digits, random_requests
 
 
 def sample(random, means, counts, scales=1):
@@ -166,7 +168,93 @@ def test_random_inputs_converge_and_shifting_never_hurts():
 
 
 def test_an_unconverged_solve_is_refused(monkeypatch):
-    monkeypatch.setattr(fixed_point, "_iterate", lambda _, __, state, *rest: (state, False))
+    monkeypatch.setattr(
+        fixed_point, "_iterate", lambda _, __, state, *rest: (state, False, (1, state))
+    )
     with pytest.raises(Refusal) as refusal:
         ask(counts=[50, 20, 10], d=10, gram=np.eye(3).tolist(), C=1.0)
     assert refusal.value.code == "not_converged"
+
+
+def test_an_iteration_that_wanders_gives_its_best_state(monkeypatch):
+    body = {"counts": [50, 20, 10], "d": 10, "gram": (4 * np.eye(3)).tolist(), "C": 1.0}
+    settled = ask(**body)
+    monkeypatch.setattr(fixed_point, "TOLERANCE", 0)
+    assert ask(**body).errors.per_class == pytest.approx(settled.errors.per_class, abs=0.002)
+
+
+def test_the_work_is_bounded_where_twenty_classes_do_not_settle(monkeypatch):
+    body, points = next(islice(random_requests(seed=0), 46, None)), []
+    moments = Quadrature.moments
+    monkeypatch.setattr(
+        Quadrature,
+        "moments",
+        lambda self, limit: points.append(len(self.points)) or moments(self, limit),
+    )
+    assert len(ask(**body).labels) == 20
+    assert sum(points) < 25_000
+
+
+def test_the_proximal_map_solves_its_equation():
+    random = np.random.default_rng(7)
+    matrices = np.array([0.5, 40])[:, None, None] + np.exp(random.normal(size=(2, 1, 6))) * np.eye(
+        6
+    )
+    leads = 5 * random.normal(size=(6, 2, 50))
+    trained = train(leads, Leverage.nearest(matrices), leads)
+    p = np.exp(trained) / (1 + np.exp(trained).sum(axis=0))
+    assert trained + np.einsum("kij,jkn->ikn", matrices, p) == pytest.approx(leads, abs=0.01)
+
+
+def classes_that_spread_toward_their_rivals(random, rows):
+    """Twelve classes in pairs. Each spreads along its own pair's gap, as intents do."""
+    y = np.repeat(np.arange(12), rows)
+    X = 0.5 * random.normal(size=(len(y), 40))
+    X[np.arange(len(y)), y // 2] += 6
+    X[np.arange(len(y)), 6 + y // 2] += np.where(y % 2, 2, -2) + 1.5 * random.normal(size=len(y))
+    return X, y
+
+
+def test_a_profile_is_honest_about_classes_that_spread_toward_their_rivals():
+    random = np.random.default_rng(8)
+    X, y = classes_that_spread_toward_their_rivals(random, 40)
+    X_test, y_test = classes_that_spread_toward_their_rivals(random, 400)
+    profile = tauwise.summarize(X, y)
+    advice = ask(profile=profile, C=0.1).recommended
+    error = class_errors(fit(X, y, 0.1).decision_function(X_test) + advice.shifts, y_test).mean()
+    low, high = advice.errors.interval.balanced
+    assert low < error < high < 2 * error
+    assert advice.errors.balanced == pytest.approx(error, abs=0.03)
+
+    first_version = ask(profile=profile | {"version": 1, "errors": None}, C=0.1)
+    assert first_version.recommended.errors.balanced < error / 2
+    assert "overlap_unmeasured" in [caveat.code for caveat in first_version.warnings]
+
+
+def test_the_profiles_errors_are_those_of_really_leaving_each_row_out():
+    random = np.random.default_rng(9)
+    X, y = sample(random, random_means(random, 3, 6, 1.5), [25, 12, 6])
+    profile = tauwise.summarize(X, y)
+    ridge, df = profile["ridge"][12], np.sum(profile["df"], axis=0)[12]
+    wrong = []
+    for row in range(len(y)):
+        rest, labels = np.delete(X, row, axis=0), np.delete(y, row)
+        means = np.array([rest[labels == k].mean(axis=0) for k in range(3)])
+        inverse = np.linalg.inv(
+            (rest - means[labels]).T @ (rest - means[labels]) + ridge * np.eye(6)
+        )
+        distances = np.vecdot((X[row] - means) @ inverse, X[row] - means)
+        noise = min(df / (len(y) - 3 - df), distances[y[row]]) / np.bincount(labels)
+        wrong.append((distances - noise).argmin() != y[row])
+    errors = np.bincount(y, wrong) / np.bincount(y)
+    assert np.array(profile["errors"])[:, 12] == pytest.approx(errors, abs=1e-3)
+
+
+def test_priors_and_costs_move_the_shifts_of_a_forecast():
+    body = {"counts": [300, 100, 50], "d": 20, "gram": (3 * np.eye(3)).tolist(), "C": 1.0}
+    plain = ask(**body).recommended.errors
+    overall = ask(**body, objective={"kind": "cost"}).recommended.errors
+    costly = ask(**body, objective={"priors": [1, 1, 1], "costs": {"2": 10}}).recommended.errors
+    assert overall.objective == pytest.approx(overall.overall)
+    assert overall.overall < plain.overall
+    assert costly.objective < np.dot(plain.per_class, [1, 1, 10]) / 3

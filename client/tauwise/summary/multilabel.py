@@ -74,7 +74,7 @@ def summarize_label_models(
 
     @cache
     def shared() -> tuple[Cloud, Array]:
-        cloud = cloud_of(X, np.asarray(X.mean(axis=0, dtype=float)).ravel(), _CLOUD_ROWS)
+        cloud = cloud_of(X, np.asarray(X.mean(axis=0, dtype=float)).ravel(), codes, _CLOUD_ROWS)
         return cloud, cloud.squares(X)
 
     def summary(label: int, known: Array, classes: Classes) -> Json:

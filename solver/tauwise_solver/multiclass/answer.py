@@ -49,7 +49,8 @@ class Shifts:
 
     shifts: list[float]
     """What to add to each class's intercept to meet the objective best. They sum to 0, and are
-    all 0 for a fitted model that they would not improve. For a summary of probabilities, add them to log(probability + 1e-6)."""
+    all 0 for a fitted model that they would not improve. For a summary of probabilities, add them
+    to log(probability + 1e-6)."""
     errors: MulticlassErrors
     """The errors after shifting."""
     confusion: list[list[float]] | None

@@ -14,7 +14,7 @@ from tauwise_solver.multiclass.answer import (
 )
 from tauwise_solver.multiclass.calibration import calibrate
 from tauwise_solver.multiclass.pooling import Pooled, pool_rows
-from tauwise_solver.multiclass.question import Array, FittedQuestion, HeldOutLogits, Label, Places
+from tauwise_solver.multiclass.question import Array, FittedQuestion, HeldOutLogits, Label
 
 MOST_PAIRS = 20
 # For a class of one row, as a share of the leads' spread. It falls with the cube root of the rows.
@@ -79,7 +79,7 @@ def most_confused(shares: sparse.coo_array, labels: tuple[Label, ...]) -> list[C
 def _judge(logits: HeldOutLogits, shares: Array, leads: Array) -> tuple[Pooled, sparse.coo_array]:
     """The class errors, and as much of the confusion matrix as each class's own rows show."""
     strongest = np.arange(len(leads)), leads.argmax(axis=1)
-    mistakes = _chances_of_mistakes(leads[strongest], logits.classes, logits.counts)
+    mistakes = _chances_of_mistakes(leads[strongest], logits)
     pooled = pool_rows(mistakes, logits.classes, shares, logits.groups, logits.counts)
     seen = mistakes * shares * pooled.trust[logits.classes]
     places = logits.classes, logits.rivals[strongest]
@@ -88,10 +88,12 @@ def _judge(logits: HeldOutLogits, shares: Array, leads: Array) -> tuple[Pooled, 
     return pooled, pairs
 
 
-def _chances_of_mistakes(leads: Array, classes: Places, counts: Array) -> Array:
+def _chances_of_mistakes(leads: Array, logits: HeldOutLogits) -> Array:
     """A near miss says more than a 0 does, where rows are few. So each row's lead is blurred, and
     drawn toward the usual lead at its class's size so that the leads spread no wider for it."""
-    rows = np.bincount(classes)[classes]
+    classes, counts = logits.classes, logits.counts
+    units = np.arange(len(classes)) if logits.groups is None else logits.groups
+    rows = np.bincount(np.unique(units * len(counts) + classes) % len(counts))[classes]
     # A row that no model could miss, or get, says nothing of how the others spread.
     tamed = leads.clip(*np.quantile(leads, [0.05, 0.95]))
     sizes = np.log(counts)[classes]

@@ -78,7 +78,7 @@ def overlap_of(
     if hard > 1e-6 and surplus(0) < 0:
         excess = np.exp(brentq(surplus, 0, most, xtol=0.02) if surplus(most) > 0 else most)
     forecast = errors_at(excess).clip(2e-3, 1 - 2e-3)
-    residuals = seen - forecast
+    residuals = seen - expected - (forecast - errors_at(1.0))
     residuals -= np.average(residuals, weights=measured.trust)
     likely = (forecast + measured.trust * residuals).clip(forecast / 10, 1 - 2e-3)
     return Overlap(float(excess), likely / (1 - likely) * (1 - forecast) / forecast, measured)

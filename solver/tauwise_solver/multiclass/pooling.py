@@ -17,7 +17,7 @@ TAILS = np.array([0.05, 0.95])
 # the number of classes that this guess is worth.
 _USUAL_SCATTER, _GUESSED_CLASSES = 0.1, 10
 # Prior standard deviations of the curve's log-odds, and of their slopes in log n and 1/√n.
-_CURVE_PRIOR = np.array([5.0, 1.0, 2.0])
+_CURVE_PRIOR = np.array([5.0, 2.0, 5.0])
 # No row shows how far its class's sample lies from the class, which sways the error too. This is
 # the variance that it adds, as a share of that of counting mistakes.
 _UNSEEN = 0.15

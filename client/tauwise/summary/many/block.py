@@ -55,9 +55,19 @@ class Surroundings:
     """The sum of all the rows' forces."""
 
 
-def rows_in_a_block(rows: int) -> int:
-    """With so many each, the outputs' blocks together cost about two passes over the data."""
-    return min(int(np.sqrt(4 * rows)) + 16, rows, LARGEST_BLOCK)
+def rows_in_a_block(rows: int, bulk: float = 1) -> int:
+    """With so many each, the outputs' blocks together cost about two passes over the data.
+
+    Where `bulk` rows say no more than one, it takes more of them.
+    """
+    return min(int(np.sqrt(4 * rows * bulk) + 16 * bulk), rows, LARGEST_BLOCK)
+
+
+def penalty_in_effect(penalty: float, weights: Array, pull: Array) -> float:
+    """A solver that stops while the rows still pull the weights outward has acted as a stronger
+    penalty would: the one that balances that pull."""
+    size = float(np.vdot(weights, weights))
+    return max(penalty, float(np.vdot(weights, pull)) / size) if size else penalty
 
 
 def falls_of(block: Block, around: Surroundings) -> tuple[Array, Array]:

@@ -15,11 +15,12 @@ from tauwise.summary.centred import Array, spans
 
 _LEADING_DIRECTIONS = 24
 _GRID_POINTS = 48
+_FEWEST_ROWS = 64
 
 
 @dataclass(frozen=True)
 class Cloud:
-    """Σ, from an even sample of the rows."""
+    """Σ, from a sample of the rows."""
 
     centre: Array
     directions: Array
@@ -87,12 +88,15 @@ class Cloud:
         return other * plain[0] + extra @ along.T, with_vector
 
 
-def cloud_of(X: Any, centre: Array, least_rows: int = 0) -> Cloud:
+def cloud_of(X: Any, centre: Array, units: Array, least_rows: int = 0) -> Cloud:
     """A ridge t on the sample's scatter acts as z = t/K does on Σ, where K is the freedom that it
     leaves unspent. Then T(z) is K times the mean leverage of a row that is left out."""
     n, d = X.shape
-    size = min(n, max(160 + n // 12, least_rows), 2048)
-    some = X[np.linspace(0, n - 1, size).astype(int)].astype(float)
+    size = min(n, max(160 + n // 12, least_rows), 2048, max(units.max() + 1, _FEWEST_ROWS))
+    # Each unit gives a first row before any gives a second, since a row's mate is not a new row.
+    order = np.argsort(units, kind="stable")
+    turn = np.arange(n) - np.searchsorted(units[order], units[order])
+    some = X[order[np.lexsort((np.random.default_rng(0).random(n), turn))[:size]]].astype(float)
     if size > d:
         centred = (some.toarray() if sparse.issparse(some) else some) - centre
         values, vectors = np.linalg.eigh(centred.T @ centred)

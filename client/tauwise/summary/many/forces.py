@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from tauwise.summary.centred import Array
+from tauwise.summary.many.block import penalty_in_effect
 
 _BLOCK_CELLS = 2**22
 # Log-odds beyond this carry no force, and would underflow.
@@ -53,6 +54,8 @@ class Forces:
     """(K, m) The rows that add most to `stiffness`."""
     net: Array
     """(K,) The summed forces, which cancel at the optimum."""
+    penalty: float
+    """The one that is in effect."""
     gradient: Array
     """(K, d) Of the training objective, with the rows centred."""
 
@@ -69,7 +72,7 @@ def forces_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Forces:
     centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
     normaliser, own, own_log_odds, squares = np.empty((4, n))
     stiffness, squared, net = np.zeros((3, count))
-    gradient = model.weights * model.weights.dtype.type(model.penalty)
+    gradient = np.zeros_like(model.weights)
     most, stiffest = np.empty((count, 0), np.float32), np.empty((count, 0), np.intp)
 
     for span, block, shares, log_total in _probabilities(model, X):
@@ -101,9 +104,10 @@ def forces_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Forces:
         earlier = np.take_along_axis(stiffest, places.clip(max=before - 1), 1) if before else 0
         stiffest = np.where(places < before, earlier, places - before + span.start)
         most = np.take_along_axis(most, places, 1)
-    return Forces(
-        centre, normaliser, own, own_log_odds, squares, stiffness, squared, stiffest, net, gradient
-    )
+    penalty = penalty_in_effect(model.penalty, model.weights, -gradient)
+    gradient += penalty * model.weights
+    sums = stiffness, squared, stiffest, net, penalty, gradient
+    return Forces(centre, normaliser, own, own_log_odds, squares, *sums)
 
 
 def inferred(model: Softmax, X: Any, of_row: Array, weightings: list[Array]) -> Softmax:

@@ -12,6 +12,7 @@ from tauwise.summary.many.block import (
     bell,
     falls_of,
     mass_outside,
+    penalty_in_effect,
     rows_in_a_block,
 )
 from tauwise.summary.many.cloud import Cloud
@@ -45,7 +46,9 @@ def held_out_scores(
     """
     log_odds = scores.clip(-_CERTAIN, _CERTAIN)
     force, stiffness = weights * (rare - expit(log_odds)), weights * bell(log_odds)
-    gradient = penalty * coefficients - force.astype(X.dtype) @ X + force.sum() * cloud.centre
+    pull = force.astype(X.dtype) @ X - force.sum() * cloud.centre
+    penalty = penalty_in_effect(penalty, coefficients, pull)
+    gradient = penalty * coefficients - pull
     total, squares = stiffness.sum(), stiffness @ stiffness
 
     # The rare class's rows come first, up to three quarters of the block.

@@ -46,10 +46,12 @@ def sample_of(classes: Classes, rows: Array, units: Array | None) -> Array:
     return np.asarray(rows[order[rank < most]])
 
 
-def lots_of(rows: Array, classes: int) -> list[Array]:
-    """The rows in lots whose logits fit in memory. Each is an even sample of them all."""
+def lots_of(rows: Array, classes: int, units: Array | None = None) -> list[Array]:
+    """The rows in lots whose logits fit in memory, each an even sample of whole units."""
     count = 1 + len(rows) * classes // _LOT_CELLS
-    return [rows[first::count] for first in range(count)]
+    starts = np.ones(len(rows), int) if units is None else np.diff(units[rows], prepend=-1) != 0
+    turn = starts.cumsum() % count
+    return [rows[turn == lot] for lot in np.unique(turn)]
 
 
 def pack_logits(

@@ -28,6 +28,7 @@ from tauwise.summary.many.rivals import lots_of
 
 # Rows of the smallest classes, from which a class of one unit borrows.
 _LENDING_ROWS = 30
+_PAIRS = 500
 
 
 def held_out_logits(
@@ -58,12 +59,22 @@ def held_out_logits(
     blocks.lend_to_lone_classes(fall, rows, columns)
     exact = sparse.csr_array((fall, (rows, columns)), shape=(n, count))
 
-    for lot in lots_of(chosen, count):
+    for lot in lots_of(chosen, count, units):
         logits = model.logits(X[lot])
         fall = np.exp(logits - blocks.forces.normaliser[lot, None].astype(logits.dtype))
         fall *= -model.row_weights[lot, None] * typical
+        fall[np.arange(len(lot)), classes.of_row[lot]] = 0
         known = exact[lot].tocoo()
-        fall[known.row, known.col] = known.data
+        by_mates = 0.0
+        if blocks.likeness:
+            # A row's mates move it too, and its block may hold only some of them.
+            cells = np.unique(blocks.cells[lot], return_inverse=True)[1]
+            summing = sparse.csr_array((np.ones(len(lot)), (cells, np.arange(len(lot)))))
+            together = (summing @ fall)[cells]
+            fall, outside = fall + blocks.likeness * (together - fall), fall
+            outside[known.row, known.col] = 0
+            by_mates = blocks.likeness * (summing @ outside)[cells[known.row], known.col]
+        fall[known.row, known.col] = known.data + by_mates
         yield lot, logits - fall
 
 
@@ -76,15 +87,37 @@ def _parts(own: Array, units: Array) -> list[Array]:
     return np.split(own, firsts[1:])
 
 
+def _likeness(X: Any, of_row: Array, cells: Array) -> float:
+    """The correlation of two rows of one unit and class, from how near they lie."""
+    if cells.max() + 1 == len(cells):
+        return 0.0
+
+    def mean_square(codes: Array, mates: bool) -> float:
+        order = np.lexsort((np.random.default_rng(0).random(len(codes)), codes))
+        first, second = order[:-1], order[1:]
+        paired = (codes[first] == codes[second]) & ((cells[first] == cells[second]) == mates)
+        pairs = np.flatnonzero(paired)[:: 1 + paired.sum() // _PAIRS]
+        gaps = X[first[pairs]] - X[second[pairs]]
+        return float((gaps * gaps).sum()) / max(len(pairs), 1)
+
+    return max(1 - mean_square(cells, True) / (mean_square(of_row, False) or 1), 0)
+
+
 class _Blocks:
     """Each class's Hessian, as a block of rows in a cloud."""
 
     def __init__(self, model: Softmax, X: Any, classes: Classes, units: Array) -> None:
         self.model, self.X, self.classes, self.units = model, X, classes, units
-        self.forces = forces = forces_of(model, X, classes.of_row, rows_in_a_block(X.shape[0]))
-        self.cloud = cloud_of(X, forces.centre)
+        self.cells = cells = np.unique(units * len(classes.counts) + classes.of_row, return_inverse=True)[1]
+        self.likeness = _likeness(X, classes.of_row, cells)
+        # A row yields to its mates' forces too, as far as both they and those forces are alike.
+        self.bulk = 1 + self.likeness**2 * (np.bincount(cells)[cells] - 1)
+        self.mean_bulk = float(self.bulk.mean())
+        kept = rows_in_a_block(X.shape[0], self.mean_bulk)
+        self.forces = forces = forces_of(model, X, classes.of_row, kept)
+        self.cloud = cloud_of(X, forces.centre, units)
         self.leverages = self.cloud.leverage_amid(
-            model.penalty, forces.stiffness, forces.squared_stiffness
+            forces.penalty, forces.stiffness, self.mean_bulk * forces.squared_stiffness
         )
         self.mean_leverage = float(np.average(self.leverages, weights=forces.stiffness + 1e-300))
 
@@ -102,13 +135,15 @@ class _Blocks:
         many = max(1 - 2 * mirrored, 0)
         coupling = (1 + mirrored) / (1 + many * self._yielding(rows, mine, log_odds))
         leverage = (1 + mirrored) * self.leverages[k] + many * self.mean_leverage
-        mass = mass_outside(forces.stiffness[k], forces.squared_stiffness[k], inside, leverage)
+        mass = mass_outside(
+            forces.stiffness[k], forces.squared_stiffness[k], inside, self.mean_bulk * leverage
+        )
 
         fall, leverages = falls_of(
             Block(features, mine, log_odds, weights, self.units[rows], coupling),
             Surroundings(
                 self.cloud,
-                self.model.penalty,
+                forces.penalty,
                 (1 + mirrored) * mass,
                 forces.gradient[k],
                 forces.net[k],
@@ -122,7 +157,7 @@ class _Blocks:
         own_squared = expit(self.forces.own_log_odds[rows]) ** 2
         squares = self.forces.rival_squares[rows] + ~mine * (own_squared - share**2)
         leverage = np.where(mine, self.mean_leverage, self.leverages[self.classes.of_row[rows]])
-        weights = self.model.row_weights[rows]
+        weights = self.model.row_weights[rows] * self.bulk[rows]
         return np.asarray(share * leverage * weights * np.minimum(squares / rest, rest).clip(0))
 
     def lend_to_lone_classes(self, fall: Array, rows: Array, columns: Array) -> None:
@@ -132,7 +167,7 @@ class _Blocks:
         if not lone.any():
             return
         counts = self.classes.counts
-        cells = np.unique(self.units[rows] * len(counts) + columns, return_inverse=True)[1]
+        cells = self.cells[rows]
         force = np.bincount(cells, own * self.forces.own[rows])[cells]
         known = np.flatnonzero(own & ~lone)
         sizes = counts[columns[known]]

@@ -1,0 +1,264 @@
+"""Many classes from one fit: the summary, its answer, and the adapter."""
+
+import json
+import pickle
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.metrics import log_loss
+from sklearn.svm import SVC, LinearSVC
+
+import tauwise
+from tauwise.sklearn import RebalancedClassifier
+from tests.support.classes import class_errors, fit, gaussian_classes, long_tailed_digits
+
+pytestmark = pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
+
+TAIL = np.geomspace(50, 2, 40).round().astype(int)
+
+
+@cache
+def service():
+    return tauwise.InProcess()
+
+
+def answer_for(X, y, model, objective=None, **given):
+    return service().multiclass(tauwise.summarize(X, y, model=model, **given), objective=objective)
+
+
+def shifted_errors(answer, logits, y):
+    return class_errors(logits + answer["recommended"]["shifts"], y)
+
+
+def test_thirty_classes_get_thirty_shifts():
+    X, y, *_ = gaussian_classes([20] * 30, 40, 3.8)
+    assert len(RebalancedClassifier(LogisticRegression()).fit(X, y).shifts_) == 30
+
+
+@pytest.mark.parametrize(("C", "class_weight"), [(0.01, None), (3, None), (0.1, "balanced")])
+def test_a_long_tail_is_repaired_and_forecast_without_bias(C, class_weight):
+    forecasts, errors, adjusted, covered = [], [], [], []
+    for seed in range(5):
+        X, y, X_test, y_test = gaussian_classes(TAIL, 100, 4.5, seed)
+        model = fit(X, y, C, class_weight)
+        answer, logits = answer_for(X, y, model), model.decision_function(X_test)
+        told, got = answer["recommended"]["errors"], shifted_errors(answer, logits, y_test)
+        forecasts.append([answer["errors"]["balanced"], told["balanced"]])
+        errors.append([class_errors(logits, y_test).mean(), got.mean()])
+        adjusted.append(class_errors(logits - np.log(TAIL), y_test).mean())
+        low, high = np.transpose(told["interval"]["per_class"])
+        covered.append(np.mean((low <= got) & (got <= high)))
+    assert np.mean(forecasts, axis=0) == pytest.approx(np.mean(errors, axis=0), abs=0.03)
+    assert np.mean(errors, axis=0)[1] < min(np.mean(adjusted) + 0.003, np.mean(errors, axis=0)[0])
+    assert np.mean(covered) > 0.8
+
+
+def test_shifts_beat_logit_adjustment_where_the_penalty_is_strong():
+    gains = []
+    for seed in range(4):
+        X, y, X_test, y_test = long_tailed_digits(seed)
+        model = fit(X, y, 0.05)
+        logits = model.decision_function(X_test)
+        adjusted = class_errors(logits - np.log(np.bincount(y)), y_test).mean()
+        gains.append(adjusted - shifted_errors(answer_for(X, y, model), logits, y_test).mean())
+    assert np.mean(gains) > 0.03
+
+
+def test_held_out_leads_are_those_of_really_leaving_a_row_out():
+    X, y, *_ = gaussian_classes([70, 60, 50, 40], 80, 2.5)
+    model = fit(X, y, 0.3)
+    summary = tauwise.summarize(X, y, model=model)
+    leads = np.reshape(summary["leads"], (len(y), 3)).max(axis=1) * summary["step"]
+
+    def lead(fitted, row):
+        logits = fitted.decision_function(X[[row]])[0]
+        return np.delete(logits, y[row]).max() - logits[y[row]]
+
+    rows = np.flatnonzero(y == 3)
+    refitted = [lead(fit(np.delete(X, row, 0), np.delete(y, row), 0.3), row) for row in rows]
+    trained = [lead(model, row) for row in rows]
+    found = np.sort(leads[np.equal(summary["classes"], 3)])
+    assert np.abs(found - np.sort(refitted)).mean() < 0.15 * (np.mean(refitted) - np.mean(trained))
+
+
+def test_classes_of_one_row_are_shifted_and_forecast_from_the_others():
+    counts = np.r_[TAIL, [1] * 20]
+    X, y, X_test, y_test = gaussian_classes(counts, 60, 5.5)
+    model = fit(X, y, 0.3)
+    answer, logits = answer_for(X, y, model), model.decision_function(X_test)
+    got = shifted_errors(answer, logits, y_test)[-20:].mean()
+    assert got < class_errors(logits, y_test)[-20:].mean() - 0.3
+    assert np.mean(answer["recommended"]["errors"]["per_class"][-20:]) == pytest.approx(
+        got, abs=0.12
+    )
+
+
+def test_probabilities_are_calibrated_for_the_priors():
+    X, y, X_test, y_test = gaussian_classes(TAIL, 100, 4.5)
+    model = RebalancedClassifier(LogisticRegression(C=0.01), objective={"priors": [1] * 40}).fit(
+        X, y
+    )
+    chances = model.predict_proba(X_test)
+    right = chances.argmax(axis=1) == y_test
+    assert chances.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.06)
+    assert log_loss(y_test, chances) < 0.5 * log_loss(
+        y_test, model.estimator_.predict_proba(X_test)
+    )
+
+
+def test_costs_and_priors_lower_what_they_name():
+    X, y, X_test, y_test = gaussian_classes([200, 100, 60, 40], 20, 2, new=1500)
+    names = np.array(["a", "b", "c", "d"])
+
+    def errors(objective):
+        model = RebalancedClassifier(LogisticRegression(), objective=objective).fit(X, names[y])
+        told = model.forecast_["recommended"]["errors"]["objective"]
+        return class_errors(model.decision_function(X_test), y_test), told
+
+    shares, costs, priors = np.bincount(y) / len(y), [1, 1, 30, 1], [0.85, 0.05, 0.05, 0.05]
+    plain, _ = errors(None)
+    costly, told = errors({"costs": {names[2]: 30}})
+    assert costly @ (shares * costs) < 0.7 * plain @ (shares * costs)
+    assert told == pytest.approx(costly @ (shares * costs), rel=0.35)
+    assert (
+        errors({"priors": dict(zip(names, priors, strict=True))})[0] @ priors < 0.7 * plain @ priors
+    )
+    with pytest.raises(tauwise.UnsupportedEstimator, match="no positive"):
+        errors({"kind": "f1"})
+
+
+def test_the_most_confused_pair_is_the_one_that_lies_close():
+    X, y, *_ = gaussian_classes([40] * 25, 30, 9)
+    X[y == 7] += X[y == 3].mean(axis=0) - X[y == 7].mean(axis=0) + 0.2
+    answer = answer_for(X, y, fit(X, y, 0.1))
+    first = answer["recommended"]["confused_pairs"][0]
+    assert {first["label"], first["predicted"]} == {3, 7}
+    assert answer["confusion"] is None
+
+
+def test_groups_are_left_out_whole_and_counted_as_one():
+    X, y, X_test, y_test = gaussian_classes(np.geomspace(20, 3, 15).astype(int), 80, 3.5)
+    groups = np.repeat(np.arange(len(y)), 5)
+    X, y = X[groups] + 0.2 * np.random.default_rng(1).normal(size=(len(groups), 80)), y[groups]
+    model = fit(X, y, 0.05)
+    grouped, ungrouped = answer_for(X, y, model, groups=groups), answer_for(X, y, model)
+    got = shifted_errors(grouped, model.decision_function(X_test), y_test).mean()
+    low, high = grouped["recommended"]["errors"]["interval"]["balanced"]
+    assert ungrouped["recommended"]["errors"]["balanced"] < 0.1 < low < got < high
+    assert high - low > 0.12
+
+
+def test_a_rows_weight_counts_as_its_copies_do():
+    X, y, *_ = gaussian_classes([60, 30, 15, 8], 20, 2.5)
+    weights = np.random.default_rng(0).integers(0, 4, len(y))
+    model = LogisticRegression(tol=1e-8, max_iter=1000).fit(X, y, sample_weight=weights)
+    weighted = answer_for(X, y, model, sample_weight=weights)["errors"]
+    copied = answer_for(X.repeat(weights, axis=0), y.repeat(weights), model)["errors"]
+    assert weighted["per_class"] == pytest.approx(copied["per_class"], abs=0.06)
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_bare_weights_sparse_rows_and_units_change_nothing(class_weight):
+    X, y, *_ = gaussian_classes(TAIL[::3], 50, 4)
+    model = fit(X, y, 0.1, class_weight)
+    wanted = answer_for(X, y, model)["recommended"]["shifts"]
+    rescaled = model.coef_ / 1000, model.intercept_ - 7e-3 * model.coef_.sum(axis=1)
+    for rows, same in [(sparse.csr_array(X), model), (1000 * X + 7, rescaled)]:
+        assert answer_for(rows, y, same)["recommended"]["shifts"] == pytest.approx(wanted, abs=0.03)
+
+
+def test_a_fit_that_stopped_early_is_forecast_as_it_is():
+    forecasts, errors = [], []
+    for seed in range(4):
+        X, y, X_test, y_test = gaussian_classes(TAIL, 100, 4.5, seed)
+        model = LogisticRegression(C=100, tol=1e-3).fit(X, y)
+        answer = answer_for(X, y, model)
+        forecasts.append(answer["recommended"]["errors"]["balanced"])
+        errors.append(shifted_errors(answer, model.decision_function(X_test), y_test).mean())
+    assert np.mean(forecasts) == pytest.approx(np.mean(errors), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        None,
+        LinearSVC(C=0.02),
+        RidgeClassifier(10),
+        SGDClassifier(random_state=0, alpha=0.1),
+        SVC(),
+        RandomForestClassifier(20, random_state=0),
+        "frozen ridge",
+    ],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_the_adapter_repairs_any_estimator(estimator):
+    X, y, X_test, y_test = gaussian_classes([150, 80, 40, 20, 12, 8], 15, 3, new=300)
+    if estimator == "frozen ridge":
+        estimator = FrozenEstimator(RidgeClassifier(10).fit(X, y))
+    model = pickle.loads(pickle.dumps(RebalancedClassifier(estimator).fit(X, y)))
+    got = np.mean(model.predict(X_test) != y_test)
+    assert got < np.mean(model.estimator_.predict(X_test) != y_test) + 0.01
+    assert model.forecast_["recommended"]["errors"]["balanced"] == pytest.approx(got, abs=0.1)
+
+
+def test_the_adapter_chooses_a_weak_penalty_where_a_quiet_direction_holds_the_signal():
+    X, y, X_test, y_test = gaussian_classes([200, 100, 50, 30], 6, 4, new=200)
+    loud = [
+        40 * np.random.default_rng(seed).normal(size=(len(rows), 1))
+        for seed, rows in enumerate((y, y_test))
+    ]
+    model = RebalancedClassifier().fit(X + 3 * loud[0], y)
+    assert np.mean(model.predict(X_test + 3 * loud[1]) != y_test) < 0.15
+
+
+def test_scores_and_their_probabilities_give_the_same_shifts():
+    X, y, X_test, y_test = gaussian_classes([90, 40, 10, 5], 10, 2)
+    logits = fit(X, y, 0.1).decision_function(X_test)
+    shifts = [
+        service().multiclass(tauwise.summarize_scores(scores, y_test))["recommended"]["shifts"]
+        for scores in (logits, softmax(logits, axis=1))
+    ]
+    assert shifts[0] == pytest.approx(shifts[1], abs=0.02)
+    assert np.argsort(shifts[0]).tolist() == [0, 1, 2, 3]
+
+
+def test_random_labels_are_flagged_and_perfect_ones_are_not():
+    for length, codes in [(0, ["no_signal"]), (40, [])]:
+        X, y, *_ = gaussian_classes([80, 40, 20, 10, 5], 30, length)
+        answer = answer_for(X, y, fit(X, y, 1))
+        assert [caveat["code"] for caveat in answer["warnings"]] == codes
+    assert answer["recommended"]["errors"]["balanced"] < 0.02
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        (lambda X, y: (np.where(X[4, 1] == X, np.nan, X), y), "not_finite"),
+        (lambda X, y: (X, np.minimum(y, 2)), "bad_shape"),
+        (lambda X, y: (X[::10], y[::10]), "too_few_rows"),
+    ],
+)
+def test_rows_that_cannot_be_the_models_are_refused(change, code):
+    X, y, *_ = gaussian_classes([10] * 4, 3, 2)
+    with pytest.raises(tauwise.DataError) as error:
+        tauwise.summarize(*change(X, y), model=fit(X, y, 1))
+    assert error.value.code == code
+
+
+@pytest.mark.slow
+def test_ten_thousand_classes_fit_in_a_few_megabytes():
+    counts = np.r_[[1] * 4000, [2] * 4000, [6] * 2000]
+    X, y, X_test, y_test = gaussian_classes(counts, 16, 14, new=1)
+    means = np.add.reduceat(X, counts.cumsum() - counts) / counts[:, None]
+    model = means / 4, -(means**2).sum(axis=1) / 8
+    summary = tauwise.summarize(X.astype(np.float32), y, model=model)
+    assert len(json.dumps(summary)) < 5e6
+    answer = service().multiclass(summary)
+    assert len(json.dumps(answer)) < 2e6
+    assert shifted_errors(answer, X_test @ model[0].T + model[1], y_test).mean() < 0.1
