@@ -1,106 +1,138 @@
-"""Measure the multiclass forecast.
+"""Measure the shifts and the forecasts for many classes.
 
-python -m benchmarks.multiclass digits    # long-tailed digits, beside the usual repairs
-python -m benchmarks.multiclass fits      # Gaussian classes, beside the mean of real fits
-python -m benchmarks.multiclass domain    # convergence and time on random inputs
+python -m benchmarks.multiclass tails FOLDER      # from one fit, beside the usual repairs
+python -m benchmarks.multiclass unfitted FOLDER   # from a profile, on up to 20 of the classes
+python -m benchmarks.multiclass fits              # Gaussian classes, beside the mean of real fits
+python -m benchmarks.multiclass domain            # convergence and time on random inputs
+
+FOLDER is as in `benchmarks.corpus`. The datasets are those of `many/`, and those of `grouped/` with
+their larger groups for classes. With --no-folds the rival forecast is left out.
 """
 
 import argparse
 import time
+import warnings
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import softmax
-from sklearn.datasets import load_digits
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 import tauwise
-from tauwise_solver.multiclass.answer import MulticlassForecast
-from tauwise_solver.multiclass.forecast import forecast_multiclass
-from tauwise_solver.multiclass.model import Array
+from tauwise.summary.units import folds_of
+from tauwise_solver.multiclass.question import Array
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.requests.multiclass import MulticlassRequest
+from tests.support.classes import (
+    Labels,
+    Split,
+    ask,
+    class_errors,
+    fit,
+    long_tailed,
+    random_requests,
+)
 
-Labels = NDArray[np.integer]
-
-
-def ask(**body: Any) -> MulticlassForecast:
-    return forecast_multiclass(MulticlassRequest(**body).question())
-
-
-def fit(X: Array, y: Labels, C: float, class_weight: str | None = None) -> Any:
-    return LogisticRegression(C=C, class_weight=class_weight, tol=1e-7, max_iter=5000).fit(X, y)
-
-
-def class_errors(logits: Array, y: Labels) -> Array:
-    return np.bincount(y, logits.argmax(axis=1) != y) / np.bincount(y)
+SCALED_C = (1, 10, 100, 1000)
+FIRST_SEED = 100
+_LEAST_GROUP, _MOST_GROUPS = 14, 100
 
 
-def long_tailed_digits(seed: int, rarest: int) -> tuple[Array, Labels, Array, Labels]:
-    """Counts fall geometrically from 100, in a random order of the digits. The rest is the test."""
-    X, y = load_digits(return_X_y=True)
-    random = np.random.default_rng(seed)
-    counts = random.permutation(np.geomspace(100, rarest, 10).round().astype(int))
-    train = np.zeros(len(y), dtype=bool)
-    for digit, count in enumerate(counts):
-        train[random.choice(np.flatnonzero(y == digit), count, replace=False)] = True
-    return X[train] / 16, y[train], X[~train] / 16, y[~train]
+def datasets(folder: Path) -> Iterator[tuple[str, Array, Labels]]:
+    for path in sorted(folder.glob("many/*.npz")):
+        file = np.load(path)
+        yield path.stem, file["X"] * file["scale"].astype(float), _numbered(file["y"])
+    for path in sorted(folder.glob("grouped/*.npz")):
+        file = np.load(path)
+        groups = _numbered(file["groups"])
+        sizes = np.bincount(groups)
+        largest = np.argsort(-sizes, kind="stable")[:_MOST_GROUPS]
+        if (kept := np.isin(groups, largest[sizes[largest] >= _LEAST_GROUP])).any():
+            X = file["X"][kept] * file["scale"].astype(float)
+            yield path.stem, X, _numbered(groups[kept])
 
 
-def best_in_hindsight(logits: Array, y: Labels) -> Array:
-    """The logits shifted to suit these very labels: a bound that no estimate can be held to."""
-    spread = np.std(logits - np.array([logits[y == k].mean(axis=0) for k in range(10)])[y])
-    weights = 1 / np.bincount(y)[y]
-
-    def smoothed_error(shifts: Array) -> float:
-        odds = softmax((logits / spread + shifts) / 0.3, axis=1)
-        return float(weights @ (1 - odds[np.arange(len(y)), y]))
-
-    shifted: Array = logits + spread * minimize(smoothed_error, np.zeros(10), tol=1e-2).x
-    return shifted
+def _numbered(labels: Labels) -> Labels:
+    return np.unique(labels, return_inverse=True)[1]
 
 
-def digits_draw(seed: int, rarest: int, C: float) -> list[float]:
-    X, y, X_test, y_test = long_tailed_digits(seed, rarest)
-    profile = tauwise.summarize(X, y)
-    plain = fit(X, y, C).decision_function(X_test)
-    weighted = fit(X, y, C, "balanced").decision_function(X_test)
-    advice = ask(profile=profile, C=C).recommended
-    weighted_advice = ask(profile=profile, C=C, class_weight="balanced").recommended
-    methods = [
-        plain,
-        plain - np.log(np.bincount(y)),
-        weighted,
-        plain + advice.shifts,
-        weighted + weighted_advice.shifts,
-        best_in_hindsight(plain + advice.shifts, y_test),
-    ]
-    return [class_errors(logits, y_test).mean() for logits in methods] + [advice.errors.balanced]
+def tails(folder: Path, draws: int, folds: bool) -> None:
+    print("Balanced test error and forecast gaps in points. The gain is on logit adjustment.")
+    print(
+        "| dataset | as trained | adjusted | balanced | shifts | gain | forecast's gap | bias "
+        "| five-fold gap | coverage | CPU ÷ one fit's |"
+    )
+    service = tauwise.InProcess()
+    for name, X, y in datasets(folder):
+        splits = (long_tailed(X, y, FIRST_SEED + seed) for seed in range(draws))
+        runs = np.array([[_tail(service, each, C, folds) for C in SCALED_C] for each in splits])
+        means = runs.mean(axis=(0, 1))
+        gains = 100 * (runs[..., 1] - runs[..., 3]).mean(axis=1)
+        cells = [f"{100 * value:.1f}" for value in means[:7]]
+        cells.insert(4, f"{gains.mean():.2f} ± {gains.std(ddof=1) / np.sqrt(draws):.2f}")
+        cells += [f"{means[7]:.0%}", f"{means[8] / means[9]:.2f}"]
+        print(f"| {name}, {y.max() + 1} classes |", " | ".join(cells), "|", flush=True)
 
 
-def digits(draws: int) -> None:
-    print("Balanced test error in per cent. Gains are paired, ± their standard error.")
-    columns = [
-        "plain",
-        "adjusted",
-        "balanced",
-        "shifts",
-        "balanced+shifts",
-        "hindsight",
-        "forecast",
-    ]
-    print("| rarest | C |", " | ".join(columns), "| gain on adjusted | gain on balanced |")
-    for rarest in (2, 10):
-        for C in (0.1, 1, 100):
-            errors = 100 * np.array([digits_draw(seed, rarest, C) for seed in range(draws)])
-            gains = [errors[:, rival] - errors[:, 3] for rival in (1, 2)]
-            cells = [f"{mean:.1f}" for mean in errors.mean(axis=0)]
-            cells += [f"{g.mean():.2f} ± {g.std(ddof=1) / np.sqrt(draws):.2f}" for g in gains]
-            print(f"| {rarest} | {C} |", " | ".join(cells), "|", flush=True)
+def _tail(service: tauwise.Client, split: Split, scaled_C: float, folds: bool) -> list[float]:
+    X, y, X_test, y_test = split
+    model = LogisticRegression(C=scaled_C / X.var(axis=0).sum(), max_iter=1000)
+    start = time.process_time()
+    model.fit(X, y)
+    fitted = time.process_time()
+    advice = service.multiclass(tauwise.summarize(X, y, model=model))["recommended"]
+    advised = time.process_time()
+
+    logits = model.decision_function(X_test)
+    balanced = clone(model).set_params(class_weight="balanced").fit(X, y).decision_function(X_test)
+    repairs = logits, logits - np.log(np.bincount(y)), balanced, logits + advice["shifts"]
+    errors = [class_errors(each, y_test).mean() for each in repairs]
+    miss = advice["errors"]["balanced"] - errors[3]
+    # Cross-validation is asked the same question: the error of this model with these shifts.
+    rival = np.nan
+    if folds:
+        rival = class_errors(_out_of_fold(model, X, y) + advice["shifts"], y).mean() - errors[3]
+    low, high = advice["errors"]["interval"]["balanced"]
+    covered = low <= errors[3] <= high
+    return [*errors, abs(miss), miss, abs(rival), covered, advised - fitted, fitted - start]
+
+
+def _out_of_fold(model: Any, X: Array, y: Labels) -> Array:
+    folds, logits = folds_of(y.astype(np.intp), None, 5), np.empty((len(y), y.max() + 1))
+    for fold in range(5):
+        out = folds == fold
+        logits[out] = clone(model).fit(X[~out], y[~out]).decision_function(X[out])
+    return logits
+
+
+def unfitted(folder: Path, draws: int) -> None:
+    print("Balanced test error in points, on 20 classes drawn at random, at C·v = 1, 10 and 100.")
+    print("| dataset | rarest | adjusted | shifts | forecast | gap | coverage |")
+    for name, X, y in datasets(folder):
+        for rarest in (2, min(20, np.bincount(y).min() // 3)):
+            runs = []
+            for seed in range(FIRST_SEED, FIRST_SEED + draws):
+                some = np.random.default_rng(seed).permutation(y.max() + 1)[:20]
+                kept = np.isin(y, some)
+                split = long_tailed(X[kept], _numbered(y[kept]), seed, rarest)
+                runs.append(_unfitted(split, SCALED_C[seed % 3]))
+            *errors, coverage = np.mean(runs, axis=0)
+            cells = " | ".join(f"{100 * value:.1f}" for value in errors)
+            print(f"| {name} | {rarest} | {cells} | {coverage:.0%} |", flush=True)
+
+
+def _unfitted(split: Split, scaled_C: float) -> list[float]:
+    X, y, X_test, y_test = split
+    C = float(scaled_C / X.var(axis=0).sum())
+    advice = ask(profile=tauwise.summarize(X, y), C=C).recommended
+    logits = fit(X, y, C).decision_function(X_test)
+    adjusted = class_errors(logits - np.log(np.bincount(y)), y_test).mean()
+    error, told = class_errors(logits + advice.shifts, y_test).mean(), advice.errors
+    assert told.interval
+    low, high = told.interval.balanced
+    return [adjusted, error, told.balanced, abs(told.balanced - error), low <= error <= high]
 
 
 def fits(draws: int) -> None:
@@ -132,29 +164,6 @@ def fits(draws: int) -> None:
             print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def random_requests(seed: int) -> Iterator[dict[str, Any]]:
-    """Counts from 2 to five million, means of any rank or none, and C from 1e-8 to 1e8."""
-    random = np.random.default_rng(seed)
-
-    def between(low: float, high: float, size: int | None = None) -> Any:
-        return np.exp(random.uniform(np.log(low), np.log(high), size))
-
-    while True:
-        classes = random.choice([2, 3, 3, 4, 5, 7, 10, 10, 14, 20])
-        most, d = between(10, 5e6), round(between(2, 1e5))
-        counts = between(max(2, most / between(1, 1e6)), most, classes).round()
-        rank = min(d, random.choice([1, 2, classes, classes, 4 * classes]))
-        length = between(0.1, 15) * (random.random() > 0.1)
-        means = random.normal(size=(classes, rank)) * length / np.sqrt(rank)
-        yield {
-            "counts": counts.tolist(),
-            "d": d,
-            "gram": (means @ means.T).tolist(),
-            "C": float(between(1e-8, 1e8)),
-            "class_weight": "balanced" if random.random() < 0.2 else None,
-        }
-
-
 def domain(draws: int) -> None:
     runs = []
     requests = random_requests(seed=0)
@@ -175,11 +184,21 @@ def domain(draws: int) -> None:
 
 
 if __name__ == "__main__":
-    measures = {"digits": (digits, 25), "fits": (fits, 40), "domain": (domain, 200)}
-    parser = argparse.ArgumentParser(description="Measure the multiclass forecast.")
-    parser.add_argument("measure", choices=measures)
+    usual_draws = {"tails": 10, "unfitted": 12, "fits": 40, "domain": 250}
+    parser = argparse.ArgumentParser(description="Measure the forecasts for many classes.")
+    parser.add_argument("measure", choices=usual_draws)
+    parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--draws", type=int)
-    arguments = parser.parse_args()
-    measure, default_draws = measures[arguments.measure]
+    parser.add_argument("--no-folds", dest="folds", action="store_false")
+    options = parser.parse_args()
+    draws = options.draws or usual_draws[options.measure]
+    if options.measure in ("tails", "unfitted") and not options.folder:
+        parser.error(f"{options.measure} needs the folder of datasets")
+    warnings.simplefilter("ignore", UserWarning)  # scikit-learn doubts classes of so few rows
     with threadpool_limits(1):
-        measure(arguments.draws or default_draws)
+        if options.measure == "tails":
+            tails(options.folder, draws, options.folds)
+        elif options.measure == "unfitted":
+            unfitted(options.folder, draws)
+        else:
+            (fits if options.measure == "fits" else domain)(draws)

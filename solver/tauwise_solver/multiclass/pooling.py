@@ -148,7 +148,7 @@ def _curve(design: Array, seen: Array, worth: Array, line: Array) -> tuple[Array
         information = (design.T * worth * curve * (1 - curve)) @ design + np.diag(precision)
         step = np.linalg.solve(information, design.T @ (worth * (seen - curve)) - precision * line)
         line = line + step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 1e-3:
+        if np.abs(step).max() < 0.05:  # which leaves an error of about its square
             break
     return line, np.linalg.inv(information)
 

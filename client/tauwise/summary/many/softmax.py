@@ -108,7 +108,9 @@ class _Blocks:
 
     def __init__(self, model: Softmax, X: Any, classes: Classes, units: Array) -> None:
         self.model, self.X, self.classes, self.units = model, X, classes, units
-        self.cells = cells = np.unique(units * len(classes.counts) + classes.of_row, return_inverse=True)[1]
+        self.cells = cells = np.unique(
+            units * len(classes.counts) + classes.of_row, return_inverse=True
+        )[1]
         self.likeness = _likeness(X, classes.of_row, cells)
         # A row yields to its mates' forces too, as far as both they and those forces are alike.
         self.bulk = 1 + self.likeness**2 * (np.bincount(cells)[cells] - 1)
