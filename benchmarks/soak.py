@@ -135,7 +135,9 @@ async def send(port: int, source: Iterator[Case], count: int, tally: Counter[str
             for case in share:
                 reply = await connection.send(case.path, case.body)
                 tally[f"{reply.status // 100}xx"] += 1
-                tally["wrong"] += reply.body != case.expected
+                if reply.body != case.expected:
+                    tally["wrong"] += 1
+                    print(f"{case.path} gave {reply.status}: {reply.body[:300]!r}")
 
     async def leave_early() -> None:
         async with connect(port) as connection:
