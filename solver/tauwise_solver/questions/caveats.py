@@ -11,6 +11,7 @@ from tauwise_solver.study import UNWEIGHTED, Learner, Objective, Proportions, St
 from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import auc_of, forecast, may_collapse, separability_threshold
 from tauwise_solver.theory.population import Population
+from tauwise_solver.theory.recipe import is_fragile
 
 FEW_MINORITY_ROWS = 10
 CHANCE_AUC = 0.505
@@ -38,6 +39,12 @@ _MAY_COLLAPSE = Caveat(
     "near_degenerate_fit",
     "The hinge is close to ignoring the features (β = 0). On a real sample it may, and then the "
     "threshold puts every row in one class. Use balanced class weights, or the logistic loss.",
+)
+_FRAGILE = Caveat(
+    "near_degenerate_fit",
+    "With many more rows than features and one class outweighing the other, a hinge on real data "
+    "often ignores the features (β = 0), or nearly, and the threshold then does far worse than "
+    "forecast. Use `recommended.training`, balanced class weights, or the logistic loss.",
 )
 _NO_SIGNAL = Caveat(
     "no_signal",
@@ -68,6 +75,8 @@ def caveats(study: Study, population: Population, fit: Fit, learner: Learner) ->
             found.append(_NEAR_SEPARABILITY)
     if may_collapse(population, learner):
         found.append(_MAY_COLLAPSE)
+    elif estimated and is_fragile(population, learner, fit):
+        found.append(_FRAGILE)
     if auc_of(fit) < CHANCE_AUC and not estimated:
         found.append(_NO_SIGNAL)
     weights = study.learner.class_weight

@@ -16,7 +16,7 @@ from tauwise_solver.questions.assessment import Assessment
 from tauwise_solver.study import UNWEIGHTED, Study
 from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import class_weights, may_collapse, prevalence_of
-from tauwise_solver.theory.recipe import best_recipe
+from tauwise_solver.theory.recipe import best_recipe, is_fragile
 
 _ROUNDING = 1e-9
 # In normal deviates: no row is expected beyond this, so it stands in for an infinite threshold.
@@ -49,6 +49,10 @@ class Repairs:
             other = threshold if best is own else self._threshold(best, self._reading(best))
             if shortfall(other.errors, objective) < shortfall(threshold.errors, objective):
                 model, its_threshold = best, other
+            elif assessed.reading and is_fragile(assessed.population, assessed.learner, own):
+                # On real data such a model does no better than the steady one, whatever the theory
+                # hopes, and often far worse.
+                model, its_threshold, threshold.errors = best, other, other.errors
         return Recommended(self._cut_at_zero(model, its_threshold), threshold, tau)
 
     def _slid_tau(self, threshold: Threshold) -> Tau | None:

@@ -16,7 +16,7 @@ from tauwise_solver.kernel.fit import Fit, read
 from tauwise_solver.kernel.problem import Array, Status
 from tauwise_solver.losses import LOSSES
 from tauwise_solver.study import GREATEST_WEIGHT, Learner, Objective
-from tauwise_solver.theory.forecast import case_of, solve_cases
+from tauwise_solver.theory.forecast import case_of, class_weights, solve_cases
 from tauwise_solver.theory.population import Population
 
 # Each rung is a τ, and the minority's total gradient as a share of the majority's. A small share
@@ -33,23 +33,32 @@ _RELATIVE_TIE = 0.01
 def best_recipe(population: Population, learner: Learner, objective: Objective, own: Fit) -> Fit:
     """The mildest model that ties for the best at its own threshold.
 
-    The learner must be resolved, and `own` is its fit. Where that may collapse it is left out,
+    The learner must be resolved, and `own` is its fit. Where that `is_fragile` it is left out,
     and so the result can be a little worse.
     """
-    fragile = LOSSES[learner.kind].kinked and _may_overlap(population, own)
+    ladder = _STEADY_LADDER if _needs_balance(population, learner, own) else _LADDER
     case = case_of(population, learner, objective)
     # An optimiser resolves the scores only so finely, and must not need to do better than before.
     least_std = min(CONSTANTS.least_std, own.scores.std_majority)
     fits = [
         fit
-        for fit in _rungs(population, case, _STEADY_LADDER if fragile else _LADDER)
+        for fit in _rungs(population, case, ladder)
         if fit.status == Status.SOLVED and fit.scores.std_majority >= least_std
     ]
     fits.sort(key=lambda fit: fit.tau)
-    if not (fragile and fits):
+    if not (fits and is_fragile(population, learner, own)):
         fits.insert(0, own)
     best = min(fit.at_threshold.objective_value for fit in fits)
     return next(fit for fit in fits if fit.at_threshold.objective_value <= best + tie(best))
+
+
+def is_fragile(population: Population, learner: Learner, own: Fit) -> bool:
+    """Whether the learner is far from the balance that it needs, to be sure of β ≠ 0."""
+    if not _needs_balance(population, learner, own):
+        return False
+    weights = class_weights(population, learner)
+    minority = weights.minority * population.n_minority / learner.tau
+    return not 0.5 <= minority / (weights.majority * population.n_majority) <= 2
 
 
 def tie(value: float) -> float:
@@ -57,7 +66,10 @@ def tie(value: float) -> float:
     return min(CONSTANTS.recipe_tie, _RELATIVE_TIE * value)
 
 
-def _may_overlap(population: Population, own: Fit) -> bool:
+def _needs_balance(population: Population, learner: Learner, own: Fit) -> bool:
+    """Whether the loss is kinked, and the classes may overlap."""
+    if not LOSSES[learner.kind].kinked:
+        return False
     if len(population.spreads) == 0:
         return not own.separable
     # Whatever their distribution, fewer rows than this seldom surround even their own centre.

@@ -5,8 +5,12 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit, ndtr
 from sklearn.datasets import load_digits
+from sklearn.svm import SVC
 
 import tauwise
+from tauwise_solver.per_class import PerClass
+from tauwise_solver.simulation.fitting import Fitter
+from tauwise_solver.study import Learner
 
 PAPER = {"n": 10_000, "d": 4000, "pi": 0.15, "signal": 1.75}
 # Each objective, and the field of `errors` that it minimises, or with a minus sign maximises.
@@ -135,3 +139,23 @@ def test_tune_gives_a_recipe_that_no_other_c_much_improves(ask, spiked, kind):
     tuned = error(ask("tune", dataset, learner={"kind": kind}))
     for C in (0.002, 0.02, 0.2, 2):
         assert tuned < error(ask("recommend", dataset, learner={"kind": kind, "C": C})) + 0.002
+
+
+def test_a_hinge_that_collapses_on_skewed_features_is_given_a_recipe_that_does_not(ask):
+    rng = np.random.default_rng(0)
+
+    def draw(n_minority, n_majority):
+        y = np.repeat([1, 0], [n_minority, n_majority])
+        return rng.exponential(size=(len(y), 3)) + 0.7 * y[:, None], y
+
+    (X, y), (X_test, y_test) = draw(40, 600), draw(2000, 2000)
+    answer = ask("recommend", tauwise.summarize(X, y), learner={"kind": "hinge", "C": 1})
+    assert "near_degenerate_fit" in [warning["code"] for warning in answer["warnings"]]
+    assert np.abs(SVC(kernel="linear", tol=1e-6).fit(X, y).coef_).max() < 1e-3
+
+    recipe = answer["recommended"]["training"]
+    pairs = (PerClass(**recipe[name]) for name in ("class_weight", "offsets"))
+    fit = Fitter(X, 2.0 * y - 1).fit(Learner("hinge", 1, recipe["tau"], *pairs))
+    error = np.mean((X_test @ fit.weights + fit.intercept > 0) != y_test)
+    assert error == pytest.approx(recipe["errors"]["balanced"], abs=0.05)
+    assert error < 0.3
