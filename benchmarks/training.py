@@ -6,6 +6,7 @@ python -m benchmarks.training FOLDER [--sets main] [--draws 20] [--learners logi
 import argparse
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ Figures = dict[str, float]
 SETS = {"main": load_folder, "derived": load_derived, "tables": load_tables}
 SCALED_C = (3, 30, 1000)
 """C times the features' summed variance."""
+RECALL = 0.9
+"""The last column is how often a recipe for this much recall gives it."""
 
 
 class Draw:
@@ -42,20 +45,23 @@ class Draw:
             return np.zeros(len(self.y_test))
         return np.asarray(self.X_test @ fit.weights + fit.intercept)
 
+    def following(self, plain: Learner, recipe: Any) -> Any:
+        """The rows that a model trained with the recipe flags."""
+        weights, offsets = PerClass(**recipe["class_weight"]), PerClass(**recipe["offsets"])
+        return self.scores(Learner(plain.kind, plain.C, recipe["tau"], weights, offsets)) > 0
+
     def error(self, flagged: Any) -> float:
         """Balanced, in points."""
         return float(50 * (1 - flagged[self.y_test == 1].mean() + flagged[self.y_test == 0].mean()))
 
     def figures(self, kind: LearnerKind, scaled_C: float) -> Figures:
         plain = Learner(kind, float(scaled_C / self.variance))
-        answer: Any = tauwise.InProcess().recommend(self.profile, {"kind": kind, "C": plain.C})
-        recipe, threshold, tau = (
-            answer["recommended"][k] for k in ("training", "threshold", "tau")
-        )
+        ask = partial(tauwise.InProcess().recommend, self.profile, {"kind": kind, "C": plain.C})
+        repairs: Any = ask()["recommended"]
+        recipe, threshold, tau = repairs["training"], repairs["threshold"], repairs["tau"]
         balanced = PerClass(0.5 / self.y.mean(), 0.5 / (1 - self.y.mean()))
-        weights, offsets = PerClass(**recipe["class_weight"]), PerClass(**recipe["offsets"])
-        scores = self.scores(plain)
-        error = self.error(self.scores(Learner(kind, plain.C, recipe["tau"], weights, offsets)) > 0)
+        scores, error = self.scores(plain), self.error(self.following(plain, recipe))
+        for_recall = ask({"kind": "recall", "at_least": RECALL})["recommended"]["training"]
         cut = threshold["value"]
         low, high = recipe["errors"]["interval"]["balanced"]
         return {
@@ -67,6 +73,8 @@ class Draw:
             "forecast": 100 * recipe["errors"]["balanced"],
             "gap": abs(100 * recipe["errors"]["balanced"] - error),
             "covered %": 100 * (low <= error / 100 <= high),
+            "recall %": 100
+            * (self.following(plain, for_recall)[self.y_test == 1].mean() >= RECALL),
         }
 
 

@@ -146,7 +146,7 @@ def test_a_hinge_that_collapses_on_skewed_features_is_given_a_recipe_that_does_n
 
     def draw(n_minority, n_majority):
         y = np.repeat([1, 0], [n_minority, n_majority])
-        return rng.exponential(size=(len(y), 3)) + 0.7 * y[:, None], y
+        return rng.exponential(size=(len(y), 3)) + 1.3 * y[:, None], y
 
     (X, y), (X_test, y_test) = draw(40, 600), draw(2000, 2000)
     answer = ask("recommend", tauwise.summarize(X, y), learner={"kind": "hinge", "C": 1})
@@ -158,4 +158,4 @@ def test_a_hinge_that_collapses_on_skewed_features_is_given_a_recipe_that_does_n
     fit = Fitter(X, 2.0 * y - 1).fit(Learner("hinge", 1, recipe["tau"], *pairs))
     error = np.mean((X_test @ fit.weights + fit.intercept > 0) != y_test)
     assert error == pytest.approx(recipe["errors"]["balanced"], abs=0.05)
-    assert error < 0.3
+    assert error < 0.2
