@@ -69,8 +69,9 @@ class Draw:
             "balanced": self.error(self.scores(replace(plain, class_weight=balanced)) > 0),
             "τ alone": self.error(self.scores(replace(plain, tau=tau["value"])) > 0),
             "threshold": 50.0 if cut is None else self.error(scores > cut),
+            "T forecast": 100 * threshold["errors"]["balanced"],
             "recipe": error,
-            "forecast": 100 * recipe["errors"]["balanced"],
+            "R forecast": 100 * recipe["errors"]["balanced"],
             "gap": abs(100 * recipe["errors"]["balanced"] - error),
             "covered %": 100 * (low <= error / 100 <= high),
             "recall %": 100
@@ -106,12 +107,12 @@ def main() -> None:
                     for group in (f"C·v = {scaled_C}", name, "all"):
                         groups[kind, group].append(figures)
 
-    print(f"{'':40}", *(f"{title:>9}" for title in figures), " recipe − threshold")
+    print(f"{'':40}", *(f"{title:>10}" for title in figures), " recipe − threshold")
     for (kind, group), trials in sorted(groups.items()):
         means = np.mean([list(each.values()) for each in trials], axis=0)
         gains = np.array([each["recipe"] - each["threshold"] for each in trials])
         difference = f" {gains.mean():+.2f} ± {gains.std() / np.sqrt(len(gains)):.2f}"
-        print(f"{kind:14}{group:26.26}", *(f"{mean:9.1f}" for mean in means), difference)
+        print(f"{kind:14}{group:26.26}", *(f"{mean:10.1f}" for mean in means), difference)
     print(f"{refused} were refused as having no fit.")
 
 
