@@ -75,7 +75,7 @@ def caveats(study: Study, population: Population, fit: Fit, learner: Learner) ->
             found.append(_NEAR_SEPARABILITY)
     if may_collapse(population, learner):
         found.append(_MAY_COLLAPSE)
-    elif estimated and is_fragile(population, learner, fit):
+    elif estimated and is_fragile(population, learner, fit.separable):
         found.append(_FRAGILE)
     if auc_of(fit) < CHANCE_AUC and not estimated:
         found.append(_NO_SIGNAL)

@@ -49,7 +49,9 @@ class Repairs:
             other = threshold if best is own else self._threshold(best, self._reading(best))
             if shortfall(other.errors, objective) < shortfall(threshold.errors, objective):
                 model, its_threshold = best, other
-            elif assessed.reading and is_fragile(assessed.population, assessed.learner, own):
+            elif assessed.reading and is_fragile(
+                assessed.population, assessed.learner, own.separable
+            ):
                 # On real data such a model does no better than the steady one, whatever the theory
                 # hopes, and often far worse.
                 model, its_threshold, threshold.errors = best, other, other.errors

@@ -16,10 +16,11 @@ from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Learner, Objective, Proportions, Study
+from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import forecast
 from tauwise_solver.theory.grid import Column, forecast_grid, listed
 from tauwise_solver.theory.population import Population, population_of
-from tauwise_solver.theory.recipe import best_recipe, tie
+from tauwise_solver.theory.recipe import best_recipe, is_fragile, tie
 
 Mask = NDArray[np.bool_]
 
@@ -104,11 +105,14 @@ def _search(study: Study) -> Search:
         weight_minority=np.array([[weights.minority] for weights in weightings.values()]),
         weight_majority=np.array([[weights.majority] for weights in weightings.values()]),
     )
+    learners = [replace(study.learner, class_weight=weights) for weights in weightings.values()]
     fits, conditions = grid(), []
     if LOSSES[study.learner.kind].kinked:
-        conditions = _hinge_conditions(
-            population, fits, grid(signal_factor=CONSTANTS.collapse_margin)
-        )
+        weaker = grid(signal_factor=CONSTANTS.collapse_margin)
+        conditions = _hinge_conditions(population, fits, weaker)
+        if isinstance(study.dataset, Profile):
+            steady = [[not is_fragile(population, each, separable=False)] for each in learners]
+            conditions.insert(1, np.array(steady))
     loss, eligible = fits.at_threshold.objective_value, _eligible(fits, conditions)
     # Ties go to the first weighting, then to the best recipe, then to the most ordinary C. With no
     # fit anywhere every pair ties, and the recommendation for the plainest says why.
@@ -116,7 +120,7 @@ def _search(study: Study) -> Search:
     curve = int(ties.any(axis=1).argmax())
     recipes = np.full(len(C), np.inf)
     for point in np.flatnonzero(ties[curve] & eligible[curve]):
-        learner = replace(study.learner, C=C[point], class_weight=[*weightings.values()][curve])
+        learner = replace(learners[curve], C=C[point])
         own = forecast(population, learner, study.objective)
         recipe = best_recipe(population, learner, study.objective, own)
         recipes[point] = recipe.at_threshold.objective_value

@@ -36,7 +36,7 @@ def best_recipe(population: Population, learner: Learner, objective: Objective, 
     The learner must be resolved, and `own` is its fit. Where that `is_fragile` it is left out,
     and so the result can be a little worse.
     """
-    ladder = _STEADY_LADDER if _needs_balance(population, learner, own) else _LADDER
+    ladder = _STEADY_LADDER if _needs_balance(population, learner, own.separable) else _LADDER
     case = case_of(population, learner, objective)
     # An optimiser resolves the scores only so finely, and must not need to do better than before.
     least_std = min(CONSTANTS.least_std, own.scores.std_majority)
@@ -46,15 +46,15 @@ def best_recipe(population: Population, learner: Learner, objective: Objective, 
         if fit.status == Status.SOLVED and fit.scores.std_majority >= least_std
     ]
     fits.sort(key=lambda fit: fit.tau)
-    if not (fits and is_fragile(population, learner, own)):
+    if not (fits and is_fragile(population, learner, own.separable)):
         fits.insert(0, own)
     best = min(fit.at_threshold.objective_value for fit in fits)
     return next(fit for fit in fits if fit.at_threshold.objective_value <= best + tie(best))
 
 
-def is_fragile(population: Population, learner: Learner, own: Fit) -> bool:
+def is_fragile(population: Population, learner: Learner, separable: bool) -> bool:
     """Whether the learner is far from the balance that it needs, to be sure of β ≠ 0."""
-    if not _needs_balance(population, learner, own):
+    if not _needs_balance(population, learner, separable):
         return False
     weights = class_weights(population, learner)
     minority = weights.minority * population.n_minority / learner.tau
@@ -66,12 +66,12 @@ def tie(value: float) -> float:
     return min(CONSTANTS.recipe_tie, _RELATIVE_TIE * value)
 
 
-def _needs_balance(population: Population, learner: Learner, own: Fit) -> bool:
+def _needs_balance(population: Population, learner: Learner, separable: bool) -> bool:
     """Whether the loss is kinked, and the classes may overlap."""
     if not LOSSES[learner.kind].kinked:
         return False
     if len(population.spreads) == 0:
-        return not own.separable
+        return not separable
     # Whatever their distribution, fewer rows than this seldom surround even their own centre.
     return bool(population.n_majority > 2 * population.dimensions.sum())
 

@@ -135,3 +135,12 @@ def test_the_hinge_stays_clear_of_a_collapse(ask, signal):
         assert not (collapses & curve["eligible"]).any()
         collapsing += (collapses & np.not_equal(curve["loss"], None)).sum()
     assert collapsing
+
+
+def test_on_a_tall_real_table_the_hinge_is_weighted_near_balance(ask):
+    X, y = load_breast_cancer(return_X_y=True)
+    rows = np.append(np.flatnonzero(y == 0)[:30], np.flatnonzero(y == 1))
+    answer = ask("tune", tauwise.summarize(X[rows, :4], y[rows]), learner={"kind": "hinge"})
+    search = answer["search"]
+    assert "balanced" in search["curves"][search["chosen_curve"]]["name"]
+    assert "near_degenerate_fit" not in [warning["code"] for warning in answer["warnings"]]
