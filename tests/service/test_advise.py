@@ -181,6 +181,12 @@ def test_the_report_names_the_aim_and_shows_its_value(binary, options, words):
     assert f") {value:.3g} With τ" in text
 
 
+@pytest.mark.parametrize(("labels", "typed"), [((True, False), "False"), ((1, 0), "0")])
+def test_the_positive_class_is_typed_as_the_file_has_it(tmp_path, labels, typed):
+    file = saved(tmp_path / "typed.csv", X, np.where(Y == "fraud", *labels))
+    assert advice_on(file, "--f1", "--positive", typed)["objective"]["positive"] == "majority"
+
+
 def test_where_either_class_may_be_meant_the_command_asks_which(tmp_path):
     file = saved(tmp_path / "even.csv", *draw(["complaint", "other"] * 50))
     assert "Set --positive to" in command("advise", file, "--recall", "0.9").stderr

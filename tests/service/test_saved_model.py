@@ -156,3 +156,20 @@ def test_150_classes_get_a_short_report_and_a_recipe_with_their_shifts(tmp_path)
     assert "140 more" in words
     assert words.count("\n") < 35
     assert (built_by(code, frame, labels).predict(frame) == model.predict(frame)).all()
+
+
+def test_yes_and_no_beside_numbers_get_a_recipe_that_reads_them(tmp_path):
+    frame = as_csv(OLD[["renews", "left"]].assign(x=RNG.normal(size=400)), tmp_path / "rows")
+    printed = command("advise", tmp_path / "rows", label="left").stdout.partition("takes them:\n")[
+        2
+    ]
+    predicted = built_by(printed, frame, frame.left).predict(frame)
+    assert (predicted == saved_for(tmp_path / "rows")[1].predict(frame)).all()
+
+
+def test_numbers_that_the_caller_has_already_parsed_are_not_respelt(tmp_path):
+    amounts = (1500 + 900 * X[:, 0]).round(1)
+    written = [f"{amount:,}".translate(str.maketrans(",.", ".,")) for amount in amounts]
+    frame = as_csv(pd.DataFrame({"amount": written, "left": Y}), tmp_path / "rows", sep=";")
+    _, model = saved_for(tmp_path / "rows")
+    assert (model.predict(frame.assign(amount=amounts)) == model.predict(frame)).all()

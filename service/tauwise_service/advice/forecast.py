@@ -49,17 +49,18 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
     y, objective = table.labels, options.objective()
     groups = table.groups.of_row if table.groups else None
 
-    choice = choose(
-        X,
-        y,
-        service,
-        objective=objective,
-        loss=options.learner,
-        C=None if options.C is None else float(options.C),
-        class_weight="auto" if options.C is None else options.class_weight,
-        scale=False,
-        groups=groups,
-    )
+    with warnings.catch_warnings(action="ignore"):  # of models that are only tried
+        choice = choose(
+            X,
+            y,
+            service,
+            objective=objective,
+            loss=options.learner,
+            C=None if options.C is None else float(options.C),
+            class_weight="auto" if options.C is None else options.class_weight,
+            scale=False,
+            groups=groups,
+        )
     if options.learner == "max_margin" and choice.profile and not choice.tuning:
         # Raises the cause. With rows that cannot be separated, the fit would hardly ever end.
         service.recommend(choice.profile, choice.learner, objective)
@@ -68,7 +69,7 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
         warnings.simplefilter("ignore", ForecastWarning)  # they are in the answer too
         model = RebalancedClassifier(choice, objective=objective, url=service)
         model.fit(X, y, groups=groups)
-    converged = not complaints
+    converged = not any(issubclass(c.category, UserWarning | RuntimeWarning) for c in complaints)
     answer, summary = dict(model.forecast_), model.summary_
     scores = model.estimator_.decision_function(X)
     if len(model.classes_) > 2:

@@ -40,6 +40,8 @@ class Column:
     missing: int = 0
     spelling: spelt.Replacements = ()
     """For numbers, how they are written. For categories, each variant and its usual spelling."""
+    in_words: bool = False
+    """Whether it is yes and no, which no reader takes for numbers as it does true and false."""
     untidy: bool = False
     """Whether a category has padding, gaps or numbers, which readers give in several forms."""
     day_first: bool = False
@@ -65,9 +67,7 @@ def column_of(cells: Any, *, kept: bool, decimal_mark: str | None) -> Column:
 
     distinct = counts.index.to_series()
     if len(counts) and spelt.is_yes_or_no(distinct):
-        return _numbers(
-            spelt.as_numbers(cells.astype(object), spelt.YES_OR_NO), kept, spelt.YES_OR_NO
-        )
+        return _yes_or_no(cells, distinct, kept)
     declared = isinstance(cells.dtype, pd.CategoricalDtype)
     if len(counts) and not declared:
         found = _dates(cells, distinct) or _written_numbers(
@@ -118,6 +118,14 @@ def _numbers(cells: Any, kept: bool, spelling: spelt.Replacements) -> Column:
         values = values[~gaps & ~beyond]
     if not kept and len(values) and is_numeric_id(cells.name, values):
         return _identifier(cells.name)
+    return column
+
+
+def _yes_or_no(cells: Any, distinct: Any, kept: bool) -> Column:
+    column = _numbers(
+        spelt.as_numbers(cells.astype(object), spelt.YES_OR_NO), kept, spelt.YES_OR_NO
+    )
+    column.in_words = not distinct.str.lower().isin(["true", "false"]).all()
     return column
 
 

@@ -21,7 +21,9 @@ _HOW: dict[Use, str] = {
 
 def is_plain(table: Table) -> bool:
     """Whether the columns are features as they are: all numbers, and none missing."""
-    return all(c.use in ("number", "list") and not c.missing for c in table.features)
+    return all(
+        c.use in ("number", "list") and not (c.missing or c.in_words) for c in table.features
+    )
 
 
 def features_of(table: Table, standardize: bool) -> Any:

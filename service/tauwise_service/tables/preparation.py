@@ -76,7 +76,7 @@ def _step(function: Callable[..., Any], **arguments: Any) -> Any:
 def _numbers(columns: list[Column]) -> list[Any]:
     spelling = dict(columns[0].spelling)
     respelling = [
-        _step(pd.DataFrame.astype, dtype="str"),
+        _step(pd.DataFrame.astype, dtype="object"),
         _step(pd.DataFrame.replace, regex=spelling),
     ]
     flag_gaps = any(column.missing >= _FEWEST_GAPS_TO_FLAG for column in columns)
