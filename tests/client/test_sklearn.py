@@ -183,6 +183,17 @@ def test_a_pipeline_takes_frames_of_words_and_lists_of_texts():
         assert model.predict(["w1 w2 w3", "w25 w26 w27"]).tolist() == [0, 1]
 
 
+def test_a_precomputed_kernel_is_split_both_ways():
+    model = RebalancedClassifier(SVC(kernel="precomputed", C=0.01)).fit(X @ X.T, Y)
+    assert_right_and_truthful(model, X_TEST @ X.T)
+
+
+def test_a_frozen_last_step_is_not_judged_on_its_own_training_rows():
+    frozen = FrozenEstimator(KNeighborsClassifier(1).fit(X[:, :10], Y))
+    model = RebalancedClassifier(make_pipeline("passthrough", frozen)).fit(X[:, :10], Y)
+    assert errors_of(model)["balanced"] > 0.1
+
+
 def test_only_a_classifier_without_scores_is_refused():
     class Voter(ClassifierMixin, BaseEstimator):
         def fit(self, X, y):
@@ -352,7 +363,7 @@ def test_scores_stay_finite_when_every_row_goes_to_one_class(objective, flagged,
     model = RebalancedClassifier(LogisticRegression(), objective=objective, pos_label=rare)
     model.fit(X, Y if rare else 1 - Y)
     assert np.mean(model.predict(X_TEST) == rare) == flagged
-    assert roc_auc_score(Y_TEST == rare, model.decision_function(X_TEST)) > 0.9
+    assert roc_auc_score(rare == Y_TEST, model.decision_function(X_TEST)) > 0.9
     assert np.isfinite([model.threshold_, *model.intercept_]).all()
 
 

@@ -108,7 +108,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         if not isinstance(self.estimator, Choice | None):
-            tags.input_tags = replace(get_tags(self.estimator).input_tags, pairwise=False)
+            tags.input_tags = get_tags(self.estimator).input_tags
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:

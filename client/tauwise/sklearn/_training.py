@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from sklearn.base import clone
 from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import has_fit_parameter
 
@@ -104,13 +105,14 @@ class Training:
         units = joined(self.groups, self.copies()) if units is None else units
         folds, (X,) = folds_of(of_row, units, _FOLDS), indexable(self.X)
         fitted = scores_of(model, X)
-        scores = np.empty_like(fitted)
+        scores, is_kernel = np.empty_like(fitted), get_tags(model).input_tags.pairwise
         for fold in range(folds.max() + 1):
             # A class that lies wholly in one fold stays in training, or it would have no score.
             absent = np.bincount(of_row, folds != fold) == 0
             kept = np.flatnonzero((folds != fold) | absent[of_row])
-            part = _safe_indexing(X, kept), self.y[kept], self._metadata(kept)
-            found = scores_of(_fitted(unwrapped(model), *part), X)
+            seen = _safe_indexing(X, kept, axis=1) if is_kernel else X
+            part = _safe_indexing(seen, kept), self.y[kept], self._metadata(kept)
+            found = scores_of(_fitted(_thawed(model), *part), seen)
             if hasattr(model, "decision_function"):
                 found = _in_units_of(fitted[kept], found[kept], found)
             scores[folds == fold] = found[folds == fold]
@@ -156,6 +158,15 @@ def steps_of(model: Any) -> tuple[list[Any], Any]:
     return [
         step for _, step in model.steps[:-1] if step not in (None, "passthrough")
     ] + before, last
+
+
+def _thawed(model: Any) -> Any:
+    """With a last step that can be fitted again. A frozen transformer stays as it is."""
+    model = unwrapped(model)
+    if not isinstance(model, Pipeline):
+        return model
+    *before, (name, last) = model.steps
+    return copy(model).set_params(steps=[*before, (name, _thawed(last))])
 
 
 def _fitted(estimator: Any, X: Any, y: Any, metadata: dict[str, Any]) -> Any:
