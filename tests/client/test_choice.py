@@ -9,6 +9,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils import indexable
 
 import tauwise
 from tauwise.sklearn import RebalancedClassifier, choose, linear_estimator
@@ -59,7 +60,7 @@ def test_it_fits_once_and_beats_the_default_c(monkeypatch):
     assert error_of(model, *test) < error_of(default, *test) - 0.01
 
 
-@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.csr_matrix])
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.coo_matrix])
 def test_numbers_in_wild_units_are_scaled_and_one_hot_columns_are_not(form):
     (X, y), (X_test, y_test) = business(900, 40, seed=0), business(4000, 2000, seed=1)
     model = RebalancedClassifier().fit(form(X), y)
@@ -70,8 +71,19 @@ def test_numbers_in_wild_units_are_scaled_and_one_hot_columns_are_not(form):
 
     scores = model.decision_function(form(X))
     np.testing.assert_allclose(X @ model.coef_[0] + model.intercept_, scores, atol=1e-9)
-    by_recipe = clone(model.choice_.estimator).fit(form(X), y).decision_function(form(X))
+    rows = indexable(form(X))[0]
+    by_recipe = clone(model.choice_.estimator).fit(rows, y).decision_function(rows)
     np.testing.assert_allclose(by_recipe - model.threshold_, scores)
+
+
+@pytest.mark.parametrize(
+    ("scale", "shift"), [(np.r_[1, np.full(19, 1000)], 0), (1e-9, 0), (1e9, 0), (1, 1e6)]
+)
+def test_one_quiet_column_or_unwieldy_values_are_scaled_too(scale, shift):
+    weights, (X_test, y_test) = np.full(400, 1 / 400), two_classes(2000, 1000, seed=1, d=20)
+    model = RebalancedClassifier().fit(X[:, :20] * scale + shift, Y, weights)
+    assert model.choice_.scaled
+    assert error_of(model, X_test * scale + shift, y_test) < 0.09
 
 
 def test_word_counts_are_left_alone_and_a_length_beside_them_is_scaled(service):

@@ -8,6 +8,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 
@@ -52,6 +53,14 @@ def test_it_can_be_fitted_again(name):
     X, y = two_classes(200, 40, seed=0, d=6)
     for model in (stored(name), clone(stored(name))):
         assert model.set_params(url=None).fit(X, y).score(X, y) > 0.85
+
+
+@pytest.mark.filterwarnings("error::UserWarning:sklearn.utils.validation")
+def test_one_fitted_to_a_frame_still_knows_its_columns():
+    model, frame = stored("from_a_frame"), pd.DataFrame(ANSWERS["X"], columns=[*"abcdef"])
+    assert model.predict(frame).tolist() == ANSWERS["models"]["minority_last"]["predict"]
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(frame[[*"fedcba"]])
 
 
 def test_one_that_was_never_fitted_opens():

@@ -129,7 +129,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         # A fit that fails must not leave the last one's model beside this one's threshold.
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
-        X, y = validate_data(self, X, y, skip_check_array=True)
+        X, y = validate_data(self, _indexable(X), y, skip_check_array=True)
         if is_label_matrix(y):
             warn_of(self._fit_labels(X, y, sample_weight, groups))
             return self
@@ -142,8 +142,6 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         with self._service() as service:
             training = Training(self.estimator, X, y, weights, codes, self._objective(), service)
             model = self._fit_classes(training)
-        if training.ignores_weights():
-            self.forecast_["warnings"].append(WEIGHTS_NOT_TAKEN)
         self.minority_class_ = self.classes_[len(counts) - 1 - counts[::-1].argmin()]
         self.estimator_ = model
         warn_of(self.forecast_["warnings"])
@@ -187,6 +185,8 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         if self.profile_ is None and (view := rows.linear_view(model)):
             self.profile_ = profile_of(rows, view[0])
         self.forecast_["warnings"] += mixture_warnings(self.profile_)
+        if training.ignores_weights():
+            self.forecast_["warnings"].append(WEIGHTS_NOT_TAKEN)
         return model
 
     def _cut_two_classes(self, training: Training) -> None:
@@ -289,6 +289,10 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        scores = scores_of(self.estimator_, X)
+        scores = scores_of(self.estimator_, _indexable(X))
         shifted_as_logs = scores.ndim == 2 and not hasattr(self.estimator_, "decision_function")
         return logits_of(scores) if shifted_as_logs else scores
+
+
+def _indexable(X: Any) -> Any:
+    return X.tocsr() if sparse.issparse(X) and X.format != "csc" else X

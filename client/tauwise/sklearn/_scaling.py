@@ -14,18 +14,26 @@ Columns = NDArray[np.intp]
 
 # Columns in one unit, as are an embedding's, pixels or word counts, spread within this ratio.
 _SAME_UNIT = 10.0
+# Up to this many columns each is a measurement of its own. Of more, the quietest tenth may be idle.
+_TABLE_COLUMNS = 200
+# Optimisers stall on values whose unit is further than this from 1, or from their mean.
+_UNWIELDY = 1e4
 _SAMPLE_CELLS = 2**22
 
 
 def columns_to_scale(X: Any, forced: bool) -> Columns:
     """None at all unless the columns' units differ widely. Columns of 0 and 1 are never scaled:
     that would let a category with a handful of rows weigh as much as any measurement."""
-    units, mostly_zero, flags = _units(X)
+    units, sizes, mostly_zero, flags = _units(X)
     varying = units[units > 0]
     if not len(varying):
         return np.arange(0)
     typical = np.median(varying)
-    if not forced and varying.max() <= _SAME_UNIT * np.quantile(varying, 0.1):
+    quiet = np.quantile(varying, 0.1, method="lower")
+    if len(varying) <= _TABLE_COLUMNS:
+        quiet = units.min(where=(units > 0) & ~mostly_zero, initial=quiet)
+    forced |= bool(max(typical, 1 / typical, np.median(sizes[units > 0]) / typical) > _UNWIELDY)
+    if not forced and varying.max() <= _SAME_UNIT * quiet:
         return np.arange(0)
     usual = mostly_zero & (units <= _SAME_UNIT * typical) & (typical <= 1) & (not forced)
     return np.flatnonzero((units > 0) & ~flags & ~usual)
@@ -62,11 +70,11 @@ def before_scaling(scaler: Any, weights: Array, bias: Array) -> tuple[Array, Arr
     return weights[:, order.argsort()], bias - (scaled @ scaler.mean_ if scaler.with_mean else 0)
 
 
-def _units(X: Any) -> tuple[Array, Array, Array]:
-    """Each column's unit, whether it is mostly 0, and whether it is all 0 and 1.
+def _units(X: Any) -> tuple[Array, Array, Array, Array]:
+    """Each column's unit and size, whether it is mostly 0, and whether it is all 0 and 1.
 
-    The unit is the standard deviation. For a column that is mostly 0 it is the size of the other
-    values, so that a rare word does not pass for a column in a small unit.
+    The unit is the standard deviation. The size is that of the values other than 0. It is the
+    unit of a column that is mostly 0, or a rare word would pass for a column in a small unit.
     """
     if sparse.issparse(X):
         rows, columns = X.shape
@@ -85,5 +93,5 @@ def _units(X: Any) -> tuple[Array, Array, Array]:
         sample = X[:: -(-X.size // _SAMPLE_CELLS)]
         variance = (sample - sample[0]).var(axis=0, dtype=float)
     mostly_zero, flags = filled < rows / 2, filled == ones
-    units = np.sqrt(np.where(mostly_zero | flags, squares / np.maximum(filled, 1), variance))
-    return units, mostly_zero, flags
+    sizes = np.sqrt(squares / np.maximum(filled, 1))
+    return np.where(mostly_zero | flags, sizes, np.sqrt(variance)), sizes, mostly_zero, flags
