@@ -133,9 +133,9 @@ def row_splits(folder: Path, draws: int, rng: Any) -> Iterator[tuple[str, str, S
             majority, minority = (_MOST_FOR_TRAINING * np.bincount(y)).astype(int)
             for turn in range(draws):
                 counts = min(minority, (15, 50)[turn % 2]), min(majority, 400)
-                X_train, y_train, *test = draw(X, y, *counts, rng)
+                X_train, y_train, X_test, y_test = draw(X, y, *counts, rng)
                 order = rng.permutation(len(y_train))
-                yield kind, name, Split(X_train[order], y_train[order], *test)
+                yield kind, name, Split(X_train[order], y_train[order], X_test, y_test)
 
 
 def group_splits(folder: Path, draws: int, rng: Any) -> Iterator[tuple[str, str, Split]]:

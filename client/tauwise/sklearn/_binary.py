@@ -31,7 +31,7 @@ def summary_of(training: Training, model: Any) -> Json:
     """The fitted model's held-out scores: from that one fit if it can be trusted, or by folds."""
     y, groups, weights = training.y, training.groups, training.sample_weight
     if view := training.linear_view(model):
-        return summarize(view[0], y, model=view[1], groups=groups, sample_weight=weights)
+        return dict(summarize(view[0], y, model=view[1], groups=groups, sample_weight=weights))
     classes = classes_of(y, len(y))
     units = units_to_leave_out(classes, groups, training.copies(), weights)
     return pack_scores(

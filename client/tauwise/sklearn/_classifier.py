@@ -1,7 +1,7 @@
 """A classifier that is fitted once and cut where the service recommends."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
@@ -204,7 +204,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         self.shifts_ = fitted.shifts
         self._log_odds = fitted.slope, fitted.offsets
 
-    def _objective(self) -> Mapping[str, Any] | None:
+    def _objective(self) -> Any:
         if self.pos_label is None:
             return self.objective
         named = [label for label in self.classes_.tolist() if label == self.pos_label]
@@ -279,7 +279,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         return line
 
     @property
-    def _shift(self) -> Array | float:
+    def _shift(self) -> Any:
         if self._has_many_labels:
             return -self.threshold_
         if len(self.classes_) > 2:

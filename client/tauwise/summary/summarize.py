@@ -143,7 +143,7 @@ def _table_of(scores: Any) -> Array:
         row = int(np.isfinite(table).all(axis=1).argmin())
         message = f"The score of row {row} (counting from 0) is missing or infinite."
         raise DataError("not_finite", "scores", message)
-    return table
+    return np.asarray(table)
 
 
 def _one_score(table: Array) -> tuple[Array, bool]:

@@ -153,7 +153,7 @@ class _Iterative:
             forces, without = np.zeros(self._design.n), self.curvature.copy()
             forces[rows], without[rows] = root * values, 0
             values += root * self._moved(without, forces)[rows]
-        return released
+        return np.asarray(released)
 
     def _moved(self, curvature: Array, forces: Array) -> Array:
         design = self._design

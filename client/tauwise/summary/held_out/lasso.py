@@ -65,7 +65,7 @@ def lasso_scores(
 def _freedom(design: Design, curvature: Array, ridge: float) -> float:
     """The trace of the hat matrix of a ridge fit to these columns, without its intercept."""
     if not design.can_be_factored:
-        return design.d
+        return float(design.d)
     rows = design.rows(slice(None), float)[:, :-1]
     rows = (rows - curvature @ rows / curvature.sum()) * np.sqrt(curvature)[:, None]
     eigenvalues = np.linalg.eigvalsh(rows.T @ rows if design.n > design.d else rows @ rows.T)

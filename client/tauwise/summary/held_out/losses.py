@@ -46,4 +46,4 @@ class Loss:
             return np.asarray(expit(-margins))
         if self.kind == "hinge":
             return np.asarray(np.clip(0.5 + (1 - margins) / self.corner, 0, 1))
-        return 2 * (1 - margins if self.kind == "square" else np.maximum(1 - margins, 0))
+        return np.asarray(2 * np.maximum(1 - margins, -np.inf if self.kind == "square" else 0))

@@ -59,7 +59,7 @@ def _by_refitting(design: Design, optimum: Optimum, out: Array, in_class: Array)
     if not (kept[in_class].any() and kept[~in_class].any()):
         return None
     without = minimise(design, replace(optimum.loss, weights=kept), optimum.penalty, optimum)
-    return without and _net(optimum.scores - without.scores, kept * in_class)
+    return _net(optimum.scores - without.scores, kept * in_class) if without else None
 
 
 def _net(drops: Array, rest_of_class: Array) -> Array:
