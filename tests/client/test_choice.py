@@ -110,6 +110,14 @@ def test_flags_that_mark_most_failures_do_not_flag_everyone(measured):
     assert model.forecast_["recommended"]["threshold"]["errors"]["balanced"] < 0.05
 
 
+def test_a_minority_that_keeps_to_a_few_categories_is_not_taken_for_oversampled():
+    rng, y = np.random.default_rng(0), np.arange(1000) < 100
+    X = np.hstack([np.eye(8)[rng.integers(8 - 5 * y)] for _ in range(3)])
+    model = RebalancedClassifier().fit(X, y)
+    assert model.profile_["copies_minority"] > 0.5
+    assert model.summary_["minority"]["independent_rows"] > 90
+
+
 def test_groups_call_for_a_stronger_penalty(service):
     X, y, groups = patients(60, 20, seed=0)
     by_row, by_group = (choose(X, y, service, groups=each) for each in (None, groups))

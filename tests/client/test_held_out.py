@@ -167,6 +167,23 @@ def test_a_copy_joins_two_groups_and_a_missing_group_stands_alone():
     assert joined(groups, np.array([0, 1, 2, 1, 3, 4])).tolist() == [0, 0, 1, 0, 2, 3]
 
 
+def test_commonplace_rows_are_no_copies_and_chain_no_groups():
+    rows = np.random.default_rng(0).normal(size=(400, 300))
+    rows[::4], rows[1], labels = 0, rows[2], np.zeros(400, int)
+    assert copies_of(rows, labels).max() == 398
+    groups = np.arange(400) // 4
+    np.testing.assert_array_equal(joined(groups, (np.arange(400) + 1) // 2), groups)
+
+
+@pytest.mark.parametrize("loss", ["square", "squared_hinge"])
+def test_the_loss_of_bare_weights_is_recognised(held_out, loss):
+    X, y = two_classes(80, 20, seed=7, d=100)
+    model = linear_estimator(loss, 0.1, {1: 2}).fit(X, y)
+    bare, method = held_out(X, y, model=(model.coef_, model.intercept_))
+    assert method == "one_fit"
+    np.testing.assert_allclose(bare, held_out(X, y, model=model)[0], atol=0.02)
+
+
 def test_folds_keep_groups_whole_and_spread_each_class():
     _, y, groups = patients(23, 5, seed=0, visits=3)
     folds = folds_of(y, groups, 5)

@@ -184,7 +184,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         self.profile_ = choice.profile if chosen else None
         if self.profile_ is None and (view := rows.linear_view(model)):
             self.profile_ = profile_of(rows, view[0])
-        self.forecast_["warnings"] += mixture_warnings(self.profile_)
+        self.forecast_["warnings"] += mixture_warnings(self.profile_, rows)
         if training.ignores_weights():
             self.forecast_["warnings"].append(WEIGHTS_NOT_TAKEN)
         return model

@@ -9,6 +9,8 @@ from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import StandardScaler
 
 from tauwise.summary.centred import Array
+from tauwise.summary.features import features_of
+from tauwise.summary.model import matrix_of
 
 Columns = NDArray[np.intp]
 
@@ -37,6 +39,11 @@ def columns_to_scale(X: Any, forced: bool) -> Columns:
         return np.arange(0)
     usual = mostly_zero & (units <= _SAME_UNIT * typical) & (typical <= 1) & (not forced)
     return np.flatnonzero((units > 0) & ~flags & ~usual)
+
+
+def is_mostly_flags(X: Any) -> bool:
+    """Whether most columns hold only 0 and 1."""
+    return bool(_units(matrix_of(features_of(X)))[-1].mean() > 0.5)
 
 
 def scaler_of(X: Any, columns: Columns) -> Any:

@@ -23,9 +23,10 @@ from tauwise.sklearn._trust import is_blind, is_plain_linear
 from tauwise.summary.centred import Array
 from tauwise.summary.labels import as_array, distinct
 from tauwise.summary.linear import unwrapped
-from tauwise.summary.units import Codes, codes_of, copies_of, folds_of, joined
+from tauwise.summary.units import Codes, copies_of, folds_of, joined, renumbered
 
 _FOLDS = 5
+_ROWS_TO_MATCH = 2000
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class Training:
     def condensed(self) -> "Training":
         """The same loss from fewer rows: one for each set of copies, and none of no weight."""
         copies = self.copies()
+        units = None if self.groups is None else joined(self.groups, copies)
+        if units is not None:
+            copies = renumbered(copies * len(copies) + units)
         weights = np.bincount(copies, self.sample_weight).astype(float)
         kept = np.unique(copies, return_index=True)[1][weights > 0]
         labels, of_row = np.unique(self.y, return_inverse=True)
@@ -60,13 +64,12 @@ class Training:
         fewest = np.bincount(of_row[kept], minlength=len(labels)).min()
         if len(kept) == len(copies) or fewest < (2 if len(labels) == 2 else 1):
             return self
-        groups = None if self.groups is None else joined(self.groups, copies)
         return replace(
             self,
             X=_safe_indexing(indexable(self.X)[0], kept),
             y=self.y[kept],
             sample_weight=weights[weights > 0],
-            groups=None if groups is None else codes_of(groups[kept], len(kept)),
+            groups=None if units is None else renumbered(units[kept]),
         )
 
     def linear_view(self, model: Any) -> tuple[Any, Any] | None:
@@ -112,10 +115,13 @@ class Training:
             kept = np.flatnonzero((folds != fold) | absent[of_row])
             seen = _safe_indexing(X, kept, axis=1) if is_kernel else X
             part = _safe_indexing(seen, kept), self.y[kept], self._metadata(kept)
-            found = scores_of(_fitted(_thawed(model), *part), seen)
+            refitted = _fitted(_thawed(model), *part)
+            found = scores_of(refitted, _safe_indexing(seen, np.flatnonzero(folds == fold)))
             if hasattr(model, "decision_function"):
-                found = _in_units_of(fitted[kept], found[kept], found)
-            scores[folds == fold] = found[folds == fold]
+                shared = kept[:: 1 + len(kept) // _ROWS_TO_MATCH]
+                own = scores_of(refitted, _safe_indexing(seen, shared))
+                found = _in_units_of(fitted[shared], own, found)
+            scores[folds == fold] = found
         return scores
 
     def ignores_weights(self) -> bool:
@@ -145,6 +151,7 @@ def scores_of(model: Any, X: Any) -> Array:
 
 
 def one_fit_suffices(model: Any) -> bool:
+    """Whether this fitted model is linear, after steps that treat new rows like its own."""
     before, last = steps_of(model)
     return is_plain_linear(last) and all(map(is_blind, before))
 
@@ -155,9 +162,8 @@ def steps_of(model: Any) -> tuple[list[Any], Any]:
     if not isinstance(model, Pipeline):
         return [], model
     before, last = steps_of(model[-1])
-    return [
-        step for _, step in model.steps[:-1] if step not in (None, "passthrough")
-    ] + before, last
+    own = [step for _, step in model.steps[:-1] if step not in (None, "passthrough")]
+    return own + before, last
 
 
 def _thawed(model: Any) -> Any:
@@ -177,9 +183,8 @@ def _fitted(estimator: Any, X: Any, y: Any, metadata: dict[str, Any]) -> Any:
         )
         # What the estimator has asked for holds. If it has not said, it gets what it can take.
         with suppress(UnsetMetadataPassedError):
-            return model.fit(
-                X, y, **router.route_params(caller="fit", params=metadata).estimator.fit
-            )
+            routed = router.route_params(caller="fit", params=metadata).estimator.fit
+            return model.fit(X, y, **routed)
         with config_context(enable_metadata_routing=False):
             return model.fit(X, y, **_keywords(model, metadata))
     return model.fit(X, y, **_keywords(model, metadata))

@@ -4,6 +4,9 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from tauwise.sklearn._scaling import is_mostly_flags
+from tauwise.sklearn._training import Training
+
 # These leave the threshold and its forecast sound, and stay in `forecast_["warnings"]`.
 _FOR_INFORMATION = {"class_weight_ignored", "not_gaussian", "not_isotropic", "nothing_to_tune"}
 
@@ -38,14 +41,15 @@ class ForecastWarning(UserWarning):
         return f"{self.message} ({self.code})"
 
 
-def mixture_warnings(profile: Mapping[str, Any] | None) -> list[dict[str, str]]:
-    """Exact copies are left out together, but mixtures cannot be traced to their originals.
-
-    The profile is of rows whose copies have been merged.
-    """
+def mixture_warnings(profile: Mapping[str, Any] | None, training: Training) -> list[dict[str, str]]:
+    """Exact copies have been merged, but mixtures cannot be traced to their originals."""
     if not profile or profile["d"] < _LEAST_COLUMNS:
         return []
-    return [_MIXED_ROWS] if profile.get("copies_minority", 0) > _NOTICEABLY_MIXED else []
+    if profile.get("copies_minority", 0) <= _NOTICEABLY_MIXED:
+        return []
+    # Mixing leaves fractions in yes/no columns. Without them, the rows are alike by nature.
+    view = training.linear_view(training.fit())
+    return [_MIXED_ROWS] if view and not is_mostly_flags(view[0]) else []
 
 
 def warn_of(caveats: Iterable[Mapping[str, str]]) -> None:

@@ -16,6 +16,9 @@ Codes = NDArray[np.intp]
 _NARROW = 200
 # A row repeats by chance if, were its columns independent, this many of it would be expected.
 _EXPECTED_BY_CHANCE = 0.05
+# So does one, such as an empty text, that is this many times as common as is usual in its class.
+_COMMONPLACE = 20
+_LONGEST_CHAIN = 10
 
 
 def codes_of(groups: Any, rows: int) -> Codes | None:
@@ -24,7 +27,7 @@ def codes_of(groups: Any, rows: int) -> Codes | None:
         return None
     found, codes = distinct(one_per_row(groups, rows, "groups"))
     alone = np.array([is_missing(group) for group in found])[codes]
-    return _renumbered(np.where(alone, -1 - np.arange(rows), codes))
+    return renumbered(np.where(alone, -1 - np.arange(rows), codes))
 
 
 def weights_of(sample_weight: Any, rows: int) -> NDArray[np.float64] | None:
@@ -49,21 +52,10 @@ def weights_of(sample_weight: Any, rows: int) -> NDArray[np.float64] | None:
     return weights
 
 
-def units_of(matrix: Any, of_row: Codes, groups: Codes | None) -> Codes | None:
-    """The groups, joined wherever a row has a copy. None if every row stands alone.
-
-    Args:
-        matrix: the rows, as an array of numbers or in CSR form.
-        of_row: each row's class. Equal rows of different classes are no copies.
-        groups: from `codes_of`.
-    """
-    return joined(groups, copies_of(matrix, of_row))
-
-
 def units_to_leave_out(
     classes: Classes, groups: Codes | None, copies: Codes, weights: NDArray[np.float64] | None
 ) -> Codes | None:
-    """Likewise for two classes, of which neither may be left out whole."""
+    """The groups, joined by copies, for two classes of which neither may be left out whole."""
     require_units_to_spare(classes, groups, weights)
     units = joined(groups, copies)
     return units if _class_in_one_unit(classes, units, weights) is None else groups
@@ -95,13 +87,14 @@ def _class_in_one_unit(
 
 
 def joined(groups: Codes | None, copies: Codes) -> Codes | None:
-    """The smallest units that split neither a group nor a set of copies."""
-    rows = len(copies)
-    if groups is None:
-        units = copies
-    else:
+    """The smallest units that split neither a group nor a set of copies; None if all are rows."""
+    rows, units = len(copies), copies
+    if groups is not None:
         links = sparse.coo_array((np.ones(rows), (groups, rows + copies)), shape=(2 * rows,) * 2)
-        units = _renumbered(connected_components(links, directed=False)[1][groups])
+        units = renumbered(connected_components(links, directed=False)[1][groups])
+        # Rows that chain many groups together are commonplaces, which new groups will have too.
+        if np.bincount(units).max() > _LONGEST_CHAIN * np.bincount(groups).max():
+            units = groups
     return units if units.max() < rows - 1 else None
 
 
@@ -117,7 +110,7 @@ def folds_of(of_row: Codes, units: Codes | None, count: int) -> Codes:
 
 
 def copies_of(matrix: Any, of_row: Codes) -> Codes:
-    """A number for each row, shared by its copies.
+    """A number for each row of an array or CSR matrix, shared by its copies of the same class.
 
     In a table of a few discrete columns most rows repeat, and new rows will repeat them too. Those
     are independent examples, and leaving them out together would forecast unseen patterns only.
@@ -128,23 +121,33 @@ def copies_of(matrix: Any, of_row: Codes) -> Codes:
         cells = (matrix.indices[a:b].tobytes() + matrix.data[a:b].tobytes() for a, b in ends)
     else:
         cells = (row.tobytes() for row in matrix)
-    copies = _renumbered(np.fromiter(map(hash, cells), np.intp, rows) ^ of_row)
-    repeated = np.flatnonzero(np.bincount(copies)[copies] > 1)
-    if not len(repeated) or columns > _NARROW:
+    copies = renumbered(np.fromiter(map(hash, cells), np.intp, rows) ^ of_row)
+    sizes = np.bincount(copies)
+    repeated = np.flatnonzero(sizes[copies] > 1)
+    if not len(repeated):
         return copies
 
-    expected = np.full(len(repeated), float(rows))
+    # The mean of the reciprocals is the share of a class's rows that are different.
+    usual = np.bincount(of_row) / np.maximum(np.bincount(of_row, 1 / sizes[copies]), 1)
+    by_chance = sizes[copies[repeated]] >= _COMMONPLACE * usual[of_row[repeated]]
+    if columns <= _NARROW:
+        by_chance |= _expected_copies(matrix, repeated) >= _EXPECTED_BY_CHANCE
+    copies[repeated[by_chance]] = -1 - repeated[by_chance]
+    return renumbered(copies)
+
+
+def _expected_copies(matrix: Any, chosen: Codes) -> NDArray[np.float64]:
+    rows, columns = matrix.shape
+    expected = np.full(len(chosen), float(rows))
     for column in range(columns):
         values = matrix[:, [column]]
         values = values.toarray() if sparse.issparse(values) else values
         _, places, counts = np.unique(values.ravel(), return_inverse=True, return_counts=True)
-        expected *= counts[places[repeated]] / rows
-    by_chance = repeated[expected >= _EXPECTED_BY_CHANCE]
-    copies[by_chance] = -1 - by_chance
-    return _renumbered(copies)
+        expected *= counts[places[chosen]] / rows
+    return expected
 
 
-def _renumbered(codes: Codes) -> Codes:
+def renumbered(codes: Codes) -> Codes:
     """From 0, in the order of first appearance."""
     _, first, places = np.unique(codes, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[places]

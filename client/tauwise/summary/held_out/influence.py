@@ -153,13 +153,14 @@ class _Iterative:
             forces, without = np.zeros(self._design.n), self.curvature.copy()
             forces[rows], without[rows] = root * values, 0
             values += root * self._moved(without, forces)[rows]
-        return np.asarray(released)
+        return released
 
     def _moved(self, curvature: Array, forces: Array) -> Array:
         design = self._design
 
         def times(step: Array) -> Array:
-            return design.transposed_times(curvature * design.times(step)) + self._penalties * step
+            pulled = design.transposed_times(curvature * design.times(step))
+            return np.asarray(pulled + self._penalties * step)
 
         hessian = LinearOperator((design.d + 1,) * 2, times, dtype=float)
         return design.times(cg(hessian, design.transposed_times(forces), rtol=1e-4, maxiter=300)[0])

@@ -4,7 +4,6 @@ A model at the minimum of a known loss gives them exactly, to second order. Any 
 with a mixture of models that are at such a minimum, and borrows their optimism.
 """
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -24,6 +23,8 @@ from tauwise.summary.units import Codes
 
 # The correlation with a Newton step's scores from which a model's own minimum is worth finding.
 _RELATED = 0.8
+# The cosine between a bare model's weights and a loss's pull on them that shows it to be that loss.
+_PARALLEL = 0.99
 # Two estimates of a class's mean score agree within this share of its spread.
 _AGREEMENT = 0.25
 
@@ -56,7 +57,10 @@ def held_out(
     if not np.ptp(fitted):
         return HeldOut(fitted, borrowed=False)
     design = Design(matrix, model.intercept_scaling)
-    loss, penalty = _aim(model, classes, fitted, weights)
+    if model.loss:
+        loss, penalty = _stated_aim(model, classes, fitted, weights)
+    else:
+        loss, penalty = _likely_aim(design, model, classes.of_row, fitted, weights)
 
     own = None
     if penalty or (penalty == 0 and design.n > design.d):
@@ -67,7 +71,7 @@ def held_out(
             own = minimise(design, loss, penalty, step)
 
     if not model.loss:
-        loss = replace(loss, weights=weights)  # the class weights were guessed from a minimum
+        loss = replace(loss, kind="logistic", weights=weights)  # it is at no minimum after all
     match = Match(design, classes.of_row, weights, fitted)
     borrowed = fitted - borrowed_optimism(design, loss, own, match, units)
 
@@ -80,27 +84,36 @@ def held_out(
     return HeldOut((lasso + borrowed) / 2 if agree else lasso, borrowed=bool(agree))
 
 
-def _aim(
+def _stated_aim(
     model: LinearModel, classes: Classes, fitted: Array, weights: Array
 ) -> tuple[Loss, float | None]:
-    """The loss and the penalty that the model was trained toward, as far as they can be told."""
-    of_row = classes.of_row
-    loss = Loss(model.loss or "logistic", 2.0 * of_row - 1, weights, min(1.0, fitted.std() / 2))
-    if model.loss:
-        loss = replace(loss, weights=weights * _class_weights(model, classes, weights)[of_row])
-        per_row = len(fitted) if model.penalty_per_row else 1
-        return loss, model.penalty and model.penalty * per_row
+    """The loss and the penalty that an estimator says it was trained toward."""
+    weights = weights * _class_weights(model, classes, weights)[classes.of_row]
+    loss = Loss(str(model.loss), 2.0 * classes.of_row - 1, weights, min(1.0, fitted.std() / 2))
+    return loss, model.penalty and model.penalty * (len(fitted) if model.penalty_per_row else 1)
 
-    # If a bare model is at a logistic minimum, then the forces on it cancel along the intercept,
-    # which gives the class weights, and along its own weights, which gives the penalty.
-    totals = np.bincount(of_row, weights)
-    pulls = np.bincount(of_row, np.abs(loss.derivatives(fitted)[0]))
-    if math.isinf(model.intercept_scaling) and pulls.all():
-        minority = totals.argmin()
-        ratio = np.clip(pulls[1 - minority] / pulls[minority], 1, 10 * totals.max() / totals.min())
-        loss = replace(loss, weights=weights * np.where(of_row == minority, ratio, 1))
-    along = loss.derivatives(fitted)[0] @ (fitted - model.bias[0])
-    return loss, float(along / np.sum(model.weights**2)) if along > 0 else None
+
+def _likely_aim(
+    design: Design, model: LinearModel, of_row: Codes, fitted: Array, weights: Array
+) -> tuple[Loss, float | None]:
+    """The same for bare weights. At a minimum the forces cancel along the intercept, which gives
+    the class weights, and point along the weights, which gives the penalty."""
+    own, totals = model.weights[0], np.bincount(of_row, weights)
+    minority, length = totals.argmin(), np.linalg.norm(own)
+    # Only the logistic loss is taken on trust, since optimisers are content with less in it.
+    for kind in ("square", "squared_hinge", "logistic"):
+        loss = Loss(kind, 2.0 * of_row - 1, weights)
+        pulls = np.abs(np.bincount(of_row, loss.derivatives(fitted)[0]))
+        if design.free_intercept and pulls.all():
+            ratio = np.clip(
+                pulls[1 - minority] / pulls[minority], 1, 10 * totals.max() / totals.min()
+            )
+            loss = replace(loss, weights=weights * np.where(of_row == minority, ratio, 1))
+        gradient = design.transposed_times(loss.derivatives(fitted)[0])[:-1]
+        along = float(gradient @ own / length)
+        if along > _PARALLEL * np.linalg.norm(gradient):
+            break
+    return loss, float(along / length) if along > 0 else None
 
 
 def _class_weights(model: LinearModel, classes: Classes, weights: Array) -> Array:
