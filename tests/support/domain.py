@@ -19,7 +19,7 @@ from tauwise_solver.study import (
     Spectrum,
     Study,
 )
-from tauwise_solver.theory.forecast import case_of, forecast, solve_case
+from tauwise_solver.theory.forecast import case_of, fit_in, forecast, solve_case
 from tauwise_solver.theory.population import population_of
 
 GREATEST_RESIDUAL = 1e-9
@@ -36,7 +36,8 @@ def ending(study: Study) -> str:
     try:
         population = population_of(study.dataset)
         case = case_of(population, study.learner, study.objective)._replace(checks_residual=1)
-        fit, _ = solve_case(population, case, models=2)
+        solved = solve_case(population, case, models=2)
+        fit, _ = (fit_in(solved, model, population) for model in (0, 1))
     except Refusal as refusal:
         return refusal.code
     return "solved" if fit.residual < GREATEST_RESIDUAL else "bad_residual"

@@ -8,11 +8,13 @@ from tauwise_solver.estimation.profiled import evidence_of, shape_of
 from tauwise_solver.estimation.reading import Evidence, Reading, read_evidence
 from tauwise_solver.estimation.reading_caveats import reading_caveats
 from tauwise_solver.kernel.fit import Fit
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.questions.caveats import caveats
 from tauwise_solver.study import Learner, Study
 from tauwise_solver.summaries import Profile
 from tauwise_solver.theory.forecast import (
     case_of,
+    fit_in,
     may_collapse,
     prevalence_of,
     resolved_learner,
@@ -25,8 +27,8 @@ from tauwise_solver.theory.population import Population, population_of
 class Assessment:
     population: Population
     fit: Fit
-    at_best_tau: Fit
-    """The same as `fit`, unless the best τ was asked for."""
+    solved: Array
+    """The kernel's rows."""
     learner: Learner
     """With every default resolved."""
     warnings: list[Caveat]
@@ -35,15 +37,20 @@ class Assessment:
     reading: Reading | None = None
     """What those say, which overrules the fit's own threshold and errors."""
 
+    def at_best_tau(self) -> Fit:
+        """If that was asked for. Raises a refusal where the search failed."""
+        return fit_in(self.solved, 1, self.population)
+
 
 def assess(study: Study, with_tau: bool = False) -> Assessment:
     """Raises a refusal where there is no fit."""
     population = population_of(study.dataset)
-    fits = solve_case(population, case_of(population, study.learner, study.objective), 1 + with_tau)
-    fit = fits[0]
+    case = case_of(population, study.learner, study.objective)
+    solved = solve_case(population, case, 1 + with_tau)
+    fit = fit_in(solved, 0, population)
     learner = resolved_learner(population, study.learner, fit)
     warnings = caveats(study, population, fit, learner)
-    assessed = Assessment(population, fit, fits[-1], learner, warnings)
+    assessed = Assessment(population, fit, solved, learner, warnings)
     if isinstance(study.dataset, Profile):
         prevalence = prevalence_of(population, study.objective)
         evidence = evidence_of(study.dataset, fit, learner, may_collapse(population, learner))

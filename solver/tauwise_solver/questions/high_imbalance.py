@@ -13,7 +13,7 @@ import numpy as np
 from tauwise_solver.answers.recommendation import Bounds, Caveat
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Dataset, Learner, Objective
-from tauwise_solver.theory.forecast import case_of, solve_case
+from tauwise_solver.theory.forecast import case_of, fit_in, solve_case
 from tauwise_solver.theory.population import Population, population_of
 
 Phase = Literal["high_signal", "moderate_signal", "low_signal", "boundary"]
@@ -170,9 +170,9 @@ def _why_silent(exponents: Exponents) -> str | None:
 
 def _contradiction(population: Population, limits: PhaseErrors | None) -> str | None:
     """How the forecast at the dataset's own size belies the theorem, if it does."""
-    case = case_of(population, Learner("max_margin"), Objective())
+    solved = solve_case(population, case_of(population, Learner("max_margin"), Objective()), 2)
     try:
-        own, best = solve_case(population, case, models=2)
+        own, best = fit_in(solved, 0, population), fit_in(solved, 1, population)
     except Refusal as refusal:
         if refusal.code == "not_separable":
             return "These rows are not separable, so the theorem's classifier does not exist."

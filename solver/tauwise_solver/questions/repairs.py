@@ -67,7 +67,7 @@ class Repairs:
         )
 
     def _searched_tau(self, threshold: Threshold) -> Tau:
-        own, best = self._assessed.fit, self._assessed.at_best_tau
+        own, best = self._assessed.fit, self._assessed.at_best_tau()
         reading = self._assessed.reading if best.tau == own.tau else self._reading(best)
         errors, value = self._at_zero(best, reading), own.at_threshold.objective_value
         if reading:

@@ -23,19 +23,20 @@ _CODES = {kind: float(code) for code, kind in enumerate(_KINDS)}
 
 def forecast(population: Population, learner: Learner, objective: Objective) -> Fit:
     """The model that the learner gives. Raises a refusal where there is none."""
-    return solve_case(population, case_of(population, learner, objective), models=1)[0]
+    return fit_in(solve_case(population, case_of(population, learner, objective), 1), 0, population)
 
 
-def solve_case(population: Population, case: Case, models: int) -> list[Fit]:
-    """The case's own model and, for two `models`, that of its best τ. Raises as `forecast` does."""
-    fits = []
-    for (row,) in solve_cases(
-        population, np.fromiter(case, float, len(case))[None], models
-    ).tolist():
-        fits.append(fit := read(row))
-        if fit.status:
-            raise refusal_of(fit, population)
-    return fits
+def solve_case(population: Population, case: Case, models: int) -> Array:
+    """The case's own model and, for two `models`, that of its best τ, to be read by `fit_in`."""
+    return solve_cases(population, np.fromiter(case, float, len(case))[None], models)
+
+
+def fit_in(solved: Array, model: int, population: Population) -> Fit:
+    """Raises a refusal where there is none."""
+    fit = read(solved[model, 0].tolist())
+    if fit.status:
+        raise refusal_of(fit, population)
+    return fit
 
 
 def solve_cases(population: Population, cases: Array, models: int = 1) -> Array:
