@@ -96,7 +96,7 @@ def cases(rng: random.Random) -> Iterator[Case]:
     paths = [f"/v1/{name}" for name in QUESTIONS]
     popular = [solved(path, body) for path in paths for body in examples_of(path).values()]
     popular += [solved("/v1/recommend", random_study(rng, i % 2 == 0)) for i in range(500)]
-    popular += [solved("/v1/multiclass", {"dataset": summary}) for summary in summaries(4)]
+    popular += [solved("/v1/multiclass", {"dataset": summary, "C": 1}) for summary in summaries(4)]
     files = [uploaded(name, classes) for name in UPLOADS for classes in (2, 3)]
     binary = summaries(2)
 
@@ -167,7 +167,11 @@ def main() -> None:
 
     source, memory, start = cases(random.Random(0)), [], time.monotonic()
     tally = Counter({"2xx": 0, "4xx": 0, "5xx": 0, "wrong": 0})
-    environment = {"TAUWISE_REDIS_URL": options.redis_url or ""}
+    # With a place for every connection, no request may rightly be shed.
+    environment = {
+        "TAUWISE_REDIS_URL": options.redis_url or "",
+        "TAUWISE_HEAVY_QUEUE": str(CONNECTIONS),
+    }
     with serving(environment) as (port, pid), ExitStack() as stack:
         if options.redis_url:
             stack.enter_context(running([TAUWISE, "worker"], environment))
