@@ -2,8 +2,10 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -41,15 +43,29 @@ def run_shell(code, folder, server_url):
 def run_examples(page, server_url, folder):
     """`python` blocks run in order as one program, then `bash` blocks. `sh` blocks do not run."""
     code = "\n".join(blocks(page, "python"))
-    if "import torch" in code:
-        pytest.importorskip("torch")
+    for library in ("torch", "mlflow"):
+        if f"import {library}" in code and not find_spec(library):
+            pytest.skip(f"{library} is not installed")
     run_python(code, folder, server_url)
     run_shell("\n".join(blocks(page, "bash")), folder, server_url)
 
 
 @each_page
-def test_examples_run(page, server_url, tmp_path):
+def test_examples_run(page, server_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    # The slim MLflow that the tests install has no database.
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", (tmp_path / "runs").as_uri())
+    monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
     run_examples(page, server_url, tmp_path)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
+def test_the_javascript_example_prints_a_recipe(server_url, tmp_path):
+    (code,) = blocks(ROOT / "docs/recipes.md", "js")
+    printed = run(
+        ["node", "--input-type=module", "-e", code.replace(ADDRESS, server_url)], tmp_path
+    )
+    assert float(printed.split()[0]) > 0
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed import data, http, in_process, scaling
+from benchmarks.speed import data, fitted, http, in_process, scaling
 from benchmarks.speed.table import HEADER
 from tauwise_solver.warmup import warm_up
 
@@ -24,6 +24,7 @@ def main() -> None:
         "workers": scaling.workers,
         "summarize": lambda: data.summaries(options.datasets),
         "sparse": data.large_both_ways,
+        "fitted": fitted.models,
         "commands": data.commands,
         "growth": scaling.growth,
     }
