@@ -4,6 +4,8 @@ Each draw splits a file's lines, unchanged, into up to 1,500 rows (and at most t
 on and the rest to test on. The careful pipeline leaves out the ids, fills gaps with the median,
 encodes categories one-hot, scales, and fits LogisticRegressionCV with balanced weights. Figures are
 balanced errors in points; "covered" is the share of draws whose test error is in the 90% interval.
+That interval is for the error on all new rows, and a small test set strays from it too, so
+"allowing" widens it by the test set's own sampling error.
 """
 
 import argparse
@@ -29,6 +31,7 @@ from tauwise_service.advice.advise import advise
 from tauwise_service.options import AdviceOptions
 
 MOST_ROWS = 1500
+_Z_90 = 1.645
 
 
 class Published(NamedTuple):
@@ -130,14 +133,20 @@ def trial(path: Path, file: Published, seed: int) -> dict[str, Any]:
         advised = advise(old, AdviceOptions(label=str(file.label)), tauwise.InProcess())
         (X, y), (X_new, y_new) = as_a_user_reads(old, file), as_a_user_reads(new, file)
     forecast = advised.advice["recommended"]["threshold"]["errors"]
-    saved = error(y_new, advised.recipe.fitted().predict(X_new))
+    predicted = advised.recipe.fitted().predict(X_new)
+    saved, centre = error(y_new, predicted), forecast["balanced"]
+    wrong = pd.Series(predicted.astype(str) != np.asarray(y_new).astype(str))
+    noise = _Z_90 * np.linalg.norm(wrong.groupby(np.asarray(y_new)).sem()) / 2
     low, high = forecast["interval"]["balanced"]
     return {
         "file": path.name,
         "saved": saved,
         "careful": error(y_new, careful_predictions(X, y, X_new, file)),
-        "forecast": 100 * forecast["balanced"],
+        "forecast": 100 * centre,
         "covered": low <= saved / 100 <= high,
+        "allowing": -np.hypot(centre - low, noise)
+        <= saved / 100 - centre
+        <= np.hypot(high - centre, noise),
     }
 
 
