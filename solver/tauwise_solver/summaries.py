@@ -3,26 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.per_class import PerClass
 
 
 @dataclass(frozen=True)
-class ClassQuantiles:
-    """Of one class's scores along the ridge discriminant, for one ridge after another."""
-
-    positions: tuple[float, ...]
-    fitted: tuple[float, ...]
-    left_out: tuple[float, ...]
-
-
-@dataclass(frozen=True)
 class Quantiles:
-    """In units that put the majority's mean score at 0 and the minority's at 1."""
+    """Of the scores along the ridge discriminant, where the class means lie at 0 and 1."""
 
     ridges: tuple[int, ...]
     """Places in the profile's grid."""
-    minority: ClassQuantiles
-    majority: ClassQuantiles
+    minority: Array
+    """A row of positions. Then for each ridge a row of fitted scores, and one of left-out ones."""
+    majority: Array
 
 
 @dataclass(frozen=True)
@@ -46,7 +39,7 @@ class Profile:
     skewness_majority: tuple[float, ...]
     kurtosis_minority: tuple[float, ...]
     kurtosis_majority: tuple[float, ...]
-    quantiles: Quantiles | None = field(default=None, hash=False)
+    quantiles: Quantiles | None = field(default=None, compare=False)
     """None in version 1."""
 
     @property

@@ -33,15 +33,11 @@ def evidence_of(summary: HeldOutScores, constants: Constants = CONSTANTS) -> Evi
 
 def moments_of(scores: ClassScores) -> Gaussian:
     values, positions = np.array([scores.scores, scores.positions])
-    shares = shares_of(positions)
+    # A kept row stands for those nearer to it than to another.
+    edges = np.concatenate([[0], (positions[1:] + positions[:-1]) / 2, [1]])
+    shares = edges[1:] - edges[:-1]
     mean = float(shares @ values)
     return Gaussian(mean, float(shares @ (values - mean) ** 2) ** 0.5)
-
-
-def shares_of(positions: Array) -> Array:
-    """The share of a class that each kept row stands for: those nearer to it than to another."""
-    edges = np.concatenate([[0], (positions[1:] + positions[:-1]) / 2, [1]])
-    return edges[1:] - edges[:-1]
 
 
 def _overfit(summary: HeldOutScores, constants: Constants) -> float:

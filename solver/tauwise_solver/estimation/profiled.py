@@ -1,23 +1,22 @@
 """A profile and a learner's fit, as the held-out scores that the real model should give."""
 
 import math
+from bisect import bisect_right
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from tauwise_solver.estimation.constants import CONSTANTS, Constants
-from tauwise_solver.estimation.discriminant import left_out_scores
 from tauwise_solver.estimation.reading import Evidence
+from tauwise_solver.estimation.smoothing.foresee import POINTS, foresee
 from tauwise_solver.estimation.smoothing.model import Doubt, Pair
 from tauwise_solver.kernel.fit import Fit
-from tauwise_solver.kernel.problem import Array
+from tauwise_solver.kernel.problem import Array, Side
+from tauwise_solver.per_class import PerClass
 from tauwise_solver.study import Learner
 from tauwise_solver.summaries import Profile
 
-_POINTS = 41
-_LOW, _MIDDLE, _HIGH = 0.16, 0.5, 0.84
+_NO_TABLE: Array = np.empty((0, 0))
 
 
 @dataclass
@@ -70,40 +69,24 @@ def evidence_of(
     small terms, and the better the theory describes them. With little, the profile's quantiles do.
     """
     shape, solved, rows = shape_of(profile, fit.z), fit.solved, profile.distinct_rows
-    minority = _typical(
-        profile.n_minority,
-        solved.midpoint + solved.shift,
-        solved.std_minority,
-        fit.scores.skew_minority,
-    )
-    majority = _typical(
-        profile.n_majority,
-        solved.midpoint - solved.shift,
-        solved.std_majority,
-        fit.scores.skew_majority,
-    )
-    trained_on = trained_on or (profile.n_minority, profile.n_majority)
     freedom = shape.df / rows.minority
     weight = min(max(1.5 - freedom / constants.theory_freedom, 0.0), 1.0)
-    quantiles = profile.quantiles
-    measured = (
-        quantiles
-        and weight
-        and left_out_scores(profile, quantiles, shape.place, learner, trained_on)
+    tables, ridge, length = _quantiles_at(profile, shape.place)
+    counts = float(profile.n_minority), float(profile.n_majority)
+    points = np.empty((2, 2, POINTS))
+    weight, spread, gap = foresee(
+        (*solved[:4], fit.scores.skew_minority, fit.scores.skew_majority),
+        counts,
+        0.0 if math.isnan(length) else weight,
+        _training(fit, learner, trained_on or counts, length),
+        *tables,
+        ridge,
+        points,
     )
-    if quantiles and measured:
-        kept = quantiles.minority.positions, quantiles.majority.positions
-        for points, positions, scores in zip((minority, majority), kept, measured, strict=True):
-            points[0] += weight * (_along(points[1], positions, scores) - points[0])
-    else:
-        weight = 0.0
-
-    low, lower, high = np.interp((_LOW, _MIDDLE, _HIGH), majority[1], majority[0]).tolist()
-    spread, gap = (high - low) / 2, float(minority[0, _POINTS // 2]) - lower
     # The theory's misfit grows with the tails that it ignores.
     oddness = math.log1p(max(abs(shape.kurtosis[0]), abs(shape.kurtosis[1])))
-    variance = constants.shift_by_tails * oddness * oddness
-    shift = math.sqrt(variance * spread * spread + weight * constants.shift_by_gap * gap * gap)
+    by_tails = math.sqrt(constants.shift_by_tails) * oddness * spread
+    shift = math.hypot(by_tails, math.sqrt(weight * constants.shift_by_gap) * gap)
     distance = 4 * solved.shift / (solved.std_minority + solved.std_majority)
     optimism = constants.copied_optimism * distance
     doubt = Doubt(
@@ -116,7 +99,7 @@ def evidence_of(
     )
     independent = float(rows.minority), float(rows.majority)
     return Evidence(
-        minority, majority, independent, doubt, may_collapse * constants.collapse_chance
+        points[0], points[1], independent, doubt, may_collapse * constants.collapse_chance
     )
 
 
@@ -131,26 +114,33 @@ def _place_of(profile: Profile, z: float) -> float:
     return len(profile.ridge) - 1
 
 
-@lru_cache(maxsize=64)
-def _grid(rows: int) -> Array:
-    """Normal deviates as far out as this many rows reach, over their positions."""
-    deviates = np.linspace(-1, 1, _POINTS) * -ndtri(0.5 / rows)
-    return np.array([deviates, ndtr(deviates)])
+def _quantiles_at(profile: Profile, place: float) -> tuple[tuple[Array, Array], float, float]:
+    """Each class's table, the ridge to read in it, and the squared length of the discriminant that
+    puts the class means 1 apart. That is −Q′/Q² for the separation Q, or NaN if there is none."""
+    quantiles = profile.quantiles
+    if quantiles is None:
+        return (_NO_TABLE, _NO_TABLE), 0.0, math.nan
+    ridges, tables = quantiles.ridges, (quantiles.minority, quantiles.majority)
+    place = min(max(place, ridges[0]), ridges[-1])
+    row = bisect_right(ridges, place) - 1
+    ridge = (
+        row + (place - ridges[row]) / (ridges[row + 1] - ridges[row]) if place < ridges[-1] else row
+    )
+
+    before = min(int(place), len(profile.ridge) - 2)
+    low, high = profile.ridge[before : before + 2]
+    here, there = profile.separation[before : before + 2]
+    if not min(here, there) > 1e-100:
+        return tables, 0.0, math.nan
+    step = math.log(high) - math.log(low)
+    fall = min(max(math.log(here / there) / max(step, 1e-9), 0.0), 1.0)
+    return tables, float(ridge), fall / here / low * math.exp((fall - 1) * step * (place - before))
 
 
-def _typical(rows: int, mean: float, std: float, skew: float) -> Array:
-    """The scores of a sample with no luck in it, over their positions. See `kernel.skew`."""
-    points = _grid(rows).copy()
-    if abs(skew) > 1e-6:
-        points[0] = np.expm1(skew * points[0] - skew * skew / 2)
-        std /= math.copysign(math.sqrt(math.expm1(skew * skew)), skew)
-    points[0] = mean + std * points[0]
-    return points
-
-
-def _along(wanted: Array, positions: tuple[float, ...], scores: Array) -> Array:
-    """Quantiles, linear in the normal deviate between the measured ones and a Gaussian's beyond."""
-    deviates, known = ndtri(wanted), ndtri(positions)
-    slope = (scores[-1] - scores[0]) / (known[-1] - known[0])
-    beyond = deviates - deviates.clip(known[0], known[-1])
-    return np.asarray(np.interp(deviates, known, scores) + slope * beyond)
+def _training(fit: Fit, learner: Learner, rows: Pair, length: float) -> tuple[float, ...]:
+    """As `foresee` takes it."""
+    weights, offsets = learner.class_weight, learner.offsets
+    assert isinstance(weights, PerClass)
+    minority = Side(1.0, rows[0], weights.minority, learner.tau, offsets.minority)
+    majority = Side(-1.0, rows[1], weights.majority, 1.0, offsets.majority)
+    return tuple(map(float, (fit.loss, length / (learner.C or math.inf), *minority, *majority)))

@@ -4,11 +4,13 @@ from dataclasses import fields
 from itertools import pairwise
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.base import Model, Whole, contradiction
-from tauwise_solver.summaries import ClassQuantiles, Profile, Quantiles
+from tauwise_solver.summaries import Profile, Quantiles
 
 Label = str | bool | int | float
 ClassRows = Whole[Annotated[int, Field(ge=2, le=10**12)]]
@@ -25,7 +27,6 @@ Table = Annotated[list[Bounded], Field(min_length=2, max_length=2048)]
 
 _CURVES = [field.name for field in fields(Profile) if field.type == tuple[float, ...]]
 _NUMBERS = [field.name for field in fields(Profile) if field.type in (int, float)]
-_TABLES = "fitted", "left_out"
 # Large data are profiled by iteration and from samples, so what must hold exactly holds loosely.
 _SLACK = 2.0
 
@@ -123,17 +124,23 @@ class ProfileInput(Model):
             raise _edited(
                 "quantile_ridges", "`quantile_ridges` must hold rising places in `ridge`."
             )
-        classes = []
-        for name in ("minority", "majority"):
-            positions = getattr(self, f"positions_{name}")
-            if positions is None or positions != sorted(set(positions)):
-                raise _edited(f"positions_{name}", "The positions must be there, and must rise.")
-            tables = {f"{kind}_{name}": getattr(self, f"{kind}_{name}") for kind in _TABLES}
-            for field, table in tables.items():
-                if table is None or len(table) != len(ridges) * len(positions):
-                    raise _edited(field, f"`{field}` needs a value for each ridge and position.")
-            classes.append(ClassQuantiles(tuple(positions), *map(tuple, tables.values())))
-        return Quantiles(tuple(ridges), *classes)
+        tables = (self._table(name, len(ridges)) for name in ("minority", "majority"))
+        return Quantiles(tuple(ridges), *tables)
+
+    def _table(self, name: str, ridges: int) -> Array:
+        positions = getattr(self, f"positions_{name}")
+        if positions is None or positions != sorted(set(positions)):
+            raise _edited(f"positions_{name}", "The positions must be there, and must rise.")
+        table = np.empty((1 + 2 * ridges, len(positions)))
+        table[0] = positions
+        for first, field in enumerate((f"fitted_{name}", f"left_out_{name}"), start=1):
+            scores = getattr(self, field)
+            if scores is None or len(scores) != ridges * len(positions):
+                raise _edited(field, f"`{field}` needs a value for each ridge and position.")
+            table[first::2].flat = scores
+        if (table[:, 1:] < table[:, :-1]).any():
+            raise _edited(f"left_out_{name}", "Quantiles must not fall.")
+        return table
 
 
 def _edited(name: str, fault: str) -> Refusal:

@@ -1,4 +1,4 @@
-"""The one entry point."""
+"""From held-out scores to all that an answer needs of them, in one call."""
 
 import math
 from typing import NamedTuple

@@ -44,6 +44,11 @@ def counted_below(sample: Sample, score: float) -> float:
 
 
 @jitable
+def quantile_of(sample: Sample, share: float) -> float:
+    return interpolated(sample.positions, sample.scores, share, sample.scores[0], sample.scores[-1])
+
+
+@jitable
 def share_of_row(sample: Sample, i: int) -> float:
     """The share of the class that a kept row stands for: those nearer to it than to another."""
     positions = sample.positions

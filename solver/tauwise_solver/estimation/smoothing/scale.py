@@ -15,6 +15,7 @@ from tauwise_solver.estimation.smoothing.sample import (
     counted_below,
     interpolated,
     place_of,
+    quantile_of,
 )
 from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.gaussian import cdf
@@ -124,15 +125,10 @@ def _pooled(minority: Sample, majority: Sample) -> tuple[Array, Array]:
 @jitable
 def _centre_and_width(minority: Sample, majority: Sample, pooled: Array) -> tuple[float, float]:
     """Of the stretch that holds the bulk of both classes."""
-    upper, lower = _quantile(minority, 0.5), _quantile(majority, 0.5)
-    spread = (_quantile(majority, 0.84) - _quantile(majority, 0.16)) / 2
+    upper, lower = quantile_of(minority, 0.5), quantile_of(majority, 0.5)
+    spread = (quantile_of(majority, 0.84) - quantile_of(majority, 0.16)) / 2
     width = max(abs(upper - lower), spread)
     return (upper + lower) / 2, 2 * width if width > 0 else pooled[-1] - pooled[0]
-
-
-@jitable
-def _quantile(sample: Sample, share: float) -> float:
-    return interpolated(sample.positions, sample.scores, share, sample.scores[0], sample.scores[-1])
 
 
 @jitable

@@ -1,0 +1,79 @@
+"""Train a learner along one direction: a profile's ridge discriminant.
+
+Where a model has few degrees of freedom, its scores keep the skew, the clusters and the outliers of
+the features, and the Gaussian theory misplaces them. But such a model points nearly the same way
+as the ridge discriminant of equal freedom, so its scores are close to a line in the discriminant's.
+"""
+
+import math
+from typing import NamedTuple
+
+from tauwise_solver.estimation.smoothing.sample import Sample, share_of_row
+from tauwise_solver.kernel.compilation import jitable
+from tauwise_solver.kernel.derivatives import derivatives
+from tauwise_solver.kernel.problem import Loss, Side, margin, total_weight
+
+_NEWTON_STEPS = 60
+# Of the distance between the class means. Across a narrower gap than this, a slightly different
+# direction has a far wider margin.
+_CLEAR_GAP = 0.25
+
+
+class Training(NamedTuple):
+    loss: Loss
+    penalty: float
+    """The objective gains penalty·slope²/2."""
+    minority: Side
+    majority: Side
+
+
+@jitable
+def trained_line(training: Training, minority: Sample, majority: Sample) -> tuple[float, float]:
+    """The slope and the intercept. A slope that is not positive means that there is no line."""
+    upper, lower = training.minority, training.majority
+    if training.loss == Loss.MAX_MARGIN:
+        gap = minority.scores[0] - majority.scores[-1]
+        slope = (margin(upper) + margin(lower)) / gap if gap >= _CLEAR_GAP else 0.0
+        return slope, margin(upper) - slope * minority.scores[0]
+
+    # Between the margins, nearer the heavier class's: a fair start for every loss.
+    share = total_weight(upper) / (total_weight(upper) + total_weight(lower))
+    slope, intercept = 0.0, share * margin(upper) - (1 - share) * margin(lower)
+    least, up, along = math.inf, 0.0, 0.0
+    for _ in range(_NEWTON_STEPS):
+        value, step, promised = _newton(training, minority, majority, slope + up, intercept + along)
+        if not value < least:
+            up, along = up / 4, along / 4
+            continue
+        slope, intercept, least = slope + up, intercept + along, value
+        up, along = step
+        if promised <= 1e-6 * least:
+            return slope + up, intercept + along
+    return 0.0, 0.0
+
+
+@jitable
+def _newton(
+    training: Training, minority: Sample, majority: Sample, slope: float, intercept: float
+) -> tuple[float, tuple[float, float], float]:
+    """The objective, the step toward its minimum, and the fall that the step promises."""
+    total, by_slope, aa = (
+        training.penalty * slope**2 / 2,
+        training.penalty * slope,
+        training.penalty,
+    )
+    by_intercept = ab = bb = 0.0
+    for side, sample in ((training.minority, minority), (training.majority, majority)):
+        for i in range(len(sample.scores)):
+            x, weight = sample.scores[i], side.rows * side.weight * share_of_row(sample, i)
+            t = (side.sign * (slope * x + intercept) - side.offset) / side.scale
+            value, first, second = derivatives(training.loss, t)
+            pull = weight * first * side.sign / side.scale
+            stiffness = weight * (second + 1e-6) / side.scale**2
+            total += weight * value
+            by_slope, by_intercept = by_slope + pull * x, by_intercept + pull
+            aa, ab, bb = aa + stiffness * x * x, ab + stiffness * x, bb + stiffness
+    determinant = max(aa * bb - ab * ab, 1e-12 * aa * bb)
+    up = (ab * by_intercept - bb * by_slope) / determinant
+    along = (ab * by_slope - aa * by_intercept) / determinant
+    return total, (up, along), -(up * by_slope + along * by_intercept)
