@@ -41,6 +41,11 @@ FITTED: dict[str, tuple[tuple[str, ...], float | None]] = {
     "profile_misfit": (PROFILE, 0),
     "shift_by_tails": (PROFILE, 0),
     "shift_by_gap": (PROFILE, 0),
+    "shift_by_dissent": (PROFILE, 0),
+    "variance_prior_rows": (PROFILE, 0),
+    "skewness_kept": (PROFILE, 1),
+    "most_skewness": (PROFILE, 0),
+    "farthest_skewed": (PROFILE, 1e9),
 }
 # A distance is a scale, and does not bear doubling.
 _FACTORS = {"usual_distance": 1.25}

@@ -5,6 +5,7 @@ import pickle
 import warnings
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,7 +19,8 @@ from benchmarks.rivals import ClassScores, cross_validated, platt_threshold
 from tauwise.sklearn import linear_estimator
 from tauwise_solver.answers.recommendation import Bounds, Threshold
 from tauwise_solver.estimation import held_out, profiled
-from tauwise_solver.estimation.constants import Constants
+from tauwise_solver.estimation.constants import CONSTANTS, Constants
+from tauwise_solver.estimation.estimate import estimate
 from tauwise_solver.estimation.reading import Evidence, read_evidence
 from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.per_class import PerClass
@@ -27,7 +29,7 @@ from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.scores import ScoresInput
 from tauwise_solver.study import Learner, Objective, Study
 from tauwise_solver.summaries import HeldOutScores, Profile
-from tauwise_solver.theory.forecast import class_weights, may_collapse
+from tauwise_solver.theory.forecast import class_weights, forecast, may_collapse
 from tauwise_solver.theory.population import population_of
 
 # C is in units of 1/v, where v is the summed variance of the training columns.
@@ -46,6 +48,8 @@ BOUNDS = {
     "precision": Objective("precision", limit=0.3),
 }
 SUMMARIES = "model", "profile"
+# The constants that act before the theory is solved.
+_OF_THE_FIT = "variance_prior_rows", "skewness_kept", "most_skewness", "farthest_skewed"
 # On narrower data an unweighted hinge mostly collapses, and libsvm takes minutes to find that out.
 _LEAST_COLUMNS_FOR_SVC = 60
 _MOST_TEST_ROWS = 3000
@@ -68,7 +72,15 @@ class Trial:
     def evidence(self, summary: str, constants: Constants) -> Evidence | None:
         if summary == "model":
             return held_out.evidence_of(self.scores, constants)
-        return self.theory and profiled.evidence_of(self.profile, *self.theory, constants)
+        if self.theory is None:
+            return None
+        fit, learner, fragile = self.theory
+        if any(getattr(constants, name) != getattr(CONSTANTS, name) for name in _OF_THE_FIT):
+            blocks, spreads = estimate(self.profile, constants)
+            population = replace(population_of(self.profile), blocks=blocks, spreads=spreads)
+            with suppress(Refusal):
+                fit = forecast(population, learner, Objective())
+        return profiled.evidence_of(self.profile, fit, learner, fragile, constants)
 
     def threshold(self, evidence: Evidence, goal: Objective, constants: Constants) -> Threshold:
         return read_evidence(evidence, goal, self.scores.prevalence, constants=constants).threshold

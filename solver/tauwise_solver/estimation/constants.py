@@ -36,6 +36,14 @@ class Constants(NamedTuple):
     """What that gains where quantiles place the scores, as a share of the classes' squared gap."""
     copied_optimism: float = 1.0
     """The standard errors by which copies may overstate a deviate, for each unit of distance."""
+    shift_by_dissent: float = 0.5
+    """What it gains as a share of the squared distance between the theory's and their medians."""
+    variance_prior_rows: float = 15.0
+    """The weight, in rows, of the score variance that a class's overall scale predicts."""
+    skewness_kept: float = 0.5
+    """The share of a free discriminant's skewness that a fitted model's scores keep."""
+    most_skewness: float = 1.5
+    """Skewness beyond this comes of a few far rows, which say nothing of the short tail."""
     farthest_skewed: float = 6.0
     """Between classes this far apart lie tails that the sample never reached."""
 

@@ -74,7 +74,7 @@ def evidence_of(
     tables, ridge, length = _quantiles_at(profile, shape.place)
     counts = float(profile.n_minority), float(profile.n_majority)
     points = np.empty((2, 2, POINTS))
-    weight, spread, gap = foresee(
+    weight, spread, gap, dissent = foresee(
         (*solved[:4], fit.scores.skew_minority, fit.scores.skew_majority),
         counts,
         0.0 if math.isnan(length) else weight,
@@ -86,7 +86,9 @@ def evidence_of(
     # The theory's misfit grows with the tails that it ignores.
     oddness = math.log1p(max(abs(shape.kurtosis[0]), abs(shape.kurtosis[1])))
     by_tails = math.sqrt(constants.shift_by_tails) * oddness * spread
-    shift = math.hypot(by_tails, math.sqrt(weight * constants.shift_by_gap) * gap)
+    by_gap = math.sqrt(weight * constants.shift_by_gap) * gap
+    by_dissent = math.sqrt(weight * (1 - weight) * constants.shift_by_dissent) * dissent
+    shift = math.hypot(by_tails, by_gap, by_dissent)
     distance = 4 * solved.shift / (solved.std_minority + solved.std_majority)
     optimism = constants.copied_optimism * distance
     doubt = Doubt(

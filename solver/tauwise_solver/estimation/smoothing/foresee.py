@@ -26,7 +26,7 @@ def foresee(
     majority: Array,
     ridge: float,
     points: Array,
-) -> tuple[float, float, float]:
+) -> tuple[float, float, float, float]:
     """Fill `points`, for each class, with the scores of a sample of its rows over their positions.
 
     Args:
@@ -39,7 +39,8 @@ def foresee(
         points: of shape (2, 2, POINTS).
 
     Returns:
-        The weight that the quantiles got, the majority's spread, and the gap between the medians.
+        The weight that the quantiles got, the majority's spread, the gap between the medians,
+        and how far the quantiles put the medians from the theory's.
     """
     scores = Scores(*theory)
     _typical(points[0], rows[0], scores.shift, scores.std_minority, scores.skew_minority)
@@ -51,14 +52,17 @@ def foresee(
         slope, intercept = trained_line(training, _at(minority, 1, ridge), _at(majority, 1, ridge))
     if not 0 < slope < 1e50 or not abs(intercept) < 1e50:
         weight = 0.0
+    dissent = 0.0
     for side, table in enumerate((minority, majority)):
         for k in range(POINTS):
             points[side, 0, k] += scores.midpoint
         if weight > 0:
+            before = points[side, 0, POINTS // 2]
             _blend(points[side], _at(table, 2, ridge), slope, intercept, weight)
+            dissent = math.hypot(dissent, (points[side, 0, POINTS // 2] - before) / weight)
     lower = Sample(points[1, 0], points[1, 1], rows[1])
     spread = (quantile_of(lower, 0.84) - quantile_of(lower, 0.16)) / 2
-    return weight, spread, points[0, 0, POINTS // 2] - points[1, 0, POINTS // 2]
+    return weight, spread, points[0, 0, POINTS // 2] - points[1, 0, POINTS // 2], dissent
 
 
 @jitable
