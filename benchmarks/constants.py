@@ -31,6 +31,7 @@ FITTED: dict[str, tuple[tuple[str, ...], float | None]] = {
     "gaussian_misfit": (SUMMARIES, 1e9),
     "kernel_misfit": (SUMMARIES, 1e9),
     "tail_rows": (SUMMARIES, 1e9),
+    "tail_counts": (SUMMARIES, 0),
     "counted_share": (SUMMARIES, 1),
     "unsteady_rows": (SUMMARIES, 1e12),
     "rival_luck": (SUMMARIES, None),

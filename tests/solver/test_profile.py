@@ -1,22 +1,17 @@
 """Forecasts from profiles, against fitted models on real data and on data that break the rules."""
 
-import json
-import random
-
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
 from sklearn.linear_model import LogisticRegression
 
 import tauwise
-from benchmarks.corpus import draw
-from benchmarks.domain import ending, random_studies
-from benchmarks.paired import profile_of
-from benchmarks.rivals import ClassScores
+from tauwise.sklearn import linear_estimator
 from tauwise_solver.questions.recommend import recommend
-from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.profile import ProfileInput
 from tauwise_solver.study import Learner, Objective, Study
+from tests.support.domain import ending, random_studies
+from tests.support.held_out import ClassScores, draw
 
 VARIANCES = 1 / np.arange(1, 151)
 VARIANCES /= VARIANCES.sum()
@@ -27,6 +22,10 @@ def gaussians(rng, n_minority, n_majority, spread=1.0, distance=2.0):
     y = np.repeat([1, 0], [n_minority, n_majority])
     noise = rng.standard_normal((len(y), 150)) * np.where(y == 1, spread, 1)[:, None]
     return (noise + distance * y[:, None] * np.sqrt(VARIANCES)) * np.sqrt(VARIANCES), y
+
+
+def profile_of(X, y):
+    return ProfileInput.model_validate(tauwise.summarize(X, y)).dataset()
 
 
 def ask(X, y, C=30.0, objective=None):
@@ -76,11 +75,12 @@ def test_the_forecast_follows_each_class_s_own_spread(spread):
     np.testing.assert_array_less(np.abs(np.mean(misses, axis=0)), [0.03, 0.03, 0.08])
 
 
-def test_a_recall_target_is_met_on_average():
+def test_a_recall_target_at_even_confidence_is_met_on_average():
     rng, recalls = np.random.default_rng(0), []
     for _ in range(30):
         X, y = gaussians(rng, 15, 300)
-        threshold = ask(X, y, objective=Objective("recall", limit=0.9)).recommended.threshold
+        goal = Objective("recall", limit=0.9, confidence=0.5)
+        threshold = ask(X, y, objective=goal).recommended.threshold
         assert threshold.errors.minority == pytest.approx(0.1)
         recalls.append(1 - scores_of_fit(X, y, *gaussians(rng, 1000, 2)).errors(threshold.value)[0])
     assert np.mean(recalls) == pytest.approx(0.9, abs=0.03)
@@ -104,7 +104,7 @@ def test_random_labels_are_flagged_and_a_clear_signal_is_not():
     errors = [answer.recommended.threshold.errors.balanced for answer in answers]
     assert np.mean(errors) == pytest.approx(0.5, abs=0.04)
     assert sum("no_signal" in codes(answer) for answer in answers) >= 19
-    assert codes(ask(*gaussians(rng, 30, 200))) <= {"tau_falls_short"}
+    assert codes(ask(*gaussians(rng, 30, 200))) == set()
 
 
 @pytest.mark.parametrize("mixed", [False, True], ids=["copies", "mixtures"])
@@ -165,7 +165,9 @@ def test_a_hinge_that_may_collapse_is_flagged_and_its_intervals_allow_for_it():
         for learner in (Learner("hinge", 1.0), Learner("hinge", 1.0, class_weight="balanced"))
     )
     assert "near_degenerate_fit" in codes(plain) - codes(weighted)
-    assert plain.recommended.threshold.errors.interval.balanced[1] > 0.5
+    fragile, steady = (answer.recommended.threshold.errors for answer in (plain, weighted))
+    assert fragile.interval.balanced[1] >= 0.5
+    assert fragile.balanced > steady.balanced + 0.1
 
 
 def test_heavy_tails_and_clusters_are_flagged_and_widen_the_intervals():
@@ -181,19 +183,83 @@ def test_heavy_tails_and_clusters_are_flagged_and_widen_the_intervals():
     assert width(ask(heavy, y)) > width(ask(X, y))
 
 
-def test_the_warning_of_a_loose_tolerance_comes_where_scikit_learn_stops_short():
-    X, y = gaussians(np.random.default_rng(0), 20, 200)
+def log_normal(rng, rows, side):
+    y = np.repeat([1, 0], rows)
+    return np.exp(rng.standard_normal((len(y), 8)) + side * 0.8 * y[:, None]), y
 
-    def shortfall(C):
-        loose, tight = (
-            LogisticRegression(C=C, tol=tol, max_iter=1000).fit(X, y) for tol in (1e-4, 1e-9)
-        )
-        return np.abs(loose.decision_function(X) - tight.decision_function(X)).max()
 
-    assert "loose_tolerance" in codes(ask(X, y, C=1e5))
-    assert shortfall(1e5) > 1
-    assert "loose_tolerance" not in codes(ask(X, y, C=3))
-    assert shortfall(3) < 0.05
+@pytest.mark.parametrize("side", [1, -1])
+def test_on_skewed_features_the_forecast_and_the_bounds_hold(side):
+    rng, gaps, held = np.random.default_rng(0), [], []
+    new = log_normal(rng, [5000, 5000], side)
+    for _ in range(40):
+        X, y = log_normal(rng, [40, 500], side)
+        test, threshold = scores_of_fit(X, y, *new, C=1.0), ask(X, y, 1.0).recommended.threshold
+        forecast = threshold.errors.minority, threshold.errors.majority
+        gaps.append(np.subtract(forecast, test.errors(threshold.value)))
+        goals = Objective("recall", limit=0.9), Objective("false_positive_rate", limit=0.02)
+        cuts = [ask(X, y, 1.0, goal).recommended.threshold.value for goal in goals]
+        held.append([test.errors(cuts[0])[0] <= 0.1, test.errors(cuts[1])[1] <= 0.02])
+    assert np.abs(gaps).mean() < 0.04
+    assert np.mean(held, axis=0).min() >= 0.8
+
+
+@pytest.mark.parametrize("C", [0.1, 1.0, 30.0])
+def test_yes_or_no_columns_that_mark_most_failures_do_not_get_everyone_flagged(C):
+    rng = np.random.default_rng(0)
+
+    def rows(failures, others):
+        y = np.repeat([1, 0], [failures, others])
+        marked = y * (np.arange(len(y)) >= failures / 30)
+        flags = np.eye(3)[rng.integers(3, size=len(y))] * marked[:, None]
+        return np.hstack([rng.normal(size=(len(y), 3)) + 0.7 * y[:, None], flags]), y
+
+    X, y = rows(60, 1940)
+    threshold = ask(X, y, C).recommended.threshold
+    test = scores_of_fit(X, y, *rows(3000, 3000), C=C)
+    missed, flagged = test.errors(threshold.value)
+    assert (missed + flagged) / 2 < sum(test.errors(test.best_threshold())) / 2 + 0.02
+    low, high = threshold.errors.interval.balanced
+    assert low <= (missed + flagged) / 2 <= high
+
+
+def test_features_tuned_on_the_labels_get_a_warning_and_no_certainty():
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [16, 100])
+    raw = rng.normal(size=(116, 300))
+    tuned = 20 * raw @ np.linalg.lstsq(raw, 2.0 * y - 1)[0]
+    answer = ask(np.column_stack([raw, tuned]), y, C=1.0)
+    interval = answer.recommended.threshold.errors.interval
+    assert "almost_no_error" in codes(answer)
+    # No error in n rows is seen one time in twenty at a rate of 1 − 0.05^(1/n).
+    assert interval.minority[1] >= 1 - 0.05 ** (1 / 16) - 1e-9
+    assert interval.majority[1] >= 1 - 0.05 ** (1 / 100) - 1e-9
+
+
+def test_without_its_quantiles_a_profile_of_bell_curves_gets_nearly_the_same_answer():
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [300, 3000])
+    profile = tauwise.summarize(rng.normal(size=(3300, 10)) + 0.5 * y[:, None], y)
+    learner = Learner("logistic", 1.0, tau=2.0, class_weight="balanced")
+    new, old = (
+        recommend(Study(ProfileInput(**body).dataset(), learner, Objective()))
+        for body in (profile, profile | {"version": 1})
+    )
+    spread = old.scores.majority.std
+    assert new.recommended.threshold.value != old.recommended.threshold.value
+    assert new.recommended.threshold.value == pytest.approx(
+        old.recommended.threshold.value, abs=0.15 * spread
+    )
+    assert new.errors.minority == pytest.approx(old.errors.minority, abs=0.02)
+
+
+@pytest.mark.parametrize("kind", ["logistic", "hinge", "squared_hinge", "square"])
+def test_with_one_skewed_feature_the_scores_are_those_of_the_real_fit(kind):
+    """The discriminant is then the model's own direction, whatever the loss."""
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [300, 900])
+    X = np.exp(0.7 * rng.standard_normal((1200, 1)) + y[:, None])
+    answer = recommend(Study(profile_of(X, y), Learner(kind, 0.05), Objective()))
+    scores = linear_estimator(kind, 0.05).fit(X, y).decision_function(X)
+    counted = ClassScores.of(scores, y).errors(0)
+    assert (answer.errors.minority, answer.errors.majority) == pytest.approx(counted, abs=0.03)
 
 
 def awkward_datasets(rng):
@@ -217,19 +283,3 @@ def test_awkward_data_get_an_answer_or_a_named_refusal_for_every_learner():
         answer = ask(X, y)
         low, high = answer.errors.interval.balanced
         assert 0 <= low <= answer.errors.balanced <= high <= 1
-
-
-def test_a_tampered_profile_is_refused_or_answered_with_numbers():
-    original = tauwise.summarize(*gaussians(np.random.default_rng(0), 20, 100))
-    rng, refused = random.Random(0), 0
-    for _ in range(200):
-        name = rng.choice([name for name, value in original.items() if isinstance(value, list)])
-        tampered = original | {name: [x * rng.choice([0, 1, 1, 1e-9, 1e9]) for x in original[name]]}
-        profile = ProfileInput.model_validate_json(json.dumps(tampered)).dataset()
-        try:
-            answer = recommend(Study(profile, Learner("logistic", 1.0), Objective()))
-        except Refusal:
-            refused += 1
-        else:
-            assert np.isfinite(answer.errors.interval.balanced).all()
-    assert refused

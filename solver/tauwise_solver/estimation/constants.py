@@ -7,15 +7,16 @@ from tauwise_solver.estimation.smoothing.settings import Settings
 
 class Constants(NamedTuple):
     smoothing: Settings = Settings(
-        usual_distance=1.9,
+        usual_distance=1.8,
         log_distance_variance=0.17,
         scale_smoothness=1.5,
         bandwidth=1.0,
         gaussian_misfit=0.15,
         kernel_misfit=0.8,
-        tail_rows=1.0,
-        counted_share=0.5,
-        unsteady_rows=700.0,
+        tail_rows=0.5,
+        tail_counts=0.6,
+        counted_share=0.6,
+        unsteady_rows=200.0,
         rival_luck=0.3,
     )
     spread_prior_rows: float = 30.0
@@ -24,7 +25,7 @@ class Constants(NamedTuple):
     """The optimism, in standard deviations, at which a model is half free to follow noise."""
     overfit_freedom: float = 0.5
     """The same, as degrees of freedom for each minority row."""
-    unknown_overfit: float = 0.5
+    unknown_overfit: float = 0.4
     """For scores that come without the model's own."""
     theory_freedom: float = 2.0
     """The degrees of freedom per minority row at which the theory and the quantiles weigh alike."""

@@ -131,12 +131,14 @@ def calibration_of(
     reading = read_evidence(evidence, objective, prevalence, curves)
     cells, margins = Cells.of(curves, prevalence), curves[0]
     scores = evidence.own_units(margins) if evidence.own_units else margins
-    slope, offset = cells.logistic_line(scores)
+    # The line is fitted where the rows are, and then moved to the prevalence in deployment.
+    share = evidence.rows[0] / sum(evidence.rows)
+    slope, offset = Cells.of(curves, share).logistic_line(scores)
     # A slope the wrong way is chance, unless the scores are plainly reversed.
-    if (
-        slope * (scores[-1] - scores[0]) < 0 and reading.significance > REVERSED
-    ) or not reading.significance:
-        slope, offset = 0.0, float(logit(prevalence))
+    backwards = slope * (scores[-1] - scores[0]) < 0 and reading.significance > REVERSED
+    if backwards or reading.significance == 0:
+        slope, offset = 0.0, float(logit(share))
+    offset += float(logit(prevalence) - logit(share))
     threshold = min(max(reading.margin, -_FAR), _FAR)
     as_trained, rebalanced, recalibrated = (
         _confidence(cells, log_odds, prevalence)

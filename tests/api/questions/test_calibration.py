@@ -60,7 +60,7 @@ def test_trained_at_even_odds_and_deployed_at_a_fifth(ask, spiked):
     for dataset in (spiked.dataset(150, 150), profile):
         trained, deployed = (
             ask("calibration", dataset, learner=learner, objective=objective)["recalibration"]
-            for objective in ({}, {"prevalence": 0.2})
+            for objective in ({}, {"prevalence": 0.2, "positive": "minority"})
         )
         assert deployed["offset"] - trained["offset"] == pytest.approx(-1.386294, abs=1e-6)
         assert deployed["slope"] == trained["slope"]

@@ -8,10 +8,14 @@ as the ridge discriminant of equal freedom, so its scores are close to a line in
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from tauwise_solver.estimation.smoothing.sample import Sample, share_of_row
+from tauwise_solver.estimation.smoothing.scale import deviate_of
 from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.derivatives import derivatives
-from tauwise_solver.kernel.problem import Loss, Side, margin, total_weight
+from tauwise_solver.kernel.gaussian import pdf
+from tauwise_solver.kernel.problem import Array, Loss, Side, margin, total_weight
 
 _NEWTON_STEPS = 60
 # Of the distance between the class means. Across a narrower gap than this, a slightly different
@@ -39,9 +43,10 @@ def trained_line(training: Training, minority: Sample, majority: Sample) -> tupl
     # Between the margins, nearer the heavier class's: a fair start for every loss.
     share = total_weight(upper) / (total_weight(upper) + total_weight(lower))
     slope, intercept = 0.0, share * margin(upper) - (1 - share) * margin(lower)
+    classes = (minority.scores, _shares(minority)), (majority.scores, _shares(majority))
     least, up, along = math.inf, 0.0, 0.0
     for _ in range(_NEWTON_STEPS):
-        value, step, promised = _newton(training, minority, majority, slope + up, intercept + along)
+        value, step, promised = _newton(training, classes, slope + up, intercept + along)
         if not value < least:
             up, along = up / 4, along / 4
             continue
@@ -53,8 +58,23 @@ def trained_line(training: Training, minority: Sample, majority: Sample) -> tupl
 
 
 @jitable
+def _shares(sample: Sample) -> Array:
+    """The trapezoid rule in the normal deviate, which unlike that in the position adds no spread."""
+    positions, last = sample.positions, len(sample.positions) - 1
+    shares, inner = np.empty(last + 1), 1e-300
+    shares[0], shares[last] = share_of_row(sample, 0), share_of_row(sample, last)
+    for i in range(1, last):
+        width = deviate_of(positions[i + 1]) - deviate_of(positions[i - 1])
+        shares[i] = pdf(deviate_of(positions[i])) * max(width, 0.0)
+        inner += shares[i]
+    for i in range(1, last):
+        shares[i] *= (1 - shares[0] - shares[last]) / inner
+    return shares
+
+
+@jitable
 def _newton(
-    training: Training, minority: Sample, majority: Sample, slope: float, intercept: float
+    training: Training, classes: tuple[tuple[Array, Array], ...], slope: float, intercept: float
 ) -> tuple[float, tuple[float, float], float]:
     """The objective, the step toward its minimum, and the fall that the step promises."""
     total, by_slope, aa = (
@@ -63,9 +83,12 @@ def _newton(
         training.penalty,
     )
     by_intercept = ab = bb = 0.0
-    for side, sample in ((training.minority, minority), (training.majority, majority)):
-        for i in range(len(sample.scores)):
-            x, weight = sample.scores[i], side.rows * side.weight * share_of_row(sample, i)
+    for side, (scores, shares) in (
+        (training.minority, classes[0]),
+        (training.majority, classes[1]),
+    ):
+        for i in range(len(scores)):
+            x, weight = scores[i], side.rows * side.weight * shares[i]
             t = (side.sign * (slope * x + intercept) - side.offset) / side.scale
             value, first, second = derivatives(training.loss, t)
             pull = weight * first * side.sign / side.scale

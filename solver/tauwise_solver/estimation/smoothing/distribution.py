@@ -40,6 +40,7 @@ class Placement(NamedTuple):
     mean: float
     std: float
     least_kernel_weight: float
+    least_count_weight: float
 
 
 @jitable
@@ -75,8 +76,9 @@ def share_below(of: Distribution, placement: Placement, score: float, latent: fl
     if kernel_weight > 0:
         bent = _between_edges(of.kernel, of.bin_width, of.mean + deviate * of.std * of.blur)
         share += kernel_weight * (bent - share)
-    if of.count_weight > 0:
-        share += of.count_weight * (counted_below(of.sample, score) - share)
+    count_weight = max(of.count_weight, placement.least_count_weight)
+    if count_weight > 0:
+        share += count_weight * (counted_below(of.sample, score) - share)
     return share
 
 

@@ -100,8 +100,10 @@ def placements(model: Model, trust: float, blur: float) -> Placements:
     (upper, lower), (wide, narrow) = model.mean_variances, model.spreads
     move = trust * model.correction / (upper + lower)
     return (
-        Placement(model.minority.mean + move * upper, math.sqrt(wide**2 + blur * upper), 0.0),
-        Placement(model.majority.mean - move * lower, math.sqrt(narrow**2 + blur * lower), 0.0),
+        Placement(model.minority.mean + move * upper, math.sqrt(wide**2 + blur * upper), 0.0, 0.0),
+        Placement(
+            model.majority.mean - move * lower, math.sqrt(narrow**2 + blur * lower), 0.0, 0.0
+        ),
     )
 
 
@@ -122,7 +124,7 @@ def _on_own_rows(
     beyond = tail * of.sample.rows
     weight = beyond / (beyond + settings.tail_rows + 1e-300)
     std = spread + weight * (of.std - spread)
-    return Placement(of.mean, math.sqrt(std * std + blur), weight)
+    return Placement(of.mean, math.sqrt(std * std + blur), weight, weight * settings.tail_counts)
 
 
 @jitable
@@ -145,6 +147,8 @@ def error_reached(
     `shifted` is the estimate with the scores shifted by as many of their own standard errors.
     """
     of = model.majority if side else model.minority
+    if reach == 0:
+        return error
     deviate = deviate_of(error)
     # As in Wilson's interval, the standard error is that of the value reached.
     reached = deviate
@@ -172,5 +176,5 @@ def _standard_error(model: Model, of: Distribution, deviate: float, settings: Se
     counted = max(cdf(seen) * cdf(-seen) / pdf(seen) ** 2, fitted)
     share = max(settings.counted_share, of.kernel_weight)
     variance = (fitted + share * (counted - fitted) + model.inflation - 1) / rows
-    variance += model.doubt.overfit * counted / max(settings.unsteady_rows, 2 * rows)
+    variance += model.doubt.overfit * counted / (settings.unsteady_rows + rows)
     return math.sqrt(variance + model.doubt.misfit)

@@ -17,13 +17,16 @@ from tauwise_solver.estimation.smoothing.sample import Sample, area_under_curve
 from tauwise_solver.estimation.smoothing.scale import score_at
 from tauwise_solver.estimation.smoothing.settings import Settings
 from tauwise_solver.estimation.smoothing.threshold import (
+    EXACT,
     REACH,
+    ROUGH,
     best_cut,
     cut_interval,
+    judged,
     searched_range,
 )
 from tauwise_solver.kernel.compilation import compiled, jitable
-from tauwise_solver.kernel.decision import Aim, Goal
+from tauwise_solver.kernel.decision import Aim, Goal, is_bound
 from tauwise_solver.kernel.posterior import evidence_of
 from tauwise_solver.kernel.problem import Array
 
@@ -64,7 +67,7 @@ def read(
     auc = area_under_curve(upper, lower)
     model = model_of(upper, lower, auc, Doubt(*doubt), settings)
     aim = Goal(_AIMS[int(goal[0])], *goal[1:])
-    cut = best_cut(model, aim, aim.caution, settings)
+    cut = best_cut(model, aim, aim.caution, EXACT if is_bound(aim) else ROUGH, settings)
 
     # With no evidence of a signal, the prior's belief in one must not colour the forecast.
     expected = placements(model, evidence_of(model.significance), 0.0)
@@ -72,6 +75,8 @@ def read(
     for k in range(curves.shape[1]):
         curves[0, k] = score_at(model.scale, low + (high - low) * k / (curves.shape[1] - 1))
         curves[1, k], curves[2, k] = errors_at(model, expected, curves[0, k])
+    if is_bound(aim):  # so that the forecast keeps the bound too
+        expected = judged(model, aim, settings)
     return (
         cut,
         cut_interval(model, aim, cut, settings) if math.isfinite(cut) else (cut, cut),

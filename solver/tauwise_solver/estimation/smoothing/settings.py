@@ -18,10 +18,12 @@ class Settings(NamedTuple):
     """The distance that may be left after the kernel estimate before the counts get any weight."""
     tail_rows: float
     """The rows expected beyond a bound at which it rests half on the bell curve."""
+    tail_counts: float
+    """The share of what does not rest on the bell curve that rests on the bare counts."""
     counted_share: float
     """The least that a standard error lies from a fitted Gaussian's, at 0, to a count's, at 1."""
     unsteady_rows: float
-    """A model that follows noise errs on new rows as if a further count of this many, or of twice
-    the class's rows, stood between."""
+    """A model that follows noise differs from its held-out scores by as much as a second count
+    would, of the class's rows and this many more."""
     rival_luck: float
     """Standard errors of the rows between two cuts within which either may be the better."""

@@ -19,20 +19,23 @@ from tauwise_solver.kernel.decision import Aim, Goal, is_bound, objective_value
 REACH = 1.6449
 """Standard errors to either end of a 90% interval."""
 
-_SCAN, _HALVINGS = 64, 14
+ROUGH, EXACT = 11, 26
+"""Halvings of a search's step: to a thousandth of a spread or so, and to a bound's last digits."""
+
+_SCAN = 64
 _FARTHEST = 6.0  # standard deviations from a class's mean
 _NEGLIGIBLE = 1e-12
 
 
 @jitable
-def best_cut(model: Model, goal: Goal, caution: float, settings: Settings) -> float:
+def best_cut(model: Model, goal: Goal, caution: float, halvings: int, settings: Settings) -> float:
     """A scan, then a search by halving steps, which also closes on a bound from the safe side."""
-    placed = _judged(model, goal, settings)
+    placed = judged(model, goal, settings)
     low, high = searched_range(placed)
     # A bound on one error leaves a single valley.
     scan = _SCAN // 8 if is_bound(goal) and goal.aim != Aim.PRECISION else _SCAN
     step, best, least = (high - low) / scan, low, math.inf
-    for k in range(scan + 1 + 2 * _HALVINGS):
+    for k in range(scan + 1 + 2 * halvings):
         if k > scan:
             step *= -1 if (k - scan) % 2 == 0 else 0.5
         latent = best + step if k > scan else low + k * step
@@ -50,12 +53,12 @@ def best_cut(model: Model, goal: Goal, caution: float, settings: Settings) -> fl
 @jitable
 def cut_interval(model: Model, goal: Goal, cut: float, settings: Settings) -> Pair:
     """For a bound, the cuts that may just keep it. Else those that the counts cannot tell apart."""
-    placed = _judged(model, goal, settings)
+    placed = judged(model, goal, settings)
     low, high = searched_range(placed)
     ends = [cut, cut]
     for end in range(2):
         if is_bound(goal):
-            ends[end] = best_cut(model, goal, REACH if end else -REACH, settings)
+            ends[end] = best_cut(model, goal, REACH if end else -REACH, ROUGH, settings)
         else:
             reach = _last_rival(model, placed, goal, cut, high if end else low, settings) - cut
             ends[end] += math.copysign(math.hypot(reach, REACH * model.doubt.shift), end - 0.5)
@@ -76,7 +79,7 @@ def searched_range(placed: Placements) -> Pair:
 
 
 @jitable
-def _judged(model: Model, goal: Goal, settings: Settings) -> Placements:
+def judged(model: Model, goal: Goal, settings: Settings) -> Placements:
     """Goals other than bounds take it that there is a signal: without one all cuts are alike."""
     if not is_bound(goal):
         return placements(model, 1.0, 1.0)
@@ -121,7 +124,7 @@ def _last_rival(
     least, near = objective_value(goal, own), latent_at(model.scale, cut)
     rows = model.minority.sample.rows, model.majority.sample.rows
     step = (limit - near) / 2
-    for _ in range(_HALVINGS):
+    for _ in range(ROUGH):
         errors = errors_at(model, placed, score_at(model.scale, near + step))
         luck = settings.rival_luck
         lucky = (
