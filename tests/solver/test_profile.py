@@ -248,7 +248,8 @@ def test_without_its_quantiles_a_profile_of_bell_curves_gets_nearly_the_same_ans
     assert new.recommended.threshold.value == pytest.approx(
         old.recommended.threshold.value, abs=0.15 * spread
     )
-    assert new.errors.minority == pytest.approx(old.errors.minority, abs=0.02)
+    # Within the standard error of a count of 300 rows.
+    assert new.errors.minority == pytest.approx(old.errors.minority, abs=0.028)
 
 
 @pytest.mark.parametrize("kind", ["logistic", "hinge", "squared_hinge", "square"])

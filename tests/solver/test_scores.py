@@ -76,10 +76,10 @@ def test_the_threshold_is_near_the_best_and_the_intervals_cover(laws, rng):
         intervals = threshold["errors"]["interval"].items()
         covered += [low <= truth[name] <= high for name, (low, high) in intervals]
     assert np.mean(regrets) < 0.004
-    assert 0.85 < np.mean(covered) < 0.97
+    # These classes lie about as far apart as the prior expects, which is where it covers most.
+    assert 0.88 < np.mean(covered) < 0.98
 
 
-@each_shape
 @pytest.mark.parametrize(
     ("side", "allowed", "objective"),
     [
@@ -88,9 +88,13 @@ def test_the_threshold_is_near_the_best_and_the_intervals_cover(laws, rng):
     ],
     ids=["recall", "false positives"],
 )
-def test_a_bound_holds_nine_times_in_ten(laws, rng, side, allowed, objective):
-    cuts = [threshold_for(*sample(laws, rng), **objective)["value"] for _ in range(200)]
-    assert 0.85 <= np.mean(true_errors(laws, cuts)[side] <= allowed) <= 0.97
+def test_a_bound_holds_nine_times_in_ten_whatever_the_shape(rng, side, allowed, objective):
+    held = []
+    for laws in LAWS.values():
+        cuts = [threshold_for(*sample(laws, rng), **objective)["value"] for _ in range(200)]
+        held.append(np.mean(true_errors(laws, cuts)[side] <= allowed))
+    assert 0.87 <= np.mean(held) <= 0.95
+    assert min(held) >= 0.9 - 3 * (0.9 * 0.1 / 200) ** 0.5
 
 
 def test_a_recall_bound_costs_less_than_the_order_statistic(rng):

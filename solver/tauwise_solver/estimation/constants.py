@@ -25,7 +25,7 @@ class Constants(NamedTuple):
     """The optimism, in standard deviations, at which a model is half free to follow noise."""
     overfit_freedom: float = 0.5
     """The same, as degrees of freedom for each minority row."""
-    unknown_overfit: float = 0.4
+    unknown_overfit: float = 0.3
     """For scores that come without the model's own."""
     theory_freedom: float = 2.0
     """The degrees of freedom per minority row at which the theory and the quantiles weigh alike."""

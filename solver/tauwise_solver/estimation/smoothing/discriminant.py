@@ -59,7 +59,7 @@ def trained_line(training: Training, minority: Sample, majority: Sample) -> tupl
 
 @jitable
 def _shares(sample: Sample) -> Array:
-    """The trapezoid rule in the normal deviate, which unlike that in the position adds no spread."""
+    """The trapezoid rule in the normal deviate, which unlike the position's adds no spread."""
     positions, last = sample.positions, len(sample.positions) - 1
     shares, inner = np.empty(last + 1), 1e-300
     shares[0], shares[last] = share_of_row(sample, 0), share_of_row(sample, last)
