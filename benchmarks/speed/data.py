@@ -15,7 +15,6 @@ import psutil
 from sklearn.linear_model import LogisticRegression
 
 import tauwise
-from benchmarks.accuracy import LEARNERS
 from benchmarks.corpus import Features, Labels, draw, load_folder
 from benchmarks.load import TAUWISE, serving
 from benchmarks.paired import estimator_of
@@ -23,6 +22,7 @@ from benchmarks.rivals import cross_validated, tuned_threshold
 from benchmarks.scale import documents
 from benchmarks.speed import inputs
 from benchmarks.speed.table import ROUNDS, Timing, baseline, costs, cpu_times, faster
+from benchmarks.trials import LEARNERS
 from tauwise_solver.study import Learner
 
 RIVAL_SCRIPT = """

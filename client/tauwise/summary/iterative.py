@@ -41,6 +41,8 @@ class _Goal(NamedTuple):
 # model that all but interpolates its rows needs more.
 _AMPLE, _ENOUGH = _Goal(0.99, 0.003), _Goal(0.85, 0.1)
 _USUAL_STEPS, _MOST_STEPS = 50, 150
+# Curves cut short then go this much lower, roughly resolved: the service weighs the whole grid.
+_REACH = 10
 
 
 class _Probes(NamedTuple):
@@ -148,7 +150,7 @@ def _start(centred: Centred, probes: _Probes, dtype: type) -> Array:
 
 
 def _iterate(lanczos: Lanczos, typical: float, rank: int, probes: _Probes, track: Tracker) -> float:
-    """Step until the ridges that matter are resolved, and return the lowest that is."""
+    """Step until the ridges that matter are resolved, and return the lowest to report."""
     lanczos.step()
     rounding = 30 * np.finfo(lanczos.diagonals[0].dtype).eps * lanczos.largest()
     ridge = ridge_grid(max(_AMPLE.ridge * typical, rounding), lanczos.largest())
@@ -168,7 +170,7 @@ def _iterate(lanczos: Lanczos, typical: float, rank: int, probes: _Probes, track
         if ridge[lowest] <= max(goal.ridge * typical, rounding) or df >= goal.freedom * rank:
             break
         lanczos.step()
-    return float(ridge[lowest])
+    return float(ridge[lowest] if goal is _AMPLE else max(ridge[0], ridge[lowest] / _REACH))
 
 
 def _yardsticks(forms: Array, ridge: Array, sizes: Array) -> Array:
