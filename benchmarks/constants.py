@@ -33,7 +33,7 @@ FITTED: dict[str, tuple[tuple[str, ...], float | None]] = {
     "tail_rows": (SUMMARIES, 1e9),
     "tail_counts": (SUMMARIES, 0),
     "counted_share": (SUMMARIES, 1),
-    "unsteady_rows": (SUMMARIES, 1e12),
+    "recount_rows": (SUMMARIES, 1e12),
     "rival_luck": (SUMMARIES, None),
     "spread_prior_rows": (SUMMARIES, 0),
     "overfit_optimism": (MODEL, 0),

@@ -16,7 +16,7 @@ class Constants(NamedTuple):
         tail_rows=0.5,
         tail_counts=0.6,
         counted_share=0.6,
-        unsteady_rows=200.0,
+        recount_rows=200.0,
         rival_luck=0.3,
     )
     spread_prior_rows: float = 30.0
@@ -47,6 +47,19 @@ class Constants(NamedTuple):
     """Skewness beyond this comes of a few far rows, which say nothing of the short tail."""
     farthest_skewed: float = 6.0
     """Between classes this far apart lie tails that the sample never reached."""
+
+    # Plans. The prior is that a block's squared signal follows dimensions·variance^exponent.
+    usual_exponent: float = 2.0
+    """At 2 the ideal classifier's weights favour no direction, as a ridge penalty assumes."""
+    exponent_std: float = 0.2
+    block_scatter: float = 0.5
+    """The relative standard deviation of a block's squared signal about that prior."""
+    noise_factor: float = 10.0
+    """On the known noise of the class means, for that of the covariance and of heavy tails."""
+    independent_noise: float = 0.05
+    """The share of that noise which is independent along z."""
+    convincing_signal: float = 6.0
+    """The ratio of the squared signal to its noise at which the measured shape counts for half."""
 
     # Tuning. C times the features' summed variance does not depend on their units.
     plain_scaled_C: float = 30.0

@@ -25,7 +25,7 @@ def evidence_of(summary: HeldOutScores, constants: Constants = CONSTANTS) -> Evi
         classes[0],
         classes[1],
         (summary.minority.independent_rows, summary.majority.independent_rows),
-        Doubt(_overfit(summary, constants), constants.spread_prior_rows),
+        Doubt(_overfit(summary, constants), constants.spread_prior_rows, recount=1.0),
         above=summary.above,
         own_units=partial(_own_units, sign, ends),
     )

@@ -91,9 +91,11 @@ def evidence_of(
     shift = math.hypot(by_tails, by_gap, by_dissent)
     distance = 4 * solved.shift / (solved.std_minority + solved.std_majority)
     optimism = constants.copied_optimism * distance
+    overfit = freedom**2 / (freedom**2 + constants.overfit_freedom**2)
     doubt = Doubt(
-        freedom**2 / (freedom**2 + constants.overfit_freedom**2),
+        overfit,
         weight * constants.spread_prior_rows,
+        overfit,  # with little freedom, the shift leaves room enough for a second count
         shift,
         constants.profile_misfit,
         optimism * shape.repeated[0],

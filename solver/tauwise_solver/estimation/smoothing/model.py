@@ -31,6 +31,8 @@ class Doubt(NamedTuple):
     """From 0 to 1: how far the model was free to follow these rows' noise."""
     spread_prior_rows: float
     """The weight, in rows, of the belief that the classes spread alike."""
+    recount: float
+    """From 0 to 1: how much of a second count's error an interval allows for."""
     shift: float = 0.0
     """The standard error of a shift of all the real model's scores, in their units."""
     misfit: float = 0.0
@@ -140,11 +142,18 @@ def errors_at(model: Model, placed: Placements, cut: float) -> Pair:
 
 @jitable
 def error_reached(
-    model: Model, side: int, error: float, shifted: float, reach: float, settings: Settings
+    model: Model,
+    side: int,
+    error: float,
+    shifted: float,
+    reach: float,
+    recount: float,
+    settings: Settings,
 ) -> float:
     """A class's error, `reach` standard errors above its estimate; `side` is 0 for the minority.
 
     `shifted` is the estimate with the scores shifted by as many of their own standard errors.
+    `recount` is how much of a second count's error to allow for.
     """
     of = model.majority if side else model.minority
     if reach == 0:
@@ -153,7 +162,7 @@ def error_reached(
     # As in Wilson's interval, the standard error is that of the value reached.
     reached = deviate
     for weight in (1.0, 0.5, 0.5):
-        step = reach * _standard_error(model, of, reached, settings)
+        step = reach * _standard_error(model, of, reached, recount, settings)
         reached += weight * (deviate + step - reached)
     step = math.copysign(math.hypot(reached - deviate, deviate_of(shifted) - deviate), reach)
     optimism = model.doubt.optimism_majority if side else model.doubt.optimism_minority
@@ -167,7 +176,9 @@ def _spread(of: Distribution, pooled: float, doubt: Doubt) -> float:
 
 
 @jitable
-def _standard_error(model: Model, of: Distribution, deviate: float, settings: Settings) -> float:
+def _standard_error(
+    model: Model, of: Distribution, deviate: float, recount: float, settings: Settings
+) -> float:
     """Of an error's normal deviate: between a fitted Gaussian's and a count's."""
     rows = of.sample.rows
     farthest = -deviate_of(0.5 / (rows + 1))  # a count says nothing beyond its last row
@@ -176,5 +187,5 @@ def _standard_error(model: Model, of: Distribution, deviate: float, settings: Se
     counted = max(cdf(seen) * cdf(-seen) / pdf(seen) ** 2, fitted)
     share = max(settings.counted_share, of.kernel_weight)
     variance = (fitted + share * (counted - fitted) + model.inflation - 1) / rows
-    variance += model.doubt.overfit * counted / (settings.unsteady_rows + rows)
+    variance += recount * counted / (settings.recount_rows + rows)
     return math.sqrt(variance + model.doubt.misfit)

@@ -113,8 +113,8 @@ def _forecast(model: Model, expected: Placements, cut: float, settings: Settings
 
 @jitable
 def _interval(model: Model, side: int, error: float, shifted: Pair, settings: Settings) -> Pair:
-    low = error_reached(model, side, error, shifted[0], -REACH, settings)
-    high = error_reached(model, side, error, shifted[1], REACH, settings)
+    low = error_reached(model, side, error, shifted[0], -REACH, model.doubt.recount, settings)
+    high = error_reached(model, side, error, shifted[1], REACH, model.doubt.recount, settings)
     # An error this large leaves no trace in one sample in twenty.
     rows = model.majority.sample.rows if side else model.minority.sample.rows
     unseen = -math.expm1(math.log(0.05) / rows)

@@ -22,8 +22,8 @@ class Settings(NamedTuple):
     """The share of what does not rest on the bell curve that rests on the bare counts."""
     counted_share: float
     """The least that a standard error lies from a fitted Gaussian's, at 0, to a count's, at 1."""
-    unsteady_rows: float
-    """A model that follows noise differs from its held-out scores by as much as a second count
-    would, of the class's rows and this many more."""
+    recount_rows: float
+    """Errors are checked by a second count, and a model that follows noise strays as if by one.
+    That count is taken to be of the class's rows and this many more."""
     rival_luck: float
     """Standard errors of the rows between two cuts within which either may be the better."""

@@ -102,11 +102,21 @@ def _guarded(
         return (up[0] + down[0]) / 2, (up[1] + down[1]) / 2
     errors = errors_at(model, placed, cut) if shift else up
     side = int((goal.aim == Aim.RECALL) != (goal.positive > 0))
-    worse = error_reached(model, side, errors[side], down[1] if side else up[0], caution, settings)
+    worse = error_reached(
+        model,
+        side,
+        errors[side],
+        down[1] if side else up[0],
+        caution,
+        model.doubt.overfit,
+        settings,
+    )
     if goal.aim == Aim.PRECISION:
         # The odds of a flagged row are a ratio, whose two relative errors add in quadrature.
         missed, flagged = errors[1 - side], errors[side] + _NEGLIGIBLE
-        more_missed = error_reached(model, 1 - side, missed, missed, caution, settings)
+        more_missed = error_reached(
+            model, 1 - side, missed, missed, caution, model.doubt.overfit, settings
+        )
         spread = math.hypot(
             math.log((worse + _NEGLIGIBLE) / flagged),
             math.log((1 - more_missed + _NEGLIGIBLE) / (1 - missed + _NEGLIGIBLE)),
