@@ -3,6 +3,7 @@
 C is 30 or 1000 over the features' summed variance, at random. The test rows are weighted to the
 prevalence in training, which is the one that the rivals calibrate to. `ensemble` is the rival's
 default, which averages five models; `single` calibrates one model on cross-validated scores.
+`tauwise` calibrates from the profile, and `from the model` from a summary of the fitted model.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.calibration import CalibratedClassifierCV
 
+import tauwise
 from benchmarks.corpus import Features, Labels, draw
 from benchmarks.paired import Figures, estimator_of, profile_of, run, timed
 from tauwise_solver.questions.calibration import calibration
@@ -29,6 +31,7 @@ def trial(X: Features, y: Labels, options: argparse.Namespace, rng: np.random.Ge
     with timed(times, "tauwise ms"):
         model = estimator_of(learner).fit(X, y)
         answer = calibration(Study(profile_of(X, y), learner, Objective()))
+    own = tauwise.InProcess().calibration(tauwise.summarize(X, y, model=model))["recalibration"]
     with timed(times, "ensemble ms"):
         ensemble = CalibratedClassifierCV(estimator_of(learner)).fit(X, y)
     single = CalibratedClassifierCV(estimator_of(learner), ensemble=False).fit(X, y)
@@ -37,6 +40,7 @@ def trial(X: Features, y: Labels, options: argparse.Namespace, rng: np.random.Ge
         "as trained": brier(expit(scores)),
         "tauwise": brier(expit(line.slope * scores + line.offset)),
         "its forecast": 100 * answer.recalibrated.mse,
+        "from the model": brier(expit(own["slope"] * scores + own["offset"])),
         "ensemble": brier(ensemble.predict_proba(X_test)[:, 1]),
         "single": brier(single.predict_proba(X_test)[:, 1]),
     } | times

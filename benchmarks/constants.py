@@ -39,7 +39,6 @@ FITTED: dict[str, tuple[tuple[str, ...], float | None]] = {
     "overfit_optimism": (MODEL, 0),
     "overfit_freedom": (PROFILE, 0),
     "theory_freedom": (PROFILE, 1e-9),
-    "profile_misfit": (PROFILE, 0),
     "shift_by_tails": (PROFILE, 0),
     "shift_by_gap": (PROFILE, 0),
     "shift_by_dissent": (PROFILE, 0),

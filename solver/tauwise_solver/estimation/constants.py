@@ -6,6 +6,7 @@ from tauwise_solver.estimation.smoothing.settings import Settings
 
 
 class Constants(NamedTuple):
+    # Held-out scores. `benchmarks.constants` fits these, and those of profiles.
     smoothing: Settings = Settings(
         usual_distance=1.8,
         log_distance_variance=0.17,
@@ -23,22 +24,22 @@ class Constants(NamedTuple):
     """The weight, in rows, of the belief that the two classes' scores spread alike."""
     overfit_optimism: float = 0.3
     """The optimism, in standard deviations, at which a model is half free to follow noise."""
-    overfit_freedom: float = 0.5
-    """The same, as degrees of freedom for each minority row."""
     unknown_overfit: float = 0.3
-    """For scores that come without the model's own."""
+    """How free to take it for scores that come without the model's own."""
+
+    # Profiles.
+    overfit_freedom: float = 0.5
+    """The degrees of freedom per minority row at which a model is half free to follow noise."""
     theory_freedom: float = 2.0
     """The degrees of freedom per minority row at which the theory and the quantiles weigh alike."""
-    profile_misfit: float = 0.002
-    """The variance that the theory's misfit adds to an error's deviate."""
     shift_by_tails: float = 0.006
     """The variance of a shift of the real scores, over the majority's, per log²(1 + kurtosis)."""
     shift_by_gap: float = 0.005
     """What that gains where quantiles place the scores, as a share of the classes' squared gap."""
-    copied_optimism: float = 1.0
-    """The standard errors by which copies may overstate a deviate, for each unit of distance."""
     shift_by_dissent: float = 0.5
     """What it gains as a share of the squared distance between the theory's and their medians."""
+    copied_optimism: float = 1.0
+    """The standard errors by which copies may overstate a deviate, for each unit of distance."""
     variance_prior_rows: float = 15.0
     """The weight, in rows, of the score variance that a class's overall scale predicts."""
     skewness_kept: float = 0.5

@@ -97,7 +97,6 @@ def evidence_of(
         weight * constants.spread_prior_rows,
         overfit,  # with little freedom, the shift leaves room enough for a second count
         shift,
-        constants.profile_misfit,
         optimism * shape.repeated[0],
         optimism * shape.repeated[1],
     )

@@ -35,8 +35,6 @@ class Doubt(NamedTuple):
     """From 0 to 1: how much of a second count's error an interval allows for."""
     shift: float = 0.0
     """The standard error of a shift of all the real model's scores, in their units."""
-    misfit: float = 0.0
-    """A variance added to the normal deviate of every error."""
     optimism_minority: float = 0.0
     """How far that deviate may be understated, one way only, because of copied rows."""
     optimism_majority: float = 0.0
@@ -188,4 +186,4 @@ def _standard_error(
     share = max(settings.counted_share, of.kernel_weight)
     variance = (fitted + share * (counted - fitted) + model.inflation - 1) / rows
     variance += recount * counted / (settings.recount_rows + rows)
-    return math.sqrt(variance + model.doubt.misfit)
+    return math.sqrt(variance)
