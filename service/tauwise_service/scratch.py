@@ -7,10 +7,32 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from multiprocessing.util import get_temp_dir
 from pathlib import Path
 from typing import IO
 
 PREFIX, LOCK = "tauwise-serve-", "in-use.lock"
+SHARED_MEMORY = "/dev/shm"
+LONGEST_SOCKET_FOLDER = 70
+"""A Unix socket's whole path may have about 104 bytes."""
+
+
+def find_temporary_folder() -> bool:
+    """Settle where a server and all its processes write, if they can. Call it before they start."""
+    has_shared_memory = os.access(SHARED_MEMORY, os.W_OK)
+    try:
+        tempfile.gettempdir()
+    except FileNotFoundError:
+        # A container with a read-only root and no volume at /tmp still has its shared memory.
+        if not has_shared_memory:
+            return False
+        os.environ["TMPDIR"] = SHARED_MEMORY
+    folder = tempfile.gettempdir()
+    if len(os.fsencode(folder)) > LONGEST_SOCKET_FOLDER:
+        tempfile.tempdir = SHARED_MEMORY if has_shared_memory else "/tmp"
+    get_temp_dir()  # For the fork servers' sockets. The workers inherit it.
+    tempfile.tempdir = folder
+    return True
 
 
 @contextmanager

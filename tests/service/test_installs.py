@@ -66,6 +66,20 @@ def test_code_in_the_working_directory_is_never_run(processes, wait_until, ended
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("name", ["t", "t" * 100], ids=["short", "long"])
+def test_any_temporary_folder_serves_and_is_left_empty(
+    processes, wait_until, ended, tmp_path_factory, name
+):
+    folder = tmp_path_factory.mktemp(name)
+    command = [TAUWISE, "serve", "--workers", "2"]
+    server = serve(processes, wait_until, folder, command, {"TMPDIR": str(folder)})
+    assert uses_other_processes(server.client, ended)
+    server.process.terminate()
+    assert server.process.wait(30) == 0
+    assert list(folder.iterdir()) == [server.log]
+
+
+@pytest.mark.slow
 def test_a_read_only_install_and_home_start_from_the_compiled_kernels(
     processes, wait_until, ended, tmp_path, client
 ):

@@ -11,7 +11,7 @@ import pytest
 from redis import Redis
 
 from tauwise_service.redis_link import Link
-from tests.conftest import free_port
+from tests.conftest import Process, free_port
 from tests.support.distance import distant
 
 SIMULATION = {"dataset": {"n": 60, "d": 30, "pi": 0.2, "signal": 1.5}, "repeats": 2}
@@ -224,6 +224,25 @@ def test_a_redis_that_cannot_be_used_is_logged_with_the_cause(
     assert cause in server.post("/v1/simulations", json=SIMULATION).json()["detail"]
     assert [cause in message for message in caplog.messages if "Redis" in message] == [True]
     assert "hunter2" not in caplog.text
+
+
+def test_a_unix_socket_serves(processes, make_client, tmp_path_factory):
+    socket = tmp_path_factory.mktemp("unix") / "s"
+    processes.redis("--unixsocket", socket)
+    pair = [make_client(redis_url=f"unix://{socket}") for _ in range(2)]
+    assert shares_answers(pair)
+    assert pair[0].post("/v1/simulations", json=SIMULATION).status_code == 202
+
+
+@pytest.mark.usefixtures("redis_server")
+def test_a_sentinel_is_named(processes, make_client, tmp_path, caplog):
+    port, settings = free_port(), tmp_path / "sentinel.conf"
+    settings.write_text(f"bind 127.0.0.1\nport {port}\n")
+    sentinel = Process(["redis-server", settings, "--sentinel"], tmp_path / "sentinel.log")
+    processes.callback(sentinel.start().kill)
+    sentinel.wait_for_port(port)
+    make_client(redis_url=f"redis://127.0.0.1:{port}")
+    assert "sentinel" in caplog.text
 
 
 def test_an_untrusted_certificate_is_named_by_servers_and_workers(

@@ -4,7 +4,6 @@ import gc
 import os
 import signal
 import sys
-import tempfile
 from contextlib import ExitStack
 from ipaddress import ip_address
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -13,8 +12,6 @@ import typer
 
 if TYPE_CHECKING:
     from tauwise_service.settings import Settings
-
-SHARED_MEMORY = "/dev/shm"
 
 
 def serve(
@@ -28,7 +25,7 @@ def serve(
     gc.disable()  # Until the application is loaded: imports make much, and none of it garbage.
     import uvicorn
 
-    from tauwise_service.scratch import server_folder
+    from tauwise_service.scratch import find_temporary_folder, server_folder
 
     # Worker processes read their settings from the environment, so the options go there.
     for name, value in {"HOST": host, "PORT": port, "WORKERS": workers}.items():
@@ -42,7 +39,8 @@ def serve(
             f"Listening on {settings.host} would let in anyone who can reach it. Set "
             "TAUWISE_API_KEYS, or TAUWISE_ALLOW_ANONYMOUS=true if something else guards it."
         )
-    _find_temporary_folder()
+    if not find_temporary_folder():
+        _stop("The server needs a temporary folder. Set TMPDIR to one that it may write to.")
     # uvicorn raises the signal again once it has stopped, which by default would skip clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
@@ -97,16 +95,6 @@ def _start_up() -> "Settings":
         _stop(str(error))
     logs.configure(settings.log_level)
     return settings
-
-
-def _find_temporary_folder() -> None:
-    """A container with a read-only root and no volume at /tmp still has its shared memory."""
-    try:
-        tempfile.gettempdir()
-    except FileNotFoundError:
-        if not os.access(SHARED_MEMORY, os.W_OK):
-            _stop("The server needs a temporary folder. Set TMPDIR to one that it may write to.")
-        os.environ["TMPDIR"] = SHARED_MEMORY
 
 
 def _is_loopback(host: str) -> bool:
