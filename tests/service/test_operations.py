@@ -27,7 +27,7 @@ def two_workers(module_processes, wait_until):
 
 def fresh_connections(server):
     """Each request opens its own connection, and so may reach either worker."""
-    return httpx.Client(base_url=server.url, headers={"Connection": "close"})
+    return httpx.Client(base_url=server.url, headers={"Connection": "close"}, timeout=30)
 
 
 def test_metrics_add_up_over_workers(two_workers, wait_until):
