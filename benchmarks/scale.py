@@ -153,7 +153,7 @@ def _profile(X: Any, y: Labels, iterate: bool) -> dict[str, Any]:
         patch.object(in_memory, "is_worth_iterating", lambda _: iterate),
         patch.object(geometry, "MAX_SMALLER_SIDE", np.inf),
     ):
-        return tauwise.summarize(X, y, progress=False)
+        return dict(tauwise.summarize(X, y, progress=False))
 
 
 def _docstrings() -> tuple[list[str], Any]:

@@ -49,6 +49,7 @@ def assert_same(
 def threshold_gap(profile: Profile, expected: Profile, C: float) -> float:
     """Between the two thresholds for a logistic model, in units of its scores' spread."""
     service, learner = tauwise.InProcess(), {"kind": "logistic", "C": C}
-    ours, theirs = (service.recommend(p, learner) for p in (profile, expected))
+    answers: list[Any] = [service.recommend(p, learner) for p in (profile, expected)]
+    ours, theirs = answers
     gap = ours["recommended"]["threshold"]["value"] - theirs["recommended"]["threshold"]["value"]
     return float(abs(gap) / theirs["scores"]["majority"]["std"])

@@ -77,10 +77,11 @@ def from_columns(
     means -= means.mean(axis=0)
     eigenvalues, vectors = _decompose(source.scatter, len(spread), spread, track)
     # With many rows no leverage is near 1, and the rows' own coordinates need few digits.
-    many = counts.sum() > _MANY_ROWS_PER_COLUMN * len(spread) and _single_is_worth_it(
-        len(spread), spread
+    rough = (
+        counts.sum() > _MANY_ROWS_PER_COLUMN * len(spread)
+        and _single_is_worth_it(len(spread), spread)
+        and eigenvalues[0] > _SINGLE_RESOLVES**2 * eigenvalues[-1]
     )
-    rough = many and eigenvalues[0] > _SINGLE_RESOLVES**2 * eigenvalues[-1]
     rotation = vectors.astype(np.float32, copy=False) if rough else vectors
     exact = vectors.astype(float, copy=False)
     inside = means @ exact
