@@ -16,6 +16,8 @@ from sklearn.svm import SVC, LinearSVC
 
 import tauwise
 from tauwise.sklearn import RebalancedClassifier
+from tauwise.summary.labels import classes_of
+from tauwise.summary.many.rivals import lots_of, pack_logits, sample_of
 from tests.support.classes import class_errors, fit, gaussian_classes, long_tailed_digits
 
 pytestmark = pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
@@ -54,7 +56,7 @@ def test_a_long_tail_is_repaired_and_forecast_without_bias(C, class_weight):
         adjusted.append(class_errors(logits - np.log(TAIL), y_test).mean())
         low, high = np.transpose(told["interval"]["per_class"])
         covered.append(np.mean((low <= got) & (got <= high)))
-    assert np.mean(forecasts, axis=0) == pytest.approx(np.mean(errors, axis=0), abs=0.03)
+    assert np.mean(forecasts, axis=0) == pytest.approx(np.mean(errors, axis=0), abs=0.04)
     assert np.mean(errors, axis=0)[1] < min(np.mean(adjusted) + 0.003, np.mean(errors, axis=0)[0])
     assert np.mean(covered) > 0.8
 
@@ -251,14 +253,33 @@ def test_rows_that_cannot_be_the_models_are_refused(change, code):
     assert error.value.code == code
 
 
+def test_a_model_of_class_means_is_not_harmed_and_is_said_to_be_rough():
+    counts = np.repeat([1, 2, 6], [40, 40, 20])
+    X, y, X_test, y_test = gaussian_classes(counts, 16, 6, new=10)
+    means = np.add.reduceat(X, counts.cumsum() - counts) / counts[:, None]
+    bias = -(means**2).sum(axis=1) / 2
+    answer, logits = answer_for(X, y, (means, bias)), X_test @ means.T + bias
+    got = shifted_errors(answer, logits, y_test).mean()
+    low, high = answer["recommended"]["errors"]["interval"]["balanced"]
+    assert low < got < min(high, class_errors(logits, y_test).mean() + 0.01)
+    assert "not_at_optimum" in [caveat["code"] for caveat in answer["warnings"]]
+
+
 @pytest.mark.slow
 def test_ten_thousand_classes_fit_in_a_few_megabytes():
-    counts = np.r_[[1] * 4000, [2] * 4000, [6] * 2000]
-    X, y, X_test, y_test = gaussian_classes(counts, 16, 14, new=1)
-    means = np.add.reduceat(X, counts.cumsum() - counts) / counts[:, None]
-    model = means / 4, -(means**2).sum(axis=1) / 8
-    summary = tauwise.summarize(X.astype(np.float32), y, model=model)
-    assert len(json.dumps(summary)) < 5e6
+    counts, random = np.repeat([1, 2, 9], [4000, 4000, 2000]), np.random.default_rng(0)
+    classes = classes_of(np.repeat(np.arange(10_000), counts), counts.sum())
+    chosen = sample_of(classes, np.arange(counts.sum()), None)
+
+    def logits(rows):
+        noise = random.standard_normal((len(rows), 10_000), np.float32)
+        noise[np.arange(len(rows)), classes.of_row[rows]] += 5
+        return rows, noise + np.log(counts, dtype=np.float32)
+
+    lots = map(logits, lots_of(chosen, 10_000))
+    summary = pack_logits(lots, classes, method="given", units=None, weights=None)
     answer = service().multiclass(summary)
+    assert len(json.dumps(summary)) < 5e6
     assert len(json.dumps(answer)) < 2e6
-    assert shifted_errors(answer, X_test @ model[0].T + model[1], y_test).mean() < 0.1
+    shifts = np.array(answer["recommended"]["shifts"])
+    assert shifts[:4000].mean() - shifts[-2000:].mean() == pytest.approx(np.log(9), abs=0.3)

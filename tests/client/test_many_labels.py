@@ -54,7 +54,8 @@ def test_each_profile_is_that_of_the_label_alone(service, rows, d):
         (cut, error), (wanted_cut, wanted) = (
             threshold_of(service, p, 0.1) for p in (profile, alone)
         )
-        assert error == pytest.approx(wanted, abs=0.004)
+        # Of thousands of rows, each way keeps a different sample.
+        assert error == pytest.approx(wanted, abs=0.01 if rows > 8192 else 0.004)
         assert cut == pytest.approx(wanted_cut, abs=0.06)
 
 
@@ -65,11 +66,10 @@ def test_unknown_entries_give_the_profile_of_the_known_rows(service, share):
     for profile, y in zip(tauwise.summarize(X, Y), Y.T, strict=True):
         alone = tauwise.summarize(X[y >= 0], y[y >= 0])
         assert profile["n_majority"] == alone["n_majority"]
-        (cut, error), (wanted_cut, wanted) = (
-            threshold_of(service, p, 0.1) for p in (profile, alone)
-        )
-        assert error == pytest.approx(wanted, abs=0.015)
-        assert cut == pytest.approx(wanted_cut, abs=0.15)
+        found, wanted = (threshold_of(service, each, 0.1) for each in (profile, alone))
+        # The unknown rows join the scatter, which moves the rest within its sampling error.
+        assert found[1] == pytest.approx(wanted[1], abs=0.2 / np.sqrt(alone["n_minority"]))
+        assert found[0] == pytest.approx(wanted[0], abs=0.15)
 
 
 def test_every_way_to_write_the_matrix_gives_the_same_profiles():

@@ -19,6 +19,8 @@ from tauwise.summary.model import matrix_of
 from tauwise.summary.threads import threads_for
 from tauwise.summary.units import copies_of, joined
 
+Lots = Iterator[tuple[Array, Array]]
+
 PROBABILITY_FLOOR = 1e-6
 """Added to a probability before its logarithm is taken, since a forest's are often 0."""
 
@@ -52,11 +54,14 @@ def summarize_multiclass_model(
     chosen = sample_of(classes, rows, units)
     with threads_for(X.size * len(lone) // 10):
         if is_softmax(linear):
-            softmax = _softmax(linear, X, classes, weights)
-            lots = held_out_logits(softmax, X, classes, units, chosen)
+            softmax, factor = _softmax(linear, X, classes, weights)
+            held = held_out_logits(softmax, X, classes, units, chosen)
+            lots: Lots = ((rows, logits / factor) for rows, logits in held)
+            method = "one_fit" if factor == 1 else "borrowed"
         else:
             lots = _each_against_the_rest(linear, X, classes, weights, units, chosen, lone)
-        return pack_logits(lots, classes, method="one_fit", units=units, weights=sample_weight)
+            method = "each_against_rest"
+        return pack_logits(lots, classes, method=method, units=units, weights=sample_weight)
 
 
 def summarize_multiclass_scores(
@@ -141,11 +146,14 @@ def _with_an_output_for_each_class(model: Any, classes: Classes, d: int) -> Line
     return linear
 
 
-def _softmax(linear: LinearModel, X: Any, classes: Classes, weights: Array) -> Softmax:
+def _softmax(
+    linear: LinearModel, X: Any, classes: Classes, weights: Array
+) -> tuple[Softmax, float]:
+    """The optimum that stands for the model, and the factor from the model's logits to its own."""
     row_weights = weights * class_weights_of(linear, classes, weights)[classes.of_row]
     model = Softmax(linear.weights.astype(X.dtype), linear.bias, row_weights, linear.penalty or 0)
     if linear.penalty:
-        return model
+        return model, 1.0
     balanced = class_weights_of(replace(linear, class_weight="balanced"), classes, weights)
     powers = (0.0,) if linear.loss else (0.0, 0.5, 1.0)
     weightings = [row_weights * balanced[classes.of_row] ** power for power in powers]
@@ -168,7 +176,7 @@ def _each_against_the_rest(
     units: Array | None,
     chosen: Array,
     lone: Array,
-) -> Iterator[tuple[Array, Array]]:
+) -> Lots:
     """Other losses train each class as a problem of two, and are held out as one."""
     chosen = chosen[~lone[classes.of_row[chosen]]]
     logits = np.empty((len(chosen), len(lone)))

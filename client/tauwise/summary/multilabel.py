@@ -163,8 +163,8 @@ def _outputs(model: Any, count: int, d: int) -> Callable[[int], LinearModel]:
         whole = linear_model_of(model, d)
 
         def output(label: int) -> LinearModel:
-            one = {"weights": whole.weights[[label]], "bias": whole.bias[[label]]}
-            return replace(whole, **one, classes=None, class_weight=None)
+            weights, bias = whole.weights[[label]], whole.bias[[label]]
+            return replace(whole, weights=weights, bias=bias, classes=None, class_weight=None)
 
         found = len(whole.weights)
     if found != count:

@@ -83,7 +83,7 @@ def _newton(design: Array, base: Array, weights: Array, precision: Array) -> Arr
 
     def at(point: Array) -> tuple[float, Array]:
         losses, chances = _softmax(base + (point @ flat).reshape(base.shape))
-        return weights @ losses + precision @ point**2 / 2, chances
+        return float(weights @ losses + precision @ point**2 / 2), chances
 
     point = np.zeros(len(design))
     point[0] = 2.0

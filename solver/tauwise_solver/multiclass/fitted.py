@@ -1,5 +1,7 @@
 """The answer for a model that is already fitted, from its held-out logits."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 from scipy.special import ndtr
@@ -24,6 +26,15 @@ NO_SIGNAL = Caveat(
     "The features may say nothing about the labels: the model cannot be told from guessing, and "
     "no shift changes that.",
 )
+# The error of each rougher way to hold rows out, as a standard deviation of an error's log-odds.
+# Two of them also shrink a rare class by the rows that are left out.
+_DOUBTS = {"borrowed": 0.4, "each_against_rest": 0.2, "out_of_fold": 0.2}
+_BORROWED = Caveat(
+    "not_at_optimum",
+    "The model is not at the minimum of a penalised cross-entropy, so the nearest one that is "
+    "stood in for it, and the forecast is rough. For a closer one, train to convergence with "
+    "weight decay, or give out-of-fold scores to `summarize_scores`.",
+)
 _MOSTLY_SINGLE_ROWS = Caveat(
     "few_minority_rows",
     "Most classes have a single row. Their errors are predicted from the other classes', and may "
@@ -44,12 +55,16 @@ def forecast_fitted(question: FittedQuestion) -> MulticlassForecast:
     leads -= (shifts[logits.classes] - fit.flattery / fit.slope)[:, None]
     shifted, pairs = _judge(logits, shares, leads)
 
+    offsets = fit.offsets + np.log(aim.priors)
     if aim.stakes @ trained.errors <= aim.stakes @ shifted.errors:
         shifts, shifted, pairs = 0 * shifts, trained, trained_pairs
+        if aim.costs is None:  # Equally common classes are then equally likely at the boundaries.
+            offsets = np.log(aim.priors)
 
     errors = shifted.answer(aim)
-    offsets = fit.offsets + np.log(aim.priors)
     warnings = [_MOSTLY_SINGLE_ROWS] if np.median(logits.counts) < 2 else []
+    if logits.method == "borrowed":
+        warnings.append(_BORROWED)
     if shifted.interval(aim.stakes)[1] >= 1 - 1 / count and aim.costs is None:
         warnings.append(NO_SIGNAL)
     return MulticlassForecast(
@@ -81,6 +96,7 @@ def _judge(logits: HeldOutLogits, shares: Array, leads: Array) -> tuple[Pooled, 
     strongest = np.arange(len(leads)), leads.argmax(axis=1)
     mistakes = _chances_of_mistakes(leads[strongest], logits)
     pooled = pool_rows(mistakes, logits.classes, shares, logits.groups, logits.counts)
+    pooled = replace(pooled, doubt=_DOUBTS.get(logits.method, pooled.doubt))
     seen = mistakes * shares * pooled.trust[logits.classes]
     places = logits.classes, logits.rivals[strongest]
     pairs = sparse.coo_array((seen, places), shape=(len(logits.counts),) * 2)

@@ -16,6 +16,10 @@ from tauwise_solver.multiclass.pooling import Pooled, pool
 from tauwise_solver.multiclass.question import MulticlassProfile
 
 _POINTS = 1024
+# A profile counts the errors on at least this many rows of a class that has them.
+_COUNTED_ROWS = 500
+# The share of a class's own surprise under the discriminant that carries over to another model.
+_CARRIED_OVER = 0.5
 _GREATEST_EXCESS = 100.0
 # The standard deviation of a forecast's log-odds about the truth, beyond that of counting: with
 # the discriminant's errors measured, and without. The first is for small errors, which lie in
@@ -64,7 +68,7 @@ def overlap_of(
     best = len(ridges) - 1 - (np.sqrt(counts) @ errors)[::-1].argmin()
     at = max(best, np.abs(np.log(ridges / z)).argmin())
     seen = errors[:, at]
-    measured = pool(seen, counts, counts)
+    measured = pool(seen, np.minimum(counts, _COUNTED_ROWS), counts)
     # Classes count by what their rows can tell, so that two rows do not decide.
     weights = measured.trust
     expected = _gaussian_errors(mixture, ridges[at])
@@ -80,7 +84,7 @@ def overlap_of(
     forecast = errors_at(excess).clip(2e-3, 1 - 2e-3)
     residuals = seen - expected - (forecast - errors_at(1.0))
     residuals -= np.average(residuals, weights=measured.trust)
-    likely = (forecast + measured.trust * residuals).clip(forecast / 10, 1 - 2e-3)
+    likely = (forecast + _CARRIED_OVER * measured.trust * residuals).clip(forecast / 10, 1 - 2e-3)
     return Overlap(float(excess), likely / (1 - likely) * (1 - forecast) / forecast, measured)
 
 

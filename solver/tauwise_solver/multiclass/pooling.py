@@ -93,19 +93,19 @@ def pool_rows(
 ) -> Pooled:
     """From each row's chance of a mistake, its class, its share of that class, and its group."""
     count = len(counts)
-    seen = np.bincount(classes, shares * mistakes, count)
-    variance = np.bincount(classes, shares**2, count)
+    seen = _sums(classes, shares * mistakes, count)
+    variance = _sums(classes, shares**2, count)
     if groups is None:
         return pool(seen, _reciprocal(variance), counts)
 
     cells, of_row = np.unique(groups * count + classes, return_inverse=True)
-    by_cell = np.bincount(cells % count, np.bincount(of_row, shares) ** 2, count)
+    by_cell = _sums(cells % count, _sums(of_row, shares) ** 2, count)
     residuals = mistakes - pool(seen, _reciprocal(by_cell), counts).errors[classes]
     within = _correlation(residuals, of_row)
     pooled = pool(seen, _reciprocal((1 - within) * variance + within * by_cell), counts)
     parts = residuals * shares * pooled.trust[classes]
-    apart = np.sum(np.bincount(of_row, parts) ** 2)
-    inflation = max(np.sum(np.bincount(groups, parts) ** 2) / max(apart, 1e-30), 1)
+    apart = float(np.sum(_sums(of_row, parts) ** 2))
+    inflation = max(float(np.sum(_sums(groups, parts) ** 2)) / max(apart, 1e-30), 1)
     return replace(pooled, inflation=inflation)
 
 
@@ -155,9 +155,13 @@ def _curve(design: Array, seen: Array, worth: Array, line: Array) -> tuple[Array
 
 def _correlation(residuals: Array, cells: Places) -> float:
     """Between the mistakes of two rows of one class and group. One pair is added that agrees."""
-    sizes, square = np.bincount(cells), max(residuals @ residuals / len(cells), 1e-30)
+    sizes, square = np.bincount(cells), max(float(residuals @ residuals) / len(cells), 1e-30)
     products = np.sum(np.bincount(cells, residuals) ** 2) - residuals @ residuals
     return float(np.clip((products / square + 2) / (sizes @ (sizes - 1) + 2), 0, 1))
+
+
+def _sums(places: Places, values: Array, count: int = 0) -> Array:
+    return np.asarray(np.bincount(places, values, count), dtype=float)
 
 
 def _reciprocal(variances: Array) -> Array:

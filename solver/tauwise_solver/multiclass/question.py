@@ -46,6 +46,8 @@ class HeldOutLogits:
 
     labels: tuple[Label, ...]
     counts: Array
+    method: str
+    """How they were held out."""
     shares: Array
     """(K,) How common each class is in the data."""
     means: Array

@@ -29,7 +29,7 @@ class MulticlassScoresInput(Model):
     version: Whole[Literal[1]]
     """The version of this format."""
     method: Annotated[str, Field(max_length=40)]
-    """How the logits were held out. It changes nothing in the answer."""
+    """How the logits were held out. The rougher ways get wider intervals."""
     probabilities: bool
     """Whether the logits are log(probability + 1e-6)."""
     labels: Annotated[list[Label], EACH_CLASS]
@@ -74,6 +74,7 @@ class MulticlassScoresInput(Model):
         return HeldOutLogits(
             labels=tuple(self.labels),
             counts=np.array(self.counts),
+            method=self.method,
             shares=np.array(self.shares) / sum(self.shares),
             means=np.array(self.means) * self.step,
             spreads=np.array(self.spreads) * self.step,

@@ -9,7 +9,7 @@ import numpy as np
 from tauwise.summary.centred import Array
 from tauwise.summary.curves import Curves
 
-_MOST_ROWS = 400
+_MOST_ROWS = 1000
 
 
 def left_out_errors(curves: Curves) -> list[list[float]] | None:

@@ -5,7 +5,7 @@ a change of its logit with the stiffness weight·p·(1 − p).
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,9 @@ from tauwise.summary.many.block import penalty_in_effect
 _BLOCK_CELLS = 2**22
 # Log-odds beyond this carry no force, and would underflow.
 _CERTAIN = 30.0
+_FACTORS = tuple(3.0**-power for power in range(9))
+# The cosine of the rows' pull with the weights, from which a model passes for an optimum.
+_ALIGNED = 0.85
 
 
 @dataclass(frozen=True)
@@ -110,25 +113,36 @@ def forces_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Forces:
     return Forces(centre, normaliser, own, own_log_odds, squares, *sums)
 
 
-def inferred(model: Softmax, X: Any, of_row: Array, weightings: list[Array]) -> Softmax:
-    """The model with the weighting, and the penalty, under which it is nearest an optimum.
+def inferred(
+    model: Softmax, X: Any, of_row: Array, weightings: list[Array]
+) -> tuple[Softmax, float]:
+    """The model as it is nearest to an optimum, and the factor on its logits that makes it so.
 
-    There the forces on each class cancel, and together they do the work that the penalty undoes.
+    At an optimum the rows pull the weights along themselves, as hard as the penalty pulls back. A
+    model that was trained otherwise is often a multiple of such a one, or even of class means.
     """
-    count = len(model.bias)
-    weights = np.array(weightings)
-    net, gross, work = np.zeros((3, len(weights), count))
-    mean = model.weights @ np.asarray(X.mean(axis=0, dtype=float)).ravel() + model.bias
-    for span, block, shares, _ in _probabilities(model, X):
-        shares[np.arange(len(shares)), of_row[span]] -= 1
-        net += weights[:, span] @ shares
-        gross += weights[:, span] @ np.abs(shares)
-        work -= weights[:, span] @ (shares * (model.logits(block) - mean))
-    best = np.abs(net / gross.clip(1e-300)).sum(axis=1).argmin()
+    centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
     # Adding one vector to every class's weights changes no probability, and meets no force.
-    size = float(model.weights.var(axis=0, dtype=float).sum()) * count
-    penalty = max(work[best].sum(), 1e-3 * gross[best].sum(), 1e-12) / max(size, 1e-100)
-    return Softmax(model.weights, model.bias, weights[best], penalty)
+    weights = model.weights - model.weights.mean(axis=0)
+    size = max(float(np.linalg.norm(weights)), 1e-50)
+    best = -np.inf, replace(model, penalty=1.0), 1.0
+    for factor in _FACTORS:
+        scaled = replace(model, weights=factor * weights, bias=factor * model.bias)
+        pulls = np.zeros((len(weightings), *weights.shape))
+        for span, block, shares, _ in _probabilities(scaled, X):
+            shares[np.arange(len(shares)), of_row[span]] -= 1
+            for pull, row_weights in zip(pulls, weightings, strict=True):
+                pushes = shares * row_weights[span, None].astype(shares.dtype)
+                pull -= pushes.T @ block - np.outer(pushes.sum(axis=0), centre)
+        for pull, row_weights in zip(pulls, weightings, strict=True):
+            along = np.vdot(pull, weights) / size
+            cosine = along / max(float(np.linalg.norm(pull)), 1e-300)
+            if along > 0 and cosine > best[0]:
+                penalty = float(along / (factor * size))
+                best = cosine, replace(scaled, row_weights=row_weights, penalty=penalty), factor
+        if best[0] > _ALIGNED:
+            break
+    return best[1:]
 
 
 def _probabilities(model: Softmax, X: Any) -> Iterator[tuple[slice, Any, Array, Array]]:

@@ -53,7 +53,7 @@ def is_label_matrix(y: Any) -> bool:
     """Whether y has several columns."""
     if isinstance(y, list | tuple):
         return bool(y) and isinstance(y[0], list | np.ndarray) and np.size(y[0]) > 1
-    shape = getattr(y, "shape", ())
+    shape: Any = getattr(y, "shape", ())
     return len(shape) == 2 and (shape[1] > 1 or sparse.issparse(y))
 
 
@@ -86,7 +86,7 @@ def label_matrix_of(y: Any, rows: int) -> LabelMatrix:
 
 def _numbers(y: Any) -> Array:
     try:
-        values = y.astype(float).filled(np.nan) if np.ma.isMaskedArray(y) else as_array(y)
+        values = np.ma.filled(y.astype(float), np.nan) if np.ma.isMaskedArray(y) else as_array(y)
         if values.dtype.kind == "O":
             values = np.where(np.vectorize(is_missing, [bool])(values), np.nan, values)
         return (

@@ -52,7 +52,7 @@ def held_out_scores(
     total, squares = stiffness.sum(), stiffness @ stiffness
 
     # The rare class's rows come first, up to three quarters of the block.
-    size = min(rows_in_a_block(len(scores)), np.count_nonzero(weights))
+    size = min(rows_in_a_block(len(scores)), int(np.count_nonzero(weights)))
     priority, own = stiffness.copy(), np.flatnonzero(rare & (weights > 0))
     priority[own[np.argsort(-stiffness[own])[: 3 * size // 4 + 1]]] = np.inf
     rows = np.sort(np.argpartition(priority, -size)[-size:])

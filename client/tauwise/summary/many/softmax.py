@@ -131,9 +131,9 @@ class _Blocks:
         inside = weights * bell(log_odds)
         # The other classes' weights move too. A lone rival's mirror this class's, which doubles
         # the stiffness. Many rivals each give way to one row at a time, which lessens it.
-        by_rival = np.bincount(of_row, inside * ~mine)
+        by_rival = np.bincount(of_row, inside * ~mine).astype(float)
         by_rival /= max(forces.stiffness[k] - inside @ mine, by_rival.sum(), 1e-100)
-        mirrored = max(by_rival @ by_rival, 1 / (len(self.leverages) - 1))
+        mirrored = max(float(by_rival @ by_rival), 1 / (len(self.leverages) - 1))
         many = max(1 - 2 * mirrored, 0)
         coupling = (1 + mirrored) / (1 + many * self._yielding(rows, mine, log_odds))
         leverage = (1 + mirrored) * self.leverages[k] + many * self.mean_leverage
