@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 from sklearn.datasets import load_digits
 from sklearn.preprocessing import scale
 
+from tests.support.held_out import draw as draw
+
 Features = NDArray[np.float64]
 Labels = NDArray[np.int_]
 Datasets = dict[str, tuple[Features, Labels]]
@@ -112,16 +114,6 @@ def load_families(folder: Path) -> dict[str, Datasets]:
         "derived": {name: data for name, data in derived.items() if name not in RESERVED},
         "reserved": {name: data for name, data in derived.items() if name in RESERVED},
     }
-
-
-def draw(
-    X: Features, y: Labels, n_minority: int, n_majority: int, rng: np.random.Generator
-) -> tuple[Features, Labels, Features, Labels]:
-    """Training rows and labels, then the other rows and labels as the test set."""
-    training = np.zeros(len(y), dtype=bool)
-    for label, count in ((1, n_minority), (0, n_majority)):
-        training[rng.choice(np.flatnonzero(y == label), count, replace=False)] = True
-    return X[training], y[training], X[~training], y[~training]
 
 
 def _archives(folder: Path) -> list[tuple[str, Features, dict[str, Any]]]:

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 import tauwise
 from benchmarks.corpus import Features, Labels, draw, load_families
 from benchmarks.paired import Figures, estimator_of, profile_of
-from benchmarks.rivals import ClassScores, cross_validated, platt_threshold
+from benchmarks.rivals import cross_validated, platt_threshold
 from tauwise.sklearn import linear_estimator
 from tauwise_solver.answers.recommendation import Bounds, Threshold
 from tauwise_solver.estimation import held_out, profiled
@@ -31,6 +31,7 @@ from tauwise_solver.study import Learner, Objective, Study
 from tauwise_solver.summaries import HeldOutScores, Profile
 from tauwise_solver.theory.forecast import class_weights, forecast, may_collapse
 from tauwise_solver.theory.population import population_of
+from tests.support.held_out import ClassScores
 
 # C is in units of 1/v, where v is the summed variance of the training columns.
 LEARNERS = {

@@ -44,7 +44,7 @@ def codes(answer):
 def test_on_real_images_the_threshold_is_near_the_best_and_the_intervals_cover():
     images, digits = load_digits(return_X_y=True)
     rng, regrets, covered = np.random.default_rng(0), [], []
-    for _ in range(30):
+    for _ in range(60):
         X, y, *held_out = draw(images / 32, (digits % 2).astype(int), 20, 300, rng)
         threshold, test = ask(X, y).recommended.threshold, scores_of_fit(X, y, *held_out)
         errors, interval = test.errors(threshold.value), threshold.errors.interval

@@ -9,6 +9,8 @@ from scipy.special import expit, logit, ndtr
 from sklearn.metrics import fbeta_score, matthews_corrcoef, roc_auc_score
 
 import tauwise
+from tauwise.summary.labels import classes_of
+from tauwise.summary.scores import pack_scores
 
 SERVICE = tauwise.InProcess()
 # For each shape, the minority's law and the majority's.
@@ -72,12 +74,14 @@ def test_the_threshold_is_near_the_best_and_the_intervals_cover(laws, rng):
         threshold = threshold_for(*sample(laws, rng))
         missed, flagged = true_errors(laws, threshold["value"])
         regrets.append((missed + flagged) / 2 - least)
+        # As counted on the test set that the intervals leave room for.
+        missed, flagged = rng.binomial([240, 700], [missed, flagged]) / [240, 700]
         truth = {"minority": missed, "majority": flagged, "balanced": (missed + flagged) / 2}
         intervals = threshold["errors"]["interval"].items()
         covered += [low <= truth[name] <= high for name, (low, high) in intervals]
     assert np.mean(regrets) < 0.004
     # These classes lie about as far apart as the prior expects, which is where it covers most.
-    assert 0.88 < np.mean(covered) < 0.98
+    assert 0.88 < np.mean(covered) < 0.97
 
 
 @pytest.mark.parametrize(
@@ -315,3 +319,25 @@ def test_calibration_of_constant_scores_is_the_prevalence():
     answer = SERVICE.calibration(tauwise.summarize_scores(np.full(100, 2.0), np.arange(100) < 10))
     assert answer["recalibration"] == pytest.approx({"slope": 0, "offset": logit(0.1)})
     assert answer["recalibrated"]["mse"] == pytest.approx(0.09)
+
+
+def test_whole_weights_stand_for_repeated_rows_but_add_no_certainty(rng):
+    scores, y = sample(LAWS["bell"], rng, (60, 300))
+    weights = np.where(scores < 1, 4, 1)
+    weighted = pack_scores(scores, classes_of(y, len(y)), method="given", weights=weights)
+    ours = SERVICE.recommend(weighted)
+    repeated = answer_for(np.repeat(scores, weights), np.repeat(y, weights))
+    assert ours["objective"]["prevalence"] == pytest.approx(repeated["objective"]["prevalence"])
+    assert ours["auc"] == pytest.approx(repeated["auc"], abs=0.01)
+    own = weights[y == 1]
+    assert weighted["minority"]["independent_rows"] == pytest.approx(own.sum() ** 2 / (own @ own))
+
+
+def test_weights_that_only_balance_the_classes_leave_the_prevalence(rng):
+    scores, y = sample(LAWS["bell"], rng, (50, 450))
+    classes = classes_of(y, len(y))
+    balanced, sampled = (
+        pack_scores(scores, classes, method="given", weights=np.where(y, *weights))["prevalence"]
+        for weights in ((9, 1), (1, 11))
+    )
+    assert (balanced, sampled) == pytest.approx((0.1, 0.01))

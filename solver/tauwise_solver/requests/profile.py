@@ -92,11 +92,9 @@ class ProfileInput(Model):
             if len(getattr(self, name)) != len(self.ridge):
                 raise _edited(name, f"`{name}` and `ridge` differ in length.")
         self._check_curves()
-        return Profile(
-            **{name: getattr(self, name) for name in _NUMBERS},
-            **{name: tuple(getattr(self, name)) for name in _CURVES},
-            quantiles=self._quantiles() if self.version > 1 else None,
-        )
+        values = {name: getattr(self, name) for name in _NUMBERS}
+        values |= {name: tuple(getattr(self, name)) for name in _CURVES}
+        return Profile(**values, quantiles=self._quantiles() if self.version > 1 else None)
 
     def _check_curves(self) -> None:
         """What is true of every scatter matrix."""
@@ -137,7 +135,7 @@ class ProfileInput(Model):
             scores = getattr(self, field)
             if scores is None or len(scores) != ridges * len(positions):
                 raise _edited(field, f"`{field}` needs a value for each ridge and position.")
-            table[first::2].flat = scores
+            table[first::2] = np.reshape(scores, (ridges, -1))
         if (table[:, 1:] < table[:, :-1]).any():
             raise _edited(f"left_out_{name}", "Quantiles must not fall.")
         return table
