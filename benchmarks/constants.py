@@ -37,6 +37,7 @@ FITTED: dict[str, tuple[tuple[str, ...], float | None]] = {
     "rival_luck": (SUMMARIES, None),
     "spread_prior_rows": (SUMMARIES, 0),
     "overfit_optimism": (MODEL, 0),
+    "theory_df": (PROFILE, 1e9),
     "overfit_freedom": (PROFILE, 0),
     "theory_freedom": (PROFILE, 1e-9),
     "shift_by_tails": (PROFILE, 0),

@@ -32,6 +32,8 @@ class Constants(NamedTuple):
     """The degrees of freedom per minority row at which a model is half free to follow noise."""
     theory_freedom: float = 2.0
     """The degrees of freedom per minority row at which the theory and the quantiles weigh alike."""
+    theory_df: float = 40.0
+    """The degrees of freedom at which they do so at the latest, however many rows there are."""
     shift_by_tails: float = 0.006
     """The variance of a shift of the real scores, over the majority's, per log²(1 + kurtosis)."""
     shift_by_gap: float = 0.005

@@ -70,7 +70,8 @@ def evidence_of(
     """
     shape, solved, rows = shape_of(profile, fit.z), fit.solved, profile.distinct_rows
     freedom = shape.df / rows.minority
-    weight = min(max(1.5 - freedom / constants.theory_freedom, 0.0), 1.0)
+    even = min(constants.theory_freedom * rows.minority, constants.theory_df)
+    weight = min(max(1.5 - shape.df / even, 0.0), 1.0)
     tables, ridge, length = _quantiles_at(profile, shape.place)
     counts = float(profile.n_minority), float(profile.n_majority)
     points = np.empty((2, 2, POINTS))
