@@ -110,6 +110,13 @@ def test_flags_that_mark_most_failures_do_not_flag_everyone(measured):
     assert model.forecast_["recommended"]["threshold"]["errors"]["balanced"] < 0.05
 
 
+def test_columns_left_in_their_own_units_are_not_drowned_by_the_loudest(service):
+    units, (X_test, y_test) = np.r_[1, 2, 3, 100, 300], two_classes(2000, 1000, seed=1, d=5)
+    choice = choose(X[:, :5] * units, Y, service, scale=False)
+    model = RebalancedClassifier(choice).fit(X[:, :5] * units, Y)
+    assert error_of(model, X_test * units, y_test) < 0.08
+
+
 def test_a_minority_that_keeps_to_a_few_categories_is_not_taken_for_oversampled():
     rng, y = np.random.default_rng(0), np.arange(1000) < 100
     X = np.hstack([np.eye(8)[rng.integers(8 - 5 * y)] for _ in range(3)])

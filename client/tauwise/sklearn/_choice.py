@@ -18,6 +18,7 @@ from tauwise.sklearn._penalty import (
     cautious_best,
     forecast_curve,
     held_out_curve,
+    quiet_variance,
     scores_serve_better,
 )
 from tauwise.sklearn._scaling import columns_to_scale, scaler_of
@@ -180,7 +181,8 @@ def _best_C(
     if loss == "logistic" and scores_serve_better(design, groups is not None):
         weights = weights * np.array(by_class)[of_row]
         curve = held_out_curve(design, of_row, weights, groups)
-        return cautious_best(curve, variance * weights.mean(), units)
+        quiet = quiet_variance(design) if design.n > design.d else math.inf
+        return cautious_best(curve, variance * weights.mean(), units, quiet * weights.mean())
 
     tuned = _asked(training, profile, {"kind": loss}, "tune")
     ratio = by_class[minority] / by_class[1 - minority]

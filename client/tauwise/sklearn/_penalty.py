@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from tauwise.sklearn._scaling import flag_columns
 from tauwise.summary.centred import Array
 from tauwise.summary.held_out.design import LEAST_SCALED_C, Design
 from tauwise.summary.held_out.losses import Loss
@@ -34,14 +35,27 @@ def scores_serve_better(design: Design, grouped: bool) -> bool:
     return _ROWS_TO_A_COLUMN * design.d <= design.n <= _MOST_ROWS and design.work <= _MOST_WORK
 
 
-def cautious_best(curve: Curve, variance: float, minority: float) -> float:
-    """The best C, given how few independent minority rows the curve was estimated from."""
+def cautious_best(curve: Curve, variance: float, minority: float, quiet: float = math.inf) -> float:
+    """The best C, given how few independent minority rows the curve was estimated from.
+
+    `quiet` is what `variance` would be if all columns were like the quiet ones. Where it is the
+    less, every C between their reciprocals is a strong penalty for some columns.
+    """
 
     def raised(point: tuple[float, float]) -> tuple[float, float]:
-        decades = math.log10(point[0] * variance) ** 2
-        return point[1] * (1 + _CAUTION * decades / minority), decades
+        C, loss = point
+        decades = max(0, -math.log10(C * variance), math.log10(C * min(variance, quiet))) ** 2
+        return loss * (1 + _CAUTION * decades / minority), decades
 
     return min(curve, key=raised, default=(1 / variance, 0))[0]
+
+
+def quiet_variance(design: Design) -> float:
+    """For `cautious_best`. A rare category's column is quiet, but is in no unit of its own."""
+    measured = design.variances[~flag_columns(design.matrix) & (design.variances > 0)]
+    if not len(measured):
+        return math.inf
+    return float(design.d * np.quantile(measured, 0.1, method="lower"))
 
 
 def forecast_curve(search: Mapping[str, Any], ratio: float, variance: float) -> Curve:

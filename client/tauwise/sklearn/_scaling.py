@@ -41,9 +41,9 @@ def columns_to_scale(X: Any, forced: bool) -> Columns:
     return np.flatnonzero((units > 0) & ~flags & ~usual)
 
 
-def is_mostly_flags(X: Any) -> bool:
-    """Whether most columns hold only 0 and 1."""
-    return bool(_units(matrix_of(features_of(X)))[-1].mean() > 0.5)
+def flag_columns(X: Any) -> Array:
+    """Whether each column holds only 0 and 1."""
+    return _units(matrix_of(features_of(X)))[-1]
 
 
 def scaler_of(X: Any, columns: Columns) -> Any:

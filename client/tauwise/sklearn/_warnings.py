@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tauwise.sklearn._scaling import is_mostly_flags
+from tauwise.sklearn._scaling import flag_columns
 from tauwise.sklearn._training import Training
 
 # These leave the threshold and its forecast sound, and stay in `forecast_["warnings"]`.
@@ -49,7 +49,7 @@ def mixture_warnings(profile: Mapping[str, Any] | None, training: Training) -> l
         return []
     # Mixing leaves fractions in yes/no columns. Without them, the rows are alike by nature.
     view = training.linear_view(training.fit())
-    return [_MIXED_ROWS] if view and not is_mostly_flags(view[0]) else []
+    return [_MIXED_ROWS] if view and flag_columns(view[0]).mean() <= 0.5 else []
 
 
 def warn_of(caveats: Iterable[Mapping[str, str]]) -> None:
