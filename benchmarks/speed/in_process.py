@@ -85,7 +85,12 @@ def solver() -> None:
     in_turn = [study for turn in range(ROUNDS) for study in domain[turn::ROUNDS]]
     slowest = [in_turn[i] for i in np.argsort(seconds["domain"])[-20:]]
     corner = max(cpu_times({"again": (answer, slowest)})["again"])
-    costs("the slowest of those 10,000", Timing.of([corner]), base, 0.01 / base.median)
+    costs(
+        "the slowest of those 10,000, against 10 ms",
+        Timing.of([corner]),
+        base,
+        round(0.01 / base.median, 1),
+    )
     base = Timing.of(seconds["textbook calibration"])
     baseline("textbook solve with calibration", base)
     faster("max-margin with calibration", Timing.of(seconds["calibration"]), base, 200)

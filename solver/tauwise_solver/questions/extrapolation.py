@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
+from tauwise_solver.estimation.constants import CONSTANTS
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.study import Learner, Objective
 from tauwise_solver.theory.grid import forecast_grid, with_unit_signal
@@ -19,15 +20,7 @@ from tauwise_solver.theory.population import Population
 # The prior: a block's squared signal is about strength·dimensions·variance^exponent. At an exponent
 # of 2 the ideal classifier's weights favour no direction, as a ridge penalty assumes.
 _EXPONENTS = np.linspace(0, 3, 13)
-_USUAL_EXPONENT, _EXPONENT_STD = 2.0, 0.2
 _STRENGTHS = np.geomspace(0.1, 3, 16)
-_BLOCK_SCATTER = 0.5
-# The noise of the class means is known. That of the sample covariance and of heavy tails is not,
-# and is allowed for by a factor on the variance, and a share of it that is independent along z.
-# The factor was chosen on real datasets, where anything from 10 to 100 forecasts as well.
-_NOISE_FACTOR, _INDEPENDENT_SHARE = 10.0, 0.05
-# The ratio of the squared signal to its noise at which the measured shape counts for half.
-_CONVINCING = 6.0
 _SIGNALS = np.append(0, np.geomspace(0.05, 100, 20))
 
 
@@ -43,7 +36,7 @@ def with_likely_shape(population: Population) -> Population:
 
 def _with_likely_shape(population: Population) -> Population:
     noise = population.dimensions.sum() * _mean_noise(population)
-    evidence = (population.mahalanobis_signal**2 / noise / _CONVINCING) ** 2
+    evidence = (population.mahalanobis_signal**2 / noise / CONSTANTS.convincing_signal) ** 2
     # Mixed at equal strength, as a middling ridge sees it.
     seen = 1 / (population.variances + np.exp(population.spreads[len(population.spreads) // 2, 0]))
     shrunk, measured = _posterior_mean(population), with_unit_signal(population).signals_squared
@@ -64,10 +57,12 @@ def _posterior_mean(population: Population) -> Array:
     design = 1 / (variances + z[:, None])
     measured = design @ population.signals_squared
 
+    # The noise of the class means is known. That of the sample covariance and of heavy tails is
+    # not, and is allowed for by a factor, and by a share that is independent along z.
     mean_noise = variances * _mean_noise(population)
     block_noise = mean_noise * (2 * dimensions * mean_noise + 4 * population.signals_squared)
-    noise = _NOISE_FACTOR * (design * block_noise * (dimensions > 0)) @ design.T
-    noise += _INDEPENDENT_SHARE * np.diag(noise.diagonal())
+    noise = CONSTANTS.noise_factor * (design * block_noise * (dimensions > 0)) @ design.T
+    noise += CONSTANTS.independent_noise * np.diag(noise.diagonal())
 
     # One Gaussian prior for each exponent and strength; their posteriors are weighed by evidence.
     shapes = dimensions * (variances / variances.max()) ** _EXPONENTS[:, None]
@@ -75,12 +70,13 @@ def _posterior_mean(population: Population) -> Array:
     size = measured[middle] + np.sqrt(noise[middle, middle])
     shapes *= (size / (shapes @ design[middle]))[:, None]
     means = (shapes[:, None] * _STRENGTHS[:, None]).reshape(-1, len(variances))
-    scatter = means**2 * (_BLOCK_SCATTER**2 + 2 / np.maximum(dimensions, 1))
+    scatter = means**2 * (CONSTANTS.block_scatter**2 + 2 / np.maximum(dimensions, 1))
     covariances = (design * scatter[:, None]) @ design.T + noise
     misfits = measured - means @ design.T
     pulls = np.linalg.solve(covariances, misfits[..., None])[..., 0]
     surprise = np.vecdot(misfits, pulls) + np.linalg.slogdet(covariances)[1]
-    surprise += ((_EXPONENTS - _USUAL_EXPONENT) / _EXPONENT_STD).repeat(len(_STRENGTHS)) ** 2
+    oddness = (_EXPONENTS - CONSTANTS.usual_exponent) / CONSTANTS.exponent_std
+    surprise += oddness.repeat(len(_STRENGTHS)) ** 2
     weights = np.exp((surprise.min() - surprise) / 2)
     return np.asarray(weights @ np.maximum(means + scatter * (pulls @ design), 0))
 
