@@ -1,5 +1,6 @@
 """A row's score from one fit is the one that a model trained without it would give."""
 
+import copy
 import json
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 import tauwise
 from tauwise.sklearn import linear_estimator
 from tauwise.summary import model as model_module
-from tauwise.summary.held_out import design, influence
+from tauwise.summary.held_out import design, influence, one_fit
 from tauwise.summary.units import codes_of, copies_of, folds_of, joined
 from tests.support.samples import balanced_error, patients, two_classes
 
@@ -219,6 +220,18 @@ def test_single_precision_agrees_with_double_and_yields_where_it_would_not(held_
         with monkeypatch.context() as patch:
             patch.setattr(influence, "_SINGLE_FROM_WORK", 0)
             np.testing.assert_allclose(held_out(features, y, model=model)[0], expected, atol=1e-3)
+
+
+def test_many_rows_need_no_more_than_a_rough_minimum(held_out, monkeypatch):
+    X, y = two_classes(3000, 200, seed=9, d=60)
+    exact = linear_estimator("logistic", 1.0).fit(X, y)
+    rough = copy.deepcopy(exact)
+    rough.coef_ *= 1 + 0.07 * np.random.default_rng(0).choice([-1, 1], 60)
+    borrowed, method = held_out(X, y, model=rough)
+    monkeypatch.setattr(one_fit, "_LONG_WORK", 0)
+    direct, quicker = held_out(X, y, model=rough)
+    assert (method, quicker) == ("borrowed", "one_fit")
+    assert direct[y == 1].mean() == pytest.approx(borrowed[y == 1].mean(), abs=0.03 * direct.std())
 
 
 def test_data_too_large_to_factor_get_nearly_the_same_scores(held_out, monkeypatch):

@@ -16,11 +16,14 @@ from tauwise.summary.held_out.design import Design
 from tauwise.summary.held_out.lasso import lasso_scores
 from tauwise.summary.held_out.losses import Loss
 from tauwise.summary.held_out.optimism import optimism
-from tauwise.summary.held_out.optimum import minimise, newton_step
+from tauwise.summary.held_out.optimum import SETTLED, minimise, newton_step
 from tauwise.summary.labels import Classes
 from tauwise.summary.linear import LinearModel
 from tauwise.summary.units import Codes
 
+# With many rows, an optimiser's default tolerance stops up to a tenth of the spread short. With
+# this many to a column that changes the optimism by next to nothing, and is not worth more steps.
+_ROUGHLY_SETTLED, _AMPLE_ROWS, _LONG_WORK = 0.15, 10, 1e9
 # The correlation with a Newton step's scores from which a model's own minimum is worth finding.
 _RELATED = 0.8
 # The cosine between a bare model's weights and a loss's pull on them that shows it to be that loss.
@@ -65,7 +68,8 @@ def held_out(
     own = None
     if penalty or (penalty == 0 and design.n > design.d):
         step = newton_step(design, loss, penalty, fitted)
-        if step.is_near(fitted):
+        ample = design.n >= _AMPLE_ROWS * design.d and design.work >= _LONG_WORK
+        if step.is_near(fitted, _ROUGHLY_SETTLED if ample else SETTLED):
             return HeldOut(fitted - optimism(design, step, units), borrowed=False)
         if model.loss and np.corrcoef(step.scores, fitted)[0, 1] > _RELATED:
             own = minimise(design, loss, penalty, step)

@@ -15,7 +15,9 @@ from tauwise.summary.held_out.losses import Loss
 
 _MAX_STEPS, _MAX_HALVINGS = 25, 30
 # A Newton step that moves the scores by less than this share of their spread is the last one.
-_SETTLED = 0.05
+SETTLED = 0.05
+# Scores may spread further, but the loss's curvature still changes within a unit of them.
+_WIDEST_SPREAD = 4.0
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,11 @@ class Optimum:
     penalty: float
     influence: Influence
 
-    def is_near(self, scores: Array) -> bool:
+    def is_near(self, scores: Array, share: float = SETTLED) -> bool:
         """Whether the approximation was taken close enough to its minimum to stand for the loss."""
         weights = self.influence.curvature + self.influence.curvature.mean()
         step = np.sqrt(np.average((self.scores - scores) ** 2, weights=weights))
-        return bool(step <= _SETTLED * min(self.scores.std(), 4.0))
+        return bool(step <= share * min(self.scores.std(), _WIDEST_SPREAD))
 
 
 def newton_step(design: Design, loss: Loss, penalty: float, scores: Array) -> Optimum:
