@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 import tauwise
 from tauwise.sklearn import linear_estimator
 from tauwise.summary import model as model_module
-from tauwise.summary.held_out import design, influence, one_fit
+from tauwise.summary.held_out import design, influence
 from tauwise.summary.units import codes_of, copies_of, folds_of, joined
 from tests.support.samples import balanced_error, patients, two_classes
 
@@ -228,10 +228,13 @@ def test_many_rows_need_no_more_than_a_rough_minimum(held_out, monkeypatch):
     rough = copy.deepcopy(exact)
     rough.coef_ *= 1 + 0.07 * np.random.default_rng(0).choice([-1, 1], 60)
     borrowed, method = held_out(X, y, model=rough)
-    monkeypatch.setattr(one_fit, "_LONG_WORK", 0)
+    monkeypatch.setattr(design, "_LONG_WORK", 0)
     direct, quicker = held_out(X, y, model=rough)
     assert (method, quicker) == ("borrowed", "one_fit")
     assert direct[y == 1].mean() == pytest.approx(borrowed[y == 1].mean(), abs=0.03 * direct.std())
+    sketched = held_out(X, y, model=exact)[0]
+    monkeypatch.setattr(design, "_LONG_WORK", np.inf)
+    np.testing.assert_allclose(sketched, held_out(X, y, model=exact)[0], atol=0.03 * direct.std())
 
 
 def test_data_too_large_to_factor_get_nearly_the_same_scores(held_out, monkeypatch):

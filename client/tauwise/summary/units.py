@@ -1,5 +1,6 @@
 """Which rows must be left out together, and how much each row counts."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ _EXPECTED_BY_CHANCE = 0.05
 # So does one, such as an empty text, that is this many times as common as is usual in its class.
 _COMMONPLACE = 20
 _LONGEST_CHAIN = 10
+_FIRST_COLUMNS = 8
 
 
 def codes_of(groups: Any, rows: int) -> Codes | None:
@@ -116,12 +118,18 @@ def copies_of(matrix: Any, of_row: Codes) -> Codes:
     are independent examples, and leaving them out together would forecast unseen patterns only.
     """
     rows, columns = matrix.shape
+    cells: Iterator[bytes | int]
     if sparse.issparse(matrix):
         ends = zip(matrix.indptr[:-1].tolist(), matrix.indptr[1:].tolist(), strict=True)
         cells = (matrix.indices[a:b].tobytes() + matrix.data[a:b].tobytes() for a, b in ends)
     else:
-        cells = (row.tobytes() for row in matrix)
-    copies = renumbered(np.fromiter(map(hash, cells), np.intp, rows) ^ of_row)
+        # Most rows are told apart by a few columns, and need not be read whole.
+        few = matrix[:, :: 1 + columns // _FIRST_COLUMNS].astype(float)
+        glance = (few * np.cos(np.arange(few.shape[1]))).sum(axis=1)
+        _, places, counts = np.unique(glance, return_inverse=True, return_counts=True)
+        alike = (counts[places] > 1).tolist()
+        cells = (matrix[row].tobytes() if alike[row] else row for row in range(rows))
+    copies = renumbered(np.fromiter(map(hash, cells), np.intp, rows) << 16 ^ of_row)
     sizes = np.bincount(copies)
     repeated = np.flatnonzero(sizes[copies] > 1)
     if not len(repeated):

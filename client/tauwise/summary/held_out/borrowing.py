@@ -24,8 +24,8 @@ _MATCHED = 0.998
 # A column stands out if the class means differ on it by this many times what they typically do,
 # or would by chance.
 _OUTSTANDING, _MOST_OUTSTANDING = 4.0, 10
-# With this many effective rows to a column there is little optimism, and any minimum gives it.
-_AMPLE_ROWS = 30
+# With this many rows to a column there is little optimism, and any minimum gives it.
+_MANY_ROWS = 30
 
 
 class Match:
@@ -79,13 +79,13 @@ def _families(design: Design) -> Iterator[Design]:
     """Descent moves the intercept no faster than any weight. Stopped early, it leaves part of the
     intercept's work to the weights, which overfit the majority too, as if there were none."""
     yield design
-    if design.free_intercept and design.n < _AMPLE_ROWS * design.d:
+    if design.free_intercept and design.n < _MANY_ROWS * design.d:
         yield Design(design.matrix, intercept_scaling=0.0)
 
 
 def _path(design: Design, loss: Loss) -> Iterator[Optimum]:
     latest = None
-    count = _STAND_INS if design.n < _AMPLE_ROWS * design.d else _STAND_INS // 2
+    count = _STAND_INS if design.n < _MANY_ROWS * design.d else _STAND_INS // 2
     for C in np.geomspace(*design.range_of_C(), count) / loss.weights.mean():
         if not (latest := minimise(design, loss, 1 / C, latest)):
             return

@@ -24,6 +24,7 @@ _JITTER = 1e-11
 # float32 halves the time. It is tried from this many multiplications, and kept unless a column is
 # so nearly a mixture of the others that its pivot is under this share of its diagonal.
 _SINGLE_FROM_WORK, _SINGLE_RESOLVES = 1e9, 1e-4
+_PROBES, _SLIGHT_LEVERAGE, _EXACT_SHARE = 16, 0.05, 0.1
 
 
 class Influence(Protocol):
@@ -81,6 +82,24 @@ class _Tall:
         return np.asfortranarray(inverse / self._scale, self._dtype)
 
     def released(self, members: Array, right: Array) -> Array:
+        if members.shape[1] > 1 or not self._design.has_ample_rows:
+            return self._in_blocks(members, right)
+        # Most of many rows hardly move the model, and a sketch of their leverage is enough.
+        rows, probes = (
+            members[:, 0],
+            np.random.default_rng(0).normal(size=(self._design.d + 1, _PROBES)),
+        )
+        sketch = np.mean(self._design.times(self._whitening.T @ probes)[rows] ** 2, axis=1)
+        leverage, drop = (
+            self.curvature[rows] * sketch,
+            np.abs(right[:, 0]) * self._root[rows] * sketch,
+        )
+        released = _solved(1 - leverage[:, None, None], right)
+        exact = (leverage > _SLIGHT_LEVERAGE) | (drop >= np.quantile(drop, 1 - _EXACT_SHARE))
+        released[exact] = self._in_blocks(members[exact], right[exact])
+        return released
+
+    def _in_blocks(self, members: Array, right: Array) -> Array:
         groups, size = members.shape
         step = max(1, BLOCK_CELLS // (size * self._design.d))
         parts = [slice(start, start + step) for start in range(0, groups, step)]

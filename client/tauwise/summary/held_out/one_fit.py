@@ -21,9 +21,9 @@ from tauwise.summary.labels import Classes
 from tauwise.summary.linear import LinearModel
 from tauwise.summary.units import Codes
 
-# With many rows, an optimiser's default tolerance stops up to a tenth of the spread short. With
-# this many to a column that changes the optimism by next to nothing, and is not worth more steps.
-_ROUGHLY_SETTLED, _AMPLE_ROWS, _LONG_WORK = 0.15, 10, 1e9
+# With ample rows, an optimiser's default tolerance stops up to a tenth of the spread short, which
+# changes the optimism by next to nothing.
+_ROUGHLY_SETTLED = 0.15
 # The correlation with a Newton step's scores from which a model's own minimum is worth finding.
 _RELATED = 0.8
 # The cosine between a bare model's weights and a loss's pull on them that shows it to be that loss.
@@ -68,8 +68,7 @@ def held_out(
     own = None
     if penalty or (penalty == 0 and design.n > design.d):
         step = newton_step(design, loss, penalty, fitted)
-        ample = design.n >= _AMPLE_ROWS * design.d and design.work >= _LONG_WORK
-        if step.is_near(fitted, _ROUGHLY_SETTLED if ample else SETTLED):
+        if step.is_near(fitted, _ROUGHLY_SETTLED if design.has_ample_rows else SETTLED):
             return HeldOut(fitted - optimism(design, step, units), borrowed=False)
         if model.loss and np.corrcoef(step.scores, fitted)[0, 1] > _RELATED:
             own = minimise(design, loss, penalty, step)
