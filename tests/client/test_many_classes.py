@@ -253,6 +253,23 @@ def test_rows_that_cannot_be_the_models_are_refused(change, code):
     assert error.value.code == code
 
 
+@pytest.mark.parametrize("C", [1e6, np.inf])
+def test_a_fit_with_no_penalty_to_speak_of_is_at_its_optimum(C):
+    X, y, X_test, y_test = gaussian_classes([300, 150, 80, 40], 10, 2, new=500)
+    model = fit(X, y, C)
+    answer = answer_for(X, y, model)
+    got = shifted_errors(answer, model.decision_function(X_test), y_test).mean()
+    assert answer["recommended"]["errors"]["balanced"] == pytest.approx(got, abs=0.04)
+    assert not answer["warnings"]
+
+
+def test_rows_that_are_all_the_same_are_guessed():
+    X, y = np.ones((60, 4)), np.repeat([0, 1, 2], [30, 20, 10])
+    answer = answer_for(X, y, fit(X, y, 1))
+    assert answer["recommended"]["errors"]["balanced"] == pytest.approx(2 / 3, abs=0.05)
+    assert [caveat["code"] for caveat in answer["warnings"]] == ["no_signal"]
+
+
 def test_a_model_of_class_means_is_not_harmed_and_is_said_to_be_rough():
     counts = np.repeat([1, 2, 6], [40, 40, 20])
     X, y, X_test, y_test = gaussian_classes(counts, 16, 6, new=10)

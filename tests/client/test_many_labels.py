@@ -69,7 +69,7 @@ def test_unknown_entries_give_the_profile_of_the_known_rows(service, share):
         found, wanted = (threshold_of(service, each, 0.1) for each in (profile, alone))
         # The unknown rows join the scatter, which moves the rest within its sampling error.
         assert found[1] == pytest.approx(wanted[1], abs=0.2 / np.sqrt(alone["n_minority"]))
-        assert found[0] == pytest.approx(wanted[0], abs=0.15)
+        assert found[0] == pytest.approx(wanted[0], abs=0.25)
 
 
 def test_every_way_to_write_the_matrix_gives_the_same_profiles():

@@ -201,5 +201,8 @@ def _centred_rank(gram: list[list[float]]) -> int:
 
 def cost_class(question: MulticlassQuestion | FittedQuestion) -> CostClass:
     # These take up to about 0.1 s: long for a light request, but a sweep takes seconds.
-    most = 200 if isinstance(question, FittedQuestion) else 4
-    return CostClass.LIGHT if len(question.dataset.counts) <= most else CostClass.HEAVY
+    if isinstance(question, FittedQuestion):
+        light = question.dataset.leads.size <= 60_000 and len(question.dataset.counts) <= 1000
+    else:
+        light = len(question.dataset.counts) <= 4
+    return CostClass.LIGHT if light else CostClass.HEAVY

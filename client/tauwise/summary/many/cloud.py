@@ -102,6 +102,8 @@ def cloud_of(X: Any, centre: Array, units: Array, least_rows: int = 0) -> Cloud:
         values, vectors = np.linalg.eigh(centred.T @ centred)
     else:
         values, vectors = np.linalg.eigh(centred_products(some, centre))
+    if values[-1] <= 0:  # The rows are all the same.
+        return Cloud(centre, np.zeros((d, 1)), np.zeros(1), 0.0, np.zeros(1), np.full(1, -700.0))
     real = values > 1e-13 * values[-1]
     values, vectors = values[real][::-1], vectors[:, real][:, ::-1]
     # Directions that a sample barely shows would be fitted to its own rows.

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from tauwise.summary.centred import Array
 from tauwise.summary.many.block import penalty_in_effect
+from tauwise.summary.many.cloud import centred_products
 
 _BLOCK_CELLS = 2**22
 # Log-odds beyond this carry no force, and would underflow.
@@ -20,6 +21,7 @@ _CERTAIN = 30.0
 _FACTORS = tuple(3.0**-power for power in range(9))
 # The cosine of the rows' pull with the weights, from which a model passes for an optimum.
 _ALIGNED = 0.85
+_CANCELLED = 0.1
 
 
 @dataclass(frozen=True)
@@ -124,19 +126,26 @@ def inferred(
     centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
     # Adding one vector to every class's weights changes no probability, and meets no force.
     weights = model.weights - model.weights.mean(axis=0)
+    some = X[:: 1 + X.shape[0] // 64]
+    spread = np.sqrt(np.trace(centred_products(some.astype(float), centre)) / some.shape[0])
     size = max(float(np.linalg.norm(weights)), 1e-50)
-    best = -np.inf, replace(model, penalty=1.0), 1.0
+    # If the rows pull against the weights at every factor, then they have not moved them.
+    best = -np.inf, replace(model, penalty=1e30), 1.0
     for factor in _FACTORS:
         scaled = replace(model, weights=factor * weights, bias=factor * model.bias)
-        pulls = np.zeros((len(weightings), *weights.shape))
+        pulls, gross = np.zeros((len(weightings), *weights.shape)), np.zeros(len(weightings))
         for span, block, shares, _ in _probabilities(scaled, X):
             shares[np.arange(len(shares)), of_row[span]] -= 1
+            gross += np.square(weightings)[:, span] @ np.einsum("ij,ij->i", shares, shares)
             for pull, row_weights in zip(pulls, weightings, strict=True):
                 pushes = shares * row_weights[span, None].astype(shares.dtype)
                 pull -= pushes.T @ block - np.outer(pushes.sum(axis=0), centre)
-        for pull, row_weights in zip(pulls, weightings, strict=True):
-            along = np.vdot(pull, weights) / size
-            cosine = along / max(float(np.linalg.norm(pull)), 1e-300)
+        for pull, row_weights, squares in zip(pulls, weightings, gross, strict=True):
+            along, length = np.vdot(pull, weights) / size, float(np.linalg.norm(pull))
+            cosine = along / max(length, 1e-300)
+            # With no penalty the rows' pulls cancel, far more nearly than chance would have them.
+            if factor == 1 and length < (by_chance := _CANCELLED * np.sqrt(squares) * spread):
+                along, cosine = max(along, by_chance / 10), 1.0
             if along > 0 and cosine > best[0]:
                 penalty = float(along / (factor * size))
                 best = cosine, replace(scaled, row_weights=row_weights, penalty=penalty), factor

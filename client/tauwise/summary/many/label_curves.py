@@ -127,7 +127,10 @@ def _among_known_rows(curves: Curves, n: int) -> Curves | None:
         gram=curves.gram * (ratio * sharpened)[:, None, None],
         df=_summed(leverage, curves.counts),
         leverage=leverage,
-        projection=[factor * each for factor, each in zip(factors, curves.projection, strict=True)],
+        projection=[
+            sharpened * factor * each
+            for factor, each in zip(factors, curves.projection, strict=True)
+        ],
     )
 
 
