@@ -9,14 +9,14 @@ class Constants(NamedTuple):
     # Held-out scores. `benchmarks.constants` fits these, and those of profiles.
     smoothing: Settings = Settings(
         usual_distance=1.8,
-        log_distance_variance=0.17,
+        log_distance_variance=0.13,
         scale_smoothness=1.5,
-        bandwidth=1.0,
-        gaussian_misfit=0.15,
+        bandwidth=1.5,
+        gaussian_misfit=0.2,
         kernel_misfit=0.8,
         tail_rows=0.5,
-        tail_counts=0.6,
-        counted_share=0.6,
+        tail_counts=0.7,
+        counted_share=0.7,
         recount_rows=200.0,
         rival_luck=0.3,
     )

@@ -79,7 +79,7 @@ def read(
         expected = judged(model, aim, settings)
     return (
         cut,
-        cut_interval(model, aim, cut, settings) if math.isfinite(cut) else (cut, cut),
+        cut_interval(model, expected, aim, cut, settings) if math.isfinite(cut) else (cut, cut),
         _forecast(model, expected, cut, settings),
         _forecast(model, expected, 0.0, settings),
         auc,

@@ -51,9 +51,10 @@ def best_cut(model: Model, goal: Goal, caution: float, halvings: int, settings: 
 
 
 @jitable
-def cut_interval(model: Model, goal: Goal, cut: float, settings: Settings) -> Pair:
+def cut_interval(
+    model: Model, placed: Placements, goal: Goal, cut: float, settings: Settings
+) -> Pair:
     """For a bound, the cuts that may just keep it. Else those that the counts cannot tell apart."""
-    placed = judged(model, goal, settings)
     low, high = searched_range(placed)
     ends = [cut, cut]
     for end in range(2):
