@@ -11,7 +11,7 @@ class Constants(NamedTuple):
         usual_distance=1.8,
         log_distance_variance=0.13,
         scale_smoothness=1.5,
-        bandwidth=1.5,
+        bandwidth=2.5,
         gaussian_misfit=0.2,
         kernel_misfit=0.8,
         tail_rows=0.5,
@@ -38,7 +38,7 @@ class Constants(NamedTuple):
     """The variance of a shift of the real scores, over the majority's, per log²(1 + kurtosis)."""
     shift_by_gap: float = 0.005
     """What that gains where quantiles place the scores, as a share of the classes' squared gap."""
-    shift_by_dissent: float = 0.5
+    shift_by_dissent: float = 0.3
     """What it gains as a share of the squared distance between the theory's and their medians."""
     copied_optimism: float = 1.0
     """The standard errors by which copies may overstate a deviate, for each unit of distance."""

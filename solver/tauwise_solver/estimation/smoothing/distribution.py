@@ -55,7 +55,7 @@ def distribution_of(sample: Sample, scale: Scale, settings: Settings) -> Distrib
         mean, square = mean + share * latent, square + share * latent * latent
     std = math.sqrt(max(square - mean * mean, width * width))
 
-    bandwidth = settings.bandwidth * sample.rows**-0.2
+    bandwidth = settings.bandwidth * sample.rows ** (-1 / 3)  # the rate for a cumulative share
     kernel, blur = _blurred(counted, bandwidth * std / width), math.hypot(1, bandwidth)
     smooth = np.empty(_BINS + 1)
     for k in range(_BINS + 1):

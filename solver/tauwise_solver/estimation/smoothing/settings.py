@@ -11,7 +11,7 @@ class Settings(NamedTuple):
     scale_smoothness: float
     """The latent distance over which the scale is smoothed."""
     bandwidth: float
-    """Of the kernel estimate, in standard deviations times rows^(−1/5)."""
+    """Of the kernel estimate, in standard deviations times rows^(−1/3)."""
     gaussian_misfit: float
     """The Anderson–Darling distance up to which the Gaussian stands alone."""
     kernel_misfit: float
