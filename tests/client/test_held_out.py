@@ -261,7 +261,7 @@ def test_a_torch_head_trained_with_adamw_is_forecast_well(outputs, signal):
     def score(head, rows):
         return head(rows)[:, 0] if outputs == 1 else head(rows).diff()[:, 0]
 
-    for _ in range(6):
+    for _ in range(20):
         rows, head = torch.randn(500, 150) + shift * labels[:, None], torch.nn.Linear(150, outputs)
         optimiser = torch.optim.AdamW(head.parameters(), lr=0.01)
         for batch in torch.randint(500, (100, 64)):
@@ -273,7 +273,7 @@ def test_a_torch_head_trained_with_adamw_is_forecast_well(outputs, signal):
         threshold = tauwise.InProcess().recommend(summary)["recommended"]["threshold"]
         flagged = (score(head, new_rows) > threshold["value"]).numpy()
         gaps.append(threshold["errors"]["balanced"] - balanced_error(flagged, Y_TEST))
-    # A random start leaves noise that no stand-in has, which costs up to 4 points here.
+    # One draw varies by 3 points. The mean is 3 to 5 too hopeful, as docs/scikit-learn.md says.
     assert abs(np.mean(gaps)) < 0.05
 
 
