@@ -11,6 +11,7 @@ from redis import Redis
 from tauwise_service.jobs import perform as performing
 from tauwise_service.jobs.on_redis import INDEX, RedisStore
 from tauwise_service.jobs.perform import perform
+from tauwise_service.jobs.records import FORMAT_VERSION
 
 SPEC = {
     "version": 1,
@@ -31,10 +32,10 @@ def outcome_of(redis_server, monkeypatch):
     monkeypatch.setattr(performing, "threadpool_limits", lambda _: None)
     redis = Redis.from_url(redis_server.url)
 
-    def run(spec, parts):
+    def run(spec, parts, body=BODY):
         entry = {"expires": time.time() + 60, "size": 1, "unfinished": True}
         redis.hset(INDEX, "id", orjson.dumps(entry))
-        redis.hset("tauwise:job:id", mapping={"spec": orjson.dumps(spec), "body": BODY})
+        redis.hset("tauwise:job:id", mapping={"spec": orjson.dumps(spec), "body": body})
         for part in parts:
             perform(RedisStore(redis), "id", part)
         return orjson.loads(redis.hget("tauwise:job:id", "outcome"))
@@ -61,8 +62,23 @@ def test_a_version_1_job_runs_with_its_parts_in_any_order_and_repeated(outcome_o
     assert outcome_of(SPEC, parts=[1, 1, 0, 1])["fitted"] == 3
 
 
+def test_a_version_1_job_still_means_the_minority_and_aims_at_its_bound(outcome_of):
+    profile = orjson.loads((Path(__file__).parents[1] / "api/stored/profile_v1.json").read_bytes())
+    study = {
+        "dataset": profile | {"labels": {"minority": 0, "majority": 1}},
+        "learner": {"kind": "logistic", "C": 1},
+        "objective": {"kind": "recall", "at_least": 0.8},
+    }
+    spec = SPEC | {"path": "/v1/recommend/batch", "parts": 1}
+    answer, junk = outcome_of(spec, [0], orjson.dumps({"requests": [study, 7]}))["results"]
+    assert answer["recommended"]["threshold"]["errors"]["minority"] == pytest.approx(0.2, abs=0.01)
+    assert junk["problem"]["code"] == "invalid_value"
+
+
 def test_a_job_from_a_later_release_fails_with_the_remedy(outcome_of):
-    assert outcome_of(SPEC | {"version": 2}, parts=[0])["code"] == "worker_outdated"
+    assert (
+        outcome_of(SPEC | {"version": FORMAT_VERSION + 1}, parts=[0])["code"] == "worker_outdated"
+    )
 
 
 def test_a_part_that_overruns_fails_its_job_and_is_ended(outcome_of, monkeypatch, wait_until):

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from threadpoolctl import threadpool_limits
 
+from tauwise_service.jobs.migration import current_body
 from tauwise_service.jobs.records import FORMAT_VERSION, JobsUnavailable, Spec, Store, StoreFull
 from tauwise_service.logs import request_id
 from tauwise_solver.ask import work_of
@@ -71,7 +72,7 @@ def _compute(store: Store, job_id: str, spec: Spec, body: bytes, part: int) -> N
     if spec.version > FORMAT_VERSION:
         message = "A newer server accepted this job. Upgrade the workers, and send it again."
         raise Refusal("worker_outdated", "", message)
-    work = work_of(spec.question, body)
+    work = work_of(spec.question, current_body(spec, body))
     if store.read(job_id, f"part:{part}") is None:
         store.write(job_id, f"part:{part}", work.compute(part, spec.parts))
     job = store.snapshot(job_id)

@@ -14,7 +14,7 @@ from tauwise_service.settings import MIB, Settings
 from tauwise_solver.cost import Cost
 from tauwise_solver.refusal import Refusal
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 UNFINISHED_SECONDS = 86_400
 """A job that no worker finishes is forgotten after this long."""
 LEAST_BYTES = 32 * 1024
