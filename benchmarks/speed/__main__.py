@@ -9,7 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed import data, fitted, http, in_process, scaling
+from benchmarks.speed import classes, data, files, fitted, http, in_process, scaling, scores
 from benchmarks.speed.table import HEADER
 from tauwise_solver.warmup import warm_up
 
@@ -25,6 +25,10 @@ def main() -> None:
         "summarize": lambda: data.summaries(options.datasets),
         "sparse": data.large_both_ways,
         "fitted": fitted.models,
+        "scores": scores.answers,
+        "classes": classes.many_classes,
+        "thousand": classes.thousand_classes,
+        "tables": files.tables,
         "commands": data.commands,
         "growth": scaling.growth,
     }
