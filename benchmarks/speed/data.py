@@ -25,6 +25,10 @@ from benchmarks.speed.table import ROUNDS, Timing, baseline, costs, cpu_times, f
 from benchmarks.trials import LEARNERS
 from tauwise_solver.study import Learner
 
+FIRST_ANSWER_SCRIPT = """
+import tauwise
+tauwise.InProcess().recommend({"n": 10000, "d": 4000, "pi": 0.15, "signal": 1.75})
+"""
 RIVAL_SCRIPT = """
 import sys, pandas
 from sklearn.linear_model import LogisticRegression
@@ -156,6 +160,8 @@ def commands() -> None:
         np.savetxt(path, np.column_stack([X, y]), "%.6g", ",", header=header, comments="")
         timings = _wall_times(
             numpy=[sys.executable, "-c", "import numpy"],
+            linear_models=[sys.executable, "-c", "import sklearn.linear_model"],
+            first_answer=[sys.executable, "-c", FIRST_ANSWER_SCRIPT],
             help=[TAUWISE, "--help"],
             rival=[sys.executable, "-c", RIVAL_SCRIPT, path],
             advise=[TAUWISE, "advise", path, "--label", "y"],
@@ -168,6 +174,8 @@ def commands() -> None:
         Timing.of(map(_timed, [_start_server] * 3)),
         timings["numpy"],
     )
+    baseline("python -c 'import sklearn.linear_model'", timings["linear_models"])
+    costs("a first answer in process", timings["first_answer"], timings["linear_models"], 1)
     baseline("pandas and TunedThresholdClassifierCV, 2,000 × 500", timings["rival"])
     faster("tauwise advise", timings["advise"], timings["rival"], 1)
     faster("tauwise summarize", timings["summarize"], timings["rival"])
