@@ -17,8 +17,11 @@ paths:
       summary: Forecast class errors, and recommend a threshold and τ
       description: |-
         Forecasts what training will give: the model's parameters, its scores on new data and its
-        class errors. Then recommends two repairs, a threshold and a margin ratio τ, each with its
-        own errors. Apply one of them, never both.
+        class errors. Then recommends repairs, each with its own errors: a threshold, a recipe to
+        train with (τ, class weights and offsets), and the best τ alone. Apply only one of them.
+
+        For the summary of a fitted model or of scores, send no `learner`. The threshold is then in
+        that model's own units, and what only the theory can give is null.
 
         Where no unique fit exists the answer is 422, with the code `not_separable`, `separable`,
         `underdetermined`, `degenerate_fit` or `intercept_undetermined`, and says what to send.
@@ -762,11 +765,13 @@ paths:
       - Questions
       summary: Forecast the errors of K classes, and recommend intercept shifts
       description: |-
-        For 2 to 20 classes: the class errors and confusion matrix that training will give, the
-        intercept shifts with the least balanced error, and the joint training and test logits
-        of a pair of classes.
+        For the summary of a fitted model or of scores, of up to 10,000 classes: the intercept
+        shifts that best meet the objective, calibrated probabilities, the errors to expect with
+        90% intervals, and the pairs most confused.
 
-        Where the equations cannot be solved the answer is 422, with the code `not_converged`.
+        For a profile, or Gaussian classes, the same forecast of a logistic regression that is yet
+        to be fitted, with the joint logits of a pair of classes. Where its equations cannot be
+        solved the answer is 422, with the code `not_converged`.
       operationId: post_v1_multiclass
       requestBody:
         content:
@@ -1021,35 +1026,54 @@ paths:
       security:
       - {}
       - key: []
-  /v1/profiles:
+  /v1/advice:
     post:
       tags:
       - Files
-      summary: Summarise a file into a profile
+      summary: Advise on a file
       description: |-
-        The body is the file itself, in CSV, TSV, Parquet or NPZ:
-        `curl --data-binary @data.csv 'http://127.0.0.1:8000/v1/profiles?label=y'`.
-        It may also be a form with one file, whose other fields can stand in for the query's
-        parameters: `curl -F file=@data.csv -F label=y http://127.0.0.1:8000/v1/profiles`.
-        Send the answer as the `dataset` of another route. With 3 to 20 labels it is a
-        profile for `/v1/multiclass`.
+        What `tauwise advise --json` prints: the linear model to train, and the threshold and errors from really fitting it. Give at most one aim; the default is the balanced error.
 
-        A column that looks like a row number or an id is left out, and the `Tauwise-Notes`
-        header, a JSON list of sentences, says so. The file may be as large as
-        TAUWISE_MAX_UPLOAD_MIB and hold 25,000,000 values. It is deleted once read.
-      operationId: post_v1_profiles
+        The body is the file itself: `curl --data-binary @data.csv 'http://127.0.0.1:8000/v1/advice?label=y'`.
+        It may also be a form with one file, whose other fields can stand in for the query's
+        parameters: `curl -F file=@data.csv -F label=y http://127.0.0.1:8000/v1/advice`. The file is delimited text,
+        ARFF or LIBSVM, any of them gzipped, or a workbook, Parquet or NPZ.
+
+        Categories, dates, free text and gaps become features. A column that looks like a row
+        number or an id is left out, and the `Tauwise-Notes` header, a JSON list of sentences, says
+        so. The file may be as large as TAUWISE_MAX_UPLOAD_MIB, and hold 25,000,000
+        values in 2,000,000 rows and 100,000 columns, and
+        512 MiB once unpacked. It is deleted once read.
+      operationId: post_v1_advice
       parameters:
-      - name: label
+      - name: encoding
         in: query
-        required: true
+        required: false
         schema:
           type: string
-          maxLength: 1000
-          description: The name of the label column; in an NPZ file, of the array of labels.
+          maxLength: 40
+          pattern: ^[\w-]+$
+          description: The encoding of a text file, if it is not UTF-8.
+          default: utf-8
+          title: Encoding
+        description: The encoding of a text file, if it is not UTF-8.
+      - name: label
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1000
+          - type: 'null'
+          description: |-
+            The column of labels. With no header, its position from 0; in an NPZ file, the array.
+            It may be left out for ARFF, LIBSVM and a file with no header, where it is the usual one.
           examples:
           - y
           title: Label
-        description: The name of the label column; in an NPZ file, of the array of labels.
+        description: |-
+          The column of labels. With no header, its position from 0; in an NPZ file, the array.
+          It may be left out for ARFF, LIBSVM and a file with no header, where it is the usual one.
       - name: exclude
         in: query
         required: false
@@ -1071,19 +1095,271 @@ paths:
           - type: string
             maxLength: 10000
           - type: 'null'
-          description: Columns to use as features although they look like row numbers or ids, written
-            likewise.
+          description: Columns to use as features although they look like ids, written likewise.
           title: Keep
-        description: Columns to use as features although they look like row numbers or ids, written likewise.
+        description: Columns to use as features although they look like ids, written likewise.
+      - name: groups
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1000
+          - type: 'null'
+          description: The column that says which rows belong together, such as one patient's.
+          title: Groups
+        description: The column that says which rows belong together, such as one patient's.
       - name: standardize
         in: query
         required: false
         schema:
-          type: boolean
-          description: Scale each column to variance 1, if the model will be trained on standardised features.
-          default: false
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: |-
+            Whether the numbers are scaled to variance 1 before training. By default they are where
+            the columns cannot be used as they are.
           title: Standardize
-        description: Scale each column to variance 1, if the model will be trained on standardised features.
+        description: |-
+          Whether the numbers are scaled to variance 1 before training. By default they are where
+          the columns cannot be used as they are.
+      - name: decimal_comma
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Read the comma in 1,234 as a decimal mark, where the file leaves that unclear.
+          default: false
+          title: Decimal Comma
+        description: Read the comma in 1,234 as a decimal mark, where the file leaves that unclear.
+      - name: learner
+        in: query
+        required: false
+        schema:
+          enum:
+          - logistic
+          - hinge
+          - squared_hinge
+          - square
+          - max_margin
+          type: string
+          description: |-
+            The loss to train with: logistic (the default), hinge, squared_hinge, square or
+            max_margin.
+          default: logistic
+          title: Learner
+        description: |-
+          The loss to train with: logistic (the default), hinge, squared_hinge, square or
+          max_margin.
+      - name: C
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1.0e+18
+            minimum: 1.0e-18
+          - const: inf
+            type: string
+          - type: 'null'
+          description: As in scikit-learn; inf for no penalty. By default the best is chosen.
+          title: C
+        description: As in scikit-learn; inf for no penalty. By default the best is chosen.
+      - name: class_weight
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - const: balanced
+            type: string
+          - type: 'null'
+          description: With `C`, train with balanced weights.
+          title: Class Weight
+        description: With `C`, train with balanced weights.
+      - name: recall
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1
+            minimum: 0
+          - type: 'null'
+          description: Aim to find this share of the positive class.
+          title: Recall
+        description: Aim to find this share of the positive class.
+      - name: false_positive_rate
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1
+            minimum: 0
+          - type: 'null'
+          description: Aim to flag only this share of the other class.
+          title: False Positive Rate
+        description: Aim to flag only this share of the other class.
+      - name: precision
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1
+            minimum: 0
+          - type: 'null'
+          description: Aim at the most recall, with this share of the flagged rows being positive.
+          title: Precision
+        description: Aim at the most recall, with this share of the flagged rows being positive.
+      - name: cost_ratio
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1000000000.0
+            minimum: 1.0e-09
+          - type: 'null'
+          description: Aim at the least cost, when a miss costs this many false alarms.
+          title: Cost Ratio
+        description: Aim at the least cost, when a miss costs this many false alarms.
+      - name: f1
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Aim at the best F1 score.
+          default: false
+          title: F1
+        description: Aim at the best F1 score.
+      - name: fbeta
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1000.0
+            minimum: 0.001
+          - type: 'null'
+          description: Aim at the best F score, when recall matters this many times as much as precision.
+          title: Fbeta
+        description: Aim at the best F score, when recall matters this many times as much as precision.
+      - name: mcc
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Aim at the best Matthews correlation.
+          default: false
+          title: Mcc
+        description: Aim at the best Matthews correlation.
+      - name: positive
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1000
+          - type: 'null'
+          description: The label that the aim and `prevalence` refer to. By default it is the rarer one.
+          title: Positive
+        description: The label that the aim and `prevalence` refer to. By default it is the rarer one.
+      - name: prevalence
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 0.999999999
+            minimum: 1.0e-09
+          - type: 'null'
+          description: The positive class's share in deployment, if it is not the file's.
+          title: Prevalence
+        description: The positive class's share in deployment, if it is not the file's.
+      - name: confidence
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 0.999
+            minimum: 0.5
+          - type: 'null'
+          description: |-
+            The chance that a bound on recall, false positives or precision holds on new data.
+            The default is 0.9.
+          title: Confidence
+        description: |-
+          The chance that a bound on recall, false positives or precision holds on new data.
+          The default is 0.9.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/Advice'
+                - $ref: '#/components/schemas/MulticlassAdvice'
+                title: Response Post V1 Advice
+        '422':
+          description: An input is invalid, or the question has no answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        4XX:
+          description: The request is malformed, too large, or not allowed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        '503':
+          description: Overloaded, or Redis is needed and away. Come back after `Retry-After` seconds.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+              required:
+              - file
+      security:
+      - {}
+      - key: []
+  /v1/profiles:
+    post:
+      tags:
+      - Files
+      summary: Summarise a file into a profile
+      description: |-
+        Send the answer as the `dataset` of another route. With three labels or more it is a profile for `/v1/multiclass`.
+
+        The body is the file itself: `curl --data-binary @data.csv 'http://127.0.0.1:8000/v1/profiles?label=y'`.
+        It may also be a form with one file, whose other fields can stand in for the query's
+        parameters: `curl -F file=@data.csv -F label=y http://127.0.0.1:8000/v1/profiles`. The file is delimited text,
+        ARFF or LIBSVM, any of them gzipped, or a workbook, Parquet or NPZ.
+
+        Categories, dates, free text and gaps become features. A column that looks like a row
+        number or an id is left out, and the `Tauwise-Notes` header, a JSON list of sentences, says
+        so. The file may be as large as TAUWISE_MAX_UPLOAD_MIB, and hold 25,000,000
+        values in 2,000,000 rows and 100,000 columns, and
+        512 MiB once unpacked. It is deleted once read.
+      operationId: post_v1_profiles
+      parameters:
       - name: encoding
         in: query
         required: false
@@ -1091,19 +1367,85 @@ paths:
           type: string
           maxLength: 40
           pattern: ^[\w-]+$
-          description: The encoding of a text file.
+          description: The encoding of a text file, if it is not UTF-8.
           default: utf-8
           title: Encoding
-        description: The encoding of a text file.
+        description: The encoding of a text file, if it is not UTF-8.
+      - name: label
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1000
+          - type: 'null'
+          description: |-
+            The column of labels. With no header, its position from 0; in an NPZ file, the array.
+            It may be left out for ARFF, LIBSVM and a file with no header, where it is the usual one.
+          examples:
+          - y
+          title: Label
+        description: |-
+          The column of labels. With no header, its position from 0; in an NPZ file, the array.
+          It may be left out for ARFF, LIBSVM and a file with no header, where it is the usual one.
+      - name: exclude
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 10000
+          - type: 'null'
+          description: Columns to leave out, separated by commas. Put a name that has a comma in double
+            quotes.
+          title: Exclude
+        description: Columns to leave out, separated by commas. Put a name that has a comma in double
+          quotes.
+      - name: keep
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 10000
+          - type: 'null'
+          description: Columns to use as features although they look like ids, written likewise.
+          title: Keep
+        description: Columns to use as features although they look like ids, written likewise.
+      - name: groups
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1000
+          - type: 'null'
+          description: The column that says which rows belong together, such as one patient's.
+          title: Groups
+        description: The column that says which rows belong together, such as one patient's.
+      - name: standardize
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: |-
+            Whether the numbers are scaled to variance 1 before training. By default they are where
+            the columns cannot be used as they are.
+          title: Standardize
+        description: |-
+          Whether the numbers are scaled to variance 1 before training. By default they are where
+          the columns cannot be used as they are.
       - name: decimal_comma
         in: query
         required: false
         schema:
           type: boolean
-          description: Whether the comma in a value such as 1,234 marks decimals. Needed only where unclear.
+          description: Read the comma in 1,234 as a decimal mark, where the file leaves that unclear.
           default: false
           title: Decimal Comma
-        description: Whether the comma in a value such as 1,234 marks decimals. Needed only where unclear.
+        description: Read the comma in 1,234 as a decimal mark, where the file leaves that unclear.
       responses:
         '200':
           description: Successful Response
@@ -1158,7 +1500,7 @@ paths:
       summary: List a file's columns
       description: |-
         For letting a person pick the `label`. The body is the file, as for `/v1/profiles`.
-        Only its header is read, and it is then deleted.
+        It is deleted once its header is found.
       operationId: post_v1_profiles_columns
       parameters:
       - name: encoding
@@ -1168,10 +1510,10 @@ paths:
           type: string
           maxLength: 40
           pattern: ^[\w-]+$
-          description: The encoding of a text file.
+          description: The encoding of a text file, if it is not UTF-8.
           default: utf-8
           title: Encoding
-        description: The encoding of a text file.
+        description: The encoding of a text file, if it is not UTF-8.
       responses:
         '200':
           description: Successful Response
@@ -1380,7 +1722,7 @@ paths:
       tags:
       - Operations
       summary: Readiness
-      description: Answers 200 once the solver is loaded, and says whether Redis is there.
+      description: Answers 200 once the solver is loaded, and says whether Redis can be used.
       operationId: get_readyz
       responses:
         '200':
@@ -1405,6 +1747,101 @@ paths:
                 type: string
 components:
   schemas:
+    Advice:
+      properties:
+        regime:
+          anyOf:
+          - type: string
+            enum:
+            - separable
+            - non_separable
+          - type: 'null'
+        separability_threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+        learner:
+          anyOf:
+          - $ref: '#/components/schemas/Learner'
+          - type: 'null'
+        objective:
+          $ref: '#/components/schemas/ResolvedObjective'
+        parameters:
+          anyOf:
+          - $ref: '#/components/schemas/Parameters'
+          - type: 'null'
+        scores:
+          anyOf:
+          - $ref: '#/components/schemas/Scores'
+          - type: 'null'
+        auc:
+          type: number
+        errors:
+          $ref: '#/components/schemas/Errors'
+        recommended:
+          $ref: '#/components/schemas/RecommendedForFile'
+        warnings:
+          items:
+            $ref: '#/components/schemas/Caveat'
+          type: array
+        model:
+          $ref: '#/components/schemas/ModelToTrain'
+        preparation:
+          $ref: '#/components/schemas/Preparation'
+        aim:
+          type: string
+        notes:
+          items:
+            type: string
+          type: array
+        question:
+          additionalProperties: true
+          type: object
+        profile:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+        dataset:
+          $ref: '#/components/schemas/TwoClasses'
+        plain:
+          anyOf:
+          - $ref: '#/components/schemas/PlainTraining'
+          - type: 'null'
+        theory_agrees:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: |-
+            Whether the theory foretold this fit's threshold and error. If not, do not rely on
+            `recommended.training` or `recommended.tau`. Null where no model was fitted.
+        training_change:
+          anyOf:
+          - $ref: '#/components/schemas/TrainingChange'
+          - type: 'null'
+      type: object
+      required:
+      - regime
+      - separability_threshold
+      - learner
+      - objective
+      - parameters
+      - scores
+      - auc
+      - errors
+      - recommended
+      - warnings
+      - model
+      - preparation
+      - aim
+      - notes
+      - question
+      - profile
+      - dataset
+      - plain
+      - theory_agrees
+      - training_change
+      description: For two labels. The scores rise toward the minority.
     Axis:
       properties:
         input:
@@ -1433,67 +1870,35 @@ components:
       - input
       - values
       description: One input, and the values that it takes.
-    AxisInput:
-      properties:
-        input:
-          type: string
-          enum:
-          - pi
-          - n
-          - n_minority
-          - d
-          - delta
-          - signal
-          - tau
-          - C
-          description: |-
-            `delta` is n/d, and varies n. For a spectrum or a profile, `signal` is the Mahalanobis
-            signal, and it and `d` scale every component alike.
-        values:
-          anyOf:
-          - items:
-              type: number
-            type: array
-            maxItems: 100000
-            minItems: 1
-          - type: 'null'
-        start:
-          anyOf:
-          - type: number
-          - type: 'null'
-        stop:
-          anyOf:
-          - type: number
-          - type: 'null'
-          description: It is included.
-        points:
-          type: integer
-          maximum: 100000.0
-          minimum: 2.0
-          description: 'How many values from `start` to `stop`. Default: `50`.'
-        scale:
-          type: string
-          enum:
-          - linear
-          - log
-          description: 'How those values are spaced. Default: `"linear"`.'
-      additionalProperties: false
-      type: object
-      required:
-      - input
-      description: 'One input to vary: over `values`, or from `start` to `stop`.'
     BalancedErrorObjective:
       properties:
+        kind:
+          type: string
+          const: balanced_error
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
         prevalence:
           anyOf:
           - type: number
             maximum: 0.999999999
             minimum: 1.0e-09
           - type: 'null'
-          description: The minority's share in deployment. The default is its share in training.
-        kind:
-          type: string
-          const: balanced_error
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
       additionalProperties: false
       type: object
       description: The least mean of the two class errors.
@@ -1520,8 +1925,11 @@ components:
                 - $ref: '#/components/schemas/IsotropicInput'
                 - $ref: '#/components/schemas/SpectrumInput'
                 - $ref: '#/components/schemas/ProfileInput'
+                - $ref: '#/components/schemas/ScoresInput'
                 title: Dataset
-                description: 'The training data: `isotropic` (the default kind), `spectrum` or `profile`.'
+                description: |-
+                  The training data: `isotropic` (the default kind), `spectrum` or `profile`. Or `scores`, the
+                  summary of a fitted model, for which `learner` is not needed and changes nothing.
               learner:
                 anyOf:
                 - $ref: '#/components/schemas/LearnerInput'
@@ -1535,7 +1943,10 @@ components:
                   - $ref: '#/components/schemas/CostObjective'
                   - $ref: '#/components/schemas/RecallObjective'
                   - $ref: '#/components/schemas/FalsePositiveRateObjective'
+                  - $ref: '#/components/schemas/PrecisionObjective'
                   - $ref: '#/components/schemas/F1Objective'
+                  - $ref: '#/components/schemas/FBetaObjective'
+                  - $ref: '#/components/schemas/MccObjective'
                 - type: 'null'
                 title: Objective
                 description: What the recommendation should achieve. The default is the least balanced
@@ -1545,7 +1956,7 @@ components:
             required:
             - dataset
             title: RecommendRequest
-            description: A learner trained on a dataset and judged by an objective.
+            description: A learner trained on a dataset, or a model that is already fitted, and an objective.
           type: array
           maxItems: 10000
           description: Bodies of `POST /v1/recommend`.
@@ -1732,8 +2143,10 @@ components:
     Calibration:
       properties:
         learner:
-          $ref: '#/components/schemas/Learner'
-          description: The learner, with every default resolved.
+          anyOf:
+          - $ref: '#/components/schemas/Learner'
+          - type: 'null'
+          description: The learner, with every default resolved; null for a summary of scores.
         prevalence:
           type: number
           description: The minority's share in deployment, at which everything here is measured.
@@ -1762,12 +2175,15 @@ components:
       - recalibrated
       - recalibration
       - warnings
-      description: The confidence is sigmoid(score); for `max_margin`, of the score at norm 1.
+      description: |-
+        The confidence is sigmoid(score); for `max_margin`, of the score at norm 1.
+
+        A score that is a probability is its own confidence.
     Caveat:
       properties:
         code:
           type: string
-          description: A stable name, such as `tau_falls_short`, `few_minority_rows` or `no_signal`.
+          description: A stable name, such as `few_minority_rows` or `no_signal`.
         message:
           type: string
           description: What it means and what to do.
@@ -1776,6 +2192,48 @@ components:
       - code
       - message
       description: Something to know before acting on the answer.
+    ClassScoresInput:
+      properties:
+        independent_rows:
+          type: number
+          maximum: 1000000000000.0
+          minimum: 1.0
+          description: The number of independent rows that would tell as much. Groups and weights lower
+            it.
+        scores:
+          items:
+            type: number
+            maximum: 1.0e+100
+            minimum: -1.0e+100
+          type: array
+          maxItems: 512
+          minItems: 1
+          description: A tie is given as its first row and its last.
+        positions:
+          items:
+            type: number
+            maximum: 1.0
+            minimum: 0.0
+          type: array
+          maxItems: 512
+          minItems: 1
+          description: For each score, the share of the class's weight below its row, plus half the row's
+            own.
+        training_mean:
+          anyOf:
+          - type: number
+            maximum: 1.0e+100
+            minimum: -1.0e+100
+          - type: 'null'
+          description: The mean of the scores that the model gives these rows, having been trained on
+            them.
+      additionalProperties: false
+      type: object
+      required:
+      - independent_rows
+      - scores
+      - positions
+      description: Some of one class's scores, from the lowest up. The outermost rows are all there.
     ClassWeights:
       properties:
         minority:
@@ -1837,6 +2295,27 @@ components:
       - noise_tolerance
       - warnings
       description: The limit of the max-margin classifier that fits every noisy label.
+    ColumnUse:
+      properties:
+        name:
+          type: string
+        use:
+          type: string
+          enum:
+          - label
+          - groups
+          - number
+          - category
+          - date
+          - text
+          - list
+          - left_out
+          - excluded
+          description: '`left_out` is tauwise''s choice, which a note explains and `keep` may undo.'
+      type: object
+      required:
+      - name
+      - use
     Columns:
       properties:
         status:
@@ -2092,8 +2571,12 @@ components:
           type: number
           description: The mean squared gap to the minority's share of the rows with the same confidence.
         confidence_error:
-          type: number
-          description: The mean squared gap to the true probability given all the features.
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: |-
+            The mean squared gap to the true probability given all the features; null for a summary of
+            scores, which says nothing of them.
         reliability:
           $ref: '#/components/schemas/Reliability'
       type: object
@@ -2104,35 +2587,75 @@ components:
       - confidence_error
       - reliability
       description: How good one way of turning the score into a probability is, on new data.
+    ConfusedPair:
+      properties:
+        label:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+        predicted:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+        share:
+          type: number
+          description: The share of the first class's rows that is predicted as the second.
+      type: object
+      required:
+      - label
+      - predicted
+      - share
+      description: A class, and another that its rows are taken for.
     CostObjective:
       properties:
+        kind:
+          type: string
+          const: cost
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
         prevalence:
           anyOf:
           - type: number
             maximum: 0.999999999
             minimum: 1.0e-09
           - type: 'null'
-          description: The minority's share in deployment. The default is its share in training.
-        kind:
-          type: string
-          const: cost
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
         false_negative:
           type: number
           maximum: 1000000000.0
           minimum: 1.0e-09
-          description: The cost of missing a minority row.
+          description: The cost of missing a row of the positive class.
         false_positive:
           type: number
           maximum: 1000000000.0
           minimum: 1.0e-09
-          description: The cost of flagging a majority row.
+          description: The cost of flagging a row of the other class.
       additionalProperties: false
       type: object
       required:
       - kind
       - false_negative
       - false_positive
-      description: The least expected cost. Only the ratio of the two costs matters.
+      description: The least expected cost. Only the ratio of the two costs moves the recommendation.
     Curve:
       properties:
         n:
@@ -2241,10 +2764,10 @@ components:
       properties:
         minority:
           type: number
-          description: 'The share of minority rows missed: 1 − recall.'
+          description: The share of minority rows that are misclassified.
         majority:
           type: number
-          description: 'The share of majority rows flagged: the false-positive rate.'
+          description: The share of majority rows that are misclassified.
         balanced:
           type: number
           description: The mean of the two class errors.
@@ -2255,13 +2778,21 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          description: The minority's share of flagged rows, at the prevalence in deployment; null if
-            none is.
+          description: |-
+            The positive class's share of the rows predicted as it, at the prevalence in deployment;
+            null if none is.
+        objective:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: |-
+            The value of the chosen objective, which the answer's `objective.measure` names. A cost is
+            per row, in the units of the request. It is null only for a precision that is.
         interval:
           anyOf:
           - $ref: '#/components/schemas/ErrorIntervals'
           - type: 'null'
-          description: For a profile, 90% intervals; otherwise null.
+          description: For real data, 90% intervals; otherwise null.
       type: object
       required:
       - minority
@@ -2269,6 +2800,7 @@ components:
       - balanced
       - overall
       - precision
+      - objective
       - interval
       description: Expected errors on new data, as fractions from 0 to 1.
     Exponents:
@@ -2290,38 +2822,112 @@ components:
       description: π = d^−a, signal² = d^b and n = d^(c+1).
     F1Objective:
       properties:
+        kind:
+          type: string
+          const: f1
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
         prevalence:
           anyOf:
           - type: number
             maximum: 0.999999999
             minimum: 1.0e-09
           - type: 'null'
-          description: The minority's share in deployment. The default is its share in training.
-        kind:
-          type: string
-          const: f1
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
       additionalProperties: false
       type: object
       required:
       - kind
-      description: The greatest F1 score of the minority class.
-    FalsePositiveRateObjective:
+      description: The greatest F1 score of the positive class.
+    FBetaObjective:
       properties:
+        kind:
+          type: string
+          const: fbeta
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
         prevalence:
           anyOf:
           - type: number
             maximum: 0.999999999
             minimum: 1.0e-09
           - type: 'null'
-          description: The minority's share in deployment. The default is its share in training.
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
+        beta:
+          type: number
+          maximum: 1000.0
+          minimum: 0.001
+          description: How many times as much recall matters as precision.
+      additionalProperties: false
+      type: object
+      required:
+      - kind
+      - beta
+      description: The greatest Fβ score of the positive class.
+    FalsePositiveRateObjective:
+      properties:
         kind:
           type: string
           const: false_positive_rate
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
+        prevalence:
+          anyOf:
+          - type: number
+            maximum: 0.999999999
+            minimum: 1.0e-09
+          - type: 'null'
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
         at_most:
           type: number
           maximum: 1.0
           minimum: 0.0
-          description: The share of majority rows that may be flagged.
+          description: The share of the other class's rows that may be flagged.
       additionalProperties: false
       type: object
       required:
@@ -2334,7 +2940,9 @@ components:
           items:
             type: string
           type: array
-          description: The names of its columns in order; for an NPZ file, of its arrays.
+          description: |-
+            The names of its columns in order: their positions from 0 if it has no header, and for an
+            NPZ file the names of its arrays.
       type: object
       required:
       - columns
@@ -2350,6 +2958,16 @@ components:
       - mean
       - std
       description: The distribution of one class's scores.
+    GroupsUsed:
+      properties:
+        column:
+          type: string
+        count:
+          type: integer
+      type: object
+      required:
+      - column
+      - count
     Health:
       properties:
         status:
@@ -2578,14 +3196,12 @@ components:
         minority:
           anyOf:
           - type: string
-            maxLength: 1000
           - type: boolean
           - type: integer
           - type: number
         majority:
           anyOf:
           - type: string
-            maxLength: 1000
           - type: boolean
           - type: integer
           - type: number
@@ -2594,7 +3210,7 @@ components:
       required:
       - minority
       - majority
-      description: The two classes' labels in the data. They change nothing in the answer.
+      description: The two classes' labels in the data, by which an objective can name its positive class.
     Learner:
       properties:
         kind:
@@ -2764,7 +3380,10 @@ components:
             - $ref: '#/components/schemas/CostObjective'
             - $ref: '#/components/schemas/RecallObjective'
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
+            - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
+            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         observed:
@@ -2777,6 +3396,92 @@ components:
       required:
       - dataset
       description: A learner trained on a dataset, and optionally the scores that it really gave.
+    ManyClasses:
+      properties:
+        d:
+          type: integer
+        rows_set_aside:
+          type: integer
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/GroupsUsed'
+          - type: 'null'
+        labels:
+          items:
+            anyOf:
+            - type: string
+            - type: integer
+            - type: number
+            - type: boolean
+          type: array
+        counts:
+          items:
+            type: integer
+          type: array
+          description: The rows of each class.
+      type: object
+      required:
+      - d
+      - rows_set_aside
+      - groups
+      - labels
+      - counts
+    MccObjective:
+      properties:
+        kind:
+          type: string
+          const: mcc
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
+        prevalence:
+          anyOf:
+          - type: number
+            maximum: 0.999999999
+            minimum: 1.0e-09
+          - type: 'null'
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
+      additionalProperties: false
+      type: object
+      required:
+      - kind
+      description: The greatest Matthews correlation.
+    ModelToTrain:
+      properties:
+        name:
+          type: string
+          description: Such as `logistic regression`.
+        estimator:
+          type: string
+          description: As scikit-learn spells it.
+        negated:
+          type: boolean
+          description: Whether the threshold is for minus its `decision_function`.
+        recipe:
+          type: string
+          description: |-
+            A Python program that fits `model`, with the preparation and the threshold or shifts in it,
+            to the file's table `X` and labels `y`.
+      type: object
+      required:
+      - name
+      - estimator
+      - negated
+      - recipe
     MoreRows:
       properties:
         rows:
@@ -2797,6 +3502,82 @@ components:
       - majority
       description: What a further batch of rows of one class would give. Null where there would be no
         fit.
+    MulticlassAdvice:
+      properties:
+        labels:
+          items:
+            anyOf:
+            - type: string
+            - type: boolean
+            - type: integer
+            - type: number
+          type: array
+        counts:
+          items:
+            type: number
+          type: array
+        errors:
+          $ref: '#/components/schemas/MulticlassErrors'
+        confusion:
+          anyOf:
+          - items:
+              items:
+                type: number
+              type: array
+            type: array
+          - type: 'null'
+        recommended:
+          $ref: '#/components/schemas/Shifts'
+        calibration:
+          $ref: '#/components/schemas/SoftmaxCalibration'
+        warnings:
+          items:
+            $ref: '#/components/schemas/Caveat'
+          type: array
+        model:
+          $ref: '#/components/schemas/ModelToTrain'
+        preparation:
+          $ref: '#/components/schemas/Preparation'
+        aim:
+          type: string
+        notes:
+          items:
+            type: string
+          type: array
+        question:
+          additionalProperties: true
+          type: object
+        profile:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+        learner:
+          additionalProperties: true
+          type: object
+        dataset:
+          $ref: '#/components/schemas/ManyClasses'
+        logits:
+          type: 'null'
+          description: Never given.
+      type: object
+      required:
+      - labels
+      - counts
+      - errors
+      - confusion
+      - recommended
+      - calibration
+      - warnings
+      - model
+      - preparation
+      - aim
+      - notes
+      - question
+      - profile
+      - learner
+      - dataset
+      description: For three labels or more.
     MulticlassErrors:
       properties:
         per_class:
@@ -2809,12 +3590,22 @@ components:
           description: The mean of the class errors.
         overall:
           type: number
-          description: The share of all rows misclassified, when the classes are as common as in training.
+          description: The share of all rows misclassified, when the classes are as common as in deployment.
+        objective:
+          type: number
+          description: 'What the shifts make least: the balanced error, or the expected cost of a row.'
+        interval:
+          anyOf:
+          - $ref: '#/components/schemas/MulticlassIntervals'
+          - type: 'null'
+          description: For real data, 90% intervals; otherwise null.
       type: object
       required:
       - per_class
       - balanced
       - overall
+      - objective
+      - interval
       description: Expected errors on new data, as fractions from 0 to 1.
     MulticlassForecast:
       properties:
@@ -2828,20 +3619,34 @@ components:
           type: array
           description: 'The classes in the order of every list here: a profile''s labels, or else 0, 1,
             2, …'
+        counts:
+          items:
+            type: number
+          type: array
+          description: The rows of each class.
         errors:
           $ref: '#/components/schemas/MulticlassErrors'
           description: The errors of the model as trained.
         confusion:
-          items:
-            items:
-              type: number
+          anyOf:
+          - items:
+              items:
+                type: number
+              type: array
             type: array
-          type: array
-          description: Row k holds the shares of class k's rows that are predicted as each class.
+          - type: 'null'
+          description: |-
+            Row k holds the shares of class k's rows that are predicted as each class; null for more
+            than 20 classes.
         recommended:
           $ref: '#/components/schemas/Shifts'
+        calibration:
+          $ref: '#/components/schemas/SoftmaxCalibration'
         logits:
-          $ref: '#/components/schemas/JointLogits'
+          anyOf:
+          - $ref: '#/components/schemas/JointLogits'
+          - type: 'null'
+          description: Null for a summary of a model or of scores.
         warnings:
           items:
             $ref: '#/components/schemas/Caveat'
@@ -2849,12 +3654,97 @@ components:
       type: object
       required:
       - labels
+      - counts
       - errors
       - confusion
       - recommended
+      - calibration
       - logits
       - warnings
-      description: What multinomial logistic regression will give, and how to repair it.
+      description: What a model of several classes will give, and how to repair it.
+    MulticlassIntervals:
+      properties:
+        per_class:
+          items:
+            prefixItems:
+            - type: number
+            - type: number
+            type: array
+            maxItems: 2
+            minItems: 2
+          type: array
+        balanced:
+          prefixItems:
+          - type: number
+          - type: number
+          type: array
+          maxItems: 2
+          minItems: 2
+        overall:
+          prefixItems:
+          - type: number
+          - type: number
+          type: array
+          maxItems: 2
+          minItems: 2
+      type: object
+      required:
+      - per_class
+      - balanced
+      - overall
+      description: 90% intervals, each as [low, high].
+    MulticlassObjective:
+      properties:
+        kind:
+          anyOf:
+          - type: string
+            enum:
+            - balanced_error
+            - cost
+          - type: 'null'
+          description: |-
+            By default `cost` if there are `priors` or `costs`. With neither, `cost` is the share of all
+            rows that is misclassified.
+        priors:
+          anyOf:
+          - oneOf:
+            - items:
+                type: number
+                maximum: 1000000000.0
+                minimum: 1.0e-09
+              type: array
+              maxItems: 10000
+            - additionalProperties:
+                type: number
+                maximum: 1000000000.0
+                minimum: 1.0e-09
+              type: object
+              maxProperties: 10000
+          - type: 'null'
+          description: |-
+            How common each class is in deployment, on any scale: a list in the order of the labels, or
+            an object by label. The default is their shares in training.
+        costs:
+          anyOf:
+          - oneOf:
+            - items:
+                type: number
+                maximum: 1000000000.0
+                minimum: 1.0e-09
+              type: array
+              maxItems: 10000
+            - additionalProperties:
+                type: number
+                maximum: 1000000000.0
+                minimum: 1.0e-09
+              type: object
+              maxProperties: 10000
+          - type: 'null'
+          description: The cost of missing a row of each class, likewise. It is 1 for a class that is
+            left out.
+      additionalProperties: false
+      type: object
+      description: The least balanced error, or the least expected cost.
     MulticlassProfileInput:
       properties:
         kind:
@@ -2862,13 +3752,14 @@ components:
           const: multiclass_profile
         version:
           type: integer
-          const: 1
+          enum:
+          - 1
+          - 2
           description: The version of this format.
         labels:
           items:
             anyOf:
             - type: string
-              maxLength: 1000
             - type: boolean
             - type: integer
             - type: number
@@ -2931,6 +3822,22 @@ components:
           type: array
           maxItems: 64
           minItems: 2
+        errors:
+          anyOf:
+          - items:
+              items:
+                type: number
+                maximum: 1.0
+                minimum: 0.0
+              type: array
+              maxItems: 64
+              minItems: 2
+            type: array
+            maxItems: 20
+            minItems: 2
+          - type: 'null'
+          description: From version 2, each class's error under the ridge discriminant, on rows left out
+            of it.
       additionalProperties: false
       type: object
       required:
@@ -2948,12 +3855,16 @@ components:
       properties:
         profile:
           anyOf:
-          - $ref: '#/components/schemas/MulticlassProfileInput'
+          - oneOf:
+            - $ref: '#/components/schemas/MulticlassProfileInput'
+            - $ref: '#/components/schemas/MulticlassScoresInput'
           - type: 'null'
-          description: A real dataset's profile.
+          description: A real dataset's profile, or the summary of a model or of its scores.
         dataset:
           anyOf:
-          - $ref: '#/components/schemas/MulticlassProfileInput'
+          - oneOf:
+            - $ref: '#/components/schemas/MulticlassProfileInput'
+            - $ref: '#/components/schemas/MulticlassScoresInput'
           - type: 'null'
           description: Another name for `profile`.
         counts:
@@ -2991,11 +3902,20 @@ components:
           description: |-
             The inner products of the class means: `means @ means.T`. Two means may lie at most 200
             apart, and together they may span at most `d` dimensions.
+        objective:
+          anyOf:
+          - $ref: '#/components/schemas/MulticlassObjective'
+          - type: 'null'
+          description: By default the least balanced error.
         C:
-          type: number
-          maximum: 1.0e+18
-          minimum: 1.0e-18
-          description: As in scikit-learn's `LogisticRegression`, whose default is 1.
+          anyOf:
+          - type: number
+            maximum: 1.0e+18
+            minimum: 1.0e-18
+          - type: 'null'
+          description: |-
+            As in scikit-learn's `LogisticRegression`, whose default is 1. It is required, but for the
+            summary of a model or of scores, where it and `class_weight` change nothing.
         class_weight:
           anyOf:
           - oneOf:
@@ -3025,9 +3945,155 @@ components:
             largest class and the smallest.
       additionalProperties: false
       type: object
+      description: The summary of a fitted model; or `C`, with a profile or with `counts`, `d` and `gram`.
+    MulticlassScoresInput:
+      properties:
+        kind:
+          type: string
+          const: multiclass_scores
+        version:
+          type: integer
+          const: 1
+          description: The version of this format.
+        method:
+          type: string
+          maxLength: 40
+          description: How the logits were held out. The rougher ways get wider intervals.
+        probabilities:
+          type: boolean
+          description: Whether the logits are log(probability + 1e-6).
+        labels:
+          items:
+            anyOf:
+            - type: string
+            - type: boolean
+            - type: integer
+            - type: number
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: The classes, in the order of the other lists.
+        counts:
+          items:
+            type: number
+            maximum: 1000000000000.0
+            minimum: 1.0
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: Rows of each class.
+        shares:
+          items:
+            type: number
+            maximum: 1.0
+            minimum: 1.0e-12
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: How common each class is, by weight.
+        step:
+          type: number
+          maximum: 1.0e+100
+          minimum: 1.0e-100
+          description: The unit of `means`, `spreads` and `leads`.
+        means:
+          items:
+            type: number
+            maximum: 1000000000000.0
+            minimum: -1000000000000.0
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: The mean of each class's logit over the other classes' rows.
+        spreads:
+          items:
+            type: number
+            maximum: 100000.0
+            minimum: 0.1
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: Its standard deviation there.
+        stands_for:
+          items:
+            type: number
+            maximum: 10000.0
+            minimum: 1.0
+          type: array
+          maxItems: 19
+          minItems: 1
+          description: For each of a row's rivals in turn, how many classes it stands for.
+        classes:
+          items:
+            type: integer
+            exclusiveMaximum: 20000.0
+            minimum: 0.0
+          type: array
+          maxItems: 20000
+          minItems: 1
+          description: The position in `labels` of each sampled row's class.
+        groups:
+          anyOf:
+          - items:
+              type: integer
+              exclusiveMaximum: 20000.0
+              minimum: 0.0
+            type: array
+            maxItems: 20000
+            minItems: 1
+          - type: 'null'
+          description: A number shared by the sampled rows of one group.
+        weights:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1.0
+              minimum: 1.0e-12
+            type: array
+            maxItems: 20000
+            minItems: 1
+          - type: 'null'
+          description: How much each sampled row counts.
+        rivals:
+          items:
+            type: integer
+            exclusiveMaximum: 20000.0
+            minimum: 0.0
+          type: array
+          maxItems: 380000
+          minItems: 1
+          description: The positions of the first row's rivals, then the second row's, and so on.
+        leads:
+          items:
+            type: number
+            maximum: 1000000000000.0
+            minimum: -1000000000000.0
+          type: array
+          maxItems: 380000
+          minItems: 1
+          description: Each rival's logit less the row's own.
+      additionalProperties: false
+      type: object
       required:
-      - C
-      description: '`C`, and either a profile or `counts`, `d` and `gram`.'
+      - kind
+      - version
+      - method
+      - probabilities
+      - labels
+      - counts
+      - shares
+      - step
+      - means
+      - spreads
+      - stands_for
+      - classes
+      - groups
+      - weights
+      - rivals
+      - leads
+      description: |-
+        What `tauwise.summarize` with a model, or `tauwise.summarize_scores`, returned for three or
+        more labels: a sample of rows, each with a few of the classes that might be taken for its own.
     Observed:
       properties:
         rows:
@@ -3089,18 +4155,21 @@ components:
       properties:
         minority:
           type: number
-          maximum: 50.0
-          minimum: -50.0
+          maximum: 1000000000000.0
+          minimum: -1000000000000.0
         majority:
           type: number
-          maximum: 50.0
-          minimum: -50.0
+          maximum: 1000000000000.0
+          minimum: -1000000000000.0
       additionalProperties: false
       type: object
       required:
       - minority
       - majority
-      description: Additive margins in score units, as in LDAM and the logit-adjusted loss.
+      description: |-
+        Additive margins in score units, as in LDAM and the logit-adjusted loss.
+
+        Their sum may be at most 100 either way. Their difference only moves the intercept.
     Parameters:
       properties:
         rho:
@@ -3176,6 +4245,19 @@ components:
       required:
       - as_trained
       - rebalanced
+    PlainTraining:
+      properties:
+        learner:
+          additionalProperties: true
+          type: object
+          description: At the C that was given, or else at scikit-learn's default of 1.
+        errors:
+          $ref: '#/components/schemas/Errors'
+          description: Cut at 0.
+      type: object
+      required:
+      - learner
+      - errors
     Plan:
       properties:
         attainable:
@@ -3297,7 +4379,10 @@ components:
             - $ref: '#/components/schemas/CostObjective'
             - $ref: '#/components/schemas/RecallObjective'
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
+            - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
+            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         target:
@@ -3327,6 +4412,118 @@ components:
       - score
       - share
       description: Rows that all have the same score.
+    PrecisionObjective:
+      properties:
+        kind:
+          type: string
+          const: precision
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
+        prevalence:
+          anyOf:
+          - type: number
+            maximum: 0.999999999
+            minimum: 1.0e-09
+          - type: 'null'
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
+        at_least:
+          type: number
+          maximum: 1.0
+          minimum: 0.0
+          description: The share of flagged rows that must be of the positive class, at `prevalence`.
+      additionalProperties: false
+      type: object
+      required:
+      - kind
+      - at_least
+      description: The greatest recall at a required precision.
+    Preparation:
+      properties:
+        standardized:
+          type: boolean
+        as_they_are:
+          type: boolean
+          description: Whether the features are the file's columns, unchanged.
+        description:
+          type: string
+        columns:
+          items:
+            $ref: '#/components/schemas/ColumnUse'
+          type: array
+      type: object
+      required:
+      - standardized
+      - as_they_are
+      - description
+      - columns
+      description: How the columns became features. C and the threshold refer to those.
+    PrintedThreshold:
+      properties:
+        value:
+          anyOf:
+          - type: number
+          - type: 'null'
+        above:
+          type: string
+          enum:
+          - minority
+          - majority
+        always:
+          anyOf:
+          - type: string
+            enum:
+            - minority
+            - majority
+          - type: 'null'
+        interval:
+          anyOf:
+          - prefixItems:
+            - type: number
+            - type: number
+            type: array
+            maxItems: 2
+            minItems: 2
+          - type: 'null'
+        errors:
+          $ref: '#/components/schemas/Errors'
+        printed:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: '`value`, which is rounded to a hundredth of the scores'' spread, as text.'
+        printed_interval:
+          anyOf:
+          - prefixItems:
+            - type: string
+            - type: string
+            type: array
+            maxItems: 2
+            minItems: 2
+          - type: 'null'
+      type: object
+      required:
+      - value
+      - above
+      - always
+      - interval
+      - errors
+      - printed
+      - printed_interval
     ProblemDocument:
       properties:
         title:
@@ -3362,8 +4559,10 @@ components:
           const: profile
         version:
           type: integer
-          const: 1
-          description: The version of this format.
+          enum:
+          - 1
+          - 2
+          description: The version of this format. Version 1 lacks the fields from `quantile_ridges` on.
         labels:
           anyOf:
           - $ref: '#/components/schemas/Labels'
@@ -3409,7 +4608,7 @@ components:
           type: array
           maxItems: 200
           minItems: 2
-          description: The grid of ridge values along which the other lists run.
+          description: The grid of ridge values along which the next nine lists run.
         separation:
           items:
             type: number
@@ -3456,6 +4655,8 @@ components:
         skewness_minority:
           items:
             type: number
+            maximum: 1000000000000.0
+            minimum: -1000000000000.0
           type: array
           maxItems: 200
           minItems: 2
@@ -3463,12 +4664,16 @@ components:
         skewness_majority:
           items:
             type: number
+            maximum: 1000000000000.0
+            minimum: -1000000000000.0
           type: array
           maxItems: 200
           minItems: 2
         kurtosis_minority:
           items:
             type: number
+            maximum: 1000000000000.0
+            minimum: -1000000000000.0
           type: array
           maxItems: 200
           minItems: 2
@@ -3476,9 +4681,86 @@ components:
         kurtosis_majority:
           items:
             type: number
+            maximum: 1000000000000.0
+            minimum: -1000000000000.0
           type: array
           maxItems: 200
           minItems: 2
+        quantile_ridges:
+          anyOf:
+          - items:
+              type: integer
+              minimum: 0.0
+            type: array
+            maxItems: 32
+            minItems: 1
+          - type: 'null'
+          description: The places in `ridge` at which quantiles of the discriminant's scores were kept.
+        positions_minority:
+          anyOf:
+          - items:
+              type: number
+              maximum: 0.9999999999999
+              minimum: 1.0e-13
+            type: array
+            maxItems: 64
+            minItems: 2
+          - type: 'null'
+          description: The share of the minority's rows below each quantile.
+        positions_majority:
+          anyOf:
+          - items:
+              type: number
+              maximum: 0.9999999999999
+              minimum: 1.0e-13
+            type: array
+            maxItems: 64
+            minItems: 2
+          - type: 'null'
+        fitted_minority:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1000000000000.0
+              minimum: -1000000000000.0
+            type: array
+            maxItems: 2048
+            minItems: 2
+          - type: 'null'
+          description: |-
+            The quantiles of the minority's scores, for one ridge after another. The majority's mean
+            scores 0 and the minority's 1.
+        fitted_majority:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1000000000000.0
+              minimum: -1000000000000.0
+            type: array
+            maxItems: 2048
+            minItems: 2
+          - type: 'null'
+        left_out_minority:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1000000000000.0
+              minimum: -1000000000000.0
+            type: array
+            maxItems: 2048
+            minItems: 2
+          - type: 'null'
+          description: The same for the leave-one-out scores.
+        left_out_majority:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1000000000000.0
+              minimum: -1000000000000.0
+            type: array
+            maxItems: 2048
+            minItems: 2
+          - type: 'null'
       additionalProperties: false
       type: object
       required:
@@ -3509,11 +4791,12 @@ components:
           enum:
           - ok
           - degraded
-          description: '`degraded` when Redis is away: answers still come, but jobs do not.'
+          description: '`degraded` when Redis is away or full: answers still come, but no job can start.'
         redis:
           type: string
           enum:
           - ok
+          - full
           - unavailable
           - not_configured
       type: object
@@ -3536,23 +4819,42 @@ components:
         The minority's probability is sigmoid(slope·score + offset).
 
         The score is the model's as trained, in the units of scikit-learn's `decision_function`.
+        For a summary of scores it is the score as it came, so the slope is negative where that falls
+        toward the minority.
     RecallObjective:
       properties:
+        kind:
+          type: string
+          const: recall
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
         prevalence:
           anyOf:
           - type: number
             maximum: 0.999999999
             minimum: 1.0e-09
           - type: 'null'
-          description: The minority's share in deployment. The default is its share in training.
-        kind:
-          type: string
-          const: recall
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
         at_least:
           type: number
           maximum: 1.0
           minimum: 0.0
-          description: The share of minority rows to find.
+          description: The share of the positive class's rows to find.
       additionalProperties: false
       type: object
       required:
@@ -3566,7 +4868,10 @@ components:
           - $ref: '#/components/schemas/IsotropicInput'
           - $ref: '#/components/schemas/SpectrumInput'
           - $ref: '#/components/schemas/ProfileInput'
-          description: 'The training data: `isotropic` (the default kind), `spectrum` or `profile`.'
+          - $ref: '#/components/schemas/ScoresInput'
+          description: |-
+            The training data: `isotropic` (the default kind), `spectrum` or `profile`. Or `scores`, the
+            summary of a fitted model, for which `learner` is not needed and changes nothing.
         learner:
           anyOf:
           - $ref: '#/components/schemas/LearnerInput'
@@ -3579,21 +4884,26 @@ components:
             - $ref: '#/components/schemas/CostObjective'
             - $ref: '#/components/schemas/RecallObjective'
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
+            - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
+            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
       additionalProperties: false
       type: object
       required:
       - dataset
-      description: A learner trained on a dataset and judged by an objective.
+      description: A learner trained on a dataset, or a model that is already fitted, and an objective.
     Recommendation:
       properties:
         regime:
-          type: string
-          enum:
-          - separable
-          - non_separable
+          anyOf:
+          - type: string
+            enum:
+            - separable
+            - non_separable
+          - type: 'null'
           description: Whether a hyperplane can split the training rows without error.
         separability_threshold:
           anyOf:
@@ -3601,12 +4911,20 @@ components:
           - type: 'null'
           description: The n/d below which the rows are separable; null when it overflows.
         learner:
-          $ref: '#/components/schemas/Learner'
+          anyOf:
+          - $ref: '#/components/schemas/Learner'
+          - type: 'null'
           description: The learner, with every default resolved.
+        objective:
+          $ref: '#/components/schemas/ResolvedObjective'
         parameters:
-          $ref: '#/components/schemas/Parameters'
+          anyOf:
+          - $ref: '#/components/schemas/Parameters'
+          - type: 'null'
         scores:
-          $ref: '#/components/schemas/Scores'
+          anyOf:
+          - $ref: '#/components/schemas/Scores'
+          - type: 'null'
         auc:
           type: number
           description: The area under the trained model's ROC curve, on new data.
@@ -3624,24 +4942,53 @@ components:
       - regime
       - separability_threshold
       - learner
+      - objective
       - parameters
       - scores
       - auc
       - errors
       - recommended
       - warnings
-      description: What training will give, and how to repair it.
+      description: |-
+        What training will give, and how to repair it.
+
+        For a summary of scores, the fields that only the theory can give are null.
     Recommended:
       properties:
+        training:
+          anyOf:
+          - $ref: '#/components/schemas/Training'
+          - type: 'null'
+          description: Null for a summary of scores, like `tau`.
         threshold:
           $ref: '#/components/schemas/Threshold'
         tau:
-          $ref: '#/components/schemas/Tau'
+          anyOf:
+          - $ref: '#/components/schemas/Tau'
+          - type: 'null'
       type: object
       required:
+      - training
       - threshold
       - tau
-      description: 'Two repairs: apply one, never both. No scikit-learn estimator takes τ; use the threshold.'
+      description: 'Three repairs: apply only one. No scikit-learn estimator takes τ; there use the threshold.'
+    RecommendedForFile:
+      properties:
+        training:
+          anyOf:
+          - $ref: '#/components/schemas/Training'
+          - type: 'null'
+        threshold:
+          $ref: '#/components/schemas/PrintedThreshold'
+        tau:
+          anyOf:
+          - $ref: '#/components/schemas/Tau'
+          - type: 'null'
+      type: object
+      required:
+      - training
+      - threshold
+      - tau
     Region:
       properties:
         phase:
@@ -3723,6 +5070,38 @@ components:
       - frequency
       - share
       description: The reliability diagram, as columns. A calibrated model lies on the diagonal.
+    ResolvedObjective:
+      properties:
+        kind:
+          type: string
+          enum:
+          - balanced_error
+          - cost
+          - recall
+          - false_positive_rate
+          - precision
+          - f1
+          - fbeta
+          - mcc
+        measure:
+          type: string
+          description: What `errors.objective` is, in words, such as `recall` or `F2 score`.
+        positive:
+          type: string
+          enum:
+          - minority
+          - majority
+          description: The class that recall, precision, F scores, costs and the prevalence refer to.
+        prevalence:
+          type: number
+          description: The positive class's share in deployment.
+      type: object
+      required:
+      - kind
+      - measure
+      - positive
+      - prevalence
+      description: The objective, with every default resolved.
     Scores:
       properties:
         minority:
@@ -3738,6 +5117,66 @@ components:
 
         Scores rise toward the minority: where that is `classes_[0]`, negate `decision_function`.
         For `max_margin` the margins lie at −1 and +τ.
+    ScoresInput:
+      properties:
+        kind:
+          type: string
+          const: scores
+        version:
+          type: integer
+          const: 1
+          description: The version of this format.
+        method:
+          anyOf:
+          - type: string
+            maxLength: 100
+          - type: 'null'
+          description: How the scores were held out. It changes nothing in the answer.
+        labels:
+          anyOf:
+          - $ref: '#/components/schemas/Labels'
+          - type: 'null'
+        above:
+          type: string
+          enum:
+          - minority
+          - majority
+          description: 'The class toward which the scores rise: the later label.'
+        probabilities:
+          type: boolean
+          description: Whether the scores are probabilities, which the model as trained cuts at a half.
+        n_minority:
+          type: integer
+          maximum: 1000000000000.0
+          minimum: 1.0
+          description: Rows of the minority class.
+        n_majority:
+          type: integer
+          maximum: 1000000000000.0
+          minimum: 1.0
+          description: Rows of the majority class.
+        prevalence:
+          type: number
+          exclusiveMaximum: 1.0
+          exclusiveMinimum: 0.0
+          description: The minority's share of the rows' weight.
+        minority:
+          $ref: '#/components/schemas/ClassScoresInput'
+        majority:
+          $ref: '#/components/schemas/ClassScoresInput'
+      additionalProperties: false
+      type: object
+      required:
+      - kind
+      - version
+      - above
+      - probabilities
+      - n_minority
+      - n_majority
+      - prevalence
+      - minority
+      - majority
+      description: What `tauwise.summarize` returned for a model, or `summarize_scores`, unchanged.
     Search:
       properties:
         measure:
@@ -3771,24 +5210,34 @@ components:
           items:
             type: number
           type: array
-          description: What to add to each class's intercept for the least balanced error. They sum to
-            0.
+          description: |-
+            What to add to each class's intercept to meet the objective best. They sum to 0, and are
+            all 0 for a fitted model that they would not improve. For a summary of probabilities, add them
+            to log(probability + 1e-6).
         errors:
           $ref: '#/components/schemas/MulticlassErrors'
           description: The errors after shifting.
         confusion:
-          items:
-            items:
-              type: number
+          anyOf:
+          - items:
+              items:
+                type: number
+              type: array
             type: array
+          - type: 'null'
+          description: The confusion matrix after shifting; null for more than 20 classes.
+        confused_pairs:
+          items:
+            $ref: '#/components/schemas/ConfusedPair'
           type: array
-          description: The confusion matrix after shifting.
+          description: Up to 20 of its largest entries off the diagonal, the largest first.
       type: object
       required:
       - shifts
       - errors
       - confusion
-      description: Train as described, add `shifts` to `decision_function`, and predict the largest.
+      - confused_pairs
+      description: Add `shifts` to `decision_function`, and predict the largest.
     SimulationRequest:
       properties:
         dataset:
@@ -3809,7 +5258,10 @@ components:
             - $ref: '#/components/schemas/CostObjective'
             - $ref: '#/components/schemas/RecallObjective'
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
+            - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
+            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         repeats:
@@ -3828,6 +5280,21 @@ components:
       required:
       - dataset
       description: The body of `/v1/recommend`, with `n` and `d` rather than `delta`.
+    SoftmaxCalibration:
+      properties:
+        slope:
+          type: number
+        offsets:
+          items:
+            type: number
+          type: array
+          description: They take in how common the classes are in deployment.
+      type: object
+      required:
+      - slope
+      - offsets
+      description: The calibrated probabilities are softmax(slope·logits + offsets), of the unshifted
+        logits.
     SpectrumInput:
       properties:
         kind:
@@ -3949,14 +5416,17 @@ components:
             - $ref: '#/components/schemas/CostObjective'
             - $ref: '#/components/schemas/RecallObjective'
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
+            - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
+            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         vary:
           oneOf:
-          - $ref: '#/components/schemas/AxisInput'
+          - $ref: '#/components/schemas/VariedInput'
           - items:
-              $ref: '#/components/schemas/AxisInput'
+              $ref: '#/components/schemas/VariedInput'
             type: array
             maxItems: 2
             minItems: 1
@@ -3977,7 +5447,7 @@ components:
           - type: 'null'
           description: |-
             Columns that cost more. The default is `["tau"]` for `max_margin` and `auto`, and `[]` for
-            the other learners, whose search for τ takes some thirty solves a point.
+            the other learners, whose search for τ takes some twenty solves a point.
       additionalProperties: false
       type: object
       required:
@@ -4066,7 +5536,7 @@ components:
       - attained
       - formula
       - errors
-      description: Train with this margin ratio and cut the score at 0.
+      description: The best margin ratio alone, cut at 0. Where it is not `attained`, use `training`.
     Threshold:
       properties:
         value:
@@ -4074,6 +5544,12 @@ components:
           - type: number
           - type: 'null'
           description: A score, not a probability; null when it is infinite.
+        above:
+          type: string
+          enum:
+          - minority
+          - majority
+          description: The minority, except for a summary of scores that rise toward the majority.
         always:
           anyOf:
           - type: string
@@ -4091,17 +5567,59 @@ components:
             maxItems: 2
             minItems: 2
           - type: 'null'
-          description: For a profile, a 90% interval for the best threshold; otherwise null.
+          description: For real data, a 90% interval for the best threshold; otherwise null.
         errors:
           $ref: '#/components/schemas/Errors'
           description: The errors at this threshold.
       type: object
       required:
       - value
+      - above
       - always
       - interval
       - errors
-      description: Train as described, then predict the minority where the score exceeds `value`.
+      description: Train as described, then predict the class `above` where the score exceeds `value`.
+    Training:
+      properties:
+        tau:
+          type: number
+          description: The margin ratio.
+        class_weight:
+          $ref: '#/components/schemas/PerClass'
+          description: The weight of each class's rows in the summed loss. They are not normalised.
+        offsets:
+          $ref: '#/components/schemas/PerClass'
+          description: Additive margins, in score units.
+        errors:
+          $ref: '#/components/schemas/Errors'
+          description: The errors of that model, which never meet the objective worse than the threshold's
+            do.
+      type: object
+      required:
+      - tau
+      - class_weight
+      - offsets
+      - errors
+      description: Train with all of these in place of the learner's own, at the same C, and cut at 0.
+    TrainingChange:
+      properties:
+        minority:
+          type: number
+        majority:
+          type: number
+        balanced:
+          type: number
+        objective:
+          type: number
+      type: object
+      required:
+      - minority
+      - majority
+      - balanced
+      - objective
+      description: |-
+        What `recommended.training` adds to the errors and the objective of the threshold, when the
+        theory forecasts both. Its own errors do not compare with those from the fit.
     Transport:
       properties:
         test:
@@ -4139,7 +5657,10 @@ components:
             - $ref: '#/components/schemas/CostObjective'
             - $ref: '#/components/schemas/RecallObjective'
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
+            - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
+            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
       additionalProperties: false
@@ -4150,20 +5671,30 @@ components:
     Tuning:
       properties:
         regime:
-          type: string
-          enum:
-          - separable
-          - non_separable
+          anyOf:
+          - type: string
+            enum:
+            - separable
+            - non_separable
+          - type: 'null'
         separability_threshold:
           anyOf:
           - type: number
           - type: 'null'
         learner:
-          $ref: '#/components/schemas/Learner'
+          anyOf:
+          - $ref: '#/components/schemas/Learner'
+          - type: 'null'
+        objective:
+          $ref: '#/components/schemas/ResolvedObjective'
         parameters:
-          $ref: '#/components/schemas/Parameters'
+          anyOf:
+          - $ref: '#/components/schemas/Parameters'
+          - type: 'null'
         scores:
-          $ref: '#/components/schemas/Scores'
+          anyOf:
+          - $ref: '#/components/schemas/Scores'
+          - type: 'null'
         auc:
           type: number
         errors:
@@ -4184,6 +5715,7 @@ components:
       - regime
       - separability_threshold
       - learner
+      - objective
       - parameters
       - scores
       - auc
@@ -4191,7 +5723,9 @@ components:
       - recommended
       - warnings
       - search
-      description: The recommendation for the best learner. Train `learner`, then apply the threshold.
+      description: |-
+        The recommendation for the best learner. Train `learner` and apply the threshold, or train
+        at its C with `recommended.training`.
     TuningCurve:
       properties:
         name:
@@ -4222,6 +5756,40 @@ components:
       - loss
       - eligible
       description: The forecasts for one class weight, along the grid of C.
+    TwoClasses:
+      properties:
+        d:
+          type: integer
+        rows_set_aside:
+          type: integer
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/GroupsUsed'
+          - type: 'null'
+        labels:
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: integer
+            - type: number
+            - type: boolean
+          propertyNames:
+            enum:
+            - minority
+            - majority
+          type: object
+        n_minority:
+          type: integer
+        n_majority:
+          type: integer
+      type: object
+      required:
+      - d
+      - rows_set_aside
+      - groups
+      - labels
+      - n_minority
+      - n_majority
     Unanswered:
       properties:
         problem:
@@ -4230,6 +5798,55 @@ components:
       required:
       - problem
       description: Stands in the place of a request that has no answer.
+    VariedInput:
+      properties:
+        input:
+          type: string
+          enum:
+          - pi
+          - n
+          - n_minority
+          - d
+          - delta
+          - signal
+          - tau
+          - C
+          description: |-
+            `delta` is n/d, and varies n. For a spectrum or a profile, `signal` is the Mahalanobis
+            signal, and it and `d` scale every component alike.
+        values:
+          anyOf:
+          - items:
+              type: number
+            type: array
+            maxItems: 100000
+            minItems: 1
+          - type: 'null'
+        start:
+          anyOf:
+          - type: number
+          - type: 'null'
+        stop:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: It is included.
+        points:
+          type: integer
+          maximum: 100000.0
+          minimum: 2.0
+          description: 'How many values from `start` to `stop`. Default: `50`.'
+        scale:
+          type: string
+          enum:
+          - linear
+          - log
+          description: 'How those values are spaced. Default: `"linear"`.'
+      additionalProperties: false
+      type: object
+      required:
+      - input
+      description: 'One input to vary: over `values`, or from `start` to `stop`.'
     tauwise_solver__multiclass__answer__ClassLogits:
       properties:
         label:
