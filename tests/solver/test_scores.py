@@ -341,3 +341,18 @@ def test_weights_that_only_balance_the_classes_leave_the_prevalence(rng):
         for weights in ((9, 1), (1, 11))
     )
     assert (balanced, sampled) == pytest.approx((0.1, 0.01))
+
+
+def test_a_bound_that_only_flagging_every_row_keeps_still_names_the_rows_needed(rng):
+    answer = answer_for(*sample(LAWS["bell"], rng, (3, 300)), kind="recall", at_least=0.9999)
+    assert answer["recommended"]["threshold"]["errors"]["majority"] > 0.95
+    assert "too_few_rows_for_bound" in codes(answer)
+
+
+@pytest.mark.parametrize("minority", [0, 1])
+def test_as_trained_a_probability_of_a_half_goes_to_the_earlier_label(minority):
+    y = np.repeat([minority, 1 - minority], [400, 2000])
+    scores = np.where(np.arange(2400) % 2, y, 0.5)
+    errors = answer_for(scores, y)["errors"]
+    expected = (0.5, 0) if minority else (0, 0.5)
+    assert (errors["minority"], errors["majority"]) == pytest.approx(expected, abs=0.03)

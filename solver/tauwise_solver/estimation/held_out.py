@@ -20,7 +20,8 @@ def evidence_of(summary: HeldOutScores, constants: Constants = CONSTANTS) -> Evi
         for of in classes:
             of[0] = np.log((of[0] + ends[0]) / (1 - of[0] + ends[1])) - _log_odds_of_half(ends)
     if sign < 0:
-        classes = [np.array([-of[0, ::-1], 1 - of[1, ::-1]]) for of in classes]
+        # A score of exactly 0 goes to the class below, which is here the minority.
+        classes = [np.array([1e-300 - of[0, ::-1], 1 - of[1, ::-1]]) for of in classes]
     return Evidence(
         classes[0],
         classes[1],

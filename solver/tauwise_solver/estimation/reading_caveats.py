@@ -50,7 +50,7 @@ def _unsupported_bound(
 ) -> list[Caveat]:
     """Where even a cut beyond every row of the bounded class would not show that it holds."""
     free = free_class(objective)
-    if free is None or reading.threshold.always or objective.confidence <= 0.5:
+    if free is None or objective.confidence <= 0.5:
         return []
     bounded, rows = (
         ("majority", evidence.rows[1]) if free == "minority" else ("minority", evidence.rows[0])
