@@ -34,6 +34,7 @@ FITTED: dict[str, tuple[tuple[str, ...], float | None]] = {
     "tail_counts": (SUMMARIES, 0),
     "counted_share": (SUMMARIES, 1),
     "recount_rows": (SUMMARIES, 1e12),
+    "recount_factor": (SUMMARIES, None),
     "rival_luck": (SUMMARIES, None),
     "spread_prior_rows": (SUMMARIES, 0),
     "overfit_optimism": (MODEL, 0),

@@ -75,7 +75,7 @@ def test_the_threshold_is_near_the_best_and_the_intervals_cover(laws, rng):
         missed, flagged = true_errors(laws, threshold["value"])
         regrets.append((missed + flagged) / 2 - least)
         # As counted on the test set that the intervals leave room for.
-        missed, flagged = rng.binomial([240, 700], [missed, flagged]) / [240, 700]
+        missed, flagged = rng.binomial([200, 700], [missed, flagged]) / [200, 700]
         truth = {"minority": missed, "majority": flagged, "balanced": (missed + flagged) / 2}
         intervals = threshold["errors"]["interval"].items()
         covered += [low <= truth[name] <= high for name, (low, high) in intervals]

@@ -18,6 +18,7 @@ class Constants(NamedTuple):
         tail_counts=0.7,
         counted_share=0.7,
         recount_rows=200.0,
+        recount_factor=1.4,
         rival_luck=0.3,
     )
     spread_prior_rows: float = 30.0

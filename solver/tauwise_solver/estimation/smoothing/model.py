@@ -185,5 +185,5 @@ def _standard_error(
     counted = max(cdf(seen) * cdf(-seen) / pdf(seen) ** 2, fitted)
     share = max(settings.counted_share, of.kernel_weight)
     variance = (fitted + share * (counted - fitted) + model.inflation - 1) / rows
-    variance += recount * counted / (settings.recount_rows + rows)
+    variance += recount * counted / max(settings.recount_rows, settings.recount_factor * rows)
     return math.sqrt(variance)

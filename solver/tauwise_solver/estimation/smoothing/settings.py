@@ -24,6 +24,8 @@ class Settings(NamedTuple):
     """The least that a standard error lies from a fitted Gaussian's, at 0, to a count's, at 1."""
     recount_rows: float
     """Errors are checked by a second count, and a model that follows noise strays as if by one.
-    That count is taken to be of the class's rows and this many more."""
+    That count is taken to be of this many rows of a class."""
+    recount_factor: float
+    """Or of this many times the class's rows, where that is more."""
     rival_luck: float
     """Standard errors of the rows between two cuts within which either may be the better."""
