@@ -165,7 +165,8 @@ def test_a_class_in_doubt_is_asked_for_and_the_bound_is_its_own(visit, tmp_path)
 
 
 def test_a_link_shows_the_same_advice_and_a_cut_one_is_explained(visit, tmp_path):
-    path = write_table(tmp_path / "secret.csv", COUNTS, extra={"pay": [20_000, 90_000, 55_000]})
+    extra = {"pay": [20_000, 90_000, 55_000], "town": ["north", "south"]}
+    path = write_table(tmp_path / "secret.csv", COUNTS, extra=extra)
     page = visit()
     _, advice = choose(page, path)
     link = link_of(page)

@@ -71,7 +71,7 @@ def test_accepted_jobs_outlast_cache_pressure_and_a_killed_redis(
     site.redis.start()
     for worker in site.workers:
         worker.process.send_signal(signal.SIGCONT)
-    wait_until(lambda: site.clients[1].get(location).is_success)
+    wait_until(lambda: all(client.get(location).is_success for client in site.clients))
     assert ended(site.clients[1], location)["result"] == undisturbed
 
 

@@ -35,13 +35,13 @@ def perform(store: Store, job_id: str, part: int) -> None:
     if job is None or job.ending or body is None:
         return
     request_id.set(job.spec.request_id)
-    os.nice(5)
     # One thread gives the same bits on any worker, and leaves scaling to the number of workers.
     threadpool_limits(1)
     done = threading.Event()
     threading.Thread(target=_watch, args=(store, job_id, job.spec, done), daemon=True).start()
     try:
         store.write(job_id, "started", b"1")
+        os.nice(5)
         _compute(store, job_id, job.spec, body, part)
     except StoreFull:
         message = (
