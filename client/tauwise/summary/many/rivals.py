@@ -83,9 +83,11 @@ def pack_logits(
         leads[own] = -np.inf
         # Rivals are ranked with the classes' sizes evened out, as the shifts will even them out.
         # The first is the strongest as trained.
-        standing = ((means - logits) / np.sqrt(spreads * spreads.mean())).astype(np.float32)
+        standing = means - logits
+        standing -= standing.mean(axis=1, keepdims=True)  # a row's common level favours no class
+        standing = (standing / np.sqrt(spreads * spreads.mean())).astype(np.float32)
         standing[own[0], leads.argmax(axis=1)], standing[own] = -np.inf, np.inf
-        rivals = standing.argsort(axis=1)[:, ranks]
+        rivals = np.take_along_axis(standing.argsort(axis=1), _ranks(logits, ranks, stands_for), 1)
         parts.append((rows, rivals, np.take_along_axis(leads, rivals, axis=1)))
     rows, rivals, leads = map(np.concatenate, zip(*parts, strict=True))
     step = float(np.sqrt(np.mean(spreads**2))) * _RESOLUTION
@@ -138,6 +140,14 @@ def _kept_ranks(rivals: int) -> tuple[Array, Array]:
     further = np.geomspace(_NEAREST_RIVALS, rivals, _FURTHER_RIVALS + 1).round().astype(int)
     edges = np.union1d(np.arange(_NEAREST_RIVALS), further)
     return np.sqrt(edges[:-1] * (edges[1:] - 1)).round().astype(int), np.diff(edges)
+
+
+def _ranks(logits: Array, middles: Array, stands_for: Array) -> Array:
+    """(rows, kept) Where rivals tie, as a tree's do, they rank alike in every row, and a class
+    that was never kept would seem to be no one's rival. There each stand-in is drawn by lot."""
+    tied = np.count_nonzero(logits == logits.min(axis=1, keepdims=True), axis=1) > 1
+    lots = np.random.default_rng(0).integers(stands_for, size=(len(logits), len(middles)))
+    return np.where(tied[:, None], stands_for.cumsum() - stands_for + lots, middles)
 
 
 def _favours_rare_classes(classes: Classes, weights: Array) -> bool:
