@@ -58,7 +58,7 @@ def minimise(design: Design, loss: Loss, penalty: float, start: Optimum | None) 
         return loss.value(scores) + float(forces @ scores) / 2
 
     starts = [(np.zeros(design.n), np.zeros(design.n))]
-    if start:
+    if start and start.penalty:
         starts.append((start.scores, start.forces * penalty / start.penalty))
     scores, forces = min(starts, key=lambda point: objective(*point))
     for _ in range(_MAX_STEPS):
