@@ -12,7 +12,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
 from sklearn.metrics import log_loss
+from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 
 import tauwise
 from tauwise.sklearn import RebalancedClassifier
@@ -207,6 +209,54 @@ def test_the_adapter_repairs_any_estimator(estimator):
     got = np.mean(model.predict(X_test) != y_test)
     assert got < np.mean(model.estimator_.predict(X_test) != y_test) + 0.01
     assert model.forecast_["recommended"]["errors"]["balanced"] == pytest.approx(got, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "d", "length"),
+    [(GaussianNB(), 30, 3.3), (DecisionTreeClassifier(random_state=0), 4, 4)],
+    ids=["bayes", "tree"],
+)
+def test_shifts_do_no_harm_where_most_rivals_have_no_probability(estimator, d, length):
+    sizes, found = np.geomspace(30, 3, 30).round().astype(int), []
+    for seed in range(4):
+        X, y, X_test, y_test = gaussian_classes(sizes, d, length, seed)
+        model = RebalancedClassifier(estimator).fit(X, y)
+        got, plain = (np.mean(each.predict(X_test) != y_test) for each in (model, model.estimator_))
+        found.append([got, plain, model.forecast_["recommended"]["errors"]["balanced"]])
+    got, plain, told = np.mean(found, axis=0)
+    assert got < plain + 0.01
+    assert got - 0.02 < told < got + 0.1  # folds shrink the tail's classes, and so are gloomy
+
+
+def test_a_level_that_all_of_a_rows_scores_share_changes_no_shift():
+    X, y, X_test, y_test = gaussian_classes(TAIL, 30, 3, new=10)
+    logits = fit(X, y, 0.1).decision_function(X_test)
+    shifts = [
+        service().multiclass(tauwise.summarize_scores(scores, y_test))["recommended"]["shifts"]
+        for scores in (logits, logits - 10)
+    ]
+    assert shifts[0] == pytest.approx(shifts[1], abs=0.01)
+
+
+@pytest.mark.parametrize("sizes", [[60, 30, 10], [60, 30, 20, 10]])
+def test_a_linear_svc_has_a_score_for_each_class_and_no_coefficients(sizes):
+    X, y, X_test, _ = gaussian_classes(sizes, 10, 3)
+    by_class, by_pair = (
+        RebalancedClassifier(SVC(kernel="linear", decision_function_shape=shape)).fit(X, y)
+        for shape in ("ovr", "ovo")
+    )
+    assert by_pair.decision_function(X_test) == pytest.approx(by_class.decision_function(X_test))
+    assert not hasattr(by_class, "coef_")
+    assert not hasattr(by_class, "intercept_")
+
+
+@pytest.mark.parametrize("estimator", [None, LogisticRegression()], ids=repr)
+def test_a_class_with_no_weight_is_as_if_it_were_not_there(estimator):
+    X, y, X_test, _ = gaussian_classes([60, 30, 20, 10], 10, 3)
+    weighted = RebalancedClassifier(estimator).fit(X, y, sample_weight=y != 1)
+    without = RebalancedClassifier(estimator).fit(X[y != 1], y[y != 1])
+    assert weighted.classes_.tolist() == [0, 2, 3]
+    assert weighted.predict_proba(X_test) == pytest.approx(without.predict_proba(X_test), abs=1e-3)
 
 
 def test_the_adapter_chooses_a_weak_penalty_where_a_quiet_direction_holds_the_signal():

@@ -10,10 +10,13 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, RidgeClassifier
 from sklearn.metrics import balanced_accuracy_score, brier_score_loss, f1_score, recall_score
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.multioutput import ClassifierChain
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
 import tauwise
 from tauwise.sklearn import ForecastWarning, RebalancedClassifier
+from tests.support.samples import regret
 
 pytestmark = pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
 
@@ -202,6 +205,28 @@ def test_a_frozen_model_and_a_model_that_is_not_linear():
     bayes = RebalancedClassifier(GaussianNB()).fit(X, Y)
     assert {forecast["method"] for forecast in bayes.forecast_} == {"out_of_fold"}
     assert balanced_accuracy_score(Y[:, 1], bayes.predict(X)[:, 1]) > 0.8
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        KNeighborsClassifier(25),
+        OneVsRestClassifier(GaussianNB()),
+        ClassifierChain(LogisticRegression()),
+    ],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_a_frozen_model_that_is_not_linear_is_judged_by_folds(estimator):
+    (X, Y), (X_test, Y_test) = tagged(600, 10), tagged(2000, 10, seed=1)
+    model = RebalancedClassifier(FrozenEstimator(estimator.fit(X, Y[:, :2]))).fit(X, Y[:, :2])
+    assert model.estimator_ is estimator
+    for label, predicted in enumerate(model.predict(X_test).T):
+        got = 1 - balanced_accuracy_score(Y_test[:, label], predicted)
+        forecast = model.forecast_[label]
+        assert forecast["method"] == "out_of_fold"
+        assert regret(model.decision_function(X_test)[:, label], Y_test[:, label]) < 0.03
+        told = forecast["recommended"]["threshold"]["errors"]["balanced"]
+        assert told == pytest.approx(got, abs=0.06)
 
 
 def test_groups_are_left_out_whole():

@@ -9,6 +9,7 @@ import pytest
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
@@ -34,7 +35,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler, TargetEncoder
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import shuffle
 from sklearn.utils.estimator_checks import check_estimator
@@ -120,6 +121,7 @@ def fits(monkeypatch):
     ],
     ids=lambda estimator: " ".join(repr(estimator).split()),
 )
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_linear_model_is_cut_well_from_its_one_fit(estimator):
     model = RebalancedClassifier(estimator).fit(X, Y)
     assert model.forecast_["method"] == "one_fit"
@@ -464,6 +466,37 @@ def test_long_tailed_digits_beat_plain_training():
         for each in (model.estimator_, model)
     )
     assert calibrated < plain
+
+
+@pytest.mark.parametrize("encoder", [OneHotEncoder(sparse_output=False), OrdinalEncoder()], ids=str)
+def test_a_category_of_one_row_does_not_stop_the_folds(encoder):
+    frame = pd.DataFrame(X).rename(columns=str).assign(town=["rare", *["usual"] * (len(X) - 1)])
+    columns = make_column_transformer((encoder, ["town"]), remainder="passthrough")
+    fitted = make_pipeline(columns, LinearDiscriminantAnalysis()).fit(frame, Y)
+    for estimator in (fitted, FrozenEstimator(fitted)):
+        model = RebalancedClassifier(estimator).fit(frame, Y)
+        assert model.forecast_["method"] == "out_of_fold"
+        assert model.estimator_[0].transformers[0][1].handle_unknown == "error"
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_an_estimator_that_fails_on_a_fold_is_named_as_the_cause():
+    with pytest.raises(tauwise.DataError, match="missing or infinite scores"):
+        RebalancedClassifier(GaussianNB()).fit(0 * X, Y)
+    rows = np.r_[np.flatnonzero(Y == 1)[:5], np.flatnonzero(Y == 0)[:20]]
+    with pytest.raises(tauwise.DataError, match="with 20 of the 25 it fails"):
+        RebalancedClassifier(CalibratedClassifierCV(cv=5)).fit(X[rows], Y[rows])
+
+
+def test_an_objective_given_by_its_name_is_shown_as_a_dict():
+    with pytest.raises(tauwise.UnsupportedEstimator, match='"kind": "f1"'):
+        RebalancedClassifier(objective="f1", pos_label=1).fit(X, Y)
+
+
+def test_a_models_columns_in_another_order_are_refused():
+    frame = pd.DataFrame(X).rename(columns=str)
+    with pytest.raises(tauwise.DataError, match="another order"):
+        tauwise.summarize(frame.iloc[:, ::-1], Y, model=RidgeClassifier().fit(frame, Y))
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tauwise._client import Client, connect
-from tauwise._errors import DataError, RequestRefused
+from tauwise._errors import DataError, RequestRefused, UnsupportedEstimator
 from tauwise.sklearn._binary import BEYOND_ALL_SCORES, cut_of, summary_of
 from tauwise.sklearn._choice import Choice, choose_for, profile_of
 from tauwise.sklearn._multiclass import fit_multiclass
@@ -129,6 +129,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         # A fit that fails must not leave the last one's model beside this one's threshold.
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
+        if isinstance(self.objective, str):
+            message = f'Give the objective as a dict, such as {{"kind": "{self.objective}"}}.'
+            raise UnsupportedEstimator("unsupported_objective", "objective", message)
         X, y = validate_data(self, _indexable(X), y, skip_check_array=True)
         if is_label_matrix(y):
             warn_of(self._fit_labels(X, y, sample_weight, groups))
@@ -137,11 +140,12 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         check_consistent_length(X, y)
         check_classification_targets(y)
         weights, codes = weights_of(sample_weight, len(y)), codes_of(groups, len(y))
-        self.classes_, counts = np.unique(y, return_counts=True)
 
         with self._service() as service:
-            training = Training(self.estimator, X, y, weights, codes, self._objective(), service)
-            model = self._fit_classes(training)
+            training = Training(self.estimator, X, y, weights, codes, None, service)
+            training = training.without_weightless_classes()
+            self.classes_, counts = np.unique(training.y, return_counts=True)
+            model = self._fit_classes(replace(training, objective=self._objective()))
         self.minority_class_ = self.classes_[len(counts) - 1 - counts[::-1].argmin()]
         self.estimator_ = model
         warn_of(self.forecast_["warnings"])
@@ -269,7 +273,8 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     def _line_of(estimator: Any) -> tuple[Array, Array]:
         before, last = steps_of(estimator)
         line = None
-        if is_linear(last) and len(before) <= 1:
+        by_pairs = len(getattr(last, "n_support_", ())) > 2  # an SVC of many classes takes a vote
+        if is_linear(last) and len(before) <= 1 and not by_pairs:
             weights = last.coef_.toarray() if sparse.issparse(last.coef_) else last.coef_
             weights = np.atleast_2d(weights)
             line = weights, np.resize(last.intercept_, len(weights))
@@ -289,8 +294,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        scores = scores_of(self.estimator_, _indexable(X))
-        shifted_as_logs = scores.ndim == 2 and not hasattr(self.estimator_, "decision_function")
+        scores = scores_of(self.estimator_, _indexable(X), self._has_many_labels)
+        of_classes = scores.ndim == 2 and not self._has_many_labels
+        shifted_as_logs = of_classes and not hasattr(self.estimator_, "decision_function")
         return logits_of(scores) if shifted_as_logs else scores
 
 

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import _safe_indexing, check_array, indexable
 
 from tauwise._client import Client
-from tauwise._errors import DataError, RequestRefused, UnsupportedEstimator
+from tauwise._errors import DataError, RequestRefused
 from tauwise.sklearn._binary import BEYOND_ALL_SCORES, Cut, cut_of, summary_of
 from tauwise.sklearn._estimators import linear_estimator
 from tauwise.sklearn._multiclass import usual_C
@@ -26,9 +26,10 @@ from tauwise.summary.many.label_matrix import LabelMatrix, label_matrix_of
 from tauwise.summary.multilabel import (
     each_label,
     summarize_label_models,
+    summarize_label_scores,
     summarize_labels,
 )
-from tauwise.summary.units import codes_of
+from tauwise.summary.units import codes_of, joined
 
 Json = dict[str, Any]
 
@@ -165,23 +166,34 @@ def _fitted(
 def _frozen(training: Training, labels: LabelMatrix) -> tuple[Any, list[Json]]:
     model = training.fit()
     before, last = steps_of(model)
-    inner = getattr(last, "estimators_", [last])
+    one_for_each = isinstance(last, OneVsRestClassifier | MultiOutputClassifier)
+    inner = last.estimators_ if one_for_each else [last]
     linear = [each for each in inner if hasattr(each, "coef_")]
     if not (linear and one_fit_suffices(make_pipeline(*before, linear[0]))):
-        message = (
-            "With a matrix of labels, a frozen estimator must be linear. Give it unfrozen, or "
-            "give its out-of-fold scores to tauwise.summarize_scores."
-        )
-        raise UnsupportedEstimator("unsupported_estimator", "estimator", message)
+        return model, _by_folds(training, labels, model)
     X = training.X
     for step in before:
         X = step.transform(X)
-    if hasattr(last, "estimators_"):
+    if one_for_each:
         each = [each if hasattr(each, "coef_") else None for each in inner]
         model = LabelModels(
             [one and make_pipeline(*before, one) for one in each] if before else each
         )
     return model, _from_one_fit(training, X, labels, last)
+
+
+def _by_folds(training: Training, labels: LabelMatrix, model: Any) -> list[Json]:
+    """From copies of a model that is fitted to all the labels at once."""
+    cells = np.column_stack([labels.column(label) for label in range(len(labels.names))])
+    training = replace(training, y=(cells == 1).astype(int))
+    units = joined(training.groups, training.copies())
+    return summarize_label_scores(
+        training.out_of_fold(model, units),
+        labels,
+        groups=units,
+        sample_weight=training.sample_weight,
+        method="out_of_fold",
+    )
 
 
 def _chosen(training: Training, labels: LabelMatrix) -> tuple[LabelModels, list[Json]]:

@@ -12,13 +12,14 @@ from sklearn import config_context, get_config
 from sklearn.base import clone
 from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import has_fit_parameter
 
 from tauwise._client import Client
-from tauwise._errors import UnsupportedEstimator
+from tauwise._errors import DataError, UnsupportedEstimator
 from tauwise.sklearn._trust import is_blind, is_plain_linear
 from tauwise.summary.centred import Array
 from tauwise.summary.labels import as_array, distinct
@@ -72,6 +73,23 @@ class Training:
             groups=None if units is None else renumbered(units[kept]),
         )
 
+    def without_weightless_classes(self) -> "Training":
+        """A class whose rows all have a weight of 0 is not there, and is never predicted."""
+        if self.sample_weight is None or isinstance(self.estimator, FrozenEstimator):
+            return self
+        of_row = distinct(self.y)[1]
+        present = np.bincount(of_row, self.sample_weight) > 0
+        if present.all() or present.sum() < 2:
+            return self
+        kept = np.flatnonzero(present[of_row])
+        return replace(
+            self,
+            X=_safe_indexing(indexable(self.X)[0], kept),
+            y=self.y[kept],
+            sample_weight=self.sample_weight[kept],
+            groups=None if self.groups is None else renumbered(self.groups[kept]),
+        )
+
     def linear_view(self, model: Any) -> tuple[Any, Any] | None:
         """The features as the model's linear step sees them, and that step.
 
@@ -104,24 +122,38 @@ class Training:
 
         The units are by default the groups, joined by copies.
         """
-        of_row = np.unique(self.y, return_inverse=True)[1]
+        many_labels = self.y.ndim == 2
+        of_row = (
+            _rarest_labels(self.y) if many_labels else np.unique(self.y, return_inverse=True)[1]
+        )
         units = joined(self.groups, self.copies()) if units is None else units
         folds, (X,) = folds_of(of_row, units, _FOLDS), indexable(self.X)
-        fitted = scores_of(model, X)
+        fitted = scores_of(model, X, many_labels)
         scores, is_kernel = np.empty_like(fitted), get_tags(model).input_tags.pairwise
         for fold in range(folds.max() + 1):
             # A class that lies wholly in one fold stays in training, or it would have no score.
-            absent = np.bincount(of_row, folds != fold) == 0
+            absent = (np.bincount(of_row, folds != fold) == 0) & (not many_labels)
             kept = np.flatnonzero((folds != fold) | absent[of_row])
             seen = _safe_indexing(X, kept, axis=1) if is_kernel else X
             part = _safe_indexing(seen, kept), self.y[kept], self._metadata(kept)
-            refitted = _fitted(_thawed(model), *part)
-            found = scores_of(refitted, _safe_indexing(seen, np.flatnonzero(folds == fold)))
+            try:
+                refitted = _fitted(_for_a_fold(model), *part)
+            except ValueError as error:
+                message = (
+                    "The estimator must be fitted to part of the rows, to show how it scores the "
+                    f"others, and with {len(kept):,} of the {len(folds):,} it fails: {error}"
+                )
+                raise DataError("not_fitted", "estimator", message) from error
+            left_out = _safe_indexing(seen, np.flatnonzero(folds == fold))
+            found = scores_of(refitted, left_out, many_labels)
             if hasattr(model, "decision_function"):
                 shared = kept[:: 1 + len(kept) // _ROWS_TO_MATCH]
                 own = scores_of(refitted, _safe_indexing(seen, shared))
                 found = _in_units_of(fitted[shared], own, found)
             scores[folds == fold] = found
+        if not np.isfinite(scores).all():
+            message = "The estimator gives missing or infinite scores, so they cannot be cut."
+            raise DataError("not_finite", "estimator", message)
         return scores
 
     def ignores_weights(self) -> bool:
@@ -135,14 +167,18 @@ class Training:
         return {name: values[rows] for name, values in given.items() if values is not None}
 
 
-def scores_of(model: Any, X: Any) -> Array:
+def scores_of(model: Any, X: Any, many_labels: bool = False) -> Array:
     """The decision function, or else the probabilities: for two classes, the later one's."""
     if hasattr(model, "decision_function"):
-        scores = np.asarray(model.decision_function(X), dtype=float)
+        scores = np.asarray(_scoring_each_class(model).decision_function(X), dtype=float)
         return scores[:, 0] if scores.shape[1:] == (1,) else scores
     if hasattr(model, "predict_proba"):
-        chances = np.asarray(model.predict_proba(X), dtype=float)
-        return chances[:, 1] if chances.shape[1] == 2 else chances
+        chances = model.predict_proba(X)
+        if isinstance(chances, list):  # a table for each label, which lacks a value never seen
+            labels = zip(chances, model.classes_, strict=True)
+            return np.column_stack([table @ (values == 1) for table, values in labels])
+        chances = np.asarray(chances, dtype=float)
+        return chances[:, 1] if chances.shape[1] == 2 and not many_labels else chances
     message = (
         f"{type(model).__name__} has neither decision_function nor predict_proba, so it has no "
         "score to put a threshold on."
@@ -164,6 +200,27 @@ def steps_of(model: Any) -> tuple[list[Any], Any]:
     before, last = steps_of(model[-1])
     own = [step for _, step in model.steps[:-1] if step not in (None, "passthrough")]
     return own + before, last
+
+
+def _scoring_each_class(model: Any) -> Any:
+    """An SVC can be set to score each pair of classes, and of three there are as many pairs."""
+    before, last = steps_of(model)
+    if getattr(last, "decision_function_shape", None) != "ovo":
+        return model
+    return make_pipeline(*before, copy(last).set_params(decision_function_shape="ovr"))
+
+
+def _for_a_fold(model: Any) -> Any:
+    """An unfitted copy that takes categories which only the held-out rows have."""
+    model = clone(_thawed(model))
+    for part in model.get_params().values():
+        unfitted = not hasattr(part, "categories_")  # a frozen encoder is the user's own
+        if unfitted and getattr(part, "handle_unknown", None) == "error":
+            if isinstance(part, OneHotEncoder):
+                part.set_params(handle_unknown="ignore")
+            elif isinstance(part, OrdinalEncoder):
+                part.set_params(handle_unknown="use_encoded_value", unknown_value=-1)
+    return model
 
 
 def _thawed(model: Any) -> Any:
@@ -203,6 +260,11 @@ def _keywords(estimator: Any, metadata: dict[str, Any]) -> dict[str, Any]:
         splits_groups = "Group" in type(estimator.cv).__name__
         return _keywords(estimator.estimator, metadata) | (searched if splits_groups else {})
     return {name: value for name, value in metadata.items() if has_fit_parameter(estimator, name)}
+
+
+def _rarest_labels(Y: Array) -> Codes:
+    """For each row of a 0/1 matrix, a number shared by the rows with the same rarest label."""
+    return renumbered(np.where(Y == 1, Y.sum(axis=0), len(Y)).min(axis=1).astype(np.intp))
 
 
 def _in_units_of(wanted: Array, found: Array, scores: Array) -> Array:

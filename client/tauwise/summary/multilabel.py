@@ -112,7 +112,12 @@ def summarize_label_models(
 
 
 def summarize_label_scores(
-    scores: Array, y: Any, *, groups: Array | None = None, sample_weight: Array | None = None
+    scores: Array,
+    y: Any,
+    *,
+    groups: Array | None = None,
+    sample_weight: Array | None = None,
+    method: str = "given",
 ) -> list[Json]:
     """From a finite score or probability for each row and label."""
     labels = label_matrix_of(y, len(scores))
@@ -125,7 +130,7 @@ def summarize_label_scores(
         return pack_scores(
             scores[known, label],
             classes,
-            method="given",
+            method=method,
             groups=_at(groups, known),
             weights=_at(sample_weight, known),
             probabilities=probabilities,

@@ -89,6 +89,7 @@ def summarize(
         if is_label_matrix(y):
             return summarize_labels(features, y, progress)
         return profile_in_memory(features, classes_of(y, n), progress)
+    _require_same_order(features.names, getattr(model, "feature_names_in_", ()))
     if is_label_matrix(y):
         return summarize_label_models(features, y, model, groups=codes, sample_weight=weights)
     classes = classes_of(y, n)
@@ -132,6 +133,15 @@ def summarize_scores(scores: Any, y: Any, *, groups: Any = None, sample_weight: 
 def _model_needed(field: str) -> DataError:
     """A profile describes independent rows that count equally, and would mislead about others."""
     return DataError("model_needed", field, f"`{field}` needs `model`. {_WITHOUT_A_MODEL[field]}")
+
+
+def _require_same_order(names: Sequence[Any] | None, fitted: Sequence[Any]) -> None:
+    """The weights go by position, and would be given to the wrong columns."""
+    if names is not None and set(names) == set(fitted) and list(names) != list(fitted):
+        message = (
+            "X has the model's columns in another order. Give `X[list(model.feature_names_in_)]`."
+        )
+        raise DataError("bad_shape", "X", message)
 
 
 def _table_of(scores: Any) -> Array:
