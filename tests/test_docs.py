@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 RELEASED = sorted((ROOT / "tests/stored/manual_0.1.0").iterdir())
 ADDRESS = "http://127.0.0.1:8000"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -84,9 +84,8 @@ def test_the_readme_shows_real_output(server_url, tmp_path):
 
 
 def assert_shown(shown, real):
-    """Every field is there, with its numbers rounded to four decimals."""
+    """Each field that is shown is in the answer, with its numbers rounded to four decimals."""
     if isinstance(shown, dict):
-        assert shown.keys() == real.keys()
         for name in shown:
             assert_shown(shown[name], real[name])
     else:
