@@ -32,7 +32,7 @@ from sklearn.metrics import (
     roc_auc_score,
 )
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler, TargetEncoder
@@ -466,6 +466,19 @@ def test_long_tailed_digits_beat_plain_training():
         for each in (model.estimator_, model)
     )
     assert calibrated < plain
+
+
+@without_forecast_warnings
+@pytest.mark.parametrize("rare", [0, 1])
+@pytest.mark.parametrize("estimator", [GaussianNB(), BernoulliNB()], ids=repr)
+def test_naive_bayes_is_cut_well_where_its_probabilities_round_to_one(estimator, rare):
+    random = np.random.default_rng(0)
+    y, y_test = np.repeat([1, 0], [15, 185]), np.repeat([1, 0], 400)
+    rows, new = (random.normal(size=(len(k), 800)) + 0.25 * k[:, None] for k in (y, y_test))
+    model = RebalancedClassifier(estimator).fit(rows, y == rare)
+    error = balanced_error(model.predict(new), y_test == rare)
+    assert error < 0.15
+    assert errors_of(model)["balanced"] == pytest.approx(error, abs=0.08)
 
 
 @pytest.mark.parametrize("encoder", [OneHotEncoder(sparse_output=False), OrdinalEncoder()], ids=str)

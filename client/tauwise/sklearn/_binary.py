@@ -6,7 +6,8 @@ from typing import Any
 
 from scipy import special
 
-from tauwise.sklearn._training import Training, scores_of
+from tauwise.sklearn._scores import gives_probabilities, scores_of
+from tauwise.sklearn._training import Training
 from tauwise.summary.labels import classes_of
 from tauwise.summary.scores import pack_scores
 from tauwise.summary.summarize import summarize
@@ -41,7 +42,7 @@ def summary_of(training: Training, model: Any) -> Json:
         groups=units,
         weights=weights,
         fitted=scores_of(model, training.X),
-        probabilities=not hasattr(model, "decision_function"),
+        probabilities=gives_probabilities(model),
     )
 
 

@@ -20,8 +20,9 @@ from tauwise.sklearn._choice import Choice, choose_for, profile_of
 from tauwise.sklearn._multiclass import fit_multiclass
 from tauwise.sklearn._multilabel import LabelModels, fit_multilabel
 from tauwise.sklearn._scaling import before_scaling
+from tauwise.sklearn._scores import scores_of, steps_of
 from tauwise.sklearn._stored import migrated
-from tauwise.sklearn._training import Training, one_fit_suffices, scores_of, steps_of
+from tauwise.sklearn._training import Training, one_fit_suffices
 from tauwise.sklearn._warnings import WEIGHTS_NOT_TAKEN, mixture_warnings, warn_of
 from tauwise.summary.centred import Array
 from tauwise.summary.labels import as_array, classes_of, for_json
@@ -65,7 +66,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         forecast_: the service's answer, with the errors to expect and any warnings. Its `method`
             is "one_fit" or "out_of_fold".
         threshold_: for two classes, the cut on `estimator_.decision_function`, or else on its
-            probability, above which `classes_[1]` is predicted.
+            probability (for naive Bayes, its log-odds), above which `classes_[1]` is predicted.
         shifts_: for more classes, what is added to each class's score.
         coef_, intercept_: of a linear estimator, with the threshold or the shifts folded in.
         summary_: what was sent to the service.

@@ -18,7 +18,8 @@ from tauwise.sklearn._binary import BEYOND_ALL_SCORES, Cut, cut_of, summary_of
 from tauwise.sklearn._estimators import linear_estimator
 from tauwise.sklearn._multiclass import usual_C
 from tauwise.sklearn._scaling import columns_to_scale, scaler_of
-from tauwise.sklearn._training import Training, one_fit_suffices, scores_of, steps_of
+from tauwise.sklearn._scores import scores_of, steps_of
+from tauwise.sklearn._training import Training, one_fit_suffices
 from tauwise.summary.centred import Array
 from tauwise.summary.features import features_of
 from tauwise.summary.labels import Classes

@@ -12,14 +12,15 @@ from sklearn import config_context, get_config
 from sklearn.base import clone
 from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import has_fit_parameter
 
 from tauwise._client import Client
-from tauwise._errors import DataError, UnsupportedEstimator
+from tauwise._errors import DataError
+from tauwise.sklearn._scores import gives_probabilities, in_units_of, scores_of, steps_of
 from tauwise.sklearn._trust import is_blind, is_plain_linear
 from tauwise.summary.centred import Array
 from tauwise.summary.labels import as_array, distinct
@@ -146,10 +147,10 @@ class Training:
                 raise DataError("not_fitted", "estimator", message) from error
             left_out = _safe_indexing(seen, np.flatnonzero(folds == fold))
             found = scores_of(refitted, left_out, many_labels)
-            if hasattr(model, "decision_function"):
+            if not gives_probabilities(model):
                 shared = kept[:: 1 + len(kept) // _ROWS_TO_MATCH]
                 own = scores_of(refitted, _safe_indexing(seen, shared))
-                found = _in_units_of(fitted[shared], own, found)
+                found = in_units_of(model, fitted[shared], own, found)
             scores[folds == fold] = found
         if not np.isfinite(scores).all():
             message = "The estimator gives missing or infinite scores, so they cannot be cut."
@@ -167,47 +168,10 @@ class Training:
         return {name: values[rows] for name, values in given.items() if values is not None}
 
 
-def scores_of(model: Any, X: Any, many_labels: bool = False) -> Array:
-    """The decision function, or else the probabilities: for two classes, the later one's."""
-    if hasattr(model, "decision_function"):
-        scores = np.asarray(_scoring_each_class(model).decision_function(X), dtype=float)
-        return scores[:, 0] if scores.shape[1:] == (1,) else scores
-    if hasattr(model, "predict_proba"):
-        chances = model.predict_proba(X)
-        if isinstance(chances, list):  # a table for each label, which lacks a value never seen
-            labels = zip(chances, model.classes_, strict=True)
-            return np.column_stack([table @ (values == 1) for table, values in labels])
-        chances = np.asarray(chances, dtype=float)
-        return chances[:, 1] if chances.shape[1] == 2 and not many_labels else chances
-    message = (
-        f"{type(model).__name__} has neither decision_function nor predict_proba, so it has no "
-        "score to put a threshold on."
-    )
-    raise UnsupportedEstimator("unsupported_estimator", "estimator", message)
-
-
 def one_fit_suffices(model: Any) -> bool:
     """Whether this fitted model is linear, after steps that treat new rows like its own."""
     before, last = steps_of(model)
     return is_plain_linear(last) and all(map(is_blind, before))
-
-
-def steps_of(model: Any) -> tuple[list[Any], Any]:
-    """A fitted model's transformers, in order, and its last step."""
-    model = unwrapped(model)
-    if not isinstance(model, Pipeline):
-        return [], model
-    before, last = steps_of(model[-1])
-    own = [step for _, step in model.steps[:-1] if step not in (None, "passthrough")]
-    return own + before, last
-
-
-def _scoring_each_class(model: Any) -> Any:
-    """An SVC can be set to score each pair of classes, and of three there are as many pairs."""
-    before, last = steps_of(model)
-    if getattr(last, "decision_function_shape", None) != "ovo":
-        return model
-    return make_pipeline(*before, copy(last).set_params(decision_function_shape="ovr"))
 
 
 def _for_a_fold(model: Any) -> Any:
@@ -265,15 +229,3 @@ def _keywords(estimator: Any, metadata: dict[str, Any]) -> dict[str, Any]:
 def _rarest_labels(Y: Array) -> Codes:
     """For each row of a 0/1 matrix, a number shared by the rows with the same rarest label."""
     return renumbered(np.where(Y == 1, Y.sum(axis=0), len(Y)).min(axis=1).astype(np.intp))
-
-
-def _in_units_of(wanted: Array, found: Array, scores: Array) -> Array:
-    """A fold's scores, stretched and shifted so that its training rows match the full model's.
-
-    Two runs of one learner can end at quite different scales and intercepts, and the threshold is
-    for the run that is kept.
-    """
-    wanted_mean, found_mean = wanted.mean(axis=0), found.mean(axis=0)
-    spread = (found - found_mean).std()
-    stretch = (wanted - wanted_mean).std() / spread if spread else 1.0
-    return np.asarray(wanted_mean + stretch * (scores - found_mean))
