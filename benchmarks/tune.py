@@ -20,6 +20,7 @@ def trial(X: Features, y: Labels, options: argparse.Namespace, rng: np.random.Ge
     times: Figures = {}
     with timed(times, "tauwise ms"):
         advice = tune(Study(profile_of(X, y), Learner(options.learner), Objective()))
+        assert advice.learner is not None
         model = estimator_of(advice.learner).fit(X, y)
     threshold = advice.recommended.threshold
 

@@ -59,7 +59,7 @@ class Link:
     async def keep_open(self) -> None:
         """Until cancelled."""
         while True:
-            connection = self._pool.make_connection()
+            connection = self._pool.make_connection()  # type: ignore[no-untyped-call]
             try:
                 await self._open(connection)
                 await self._carry(connection)

@@ -105,7 +105,7 @@ class WorkerProcess:
         """End the process. A pool is not used again: a late kill could hit its next call."""
         pool, process, self._pool, self._process = self._pool, self._process, None, None
         if pool:
-            pool.stop()
+            pool.stop()  # type: ignore[no-untyped-call]
             tidying = threading.Thread(target=pool.join)
             tidying.start()
             self._tidying = tidying

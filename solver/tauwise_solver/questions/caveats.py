@@ -20,7 +20,7 @@ _NEAR_THRESHOLD, _NEAR_ESTIMATED_THRESHOLD = 1.11, 4.0
 # Two models are in effect one if their mean scores differ by less than this share of a spread.
 _SAME_MODEL = 0.05
 
-PRECISION_OUT_OF_REACH = Caveat(
+_PRECISION_OUT_OF_REACH = Caveat(
     "precision_out_of_reach",
     "At this prevalence the model reaches that precision only by finding under 1% of the positive "
     "rows, if at all. Ask for less, or for the best `fbeta` with a `beta` below 1.",
@@ -90,7 +90,7 @@ def caveats(study: Study, population: Population, fit: Fit, learner: Learner) ->
 
 def objective_caveats(objective: Objective, at_threshold: Errors) -> list[Caveat]:
     hardly_any = objective.kind == "precision" and shortfall(at_threshold, objective) > 0.99
-    return [PRECISION_OUT_OF_REACH] if hardly_any else []
+    return [_PRECISION_OUT_OF_REACH] if hardly_any else []
 
 
 def _in_effect_hard(population: Population, learner: Learner, fit: Fit) -> bool:

@@ -9,12 +9,11 @@ from tauwise_solver.estimation.reading_caveats import reading_caveats
 from tauwise_solver.objectives import resolved
 from tauwise_solver.questions import calibration as of_study
 from tauwise_solver.questions.calibration import Calibration
-from tauwise_solver.questions.caveats import FEW_MINORITY_ROWS, PRECISION_OUT_OF_REACH
+from tauwise_solver.questions.caveats import FEW_MINORITY_ROWS, objective_caveats
 from tauwise_solver.questions.recommend import recommend as recommend_for_study
 from tauwise_solver.study import Objective, Study
 from tauwise_solver.summaries import HeldOutScores
 
-_HARDLY_ANY = 0.01
 _FEW_ROWS = Caveat(
     "few_minority_rows",
     f"With fewer than {FEW_MINORITY_ROWS} independent minority rows, the threshold is rough and "
@@ -64,7 +63,5 @@ def calibration(study: Study | ScoresStudy) -> Calibration:
 
 def _warnings(study: ScoresStudy, evidence: Evidence, reading: Reading) -> list[Caveat]:
     found = [_FEW_ROWS] if evidence.rows[0] < FEW_MINORITY_ROWS - 1e-6 else []
-    objective, errors = study.objective, reading.threshold.errors
-    if objective.kind == "precision" and getattr(errors, objective.positive) > 1 - _HARDLY_ANY:
-        found.append(PRECISION_OUT_OF_REACH)
-    return found + reading_caveats(evidence, reading, objective, study.prevalence)
+    found += objective_caveats(study.objective, reading.threshold.errors)
+    return found + reading_caveats(evidence, reading, study.objective, study.prevalence)
