@@ -204,19 +204,33 @@ def test_on_skewed_features_the_forecast_and_the_bounds_hold(side):
     assert np.mean(held, axis=0).min() >= 0.8
 
 
+def marked_failures(rng, failures, others):
+    y = np.repeat([1, 0], [failures, others])
+    marked = y * (np.arange(len(y)) >= failures / 30)
+    flags = np.eye(3)[rng.integers(3, size=len(y))] * marked[:, None]
+    return np.hstack([rng.normal(size=(len(y), 3)) + 0.7 * y[:, None], flags]), y
+
+
+@pytest.mark.parametrize("C", [10.0, 300.0])
+def test_a_cap_on_false_positives_holds_where_yes_or_no_columns_mark_the_failures(C):
+    """The discriminant leans on those columns alone, so its majority is several times too tight."""
+    rng, goal = np.random.default_rng(0), Objective("false_positive_rate", limit=0.02)
+    new, errors = marked_failures(rng, 1500, 5000), []
+    for _ in range(30):
+        X, y = marked_failures(rng, 50, 500)
+        cut = ask(X, y, C, goal).recommended.threshold.value
+        errors.append(scores_of_fit(X, y, *new, C=C).errors(cut))
+    missed, flagged = np.transpose(errors)
+    assert np.mean(flagged <= 0.02) >= 0.85
+    assert missed.max() <= 1 / 30  # none but the unmarked
+
+
 @pytest.mark.parametrize("C", [0.1, 1.0, 30.0])
 def test_yes_or_no_columns_that_mark_most_failures_do_not_get_everyone_flagged(C):
     rng = np.random.default_rng(0)
-
-    def rows(failures, others):
-        y = np.repeat([1, 0], [failures, others])
-        marked = y * (np.arange(len(y)) >= failures / 30)
-        flags = np.eye(3)[rng.integers(3, size=len(y))] * marked[:, None]
-        return np.hstack([rng.normal(size=(len(y), 3)) + 0.7 * y[:, None], flags]), y
-
-    X, y = rows(60, 1940)
+    X, y = marked_failures(rng, 60, 1940)
     threshold = ask(X, y, C).recommended.threshold
-    test = scores_of_fit(X, y, *rows(3000, 3000), C=C)
+    test = scores_of_fit(X, y, *marked_failures(rng, 3000, 3000), C=C)
     missed, flagged = test.errors(threshold.value)
     assert (missed + flagged) / 2 < sum(test.errors(test.best_threshold())) / 2 + 0.02
     low, high = threshold.errors.interval.balanced

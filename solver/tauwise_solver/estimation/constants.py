@@ -38,7 +38,8 @@ class Constants(NamedTuple):
     shift_by_tails: float = 0.006
     """The variance of a shift of the real scores, over the majority's, per log²(1 + kurtosis)."""
     shift_by_gap: float = 0.005
-    """What that gains where quantiles place the scores, as a share of the classes' squared gap."""
+    """What that gains where quantiles place the scores, as a share of the classes' squared gap.
+    It comes of a direction slightly off theirs, which adds as much to each class's variance."""
     shift_by_dissent: float = 0.3
     """What it gains as a share of the squared distance between the theory's and their medians."""
     copied_optimism: float = 1.0

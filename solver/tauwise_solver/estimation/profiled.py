@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from tauwise_solver.estimation.constants import CONSTANTS, Constants
 from tauwise_solver.estimation.reading import Evidence
@@ -84,6 +85,10 @@ def evidence_of(
         ridge,
         points,
     )
+    # One of the degrees of freedom lies along the discriminant, and the others across it. The
+    # quantiles overstate the gap where a few stray rows hold the real model's slope down.
+    across = weight * (1 - 1 / max(shape.df, 1.0))
+    _widen(points, math.sqrt(across * constants.shift_by_gap) * min(gap, 2 * solved.shift))
     # The theory's misfit grows with the tails that it ignores.
     oddness = math.log1p(max(abs(shape.kurtosis[0]), abs(shape.kurtosis[1])))
     by_tails = math.sqrt(constants.shift_by_tails) * oddness * spread
@@ -105,6 +110,18 @@ def evidence_of(
     return Evidence(
         points[0], points[1], independent, doubt, may_collapse * constants.collapse_chance
     )
+
+
+def _widen(points: Array, std: float) -> None:
+    """As if each score gained independent noise, which is exact for a bell curve.
+
+    No direction has less spread for its gap than the discriminant, so a model that points a little
+    aside has more. That is slight unless the classes are far apart, and then it is most of it.
+    """
+    medians = points[:, 0, POINTS // 2, None]
+    noise = abs(std) * ndtri(points[:, 1])
+    offsets = points[:, 0] - medians
+    points[:, 0] = medians + np.copysign(np.hypot(offsets, noise), noise)
 
 
 def _place_of(profile: Profile, z: float) -> float:
