@@ -101,6 +101,22 @@ def test_a_bound_holds_nine_times_in_ten_whatever_the_shape(rng, side, allowed, 
     assert min(held) >= 0.9 - 3 * (0.9 * 0.1 / 200) ** 0.5
 
 
+def test_a_floor_on_recall_holds_when_a_model_of_noise_finds_the_minority_tight(rng):
+    """The model is the difference of the class means, whose new scores are exactly Gaussian."""
+    y, rows = np.repeat([1, 0], [30, 150]), np.repeat([30, 150], [30, 150])
+    held, signs = [], 2 * y - 1
+    while len(held) < 300:
+        X = rng.normal(size=(180, 100)) + 0.06 * y[:, None]
+        weights, others = X.T @ (signs / rows), np.where(y[:, None], X[:30].mean(0), X[30:].mean(0))
+        scores = X @ weights - signs * np.sum(X * (X - others), axis=1) / (rows - 1)
+        if scores[:30].std() < 0.9 * scores[30:].std():
+            summary = pack_scores(scores, classes_of(y, 180), method="given", fitted=X @ weights)
+            answer = SERVICE.recommend(summary, objective={"kind": "recall", "at_least": 0.9})
+            cut = answer["recommended"]["threshold"]["value"]
+            held.append(ndtr((cut - 0.06 * weights.sum()) / np.linalg.norm(weights)) <= 0.1)
+    assert np.mean(held) >= 0.85
+
+
 def test_a_recall_bound_costs_less_than_the_order_statistic(rng):
     """Of 40 rows, the second lowest is the highest that lies under the tenth percentile nine
     times in ten."""

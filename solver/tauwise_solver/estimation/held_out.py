@@ -22,11 +22,12 @@ def evidence_of(summary: HeldOutScores, constants: Constants = CONSTANTS) -> Evi
     if sign < 0:
         # A score of exactly 0 goes to the class below, which is here the minority.
         classes = [np.array([1e-300 - of[0, ::-1], 1 - of[1, ::-1]]) for of in classes]
+    overfit = _overfit(summary, constants)
     return Evidence(
         classes[0],
         classes[1],
         (summary.minority.independent_rows, summary.majority.independent_rows),
-        Doubt(_overfit(summary, constants), constants.spread_prior_rows, recount=1.0),
+        Doubt(overfit, constants.spread_prior_rows, recount=1.0, noise_share=overfit),
         above=summary.above,
         own_units=partial(_own_units, sign, ends),
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tauwise_solver.estimation.smoothing.sample import Sample, counted_below
-from tauwise_solver.estimation.smoothing.scale import Scale, score_at, span_of
+from tauwise_solver.estimation.smoothing.scale import Scale, deviate_of, score_at, span_of
 from tauwise_solver.estimation.smoothing.settings import Settings
 from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.gaussian import cdf
@@ -41,6 +41,8 @@ class Placement(NamedTuple):
     std: float
     least_kernel_weight: float
     least_count_weight: float
+    stretch: float
+    """How many times wider the class is than all three estimates say. Ties stay where they are."""
 
 
 @jitable
@@ -79,7 +81,7 @@ def share_below(of: Distribution, placement: Placement, score: float, latent: fl
     count_weight = max(of.count_weight, placement.least_count_weight)
     if count_weight > 0:
         share += count_weight * (counted_below(of.sample, score) - share)
-    return share
+    return share if placement.stretch == 1 else cdf(deviate_of(share) / placement.stretch)
 
 
 @jitable

@@ -38,6 +38,8 @@ class Doubt(NamedTuple):
     optimism_minority: float = 0.0
     """How far that deviate may be understated, one way only, because of copied rows."""
     optimism_majority: float = 0.0
+    noise_share: float = 0.0
+    """From 0 to 1: how far they are single rows' held-out scores along a direction of noise."""
 
 
 class Model(NamedTuple):
@@ -99,32 +101,33 @@ def placements(model: Model, trust: float, blur: float) -> Placements:
     and with the share `blur` of each mean's variance added to its class's."""
     (upper, lower), (wide, narrow) = model.mean_variances, model.spreads
     move = trust * model.correction / (upper + lower)
+    means = model.minority.mean + move * upper, model.majority.mean - move * lower
     return (
-        Placement(model.minority.mean + move * upper, math.sqrt(wide**2 + blur * upper), 0.0, 0.0),
-        Placement(
-            model.majority.mean - move * lower, math.sqrt(narrow**2 + blur * lower), 0.0, 0.0
-        ),
+        Placement(means[0], math.sqrt(wide**2 + blur * upper), 0.0, 0.0, 1.0),
+        Placement(means[1], math.sqrt(narrow**2 + blur * lower), 0.0, 0.0, 1.0),
     )
 
 
 @jitable
 def tail_placements(model: Model, tail: float, settings: Settings) -> Placements:
     """For a bound at this share of a class. It must hold on hard problems as on easy ones, and on
-    tails of any shape, so it leans on no prior, and on the bell curve only for want of rows."""
-    return (
-        _on_own_rows(model.minority, model.spreads[0], model.mean_variances[0], tail, settings),
-        _on_own_rows(model.majority, model.spreads[1], model.mean_variances[1], tail, settings),
-    )
+    tails of any shape, so it leans on no prior for the distance, and on the bell curve only for
+    want of rows."""
+    return _on_own_rows(model, 0, tail, settings), _on_own_rows(model, 1, tail, settings)
 
 
 @jitable
-def _on_own_rows(
-    of: Distribution, spread: float, blur: float, tail: float, settings: Settings
-) -> Placement:
-    beyond = tail * of.sample.rows
-    weight = beyond / (beyond + settings.tail_rows + 1e-300)
+def _on_own_rows(model: Model, side: int, tail: float, settings: Settings) -> Placement:
+    of = model.majority if side else model.minority
+    spread, blur, rows = model.spreads[side], model.mean_variances[side], of.sample.rows
+    weight = tail * rows / (tail * rows + settings.tail_rows + 1e-300)
     std = spread + weight * (of.std - spread)
-    return Placement(of.mean, math.sqrt(std * std + blur), weight, weight * settings.tail_counts)
+    # Along noise the classes spread much alike, so a tight class is mostly a lucky one. And any two
+    # rows share a term of their held-out scores, whose variance is then (n − 2)/n of a new row's.
+    stretch = spread / std * math.sqrt(1 + 2 / rows)
+    stretch **= model.doubt.noise_share * (1 - of.count_weight)
+    counts = weight * settings.tail_counts
+    return Placement(of.mean, math.sqrt(std * std + blur), weight, counts, stretch)
 
 
 @jitable
