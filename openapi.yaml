@@ -8,7 +8,7 @@ info:
   license:
     name: MIT
     identifier: MIT
-  version: 0.1.0
+  version: 0.2.0
 paths:
   /v1/recommend:
     post:

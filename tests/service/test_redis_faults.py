@@ -144,7 +144,10 @@ def test_a_result_that_does_not_fit_fails_at_once_and_blames_redis(
     sweep = {"dataset": SIMULATION["dataset"] | {"d": 100}, "vary": vary}
     job = server.post("/v1/sweep", json=sweep, headers={"Prefer": "respond-async"})
     assert ended(server, job.headers["location"])["problem"]["code"] == "redis_full"
-    small = server.post("/v1/simulations", json=SIMULATION).headers["location"]
+    # Redis stays full until it has let go of the buffer that the refused result came in.
+    small = wait_until(
+        lambda: server.post("/v1/simulations", json=SIMULATION).headers.get("location")
+    )
     assert ended(server, small)["status"] == "succeeded"
     assert redis.info("commandstats")["cmdstat_eval"]["failed_calls"] == 1
 
