@@ -320,6 +320,26 @@ def test_rows_that_are_all_the_same_are_guessed():
     assert [caveat["code"] for caveat in answer["warnings"]] == ["no_signal"]
 
 
+@pytest.mark.parametrize("classes", [10, 30, 100])
+def test_constant_columns_under_balanced_weights_are_forecast_no_better_than_guessing(classes):
+    y = np.repeat(np.arange(classes), np.geomspace(30, 1, classes).astype(int))
+    forecast = RebalancedClassifier().fit(np.zeros((len(y), 3)), y).forecast_
+    assert 1 - 1 / classes - 0.005 < forecast["recommended"]["errors"]["balanced"]
+    assert "no_signal" in [caveat["code"] for caveat in forecast["warnings"]]
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", None])
+def test_classes_that_nearly_tie_along_one_feature_are_forecast_without_bias(class_weight):
+    gaps = []
+    for seed in range(6):
+        X, y, X_test, y_test = gaussian_classes(TAIL, 1, 0.6, seed)
+        model = fit(X, y, 20, class_weight)
+        answer = answer_for(X, y, model)
+        got = shifted_errors(answer, model.decision_function(X_test), y_test).mean()
+        gaps.append(answer["recommended"]["errors"]["balanced"] - got)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.015)
+
+
 def test_a_model_of_class_means_is_not_harmed_and_is_said_to_be_rough():
     counts = np.repeat([1, 2, 6], [40, 40, 20])
     X, y, X_test, y_test = gaussian_classes(counts, 16, 6, new=10)

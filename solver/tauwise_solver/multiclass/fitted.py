@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
+from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from tauwise_solver.answers.recommendation import Caveat
@@ -16,7 +18,7 @@ from tauwise_solver.multiclass.answer import (
 )
 from tauwise_solver.multiclass.calibration import calibrate
 from tauwise_solver.multiclass.pooling import Pooled, pool_rows
-from tauwise_solver.multiclass.question import Array, FittedQuestion, HeldOutLogits, Label
+from tauwise_solver.multiclass.question import Array, FittedQuestion, HeldOutLogits, Label, Places
 
 MOST_PAIRS = 20
 # For a class of one row, as a share of the leads' spread. It falls with the cube root of the rows.
@@ -50,10 +52,11 @@ def forecast_fitted(question: FittedQuestion) -> MulticlassForecast:
     shifts = (fit.offsets + np.log(aim.stakes)) / fit.slope
     shifts -= shifts.mean()
 
-    trained, trained_pairs = _judge(logits, shares, logits.leads)
-    leads = logits.leads + shifts[logits.rivals]
+    trained, trained_pairs = _judge(logits, shares, logits.rivals, logits.leads)
+    rivals, leads = _with_most_favoured(logits, shifts)
+    leads = leads + shifts[rivals]
     leads -= (shifts[logits.classes] - fit.flattery / fit.slope)[:, None]
-    shifted, pairs = _judge(logits, shares, leads)
+    shifted, pairs = _judge(logits, shares, rivals, leads)
 
     offsets = fit.offsets + np.log(aim.priors)
     if aim.stakes @ trained.errors <= aim.stakes @ shifted.errors:
@@ -91,20 +94,36 @@ def most_confused(shares: sparse.coo_array, labels: tuple[Label, ...]) -> list[C
     ]
 
 
-def _judge(logits: HeldOutLogits, shares: Array, leads: Array) -> tuple[Pooled, sparse.coo_array]:
+def _with_most_favoured(logits: HeldOutLogits, shifts: Array) -> tuple[Places, Array]:
+    """Each row's rivals and their leads, with the class that the shifts favour most.
+
+    Where the features say little, that class wins rows that did not keep it. It is taken to stand
+    as far below its usual logit as the weakest rival that was kept.
+    """
+    if logits.stands_for.max() == 1:
+        return logits.rivals, logits.leads
+    second, first = np.argsort(logits.means + shifts)[-2:]
+    favoured = np.where(logits.classes == first, second, first)
+    lead = (logits.leads - logits.means[logits.rivals]).min(axis=1) + logits.means[favoured]
+    return np.column_stack([logits.rivals, favoured]), np.column_stack([logits.leads, lead])
+
+
+def _judge(
+    logits: HeldOutLogits, shares: Array, rivals: Places, leads: Array
+) -> tuple[Pooled, sparse.coo_array]:
     """The class errors, and as much of the confusion matrix as each class's own rows show."""
     strongest = np.arange(len(leads)), leads.argmax(axis=1)
-    mistakes = _chances_of_mistakes(leads[strongest], logits)
+    mistakes = _chances_of_mistakes(leads[strongest], logits, shares)
     pooled = pool_rows(mistakes, logits.classes, shares, logits.groups, logits.counts)
     pooled = replace(pooled, doubt=_DOUBTS.get(logits.method, pooled.doubt))
     seen = mistakes * shares * pooled.trust[logits.classes]
-    places = logits.classes, logits.rivals[strongest]
+    places = logits.classes, rivals[strongest]
     pairs = sparse.coo_array((seen, places), shape=(len(logits.counts),) * 2)
     pairs.sum_duplicates()
     return pooled, pairs
 
 
-def _chances_of_mistakes(leads: Array, logits: HeldOutLogits) -> Array:
+def _chances_of_mistakes(leads: Array, logits: HeldOutLogits, shares: Array) -> Array:
     """A near miss says more than a 0 does, where rows are few. So each row's lead is blurred, and
     drawn toward the usual lead at its class's size so that the leads spread no wider for it."""
     classes, counts = logits.classes, logits.counts
@@ -119,7 +138,34 @@ def _chances_of_mistakes(leads: Array, logits: HeldOutLogits) -> Array:
     spread = np.sqrt(np.average((tamed - usual) ** 2, weights=weights)) + 1e-200
     blur = _BLUR * rows ** (-1 / 3)
     drawn = usual + (leads - usual) * np.sqrt(1 - blur**2)
-    return np.asarray(ndtr(drawn.clip(-9 * spread, 9 * spread) / (blur * spread)))
+    probits = drawn.clip(-9 * spread, 9 * spread) / (blur * spread)
+    return np.asarray(ndtr(probits + _lift(probits, leads > 0, units, shares)))
+
+
+def _lift(probits: Array, wrong: NDArray[np.bool_], units: Places, shares: Array) -> float:
+    """What to add to the blurred leads so that the blur hides no mistakes.
+
+    The blur keeps the share of mistakes if the leads are bell-shaped. Among many rivals that nearly
+    tie they are not: most rows lose narrowly, none wins by much, and the blur turns losses into
+    wins. A plain count is noisier but has no such bias. So the mistakes that it shows beyond the
+    blur's are put back, the more fully the further they pass Schwarz's criterion.
+    """
+    chances = ndtr(probits)
+    hidden = wrong - chances
+    excess = hidden.sum()
+    variance = np.sum(np.bincount(units, hidden - hidden.mean()) ** 2)
+    by_chance = np.sqrt(variance * np.log(len(np.unique(units))))
+    if excess <= by_chance:
+        return 0.0
+    total = chances.sum() + excess - by_chance**2 / excess
+
+    def surplus(lift: float) -> float:
+        # Held-out rows can do worse than guessing, since each counts against its own class. New
+        # rows do not, so the lift stops where they would be right in one class's worth of rows.
+        lifted = ndtr(probits + lift)
+        return float(max(lifted.sum() - total, 1 - shares @ (1 - lifted)))
+
+    return 0.0 if surplus(0) >= 0 else float(brentq(surplus, 0, 9 - probits.min(), xtol=1e-4))
 
 
 def _confusion(pooled: Pooled, pairs: sparse.coo_array) -> list[list[float]] | None:

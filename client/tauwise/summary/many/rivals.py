@@ -87,7 +87,8 @@ def pack_logits(
         standing -= standing.mean(axis=1, keepdims=True)  # a row's common level favours no class
         standing = (standing / np.sqrt(spreads * spreads.mean())).astype(np.float32)
         standing[own[0], leads.argmax(axis=1)], standing[own] = -np.inf, np.inf
-        rivals = np.take_along_axis(standing.argsort(axis=1), _ranks(logits, ranks, stands_for), 1)
+        order = standing.argsort(axis=1)
+        rivals = np.take_along_axis(order, _ranks(logits, order, ranks, stands_for), 1)
         parts.append((rows, rivals, np.take_along_axis(leads, rivals, axis=1)))
     rows, rivals, leads = map(np.concatenate, zip(*parts, strict=True))
     step = float(np.sqrt(np.mean(spreads**2))) * _RESOLUTION
@@ -142,12 +143,16 @@ def _kept_ranks(rivals: int) -> tuple[Array, Array]:
     return np.sqrt(edges[:-1] * (edges[1:] - 1)).round().astype(int), np.diff(edges)
 
 
-def _ranks(logits: Array, middles: Array, stands_for: Array) -> Array:
-    """(rows, kept) Where rivals tie, as a tree's do, they rank alike in every row, and a class
-    that was never kept would seem to be no one's rival. There each stand-in is drawn by lot."""
+def _ranks(logits: Array, order: Array, middles: Array, stands_for: Array) -> Array:
+    """(rows, kept) Where rivals tie, as a tree's do, or lie along one feature, they rank alike in
+    many rows, and a class that was never kept would seem to be no one's rival. There each stand-in
+    is drawn by lot."""
     tied = np.count_nonzero(logits == logits.min(axis=1, keepdims=True), axis=1) > 1
+    stand_ins = order[:, middles[-_FURTHER_RIVALS:]]
+    _, kind, repeats = np.unique(stand_ins, axis=0, return_inverse=True, return_counts=True)
+    alike = tied | (repeats[kind.ravel()] > 1)
     lots = np.random.default_rng(0).integers(stands_for, size=(len(logits), len(middles)))
-    return np.where(tied[:, None], stands_for.cumsum() - stands_for + lots, middles)
+    return np.where(alike[:, None], stands_for.cumsum() - stands_for + lots, middles)
 
 
 def _favours_rare_classes(classes: Classes, weights: Array) -> bool:
