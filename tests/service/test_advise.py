@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import tauwise
+from tauwise.sklearn import linear_estimator
 from tests.support.tables import advice_on, command, said
 
 NAMES = {kind.__name__: kind for kind in (LogisticRegression, make_pipeline, StandardScaler)}
@@ -94,7 +95,9 @@ def test_the_json_is_for_the_columns_as_they_are_and_rises_toward_the_minority(b
     threshold = advice["recommended"]["threshold"]
     assert (advice["preparation"]["as_they_are"], advice["model"]["negated"]) == (True, True)
     assert (threshold["above"], threshold["value"]) == ("minority", float(threshold["printed"]))
-    scores = -LogisticRegression(C=advice["learner"]["C"]).fit(X, Y).decision_function(X_NEW)
+    scores = (
+        -linear_estimator("logistic", advice["learner"]["C"]).fit(X, Y).decision_function(X_NEW)
+    )
     error = balanced_error(scores > threshold["value"], Y_NEW == "fraud")
     assert error == pytest.approx(threshold["errors"]["balanced"], abs=0.05)
 

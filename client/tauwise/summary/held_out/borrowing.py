@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy  # Its optimisers load at their first use, which most summaries never make.
+from scipy import sparse
 
 from tauwise.summary.centred import Array
 from tauwise.summary.held_out.design import Design
@@ -54,7 +55,7 @@ class Match:
         columns -= self._aside @ (self._aside.T @ columns)
         lengths = np.linalg.norm(columns, axis=0) + 1e-300
         columns /= lengths
-        shares, residual = optimize.nnls(columns[:, :-1], columns[:, -1], maxiter=1000)
+        shares, residual = scipy.optimize.nnls(columns[:, :-1], columns[:, -1], maxiter=1000)
         return shares * lengths[-1] / lengths[:-1], math.sqrt(max(1 - residual**2, 0))
 
 

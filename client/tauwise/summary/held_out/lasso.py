@@ -9,7 +9,8 @@ weights in use fixes it.
 import math
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy  # Its optimisers load at their first use, which most summaries never make.
+from scipy import sparse
 
 from tauwise.summary.centred import Array
 from tauwise.summary.held_out.design import Design
@@ -48,7 +49,7 @@ def lasso_scores(
 
     if not excess(-40) < 0 < excess(20):
         return None
-    scores = fitted - math.exp(optimize.brentq(excess, -40, 20)) * forces
+    scores = fitted - math.exp(scipy.optimize.brentq(excess, -40, 20)) * forces
     if units is None:
         return np.asarray(scores)
 
