@@ -8,7 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tauwise_api.__main__ import as_yaml
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES = os.environ.get("EXAMPLES", "10")
 CHECKS = [

@@ -15,6 +15,8 @@ from playwright.sync_api import expect
 import tauwise
 from tests.support.explorer import NASTY, number_after, write_table
 
+pytestmark = pytest.mark.slow
+
 COUNTS = {"ill": 40, "well": 260}
 FIVE = {"ant": 19, "bee": 30, "cat": 45, "dog": 80, "elk": 120}
 
@@ -247,7 +249,6 @@ def test_a_label_that_is_not_offered_can_be_named(visit, tmp_path):
     expect(page.locator("#file-facts")).to_have_text("40 minority rows of 300, 12 features")
 
 
-@pytest.mark.slow
 def test_every_kind_of_file_is_answered(visit, table):
     frame = pd.read_csv(table)
     X, y = frame.drop(columns="y"), (frame["y"] == "ill").astype(int)

@@ -12,6 +12,8 @@ import pytest
 import tauwise_solver
 from tests.conftest import TAUWISE, Process, answers, free_port
 
+pytestmark = pytest.mark.slow
+
 STUDY = {"dataset": {"n": 60, "d": 30, "pi": 0.2, "signal": 1.5}}
 # Without this capability, permissions bind root as they do any user.
 AS_A_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
@@ -55,7 +57,6 @@ def forbid_writing(*folders):
     subprocess.run(["chmod", "-R", "a-w", *folders], check=True)
 
 
-@pytest.mark.slow
 def test_code_in_the_working_directory_is_never_run(processes, wait_until, ended, tmp_path):
     for name in ("api", "service", "tauwise_api", "tauwise_service", "multiprocessing", "numpy"):
         (tmp_path / name).mkdir()
@@ -65,7 +66,6 @@ def test_code_in_the_working_directory_is_never_run(processes, wait_until, ended
     assert not list(tmp_path.glob("*.ran"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["t", "t" * 100], ids=["short", "long"])
 def test_any_temporary_folder_serves_and_is_left_empty(
     processes, wait_until, ended, tmp_path_factory, name
@@ -79,7 +79,6 @@ def test_any_temporary_folder_serves_and_is_left_empty(
     assert list(folder.iterdir()) == [server.log]
 
 
-@pytest.mark.slow
 def test_a_read_only_install_and_home_start_from_the_compiled_kernels(
     processes, wait_until, ended, tmp_path, client
 ):

@@ -13,6 +13,8 @@ import yaml
 from redis import Redis
 from rq import Queue
 
+pytestmark = pytest.mark.slow
+
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())
 PASSWORD, KEY = "redis-password", "api-key"
 SIMULATION = {"dataset": {"n": 700, "d": 400, "pi": 0.2, "signal": 1.5}, "repeats": 24}
