@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tauwise._errors import DataError, UnsupportedEstimator
-from tauwise.summary.labels import as_array
+from tauwise.summary.labels import Classes, as_array
 
 # Each with the factor by which SGDClassifier's loss differs from the service's.
 _SGD_LOSSES = {
@@ -158,3 +158,12 @@ def _first(values: Any) -> float:
 
 def _is_a(model: Any, name: str) -> bool:
     return any(kind.__name__ == name for kind in type(model).__mro__)
+
+
+def class_weights_of(model: LinearModel, classes: Classes, weights: NDArray[Any]) -> NDArray[Any]:
+    """With which the model was trained, on rows of these weights."""
+    if isinstance(model.class_weight, Mapping) and model.classes:
+        return np.array([model.class_weight.get(label, 1.0) for label in model.classes])
+    totals = np.bincount(classes.of_row, weights)
+    balanced = model.class_weight == "balanced"
+    return np.asarray(totals.mean() / totals if balanced else np.ones(len(totals)))

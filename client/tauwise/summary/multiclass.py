@@ -1,6 +1,6 @@
 """The summary of a fitted model, or of held-out scores, of three or more classes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from tauwise.summary.centred import Array
 from tauwise.summary.features import Features
 from tauwise.summary.held_out.one_fit import held_out
 from tauwise.summary.labels import Classes
-from tauwise.summary.linear import LinearModel, linear_model_of, unwrapped
+from tauwise.summary.linear import LinearModel, class_weights_of, linear_model_of, unwrapped
 from tauwise.summary.many.forces import Softmax, inferred
 from tauwise.summary.many.rivals import counted, lots_of, pack_logits, sample_of
 from tauwise.summary.many.softmax import held_out_logits
@@ -158,14 +158,6 @@ def _softmax(
     powers = (0.0,) if linear.loss else (0.0, 0.5, 1.0)
     weightings = [row_weights * balanced[classes.of_row] ** power for power in powers]
     return inferred(model, X, classes.of_row, weightings)
-
-
-def class_weights_of(linear: LinearModel, classes: Classes, weights: Array) -> Array:
-    """With which the model was trained, on rows of these weights."""
-    if isinstance(linear.class_weight, Mapping):
-        return np.array([linear.class_weight.get(label, 1.0) for label in linear.classes or []])
-    totals = np.bincount(classes.of_row, weights)
-    return np.asarray(totals.mean() / totals if linear.class_weight else np.ones(len(totals)))
 
 
 def _each_against_the_rest(

@@ -16,13 +16,13 @@ from tauwise.summary.features import Features, features_of
 from tauwise.summary.in_memory import profile_in_memory
 from tauwise.summary.iterative import is_worth_iterating
 from tauwise.summary.labels import Classes
-from tauwise.summary.linear import LinearModel, linear_model_of, unwrapped
+from tauwise.summary.linear import LinearModel, class_weights_of, linear_model_of, unwrapped
 from tauwise.summary.many.cloud import Cloud, cloud_of
 from tauwise.summary.many.label_curves import TotalScatter
 from tauwise.summary.many.label_matrix import LabelMatrix, label_matrix_of
 from tauwise.summary.many.logistic import held_out_scores
 from tauwise.summary.model import matrix_of, summarize_model
-from tauwise.summary.multiclass import class_weights_of, is_softmax, require_finite
+from tauwise.summary.multiclass import is_softmax, require_finite
 from tauwise.summary.profile import binary_profile
 from tauwise.summary.progress import tracker
 from tauwise.summary.scores import pack_scores

@@ -4,7 +4,6 @@ A model at the minimum of a known loss gives them exactly, to second order. Any 
 with a mixture of models that are at such a minimum, and borrows their optimism.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +17,7 @@ from tauwise.summary.held_out.losses import Loss
 from tauwise.summary.held_out.optimism import optimism
 from tauwise.summary.held_out.optimum import SETTLED, minimise, newton_step
 from tauwise.summary.labels import Classes
-from tauwise.summary.linear import LinearModel
+from tauwise.summary.linear import LinearModel, class_weights_of
 from tauwise.summary.units import Codes
 
 # With ample rows, an optimiser's default tolerance stops up to a tenth of the spread short, which
@@ -91,7 +90,7 @@ def _stated_aim(
     model: LinearModel, classes: Classes, fitted: Array, weights: Array
 ) -> tuple[Loss, float | None]:
     """The loss and the penalty that an estimator says it was trained toward."""
-    weights = weights * _class_weights(model, classes, weights)[classes.of_row]
+    weights = weights * class_weights_of(model, classes, weights)[classes.of_row]
     loss = Loss(str(model.loss), 2.0 * classes.of_row - 1, weights, min(1.0, fitted.std() / 2))
     return loss, model.penalty and model.penalty * (len(fitted) if model.penalty_per_row else 1)
 
@@ -117,11 +116,3 @@ def _likely_aim(
         if along > _PARALLEL * np.linalg.norm(gradient):
             break
     return loss, float(along / length) if along > 0 else None
-
-
-def _class_weights(model: LinearModel, classes: Classes, weights: Array) -> Array:
-    if model.class_weight == "balanced":
-        return np.asarray(weights.sum() / (2 * np.bincount(classes.of_row, weights)))
-    if isinstance(model.class_weight, Mapping) and model.classes:
-        return np.array([model.class_weight.get(label, 1.0) for label in model.classes])
-    return np.ones(2)
