@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-RELEASED = sorted((ROOT / "tests/stored/manual_0.1.0").iterdir())
+RELEASED = sorted((ROOT / "tests/stored/manual_0.2.0").iterdir())
 ADDRESS = "http://127.0.0.1:8000"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -50,12 +50,16 @@ def run_examples(page, server_url, folder):
     run_shell("\n".join(blocks(page, "bash")), folder, server_url)
 
 
-@each_page
-def test_examples_run(page, server_url, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def local_mlflow(tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
     # The slim MLflow that the tests install has no database.
     monkeypatch.setenv("MLFLOW_TRACKING_URI", (tmp_path / "runs").as_uri())
     monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
+
+
+@each_page
+def test_examples_run(page, server_url, tmp_path):
     run_examples(page, server_url, tmp_path)
 
 
@@ -70,7 +74,7 @@ def test_the_javascript_example_prints_a_recipe(server_url, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", RELEASED, ids=lambda page: page.name)
-def test_the_first_releases_examples_still_run(page, server_url, tmp_path):
+def test_the_last_releases_examples_still_run(page, server_url, tmp_path):
     """These pages are frozen: they stand for the programs that users wrote from them."""
     run_examples(page, server_url, tmp_path)
 

@@ -41,3 +41,16 @@ def test_a_version_1_summary_of_scores_is_answered(client):
     threshold = answer["recommended"]["threshold"]
     assert threshold["errors"]["balanced"] == pytest.approx(0.159, abs=0.03)
     assert (threshold["value"], threshold["above"]) == (pytest.approx(-1, abs=0.2), "majority")
+
+
+def test_a_version_2_multiclass_profile_is_answered(client):
+    body = {"profile": stored("multiclass_profile_v2"), "C": 0.1}
+    answer = client.post("/v1/multiclass", json=body).json()
+    assert answer["recommended"]["errors"]["balanced"] == pytest.approx(0.204, abs=0.02)
+
+
+def test_a_version_1_summary_of_many_classes_is_answered(client):
+    """Of 22 classes, with groups and weights."""
+    answer = client.post("/v1/multiclass", json={"profile": stored("multiclass_scores_v1")}).json()
+    assert len(answer["recommended"]["shifts"]) == 22
+    assert answer["recommended"]["errors"]["balanced"] == pytest.approx(0.362, abs=0.04)

@@ -1,6 +1,6 @@
-"""A `RebalancedClassifier` pickled by 0.1 opens whole, and predicts as it did.
+"""A `RebalancedClassifier` pickled by 0.1 or 0.2 opens whole, and predicts as it did.
 
-The files in stored/ were written by that release, with scikit-learn 1.9, and are never rewritten.
+The files in stored/ were written by those releases, with scikit-learn 1.9, and are never rewritten.
 """
 
 import json
@@ -16,6 +16,7 @@ from tests.support.samples import two_classes
 
 STORED = Path(__file__).with_name("stored")
 ANSWERS = json.loads((STORED / "answers.json").read_text())
+ANSWERS_OF_0_2 = json.loads((STORED / "0.2/answers.json").read_text())
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
@@ -66,3 +67,27 @@ def test_one_fitted_to_a_frame_still_knows_its_columns():
 def test_one_that_was_never_fitted_opens():
     model = stored("not_fitted")
     assert (model.estimator.C, model.pos_label, hasattr(model, "estimator_")) == (0.3, None, False)
+
+
+@pytest.mark.parametrize("name", ANSWERS_OF_0_2)
+@pytest.mark.parametrize("stored_again", [False, True])
+def test_one_of_0_2_predicts_the_same(name, stored_again):
+    model, expected = stored(f"0.2/{name}"), ANSWERS_OF_0_2[name]
+    if stored_again:
+        model = pickle.loads(pickle.dumps(model))
+    X = pd.DataFrame(expected["X"], columns=[*"abcdef"])
+    X = X if name == "frame" else X.to_numpy()
+    assert model.predict(X).tolist() == expected["predict"]
+    for method in ("predict_proba", "decision_function"):
+        np.testing.assert_allclose(getattr(model, method)(X), expected[method], rtol=1e-9)
+    if expected["linear"]:
+        line = np.asarray(X) @ model.coef_.T + model.intercept_
+        np.testing.assert_allclose(np.squeeze(line), expected["decision_function"], atol=1e-9)
+    assert json.loads(json.dumps(model.forecast_))
+    assert repr(model).startswith("RebalancedClassifier(")
+
+
+@pytest.mark.parametrize("name", ["default", "in_process", "choice", "not_fitted"])
+def test_one_of_0_2_can_be_fitted_again(name):
+    X, y = two_classes(200, 40, seed=0, d=6)
+    assert clone(stored(f"0.2/{name}")).fit(X, y).score(X, y) > 0.85

@@ -43,17 +43,19 @@ def outcome_of(redis_server, monkeypatch):
     return run
 
 
-def test_jobs_that_the_first_release_queued_are_run(processes, redis_server, make_client, ended):
+@pytest.mark.parametrize("queue", ["queue_v1.json", "queue_v2.json"])
+def test_jobs_that_a_release_queued_are_run(queue, processes, redis_server, make_client, ended):
     """The file holds all that its server wrote to Redis for a batch and a simulation."""
     redis = Redis.from_url(redis_server.url)
-    for command in orjson.loads((Path(__file__).parents[1] / "stored/queue_v1.json").read_bytes()):
+    for command in orjson.loads((Path(__file__).parents[1] / "stored" / queue).read_bytes()):
         redis.execute_command(*(word.encode("latin-1") for word in command))
     jobs = {job.decode(): orjson.loads(entry) for job, entry in redis.hgetall(INDEX).items()}
     for job, entry in jobs.items():
         redis.hset(INDEX, job, orjson.dumps(entry | {"expires": time.time() + 600}))
     processes.worker(redis_url=redis_server.url)
     client = make_client(redis_url=redis_server.url)
-    simulation, batch = (ended(client, f"/v1/jobs/{job}")["result"] for job in jobs)
+    results = [ended(client, f"/v1/jobs/{job}")["result"] for job in jobs]
+    simulation, batch = sorted(results, key=lambda result: "results" in result)
     assert simulation["fitted"] == 3
     assert batch["results"] == [client.get("/v1/recommend?n=100&d=500&pi=0.1&signal=2").json()]
 
