@@ -22,7 +22,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 import tauwise
-from tauwise.summary.units import folds_of
+from tauwise.data.groups import folds_of
 from tauwise_solver.multiclass.question import Array
 from tauwise_solver.refusal import Refusal
 from tests.support.classes import (

@@ -30,7 +30,7 @@ from threadpoolctl import threadpool_limits
 import tauwise
 from benchmarks.corpus import Labels
 from benchmarks.rivals import ClassScores
-from tauwise.summary import geometry, in_memory
+from tauwise.profile import geometry, in_memory
 
 CHUNK_ROWS = 50_000
 PACKAGES = ("dask", "matplotlib", "numba", "numpy", "pandas", "polars", "scipy", "sklearn", "torch")

@@ -29,7 +29,7 @@ from sklearn.linear_model import LogisticRegression
 import tauwise
 from benchmarks.load import TAUWISE, connect, running, serving
 from benchmarks.speed import inputs
-from tauwise_service.uploads import UPLOADS, answer_upload
+from tauwise.advice.uploads import UPLOADS, answer_upload
 from tauwise_solver.ask import QUESTIONS, ask
 from tauwise_solver.encoding import to_json
 from tauwise_solver.refusal import Refusal

@@ -27,8 +27,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import tauwise
-from tauwise_service.advice.advise import advise
-from tauwise_service.options import AdviceOptions
+from tauwise.advice.advise import advise
+from tauwise.tables.options import AdviceOptions
 
 MOST_ROWS = 1500
 _Z_90 = 1.645

@@ -12,9 +12,9 @@ from pydantic import ConfigDict, GetJsonSchemaHandler, SkipValidation, TypeAdapt
 from pydantic_core import CoreSchema
 from pydantic_core.core_schema import chain_schema
 
+from tauwise.charts.representations import JSON
 from tauwise_api.problems import MEDIA_TYPE
 from tauwise_service.jobs.state import Job
-from tauwise_service.representations import JSON
 from tauwise_solver.refusal import ProblemDocument
 
 Json = dict[str, Any]

@@ -7,13 +7,13 @@ from typing import Annotated, Any, get_type_hints
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
+from tauwise.charts.representations import JSON, media_types
 from tauwise_api.bodies import Body
 from tauwise_api.dependencies import Owner, PrefersJob, Running, resources_of
 from tauwise_api.negotiation import choose
 from tauwise_api.openapi import DescribedAs, accepted_as_job, answered_in, described, with_examples
 from tauwise_service import answering
 from tauwise_service.executors import Share
-from tauwise_service.representations import JSON, media_types
 from tauwise_service.resources import Resources
 from tauwise_solver.ask import QUESTIONS, REQUESTS
 from tauwise_solver.encoding import to_json

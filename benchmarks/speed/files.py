@@ -18,8 +18,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import tauwise
 from benchmarks.speed import inputs
 from benchmarks.speed.table import ROUNDS, Timing, baseline, costs, cpu_times, faster
-from tauwise_service.options import FileOptions
-from tauwise_service.tables.table import read_table
+from tauwise.tables.options import FileOptions
+from tauwise.tables.table import read_table
 
 Reader = Callable[[Path], Any]
 

@@ -9,7 +9,7 @@ from tauwise._errors import (
     TauwiseError,
     UnsupportedEstimator,
 )
-from tauwise.summary.batches import summarize_batches
+from tauwise.profile.batches import summarize_batches
 from tauwise.summary.summarize import summarize, summarize_scores
 
 __all__ = [

@@ -230,7 +230,7 @@ class InProcess(Client):
                 "`pip install .` in a checkout, or ask a service with `tauwise.Client(url)`."
             )
             raise ServiceError("no_solver", None, message)
-        from tauwise_service.in_process import InProcessTransport
+        from tauwise._in_process import InProcessTransport
 
         self._transport = InProcessTransport()
 

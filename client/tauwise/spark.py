@@ -13,9 +13,9 @@ import numpy as np
 from scipy import sparse
 
 from tauwise._errors import DataError
-from tauwise.summary.centred import Array
-from tauwise.summary.features import not_numeric
-from tauwise.summary.parts import FAN_IN, Part
+from tauwise._typing import Array
+from tauwise.data.features import not_numeric
+from tauwise.profile.parts import FAN_IN, Part
 
 Batches = Iterator[Any]
 

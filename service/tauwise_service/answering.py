@@ -8,11 +8,11 @@ from hashlib import sha256
 from statistics import fmean
 from typing import Any
 
+from tauwise.charts.representations import JSON, represent, represent_body
 from tauwise_service import metrics
 from tauwise_service.cache.tiers import Identity, Source, key_of
 from tauwise_service.executors import past_deadline
 from tauwise_service.jobs.state import Job
-from tauwise_service.representations import JSON, represent, represent_body
 from tauwise_service.resources import Resources
 from tauwise_solver.ask import QUESTIONS, batch_work, work_of
 from tauwise_solver.cost import Cost, CostClass

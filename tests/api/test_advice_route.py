@@ -3,7 +3,7 @@
 import pytest
 from pydantic import TypeAdapter
 
-from tauwise_service.advice.answer import Advice, MulticlassAdvice
+from tauwise.advice.answer import Advice, MulticlassAdvice
 from tests.support.tables import advice_on, customers, written
 
 CSV = customers(200).to_csv(index=False)

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import tauwise
-from tauwise_service.charts.drawing import PNG, SVG, VEGA_LITE, draw
-from tauwise_service.representations import CHARTS
+from tauwise.charts.drawing import PNG, SVG, VEGA_LITE, draw
+from tauwise.charts.representations import CHARTS
 from tests.support.routes import examples_of
 
 DATASET = {"n": 2000, "d": 800, "pi": 0.1, "signal": 1.75}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import tauwise
-from tauwise_service.tables.limits import Limits
+from tauwise.tables.limits import Limits
 
 Y = np.arange(60) % 5 == 0
 X = np.random.default_rng(0).standard_normal((60, 3)) + Y[:, None]
@@ -49,7 +49,7 @@ def test_a_bad_upload_gets_a_problem_document(client, query, content, code, fiel
 def test_an_upload_past_either_limit_is_refused(make_client, monkeypatch):
     client = make_client(max_upload_mib=1)
     assert client.post("/v1/profiles?label=y", content=CSV * 400).status_code == 413
-    monkeypatch.setattr("tauwise_service.uploads.UPLOAD_LIMITS", Limits(values=100))
+    monkeypatch.setattr("tauwise.advice.uploads.UPLOAD_LIMITS", Limits(values=100))
     assert client.post("/v1/profiles?label=y", content=CSV).json()["code"] == "too_large"
 
 

@@ -11,7 +11,7 @@ from scipy import sparse
 
 import tauwise
 from tauwise import summarize_batches
-from tauwise.summary.parts import Part
+from tauwise.profile.parts import Part
 from tests.support.profiles import assert_same, dataset, threshold_gap
 
 
@@ -90,7 +90,7 @@ def test_summarize_reads_a_loader_or_says_what_to_call():
 
 
 def test_rows_too_wide_for_a_scatter_are_held_only_up_to_a_limit(monkeypatch):
-    monkeypatch.setattr("tauwise.summary.parts.MAX_HELD_VALUES", 10**6)
+    monkeypatch.setattr("tauwise.profile.parts.MAX_HELD_VALUES", 10**6)
     endless = iter(lambda: (np.ones((10, 20_000)), np.arange(10) % 2), None)
     with pytest.raises(tauwise.DataError, match="kept in memory"):
         summarize_batches(endless)
@@ -136,7 +136,7 @@ def test_float32_arithmetic_is_used_only_where_it_resolves(narrowest, rotated, r
         X = X @ np.linalg.qr(X[:256]).Q
     X = X.astype(np.float32)
     profile = summarize_batches(cut(X, y, 500))
-    monkeypatch.setattr("tauwise.summary.geometry._SINGLE_FROM_SIZE", np.inf)
+    monkeypatch.setattr("tauwise.profile.geometry._SINGLE_FROM_SIZE", np.inf)
     assert_same(profile, tauwise.summarize(X.astype(float), y), rtol)
 
 

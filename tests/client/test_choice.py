@@ -12,8 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import indexable
 
 import tauwise
+from tauwise.held_out.linear import linear_model_of
 from tauwise.sklearn import RebalancedClassifier, choose, linear_estimator
-from tauwise.summary.linear import linear_model_of
 from tests.support.samples import balanced_error, patients, two_classes
 
 X, Y = two_classes(400, 40, seed=8)

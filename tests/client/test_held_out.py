@@ -16,10 +16,10 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import tauwise
+from tauwise.data.groups import codes_of, copies_of, folds_of, joined
+from tauwise.held_out.binary import design, influence
 from tauwise.sklearn import linear_estimator
 from tauwise.summary import model as model_module
-from tauwise.summary.held_out import design, influence
-from tauwise.summary.units import codes_of, copies_of, folds_of, joined
 from tests.support.samples import balanced_error, patients, two_classes
 
 pytestmark = pytest.mark.filterwarnings(

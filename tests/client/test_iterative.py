@@ -5,13 +5,13 @@ import pytest
 from scipy import sparse
 
 import tauwise
-from tauwise.summary.centred import untracked
-from tauwise.summary.curves import curves_of
-from tauwise.summary.features import features_of
-from tauwise.summary.geometry import measure
-from tauwise.summary.iterative import iterated_curves
-from tauwise.summary.labels import classes_of
-from tauwise.summary.profile import profile_of
+from tauwise.data.features import features_of
+from tauwise.data.labels import classes_of
+from tauwise.profile.centred import untracked
+from tauwise.profile.curves import curves_of
+from tauwise.profile.geometry import measure
+from tauwise.profile.iterative import iterated_curves
+from tauwise.profile.statistics import profile_of
 from tests.support.profiles import dataset, documents, threshold_gap
 
 TEXT, Y = documents(900, 4000, 80)
@@ -37,7 +37,7 @@ def iterated(X, y):
 def test_the_curves_are_the_exact_ones_at_the_same_ridges(case, monkeypatch):
     X, y = CASES[case]
     ours = iterated(X, y)
-    monkeypatch.setattr("tauwise.summary.curves.ridge_grid", lambda *_: ours.ridge)
+    monkeypatch.setattr("tauwise.profile.curves.ridge_grid", lambda *_: ours.ridge)
     exact = curves_of(measure(features_of(X), classes_of(y, len(y)), untracked))
 
     assert (ours.trace, ours.largest) == pytest.approx((exact.trace, exact.largest), 0.01, abs=0)

@@ -17,9 +17,9 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import tauwise
+from tauwise.data.labels import classes_of
 from tauwise.sklearn import RebalancedClassifier
-from tauwise.summary.labels import classes_of
-from tauwise.summary.many.rivals import lots_of, pack_logits, sample_of
+from tauwise.summary.logits import lots_of, pack_logits, sample_of
 from tests.support.classes import class_errors, fit, gaussian_classes, long_tailed_digits
 
 pytestmark = pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from sklearn.linear_model import LogisticRegression
 
 import tauwise
-from tauwise_service.printing import printed_threshold
+from tauwise.results.printing import printed_threshold
 from tests.support.explorer import number_after
 
 DATASET = {"n": 2000, "d": 800, "pi": 0.05, "signal": 1.75}

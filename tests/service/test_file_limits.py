@@ -13,12 +13,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from tauwise import DataError
-from tauwise_service.options import FileOptions
-from tauwise_service.tables.features import features_of
-from tauwise_service.tables.formats import column_names
-from tauwise_service.tables.leaks import leak_notes
-from tauwise_service.tables.limits import NO_LIMITS, UPLOAD_LIMITS, Limits
-from tauwise_service.tables.table import read_table
+from tauwise.tables.features import features_of
+from tauwise.tables.formats import column_names
+from tauwise.tables.leaks import leak_notes
+from tauwise.tables.limits import NO_LIMITS, UPLOAD_LIMITS, Limits
+from tauwise.tables.options import FileOptions
+from tauwise.tables.table import read_table
 from tests.support.tables import customers, workbook, written, zipped
 
 LABEL_Y = FileOptions(label="y")

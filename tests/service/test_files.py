@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from tauwise import DataError
-from tauwise_service.options import FileOptions
-from tauwise_service.tables.features import features_of
-from tauwise_service.tables.leaks import leak_notes
-from tauwise_service.tables.table import read_table
+from tauwise.tables.features import features_of
+from tauwise.tables.leaks import leak_notes
+from tauwise.tables.options import FileOptions
+from tauwise.tables.table import read_table
 from tests.support.tables import customers, workbook, written, zipped
 
 RNG = np.random.default_rng(0)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import tauwise
-from tauwise_service.charts.classes import error_against_size
-from tauwise_service.charts.drawing import SVG, draw
+from tauwise.charts.classes import error_against_size
+from tauwise.charts.drawing import SVG, draw
 from tests.support.classes import ask
 
 

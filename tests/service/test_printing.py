@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tauwise_service.printing import printed_threshold
+from tauwise.results.printing import printed_threshold
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from scipy.special import expit, logit, ndtr
 from sklearn.metrics import fbeta_score, matthews_corrcoef, roc_auc_score
 
 import tauwise
-from tauwise.summary.labels import classes_of
+from tauwise.data.labels import classes_of
 from tauwise.summary.scores import pack_scores
 
 SERVICE = tauwise.InProcess()

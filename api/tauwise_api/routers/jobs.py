@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Response
 
+from tauwise.charts.representations import JSON
 from tauwise_api.dependencies import Owner, Running
 from tauwise_api.openapi import PROBLEMS, DescribedAs, accepted_as_job, described, with_examples
 from tauwise_api.problems import HttpError
 from tauwise_api.route import QuestionRoute, accepted
 from tauwise_service.jobs.state import Job
-from tauwise_service.representations import JSON
 from tauwise_solver.ask import SIMULATIONS
 from tauwise_solver.encoding import to_json
 from tauwise_solver.requests.simulation import SimulationRequest

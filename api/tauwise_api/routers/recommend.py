@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
+from tauwise.charts.representations import JSON, media_types
 from tauwise_api.dependencies import Owner, PrefersJob, Running, options_in
 from tauwise_api.openapi import (
     PROBLEMS,
@@ -17,7 +18,6 @@ from tauwise_api.openapi import (
 )
 from tauwise_api.route import QuestionRoute, accepted, add_question, answered
 from tauwise_service.answering import answer_batch
-from tauwise_service.representations import JSON, media_types
 from tauwise_solver.answers.recommendation import Recommendation
 from tauwise_solver.ask import BATCH, BatchAnswer
 from tauwise_solver.encoding import to_json

@@ -6,15 +6,15 @@ from inspect import cleandoc
 
 from fastapi import APIRouter, Request, Response
 
+from tauwise.advice.answer import Advice, MulticlassAdvice
+from tauwise.advice.uploads import UPLOADS, FileColumns, answer_upload
+from tauwise.charts.representations import JSON
+from tauwise.tables.limits import UPLOAD_LIMITS
+from tauwise.tables.options import AdviceOptions, FileOptions, TextOptions
 from tauwise_api.dependencies import Running
 from tauwise_api.openapi import PROBLEMS, described, described_query
 from tauwise_api.uploads import FILE_BODY, received
-from tauwise_service.advice.answer import Advice, MulticlassAdvice
-from tauwise_service.options import AdviceOptions, FileOptions, TextOptions
-from tauwise_service.representations import JSON
 from tauwise_service.resources import Resources
-from tauwise_service.tables.limits import UPLOAD_LIMITS
-from tauwise_service.uploads import UPLOADS, FileColumns, answer_upload
 from tauwise_solver.requests.multiclass import MulticlassProfileInput
 from tauwise_solver.requests.profile import ProfileInput
 

@@ -6,14 +6,13 @@ from typing import Any
 
 from scipy import special
 
+from tauwise._typing import Json
+from tauwise.data.groups import units_to_leave_out
+from tauwise.data.labels import classes_of
 from tauwise.sklearn._scores import gives_probabilities, scores_of
 from tauwise.sklearn._training import Training
-from tauwise.summary.labels import classes_of
 from tauwise.summary.scores import pack_scores
 from tauwise.summary.summarize import summarize
-from tauwise.summary.units import units_to_leave_out
-
-Json = dict[str, Any]
 
 BEYOND_ALL_SCORES = 1e9
 """Stands for an infinite threshold, since scikit-learn's metrics reject infinite scores."""

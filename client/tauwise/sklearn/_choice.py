@@ -12,6 +12,13 @@ from sklearn.utils import check_array
 
 from tauwise._client import Client
 from tauwise._errors import DataError, RequestRefused
+from tauwise._threads import threads_for
+from tauwise._typing import Json
+from tauwise.data.features import features_of
+from tauwise.data.groups import codes_of, require_units_to_spare, weights_of
+from tauwise.data.labels import classes_of, one_per_row
+from tauwise.held_out.binary.design import Design
+from tauwise.profile.in_memory import profile_in_memory
 from tauwise.sklearn._estimators import ClassWeight, linear_estimator
 from tauwise.sklearn._multiclass import choose_for_classes
 from tauwise.sklearn._penalty import (
@@ -23,15 +30,7 @@ from tauwise.sklearn._penalty import (
 )
 from tauwise.sklearn._scaling import columns_to_scale, scaler_of
 from tauwise.sklearn._training import Training
-from tauwise.summary.features import features_of
-from tauwise.summary.held_out.design import Design
-from tauwise.summary.in_memory import profile_in_memory
-from tauwise.summary.labels import classes_of, one_per_row
 from tauwise.summary.model import matrix_of
-from tauwise.summary.threads import threads_for
-from tauwise.summary.units import codes_of, require_units_to_spare, weights_of
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tauwise._client import Client, connect
 from tauwise._errors import DataError, RequestRefused, UnsupportedEstimator
+from tauwise._typing import Array
+from tauwise.data.groups import codes_of, weights_of
+from tauwise.data.label_matrix import is_label_matrix
+from tauwise.data.labels import as_array, classes_of, for_json
+from tauwise.held_out.linear import is_linear
 from tauwise.sklearn._binary import BEYOND_ALL_SCORES, cut_of, summary_of
 from tauwise.sklearn._choice import Choice, choose_for, profile_of
 from tauwise.sklearn._multiclass import fit_multiclass
@@ -24,12 +29,7 @@ from tauwise.sklearn._scores import scores_of, steps_of
 from tauwise.sklearn._stored import migrated
 from tauwise.sklearn._training import Training, one_fit_suffices
 from tauwise.sklearn._warnings import WEIGHTS_NOT_TAKEN, mixture_warnings, warn_of
-from tauwise.summary.centred import Array
-from tauwise.summary.labels import as_array, classes_of, for_json
-from tauwise.summary.linear import is_linear
-from tauwise.summary.many.label_matrix import is_label_matrix
 from tauwise.summary.multiclass import logits_of
-from tauwise.summary.units import codes_of, weights_of
 
 
 @dataclass(frozen=True)

@@ -12,21 +12,19 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from tauwise._client import Client
 from tauwise._errors import DataError, UnsupportedEstimator
+from tauwise._typing import Array, Json
+from tauwise.data.features import features_of
+from tauwise.data.groups import joined
+from tauwise.data.labels import classes_of
+from tauwise.held_out.linear import linear_model_of
+from tauwise.held_out.softmax.block import LARGEST_BLOCK
 from tauwise.sklearn._estimators import ClassWeight, linear_estimator
 from tauwise.sklearn._training import Training
-from tauwise.summary.centred import Array
-from tauwise.summary.features import features_of
-from tauwise.summary.labels import classes_of
-from tauwise.summary.linear import linear_model_of
-from tauwise.summary.many.block import LARGEST_BLOCK
 from tauwise.summary.multiclass import (
     is_softmax,
     summarize_multiclass_model,
     summarize_multiclass_scores,
 )
-from tauwise.summary.units import joined
-
-Json = dict[str, Any]
 
 # C times the columns' summed variance. Once the classes are shifted the error is flat around it.
 _USUAL_SCALED_C = 30.0

@@ -14,25 +14,23 @@ from sklearn.utils import _safe_indexing, check_array, indexable
 
 from tauwise._client import Client
 from tauwise._errors import DataError, RequestRefused
+from tauwise._typing import Array, Json
+from tauwise.data.features import features_of
+from tauwise.data.groups import codes_of, joined
+from tauwise.data.label_matrix import LabelMatrix, label_matrix_of
+from tauwise.data.labels import Classes
 from tauwise.sklearn._binary import BEYOND_ALL_SCORES, Cut, cut_of, summary_of
 from tauwise.sklearn._estimators import linear_estimator
 from tauwise.sklearn._multiclass import usual_C
 from tauwise.sklearn._scaling import columns_to_scale, scaler_of
 from tauwise.sklearn._scores import scores_of, steps_of
 from tauwise.sklearn._training import Training, one_fit_suffices
-from tauwise.summary.centred import Array
-from tauwise.summary.features import features_of
-from tauwise.summary.labels import Classes
-from tauwise.summary.many.label_matrix import LabelMatrix, label_matrix_of
 from tauwise.summary.multilabel import (
     each_label,
     summarize_label_models,
     summarize_label_scores,
     summarize_labels,
 )
-from tauwise.summary.units import codes_of, joined
-
-Json = dict[str, Any]
 
 # Summaries of some ten kilobytes each must fit in the 8 MiB of a batch.
 _REQUESTS_IN_A_BATCH = 700

@@ -1,6 +1,6 @@
 """Version 0.1 pickled a class by this module's name, so the name stays."""
 
-from tauwise.summary.centred import Array
+from tauwise._typing import Array
 
 
 class Alignment:

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from tauwise._typing import Array, Codes
+from tauwise.held_out.binary.design import LEAST_SCALED_C, Design
+from tauwise.held_out.binary.losses import Loss
+from tauwise.held_out.binary.optimism import to_second_order
+from tauwise.held_out.binary.optimum import minimise
 from tauwise.sklearn._scaling import flag_columns
-from tauwise.summary.centred import Array
-from tauwise.summary.held_out.design import LEAST_SCALED_C, Design
-from tauwise.summary.held_out.losses import Loss
-from tauwise.summary.held_out.optimism import to_second_order
-from tauwise.summary.held_out.optimum import minimise
-from tauwise.summary.units import Codes
 
 Curve = Iterable[tuple[float, float]]
 """Pairs of C and the loss to expect with it."""

@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import StandardScaler
 
-from tauwise.summary.centred import Array
-from tauwise.summary.features import features_of
+from tauwise._typing import Array
+from tauwise.data.features import features_of
 from tauwise.summary.model import matrix_of
 
 Columns = NDArray[np.intp]

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from tauwise._errors import UnsupportedEstimator
-from tauwise.summary.centred import Array
-from tauwise.summary.linear import unwrapped
+from tauwise._typing import Array
+from tauwise.held_out.linear import unwrapped
 
 # Log-odds at which a probability rounds to 1. Beyond them naive Bayes's are drawn in, since a
 # column that is constant in one class sends them into the billions.

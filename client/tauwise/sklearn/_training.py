@@ -20,12 +20,12 @@ from sklearn.utils.validation import has_fit_parameter
 
 from tauwise._client import Client
 from tauwise._errors import DataError
+from tauwise._typing import Array, Codes
+from tauwise.data.groups import copies_of, folds_of, joined, renumbered
+from tauwise.data.labels import as_array, distinct
+from tauwise.held_out.linear import unwrapped
 from tauwise.sklearn._scores import gives_probabilities, in_units_of, scores_of, steps_of
 from tauwise.sklearn._trust import is_blind, is_plain_linear
-from tauwise.summary.centred import Array
-from tauwise.summary.labels import as_array, distinct
-from tauwise.summary.linear import unwrapped
-from tauwise.summary.units import Codes, copies_of, folds_of, joined, renumbered
 
 _FOLDS = 5
 _ROWS_TO_MATCH = 2000

@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import FeatureUnion, Pipeline
 
-from tauwise.summary.linear import is_linear
+from tauwise.held_out.linear import is_linear
 
 _LINEAR_MODULES = ("sklearn.linear_model.", "sklearn.svm.")
 # A decomposition is not among them: it never sees the labels, but its components lean toward the

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from tauwise._errors import DataError
-from tauwise.summary.centred import Array
-from tauwise.summary.features import Features
-from tauwise.summary.held_out.one_fit import held_out
-from tauwise.summary.labels import Classes
-from tauwise.summary.linear import LinearModel
+from tauwise._typing import Array, Codes
+from tauwise.data.features import Features
+from tauwise.data.groups import copies_of, units_to_leave_out
+from tauwise.data.labels import Classes
+from tauwise.held_out.binary.one_fit import held_out
+from tauwise.held_out.linear import LinearModel
 from tauwise.summary.scores import pack_scores
-from tauwise.summary.units import Codes, copies_of, units_to_leave_out
 
 # Up to this size a float64 copy costs little, and keeps scores exact beside a large offset.
 _SMALL_CELLS = 2**22

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from tauwise._errors import DataError, UnsupportedEstimator
-from tauwise.summary.centred import Array
-from tauwise.summary.features import Features
-from tauwise.summary.held_out.one_fit import held_out
-from tauwise.summary.labels import Classes
-from tauwise.summary.linear import LinearModel, class_weights_of, linear_model_of, unwrapped
-from tauwise.summary.many.forces import Softmax, inferred
-from tauwise.summary.many.rivals import counted, lots_of, pack_logits, sample_of
-from tauwise.summary.many.softmax import held_out_logits
+from tauwise._threads import threads_for
+from tauwise._typing import Array
+from tauwise.data.features import Features
+from tauwise.data.groups import copies_of, joined
+from tauwise.data.labels import Classes
+from tauwise.held_out.binary.one_fit import held_out
+from tauwise.held_out.linear import LinearModel, class_weights_of, linear_model_of, unwrapped
+from tauwise.held_out.softmax.forces import Softmax, inferred
+from tauwise.held_out.softmax.softmax import held_out_logits
+from tauwise.summary.logits import counted, lots_of, pack_logits, sample_of
 from tauwise.summary.model import matrix_of
-from tauwise.summary.threads import threads_for
-from tauwise.summary.units import copies_of, joined
 
 Lots = Iterator[tuple[Array, Array]]
 

@@ -11,25 +11,23 @@ from typing import Any
 import numpy as np
 
 from tauwise._errors import DataError
-from tauwise.summary.centred import Array
-from tauwise.summary.features import Features, features_of
-from tauwise.summary.in_memory import profile_in_memory
-from tauwise.summary.iterative import is_worth_iterating
-from tauwise.summary.labels import Classes
-from tauwise.summary.linear import LinearModel, class_weights_of, linear_model_of, unwrapped
-from tauwise.summary.many.cloud import Cloud, cloud_of
-from tauwise.summary.many.label_curves import TotalScatter
-from tauwise.summary.many.label_matrix import LabelMatrix, label_matrix_of
-from tauwise.summary.many.logistic import held_out_scores
+from tauwise._progress import tracker
+from tauwise._threads import threads_for
+from tauwise._typing import Array, Json
+from tauwise.data.features import Features, features_of
+from tauwise.data.groups import copies_of, joined
+from tauwise.data.label_matrix import LabelMatrix, label_matrix_of
+from tauwise.data.labels import Classes
+from tauwise.held_out.linear import LinearModel, class_weights_of, linear_model_of, unwrapped
+from tauwise.held_out.softmax.cloud import Cloud, cloud_of
+from tauwise.held_out.softmax.logistic import held_out_scores
+from tauwise.profile.in_memory import profile_in_memory
+from tauwise.profile.iterative import is_worth_iterating
+from tauwise.profile.label_curves import TotalScatter
+from tauwise.profile.statistics import binary_profile
 from tauwise.summary.model import matrix_of, summarize_model
 from tauwise.summary.multiclass import is_softmax, require_finite
-from tauwise.summary.profile import binary_profile
-from tauwise.summary.progress import tracker
 from tauwise.summary.scores import pack_scores
-from tauwise.summary.threads import threads_for
-from tauwise.summary.units import copies_of, joined
-
-Json = dict[str, Any]
 
 # The share of the rows that may be copies, before each label is held out by itself.
 _FEW_COPIES = 0.02

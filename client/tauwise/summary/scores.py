@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from tauwise._errors import DataError
-from tauwise.summary.centred import Array
-from tauwise.summary.labels import Classes
+from tauwise._typing import Array
+from tauwise.data.labels import Classes
 
 VERSION = 1
 # Rows kept from all over a class, and from each tail. There the outermost are all kept.

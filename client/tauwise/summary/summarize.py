@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 
 from tauwise._errors import DataError
-from tauwise.summary.batches import summarize_batches
-from tauwise.summary.centred import Array
-from tauwise.summary.dask import summarize_dask
-from tauwise.summary.features import features_of, is_dask
-from tauwise.summary.in_memory import profile_in_memory
-from tauwise.summary.labels import as_array, classes_of
-from tauwise.summary.linear import linear_model_of
-from tauwise.summary.many.label_matrix import is_label_matrix
+from tauwise._threads import threads_for
+from tauwise._typing import Array
+from tauwise.data.features import features_of, is_dask
+from tauwise.data.groups import codes_of, weights_of
+from tauwise.data.label_matrix import is_label_matrix
+from tauwise.data.labels import as_array, classes_of
+from tauwise.held_out.linear import linear_model_of
+from tauwise.profile.batches import summarize_batches
+from tauwise.profile.dask import summarize_dask
+from tauwise.profile.in_memory import profile_in_memory
 from tauwise.summary.model import matrix_of, summarize_model
 from tauwise.summary.multiclass import summarize_multiclass_model, summarize_multiclass_scores
 from tauwise.summary.multilabel import (
@@ -22,8 +24,6 @@ from tauwise.summary.multilabel import (
     summarize_labels,
 )
 from tauwise.summary.scores import pack_scores
-from tauwise.summary.threads import threads_for
-from tauwise.summary.units import codes_of, weights_of
 
 _WITHOUT_A_MODEL = {
     "groups": "How far a model overfits its groups shows only once it is fitted. Fit one and give "

@@ -11,8 +11,8 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 import tauwise
-from tauwise_service.options import AdviceOptions, FileOptions
-from tauwise_service.uploads import refused_by_option
+from tauwise.advice.uploads import refused_by_option
+from tauwise.tables.options import AdviceOptions, FileOptions
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.validation import parse_value
 
@@ -86,7 +86,7 @@ def _with_flags(message: str) -> str:
 @_command(FileOptions)
 def summarize(file: File, **given: Any) -> None:
     """Print a file's profile as JSON, to send as the `dataset` of a request."""
-    from tauwise_service.tables.streaming import summarize_file
+    from tauwise.tables.streaming import summarize_file
 
     options = _checked(FileOptions, file, given)
     with _errors_explained():
@@ -144,8 +144,8 @@ def advise(
 
     with _errors_explained(), tauwise.Client(url) if url else tauwise.InProcess() as service:
         # After the solver: pydantic builds its models more slowly the more modules are loaded.
-        from tauwise_service.advice.advise import advise as advised_for
-        from tauwise_service.advice.report import report
+        from tauwise.advice.advise import advise as advised_for
+        from tauwise.advice.report import report
 
         advised = advised_for(file, options, service, must_fit=save is not None)
     advice = advised.advice
@@ -159,8 +159,8 @@ def advise(
         with _writing(save):
             joblib.dump(model, save)
     if plot:
-        from tauwise_service.charts.advice import chart_of
-        from tauwise_service.charts.drawing import PNG, SVG, draw
+        from tauwise.charts.advice import chart_of
+        from tauwise.charts.drawing import PNG, SVG, draw
 
         picture = draw(chart_of(advice), SVG if plot.suffix.lower() == ".svg" else PNG)
         with _writing(plot):

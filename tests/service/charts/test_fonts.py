@@ -21,8 +21,8 @@ PAIRS = {
     "Cyrillic": ("кот", "лис"),
 }
 SCRIPTS_TOLD_APART = f"""
-from tauwise_service.charts.drawing import PNG, draw
-from tauwise_service.charts.parts import chart, layer
+from tauwise.charts.drawing import PNG, draw
+from tauwise.charts.parts import chart, layer
 
 def picture(word):
     text = layer("rows", "text", {{"text": {{"field": "text"}}}}, x=0, align="left")

@@ -7,9 +7,9 @@ from scipy.special import expit, ndtr
 from sklearn.linear_model import LogisticRegression
 
 import tauwise
+from tauwise.charts.drawing import SVG, VEGA_LITE
+from tauwise.charts.representations import represent_body
 from tauwise.sklearn import RebalancedClassifier
-from tauwise_service.charts.drawing import SVG, VEGA_LITE
-from tauwise_service.representations import represent_body
 from tests.support.explorer import number_after
 
 DATASET = {"n": 2000, "d": 200, "pi": 0.05, "signal": 1.5}

@@ -1,0 +1,191 @@
+"""The advice as a short page for a person. Labels are shown by `repr`, so they stay text."""
+
+import math
+import textwrap
+
+from tauwise._typing import Json
+from tauwise.advice.source import WIDTH
+from tauwise.tables.names import counted, shown
+
+_ERRORS = ("minority", "majority", "balanced")
+_MOST_CLASSES_LISTED, _WORST_CLASSES_LISTED = 20, 10
+_MOST_LINES_OF_CODE = 120
+
+
+def report(advice: Json) -> str:
+    """The output of `tauwise advise`."""
+    many = "shifts" in advice["recommended"]
+    preparation = advice["preparation"]
+    sections = [] if preparation["as_they_are"] else [_wrapped(preparation["description"])]
+    sections += _multiclass(advice) if many else _binary(advice)
+    sections += [
+        _wrapped(f"Warning ({caveat['code']}): {caveat['message']}")
+        for caveat in advice["warnings"]
+    ]
+    if _needs_code(advice):
+        sections.append(_code(advice["model"]["recipe"]))
+    return "\n\n".join(sections)
+
+
+def _binary(advice: Json) -> list[str]:
+    dataset, threshold = advice["dataset"], advice["recommended"]["threshold"]
+    minority, rows = dataset["labels"]["minority"], dataset["n_minority"] + dataset["n_majority"]
+    if threshold["always"]:
+        cut = f"No threshold helps: always predict {dataset['labels'][threshold['always']]!r}."
+    else:
+        interval = threshold["printed_interval"]
+        bounds = f" (90% interval {interval[0]} to {interval[1]})" if interval else ""
+        negated = f"-decision_function(X), negated because {minority!r} sorts first"
+        cut = (
+            f"Predict {minority!r} where the score exceeds the threshold {threshold['printed']}"
+            f"{bounds}. The score is "
+            f"{negated if advice['model']['negated'] else 'decision_function(X)'}."
+        )
+    steps = _steps(advice, cut)
+    if not _why_no_training(advice):
+        steps += "\n" + _wrapped(
+            _training(advice["recommended"]["training"], dataset["labels"]), "  "
+        )
+    size = (
+        f"{_size(rows, advice)}. The minority is {minority!r}, with {dataset['n_minority']:,} rows "
+        f"({dataset['n_minority'] / rows:.1%}).{_groups(dataset)}"
+    )
+    return [_wrapped(size), _error_table(advice), steps]
+
+
+def _error_table(advice: Json) -> str:
+    labels, plain = advice["dataset"]["labels"], advice["plain"]
+    ways = {"With the threshold": advice["recommended"]["threshold"]["errors"]}
+    if plain:
+        C = plain["learner"]["C"]
+        ways = {f"Plain training{f', C = {C:.3g}' if C else ''}": plain["errors"]} | ways
+
+    headings = (f"on {shown(labels[role])}" for role in ("minority", "majority"))
+    table = [
+        ["Expected error (90% interval)", *headings, "balanced", advice["objective"]["measure"]]
+    ]
+    for way, errors in ways.items():
+        value = "none" if errors["objective"] is None else f"{errors['objective']:.3g}"
+        table.append([way, *(_error(errors, name) for name in _ERRORS), value])
+    if not (why_not := _why_no_training(advice)):
+        change = advice["training_change"]
+        points = (f"{100 * change[name]:+z5.1f} points" for name in _ERRORS)
+        table.append(["With τ instead, in theory", *points, f"{change['objective']:+z.3f}"])
+    if advice["objective"]["kind"] == "balanced_error":
+        table = [row[:-1] for row in table]
+    return _aligned(table) + (f"\nWith τ instead: {why_not}." if why_not else "")
+
+
+def _why_no_training(advice: Json) -> str | None:
+    training, learner = advice["recommended"]["training"], advice["learner"]
+    if not training or advice["theory_agrees"] is False:
+        return "no forecast, as the theory does not fit these rows"
+    if all(training[name] == learner[name] for name in ("tau", "class_weight")):
+        return "no gain, as the best τ is 1"
+    return None
+
+
+def _training(training: Json, labels: Json) -> str:
+    def by_label(values: Json) -> str:
+        return " and ".join(f"{values[role]:.6g} for {labels[role]!r}" for role in labels)
+
+    parts = [f"the margin ratio τ = {training['tau']:.6g}"]
+    if len(set(training["class_weight"].values())) > 1:
+        parts.append(f"class weights of {by_label(training['class_weight'])}")
+    if any(training["offsets"].values()):
+        parts.append(f"offsets of {by_label(training['offsets'])}")
+    return (
+        f"Or, with a loss of your own such as tauwise.torch.RebalancedLoss, train at the same C "
+        f"with {', '.join(parts)}, and cut at 0. Use the threshold or τ, never both."
+    )
+
+
+def _multiclass(advice: Json) -> list[str]:
+    labels, counts = advice["dataset"]["labels"], advice["dataset"]["counts"]
+    trained, shifted = advice["errors"], advice["recommended"]["errors"]
+    shifts = advice["recommended"]["shifts"]
+
+    places = list(range(len(labels)))
+    if len(labels) > _MOST_CLASSES_LISTED:
+        places = sorted(places, key=lambda k: -shifted["per_class"][k])[:_WORST_CLASSES_LISTED]
+    table = [["Label", "Rows", "Error as trained", "Error with the shifts", "Shift"]]
+    for k in places:
+        errors = (f"{way['per_class'][k]:5.1%}" for way in (trained, shifted))
+        table.append([shown(labels[k]), f"{counts[k]:,}", *errors, f"{shifts[k]:+}"])
+    if unlisted := len(labels) - len(places):
+        table.append([f"… {unlisted:,} more, that err less", "", "", "", ""])
+    table.append(
+        [
+            "balanced (90% interval)",
+            "",
+            _error(trained, "balanced"),
+            _error(shifted, "balanced"),
+            "",
+        ]
+    )
+
+    where = "from the code below" if _needs_code(advice) else "in this order"
+    size = (
+        f"{_size(sum(counts), advice)}, {len(labels):,} classes. The rarest is "
+        f"{labels[counts.index(min(counts))]!r}, with {min(counts):,} rows."
+        f"{_groups(advice['dataset'])}"
+    )
+    steps = _steps(advice, f"Add the shifts, {where}, to its intercept_, and predict as usual.")
+    return [_wrapped(size), _aligned(table), steps]
+
+
+def _size(rows: int, advice: Json) -> str:
+    return f"{rows:,} rows, {counted(advice['dataset']['d'], 'feature')}"
+
+
+def _groups(dataset: Json) -> str:
+    groups, set_aside = dataset["groups"], dataset["rows_set_aside"]
+    said = f" Set aside: {counted(set_aside, 'more row')}." if set_aside else ""
+    if groups:
+        said += (
+            f" The rows fall into {groups['count']:,} groups by {shown(groups['column'])}, "
+            "and the errors are for new groups."
+        )
+    return said
+
+
+def _steps(advice: Json, second: str) -> str:
+    prepared = " on the columns as the code below prepares them" if _is_prepared(advice) else ""
+    # The estimator stays on one line, so that it can be copied.
+    first = f"  1. Train {advice['model']['estimator']}{prepared}."
+    return "\n".join([_wrapped(f"For {advice['aim']}:"), first, _wrapped(f"2. {second}", "  ")])
+
+
+def _is_prepared(advice: Json) -> bool:
+    """Whether the columns need more than the estimator's own line does to them."""
+    as_they_are = advice["preparation"]["as_they_are"]
+    return not as_they_are and not advice["model"]["estimator"].startswith("make_pipeline")
+
+
+def _needs_code(advice: Json) -> bool:
+    return _is_prepared(advice) or len(advice["dataset"]["labels"]) > _MOST_CLASSES_LISTED
+
+
+def _code(recipe: str) -> str:
+    if recipe.count("\n") > _MOST_LINES_OF_CODE:
+        return _wrapped("The code is long: --json has it as model.recipe, and --save runs it.")
+    return f"Both steps in Python, as --save takes them:\n\n{recipe}"
+
+
+def _error(errors: Json, name: str) -> str:
+    if not errors.get("interval"):
+        return f"{errors[name]:5.1%}"
+    low, high = errors["interval"][name]  # rounded outward, so that it never looks empty
+    return f"{errors[name]:5.1%} ({math.floor(1000 * low) / 10}-{math.ceil(1000 * high) / 10})"
+
+
+def _aligned(table: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    hanging = indent + ("   " if text[0].isdigit() and indent else "")
+    return textwrap.fill(
+        text, WIDTH, initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False
+    )

@@ -1,0 +1,266 @@
+"""The two classes' scores, and where they are cut."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr
+
+from tauwise.charts.parts import (
+    ADVICE,
+    DASHED,
+    FINE,
+    MAJORITY,
+    MINORITY,
+    SOLID,
+    Flag,
+    Rows,
+    Spec,
+    along,
+    chart,
+    flag_layers,
+    flag_rows,
+    layer,
+    line,
+    number,
+    percent,
+    reading_layer,
+    reading_rows,
+    series,
+    tone,
+)
+from tauwise.results.printing import printed_threshold
+from tauwise_solver.answers.recommendation import Gaussian, Recommendation
+from tauwise_solver.questions.logits import ClassLogits, Distribution, Logits
+from tauwise_solver.questions.scores import ScoresStudy
+from tauwise_solver.study import Study
+from tauwise_solver.summaries import ClassScores, HeldOutScores
+
+Array = NDArray[np.float64]
+
+_CLASSES = ("majority", "minority")
+_DEVIATES = np.linspace(-3.6, 3.6, 91)
+_READINGS = 80
+# A class's real scores are drawn from these quantiles, so that no outlier sets the scale.
+_LEVELS = np.linspace(0.0025, 0.9975, 200)
+_SMOOTH_POINTS = 161
+_SCORE = along("Score", format=FINE)
+_DENSITY = number(
+    "y",
+    title="Density within the class",
+    stack=None,
+    scale={"nice": False},
+    axis={"labels": False, "grid": False, "titlePadding": 4},
+)
+_CURVE = {"x": _SCORE, "y": _DENSITY}
+
+
+@dataclass
+class _Curve:
+    """A distribution at rising scores."""
+
+    x: Array
+    density: Array
+    below: Array
+    """The share of rows below each score."""
+
+    def share_below(self, scores: Array) -> Array:
+        return np.interp(scores, self.x, self.below, left=0, right=1)
+
+
+def scores_on_new_data(study: Study | ScoresStudy, answer: Recommendation) -> Spec:
+    return scores_and_cuts(answer, study.dataset if isinstance(study, ScoresStudy) else None)
+
+
+def scores_and_cuts(
+    answer: Recommendation, held_out: HeldOutScores | None, printed: str | None = None
+) -> Spec:
+    """The real scores where there are any, and otherwise the theory's bell curves.
+
+    `printed` is the threshold as a report beside the chart gives it.
+    """
+    assert answer.scores, "every kind of dataset gives them"
+    threshold = answer.recommended.threshold
+    default = 0.5 if held_out and held_out.probabilities else 0.0
+    spread = min(answer.scores.minority.std, answer.scores.majority.std)
+    if held_out:
+        curves = _smoothed(held_out, default)
+    else:
+        curves = {name: _bell(getattr(answer.scores, name)) for name in _CLASSES}
+    sides = {name: 1 if name == threshold.above else -1 for name in _CLASSES}
+
+    rows: dict[str, Rows] = {"curves": [], "mistakes": []}
+    for name, curve in curves.items():
+        drawn = line(curve.x.tolist(), curve.density.tolist(), series=name.title(), tone=name)
+        rows["curves"] += drawn
+        rows["mistakes"] += [row for row in drawn if sides[name] * (row["x"] - default) <= 0]
+
+    as_trained = Flag(default, f"Cut at {default:g}", "ink")
+    advised = []
+    if (cut := threshold.value) is not None:
+        # Rounding must not carry the threshold past a score that many rows share.
+        room = 100 * _distance_to_ties(cut, held_out) if held_out else spread
+        advised = [_threshold_flag(cut, printed or printed_threshold(cut, min(spread, room)))]
+    flags, span = _within_reach([as_trained, *advised], curves.values(), threshold.interval)
+    rows["flags"] = flag_rows(flags, span)
+    ends = np.clip(threshold.interval, *span).tolist() if threshold.interval else None
+    rows["band"] = [{"x": ends[0], "x2": ends[1]}] if ends else []
+
+    cuts = np.linspace(*span, _READINGS)
+    below = {name: curve.share_below(cuts) for name, curve in curves.items()}
+    wrong = {name: share if sides[name] > 0 else 1 - share for name, share in below.items()}
+    shares = {"Minority missed": wrong["minority"], "Majority flagged": wrong["majority"]}
+    heading = "Held-out rows, cut at" if held_out else "Cut at"
+    rows["readings"] = _readings(cuts, heading, shares, spread)
+
+    subtitle = as_trained.text + ("" if as_trained in flags else " (off the chart)")
+    subtitle += f", it misses {percent(answer.errors.minority)} of the minority. "
+    if threshold.always:
+        subtitle += f"No threshold helps: always predict the {threshold.always}."
+    else:
+        where = "" if advised[0] in flags else " (off the chart)"
+        subtitle += f"At the threshold{where}, {percent(threshold.errors.minority)}."
+        subtitle += " The band is its 90% interval." if ends else ""
+    looks = series({"Minority": (MINORITY, SOLID), "Majority": (MAJORITY, SOLID)})
+    return chart(
+        "Scores of held-out rows, smoothed" if held_out else "Scores on new data",
+        subtitle,
+        rows,
+        layer=[
+            layer("band", "rect", {"x": _SCORE, "x2": {"field": "x2"}}, color=ADVICE, opacity=0.12),
+            layer("curves", "area", _CURVE | {"color": tone()}, opacity=0.1),
+            layer("mistakes", "area", _CURVE | {"color": tone()}, opacity=0.4),
+            layer("curves", "line", _CURVE | looks),
+            *flag_layers(_SCORE),
+            reading_layer(_SCORE),
+        ],
+    )
+
+
+def training_and_test_scores(_: object, answer: Logits) -> Spec:
+    rows: dict[str, Rows] = {"training": [], "test": [], "observed": []}
+    curves: dict[str, _Curve] = {}
+    flags = []
+    for name in _CLASSES:
+        side: ClassLogits = getattr(answer, name)
+        for part, which, scores in (
+            ("training", "training", side.training),
+            ("test", "new", side.test),
+        ):
+            title = f"{name.title()}, {which}"
+            rows[part] += line(scores.score, scores.density, series=title, tone=name)
+            curves[title] = _integrated(scores)
+        if mass := side.training.point_mass:
+            flags.append(Flag(mass.score, f"{mass.share:.0%} on the margin", name))
+        if seen := side.observed:
+            bins = zip(seen.edges, seen.edges[1:], seen.density, strict=False)
+            rows["observed"] += [{"x": a, "x2": b, "y": y, "tone": name} for a, b, y in bins]
+    spread = min(answer.minority.test.std, answer.majority.test.std)
+    if (cut := answer.threshold) is not None:
+        flags.append(_threshold_flag(cut, printed_threshold(cut, spread)))
+    flags, span = _within_reach(flags, curves.values())
+    rows["flags"] = flag_rows(flags, span)
+    cuts = np.linspace(*span, _READINGS)
+    shares = {title: curves[title].share_below(cuts) for title in sorted(curves, reverse=True)}
+    rows["readings"] = _readings(cuts, "Rows below", shares, spread)
+
+    looks = series(
+        {
+            "Minority, training": (MINORITY, SOLID),
+            "Minority, new": (MINORITY, DASHED),
+            "Majority, training": (MAJORITY, SOLID),
+            "Majority, new": (MAJORITY, DASHED),
+        }
+    )
+    bars = _CURVE | {"x2": {"field": "x2"}, "y2": {"datum": 0}, "color": tone()}
+    subtitle = "Training pushes its own rows to their side. New rows get no such help."
+    return chart(
+        "Scores of training rows and of new ones",
+        subtitle + (" The bars are the scores that were sent." if rows["observed"] else ""),
+        rows,
+        layer=[
+            layer("observed", "rect", bars, opacity=0.25),
+            layer("training", "area", _CURVE | {"color": tone()}, opacity=0.18),
+            layer("test", "line", _CURVE | looks, strokeWidth=1.5),
+            layer("training", "line", _CURVE | looks),
+            *flag_layers(_SCORE),
+            reading_layer(_SCORE),
+        ],
+    )
+
+
+def _bell(scores: Gaussian) -> _Curve:
+    std = max(scores.std, 1e-12)
+    x = _with_point_at(0, scores.mean + std * _DEVIATES)
+    deviates = (x - scores.mean) / std
+    return _Curve(x, _normal_density(deviates) / std, ndtr(deviates))
+
+
+def _smoothed(held_out: HeldOutScores, default: float) -> dict[str, _Curve]:
+    """Gaussian kernels at each class's quantiles, of Silverman's width, keep skew and clusters."""
+    classes: dict[str, ClassScores] = {name: getattr(held_out, name) for name in _CLASSES}
+    quantiles = {name: np.interp(_LEVELS, c.positions, c.scores) for name, c in classes.items()}
+    # Tied scores have no width of their own.
+    narrowest = np.ptp(list(quantiles.values())) / 100 or 1
+    curves = {}
+    for name, kept in classes.items():
+        centres = quantiles[name]
+        scale = min(centres.std(), np.ptp(np.percentile(centres, [25, 75])) / 1.34)
+        width = max(0.9 * scale * kept.independent_rows**-0.2, narrowest)
+        ends = np.array([centres[0] - 3 * width, centres[-1] + 3 * width])
+        low, high = ends.clip(0, 1) if held_out.probabilities else ends
+        x = _with_point_at(default, np.linspace(low, high, _SMOOTH_POINTS))
+        density = _normal_density((x[:, None] - centres) / width).mean(axis=1) / width
+        curves[name] = _Curve(x, density, np.interp(x, kept.scores, kept.positions, 0, 1))
+    return curves
+
+
+def _integrated(scores: Distribution) -> _Curve:
+    x, density = np.array(scores.score), np.array(scores.density)
+    below = np.append(0, np.cumsum(np.diff(x) * (density[1:] + density[:-1]) / 2))
+    if mass := scores.point_mass:
+        below += mass.share * (x > mass.score)
+    return _Curve(x, density, below.clip(0, 1))
+
+
+def _normal_density(deviates: Array) -> Array:
+    return np.asarray(np.exp(-0.5 * deviates**2) / np.sqrt(2 * np.pi))
+
+
+def _with_point_at(cut: float, x: Array) -> Array:
+    """The shading of the errors ends at the cut, if the curve passes it."""
+    return np.union1d(x, np.clip(cut, x[0], x[-1]))
+
+
+def _within_reach(
+    flags: Sequence[Flag], curves: Iterable[_Curve], interval: Sequence[float] | None = None
+) -> tuple[list[Flag], tuple[float, float]]:
+    """The flags that leave the curves half of the axis, and the axis's ends.
+
+    Under a strong penalty all the scores lie far from 0, and an axis that took it in would show
+    them as one line.
+    """
+    ends = [float(end) for curve in curves for end in curve.x[[0, -1]]]
+    room = (max(ends) - min(ends)) / 2
+    low, high = min(ends) - room, max(ends) + room
+    near = [flag for flag in flags if low <= flag.x <= high]
+    ends += [flag.x for flag in near] + [min(max(end, low), high) for end in interval or ()]
+    return near, (min(ends), max(ends))
+
+
+def _distance_to_ties(cut: float, held_out: HeldOutScores) -> float:
+    kept = (held_out.minority.scores, held_out.majority.scores)
+    tied = [low for scores in kept for low, high in pairwise(scores) if low == high]
+    return min((abs(score - cut) for score in tied), default=math.inf)
+
+
+def _threshold_flag(cut: float, printed: str) -> Flag:
+    return Flag(cut, f"Threshold {printed}".replace("-", "−"), "advice")
+
+
+def _readings(cuts: Array, heading: str, shares: Mapping[str, Array], spread: float) -> Rows:
+    headings = [f"{heading} {printed_threshold(cut, spread).replace('-', '−')}" for cut in cuts]
+    return reading_rows(cuts.tolist(), headings, {name: s.tolist() for name, s in shares.items()})

@@ -1,0 +1,1 @@
+"""What the caller gave, checked and settled once."""

@@ -1,0 +1,1 @@
+"""Each training row's scores as if the row were new."""

@@ -1,0 +1,170 @@
+"""What each training row does to a fitted softmax model, from one pass over the rows.
+
+With p the fitted probabilities, row i pulls on class k with the force weight·(y − p), and resists
+a change of its logit with the stiffness weight·p·(1 − p).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from tauwise._typing import Array
+from tauwise.held_out.softmax.block import penalty_in_effect
+from tauwise.held_out.softmax.cloud import centred_products
+
+_BLOCK_CELLS = 2**22
+# Log-odds beyond this carry no force, and would underflow.
+_CERTAIN = 30.0
+_FACTORS = tuple(3.0**-power for power in range(9))
+# The cosine of the rows' pull with the weights, from which a model passes for an optimum.
+_ALIGNED = 0.85
+_CANCELLED = 0.1
+
+
+@dataclass(frozen=True)
+class Softmax:
+    """A model that aims at the least Σ row_weight·cross-entropy + penalty·|weights|²/2."""
+
+    weights: Array
+    """(K, d), in the precision of the rows."""
+    bias: Array
+    row_weights: Array
+    penalty: float
+
+    def logits(self, rows: Any) -> Array:
+        """(rows, K)"""
+        return np.asarray(rows @ self.weights.T + self.bias.astype(self.weights.dtype))
+
+
+@dataclass(frozen=True)
+class Forces:
+    """Sums over the rows for each of K classes, and a few numbers for each of n rows."""
+
+    centre: Array
+    """(d,) The mean row."""
+    normaliser: Array
+    """(n,) The logarithm of the summed exponentials of a row's logits."""
+    own: Array
+    """(n,) A row's force on its own class."""
+    own_log_odds: Array
+    rival_squares: Array
+    """(n,) The summed squares of the probabilities of a row's rivals."""
+    stiffness: Array
+    """(K,)"""
+    squared_stiffness: Array
+    stiffest: Array
+    """(K, m) The rows that add most to `stiffness`."""
+    net: Array
+    """(K,) The summed forces, which cancel at the optimum."""
+    penalty: float
+    """The one that is in effect."""
+    gradient: Array
+    """(K, d) Of the training objective, with the rows centred."""
+
+    def log_odds(self, model: Softmax, block: Any, rows: Array, k: int, mine: Array) -> Array:
+        """Of class k against all others, for a block of rows, of which `mine` are its own."""
+        logits = (block @ model.weights[k]).astype(float) + model.bias[k]
+        log_shares = (logits - self.normaliser[rows]).clip(-_CERTAIN, -1e-6)
+        return np.where(mine, self.own_log_odds[rows], log_shares - np.log(-np.expm1(log_shares)))
+
+
+def forces_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Forces:
+    """Add up the rows' forces, and note each class's `kept` stiffest rows."""
+    n, count = len(of_row), len(model.bias)
+    centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
+    normaliser, own, own_log_odds, squares = np.empty((4, n))
+    stiffness, squared, net = np.zeros((3, count))
+    gradient = np.zeros_like(model.weights)
+    most, stiffest = np.empty((count, 0), np.float32), np.empty((count, 0), np.intp)
+
+    for span, block, shares, log_total in _probabilities(model, X):
+        cells = np.arange(len(shares)), of_row[span]
+        weights = model.row_weights[span].astype(shares.dtype)
+        right = shares[cells].astype(float)
+        shares[cells] = 0
+        wrong = shares.sum(axis=1)  # 1 − right would round to nothing
+        tiny = np.exp(-_CERTAIN)
+        normaliser[span], own[span] = log_total, weights * wrong
+        squares[span] = np.einsum("ij,ij->i", shares, shares)
+        own_log_odds[span] = np.log(right + tiny) - np.log(wrong + tiny)
+
+        pushes = shares * weights[:, None]
+        bell = pushes * (1 - shares)
+        pushes[cells], bell[cells] = -own[span], own[span] * right
+        pushed = pushes.sum(axis=0, dtype=float)
+        net -= pushed
+        if sparse.issparse(block):
+            gradient += pushes.T @ block - np.outer(pushed, centre)
+        else:
+            gradient += pushes.T @ (block - centre.astype(block.dtype))
+        stiffness += bell.sum(axis=0, dtype=float)
+        squared += np.einsum("ij,ij->j", bell, bell, dtype=float)
+
+        most = np.hstack([most, bell.T], dtype=np.float32)
+        places = np.argpartition(most, -min(kept, most.shape[1]))[:, -kept:]
+        before = stiffest.shape[1]
+        earlier = np.take_along_axis(stiffest, places.clip(max=before - 1), 1) if before else 0
+        stiffest = np.where(places < before, earlier, places - before + span.start)
+        most = np.take_along_axis(most, places, 1)
+    penalty = penalty_in_effect(model.penalty, model.weights, -gradient)
+    gradient += penalty * model.weights
+    sums = stiffness, squared, stiffest, net, penalty, gradient
+    return Forces(centre, normaliser, own, own_log_odds, squares, *sums)
+
+
+def inferred(
+    model: Softmax, X: Any, of_row: Array, weightings: list[Array]
+) -> tuple[Softmax, float]:
+    """The model as it is nearest to an optimum, and the factor on its logits that makes it so.
+
+    At an optimum the rows pull the weights along themselves, as hard as the penalty pulls back. A
+    model that was trained otherwise is often a multiple of such a one, or even of class means.
+    """
+    centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
+    # Adding one vector to every class's weights changes no probability, and meets no force.
+    weights = model.weights - model.weights.mean(axis=0)
+    some = X[:: 1 + X.shape[0] // 64]
+    spread = np.sqrt(np.trace(centred_products(some.astype(float), centre)) / some.shape[0])
+    size = max(float(np.linalg.norm(weights)), 1e-50)
+    # If the rows pull against the weights at every factor, then they have not moved them.
+    best = -np.inf, replace(model, penalty=1e30), 1.0
+    for factor in _FACTORS:
+        scaled = replace(model, weights=factor * weights, bias=factor * model.bias)
+        pulls, gross = np.zeros((len(weightings), *weights.shape)), np.zeros(len(weightings))
+        for span, block, shares, _ in _probabilities(scaled, X):
+            shares[np.arange(len(shares)), of_row[span]] -= 1
+            gross += np.square(weightings)[:, span] @ np.einsum("ij,ij->i", shares, shares)
+            for pull, row_weights in zip(pulls, weightings, strict=True):
+                pushes = shares * row_weights[span, None].astype(shares.dtype)
+                pull -= pushes.T @ block - np.outer(pushes.sum(axis=0), centre)
+        for pull, row_weights, squares in zip(pulls, weightings, gross, strict=True):
+            along, length = np.vdot(pull, weights) / size, float(np.linalg.norm(pull))
+            cosine = along / max(length, 1e-300)
+            # With no penalty the rows' pulls cancel, far more nearly than chance would have them.
+            if factor == 1 and length < (by_chance := _CANCELLED * np.sqrt(squares) * spread):
+                along, cosine = max(along, by_chance / 10), 1.0
+            if along > 0 and cosine > best[0]:
+                penalty = float(along / (factor * size))
+                best = cosine, replace(scaled, row_weights=row_weights, penalty=penalty), factor
+        if best[0] > _ALIGNED:
+            break
+    return best[1:]
+
+
+def _probabilities(model: Softmax, X: Any) -> Iterator[tuple[slice, Any, Array, Array]]:
+    """Each span of rows, with its features, its probabilities and their log-normaliser."""
+    breadth = len(model.bias) if sparse.issparse(X) else max(model.weights.shape)
+    step = max(1024, _BLOCK_CELLS // breadth)
+    for start in range(0, X.shape[0], step):
+        span = slice(start, start + step)
+        block = X[span].astype(model.weights.dtype, copy=False)
+        shares = model.logits(block)
+        top = shares.max(axis=1, keepdims=True)
+        shares -= top
+        np.exp(shares.clip(-2 * _CERTAIN, out=shares), out=shares)
+        total = shares.sum(axis=1, keepdims=True)
+        shares /= total
+        yield span, block, shares, (top + np.log(total, dtype=float)).ravel()

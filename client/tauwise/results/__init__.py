@@ -1,0 +1,1 @@
+"""The answers as Python objects, as text and as pages."""

@@ -1,0 +1,1 @@
+"""The summaries that are sent to the service."""

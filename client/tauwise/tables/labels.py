@@ -1,0 +1,137 @@
+"""From the cells of the label column to classes, and the rows that have none."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from tauwise import DataError
+from tauwise.tables.names import as_a_word, counted, listed, shown
+
+_MISSING = {"", "?", "nan", "na", "n/a", "#n/a", "null"}
+_MANY_LABELS, _LONGEST_LABEL = 20, 1000
+# A slip of the hand has this many rows at most, and the label that was meant this many times more.
+_ROWS_OF_A_SLIP, _TIMES_MORE_ROWS = 2, 5
+_LIKENESS = 0.74
+
+
+@dataclass
+class Labelling:
+    label_of: dict[str, Any]
+    """The class of each cell's text, for the rows that are used."""
+    notes: list[str] = field(default_factory=list)
+
+
+def spelt(cells: Any) -> Any:
+    """The cells as text, with nothing where one is missing."""
+    return cells.astype(str).fillna("")
+
+
+def labelling(cell_counts: Mapping[str, int], column: str, declared: bool) -> Labelling:
+    """Labels that differ only in case, spacing or a last full stop take their most common
+    spelling. Those that are all whole numbers become numbers, and true and false become truth
+    values unless they are `declared` as the words of a category."""
+    spellings: dict[str, list[str]] = {}
+    counts: Counter[str] = Counter()
+    for cell, count in Counter(cell_counts).most_common():
+        if (key := _key(cell)) not in _MISSING:
+            spellings.setdefault(key, []).append(cell)
+            counts[key] += count
+    _require_classes(counts, column)
+    name = {key: cells[0].strip() for key, cells in spellings.items()}
+
+    notes = []
+    slips = _misspelt(counts)
+    for key, meant in slips.items():
+        # Among many classes a rare one with a similar name is as likely, and does no harm.
+        set_aside = counts[key] == 1 or len(counts) - len(slips.keys() & counts.keys()) == 2
+        notes.append(
+            f"The label {shown(name[key])}, on {counted(counts[key], 'row')}, looks like a "
+            f"misspelling of {shown(name[meant])}, and is "
+            f"{'set aside' if set_aside else 'taken as a class'}. If it is one, correct the file."
+        )
+        if set_aside:
+            del counts[key]
+    alone = [key for key, count in counts.items() if count == 1]
+    if alone and len(counts) - len(alone) >= 2:
+        notes.append(
+            f"A class needs two rows, so {counted(len(alone), 'label')} with only one "
+            f"{'is' if len(alone) == 1 else 'are'} set aside: {listed(map(name.get, alone))}."
+        )
+        counts -= Counter(alone)
+
+    meaning: dict[str, Any] = {key: name[key] for key in counts}
+    if meaning.keys() <= {"true", "false"} and not declared:
+        meaning = {key: key == "true" for key in meaning}
+    elif all(re.fullmatch(r"-?\d{1,18}", key) for key in meaning):
+        meaning = {key: int(key) for key in meaning}
+    for key, label in meaning.items():
+        if len(variants := sorted({cell.strip() for cell in spellings[key]})) > 1:
+            notes.append(f"The labels [{listed(variants)}] are read as one, {shown(label)}.")
+    return Labelling({cell: meaning[key] for key in meaning for cell in spellings[key]}, notes)
+
+
+def is_unlabelled(cell: str) -> bool:
+    return _key(cell) in _MISSING
+
+
+def _key(cell: str) -> str:
+    """What is the same for all spellings of a label: +1, 1.0 and 1,0 are 1."""
+    text = as_a_word(cell)
+    number = _number(text)
+    return (
+        str(int(number))
+        if number is not None and number.is_integer() and abs(number) < 2**53
+        else text
+    )
+
+
+def _number(text: str) -> float | None:
+    with suppress(ValueError):
+        if "_" not in text and math.isfinite(number := float(text.replace(",", "."))):
+            return number
+    return None
+
+
+def _require_classes(counts: Counter[str], column: str) -> None:
+    """Measurements and ids have many values that occur once. Words may have a long tail of them."""
+    if not counts:
+        raise DataError("missing_label", "label", f"Column {shown(column)} holds no label.")
+    if max(map(len, counts)) > _LONGEST_LABEL:
+        message = f"Column {shown(column)} has a label of over {_LONGEST_LABEL:,} characters."
+        raise DataError("invalid_value", "label", message)
+    once = sum(1 for count in counts.values() if count == 1)
+    if len(counts) > _MANY_LABELS and once > len(counts) / (10 if _are_measured(counts) else 2):
+        message = (
+            f"Column {shown(column)} has {len(counts):,} different values, and {once:,} of "
+            "them occur once, so it does not hold classes. Give another `label`."
+        )
+        raise DataError("too_many_classes", "label", message)
+
+
+def _are_measured(keys: Collection[str]) -> bool:
+    """Whether they are numbers, but not those of classes, which leave few gaps."""
+    numbers = [number for number in map(_number, keys) if number is not None]
+    if len(numbers) < len(keys):
+        return False
+    whole = all(number.is_integer() for number in numbers)
+    return not whole or len(numbers) < 0.9 * (max(numbers) - min(numbers))
+
+
+def _misspelt(counts: Counter[str]) -> dict[str, str]:
+    """The labels with a row or two that are much like one other, and only one, with many more."""
+    slips = {}
+    commonest = counts.most_common(1000)
+    for key, count in commonest:
+        if count <= _ROWS_OF_A_SLIP and _number(key) is None and len(key) < 100:
+            digits = re.findall(r"\d+", key)
+            common = [other for other, rows in commonest if rows >= _TIMES_MORE_ROWS * count]
+            near = get_close_matches(key, common, n=2, cutoff=_LIKENESS)
+            # "grade 4" beside "grade 3" is a rare class, and so is "type c" beside "a" and "b".
+            if len(near) == 1 and re.findall(r"\d+", near[0]) == digits:
+                slips[key] = near[0]
+    return slips if len(counts) - len(slips) >= 2 else {}
