@@ -2754,11 +2754,30 @@ components:
           type: array
           maxItems: 2
           minItems: 2
+        precision:
+          anyOf:
+          - prefixItems:
+            - type: number
+            - type: number
+            type: array
+            maxItems: 2
+            minItems: 2
+          - type: 'null'
+          description: Null where the precision is. Like `flag_rate`, it takes the prevalence as known.
+        flag_rate:
+          prefixItems:
+          - type: number
+          - type: number
+          type: array
+          maxItems: 2
+          minItems: 2
       type: object
       required:
       - minority
       - majority
       - balanced
+      - precision
+      - flag_rate
       description: 90% intervals, each as [low, high].
     Errors:
       properties:
@@ -2781,6 +2800,9 @@ components:
           description: |-
             The positive class's share of the rows predicted as it, at the prevalence in deployment;
             null if none is.
+        flag_rate:
+          type: number
+          description: The share of all rows predicted as the positive class, at the prevalence in deployment.
         objective:
           anyOf:
           - type: number
@@ -2800,6 +2822,7 @@ components:
       - balanced
       - overall
       - precision
+      - flag_rate
       - objective
       - interval
       description: Expected errors on new data, as fractions from 0 to 1.

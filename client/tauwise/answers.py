@@ -19,6 +19,8 @@ class ErrorIntervals(TypedDict):
     minority: list[float]
     majority: list[float]
     balanced: list[float]
+    precision: list[float] | None
+    flag_rate: list[float]
 
 
 class Errors(TypedDict):
@@ -27,6 +29,7 @@ class Errors(TypedDict):
     balanced: float
     overall: float
     precision: float | None
+    flag_rate: float
     objective: float | None
     interval: ErrorIntervals | None
 

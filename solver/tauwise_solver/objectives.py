@@ -3,11 +3,12 @@
 import math
 from statistics import NormalDist
 
-from tauwise_solver.answers.recommendation import Errors, ResolvedObjective
+from tauwise_solver.answers.recommendation import Bounds, ErrorIntervals, Errors, ResolvedObjective
 from tauwise_solver.kernel.decision import Aim, Goal, correlation
 from tauwise_solver.study import ClassName, Objective
 
 _QUANTILE = NormalDist().inv_cdf
+_NONE = 1e-30  # stands for a share of 0, which has no logarithm
 _BALANCED = Goal(Aim.COST, 1.0)
 _MEASURES = {
     "balanced_error": "balanced error",
@@ -65,7 +66,43 @@ def errors_of(minority: float, majority: float, objective: Objective, prevalence
             value = (1 + weight) * found / (weight * share + found + false_alarms)
         case "mcc":
             value = correlation(share / (1 - share), missed, flagged)
-    return Errors(minority, majority, balanced, lost + false_alarms, precision, value, None)
+    flag_rate = found + false_alarms
+    return Errors(
+        minority, majority, balanced, lost + false_alarms, precision, flag_rate, value, None
+    )
+
+
+def intervals_of(
+    errors: Errors, known: tuple[Bounds, Bounds, Bounds], objective: Objective, prevalence: float
+) -> ErrorIntervals:
+    """Add the intervals of the precision and the flag rate to those of the three errors.
+
+    The two classes' rows are independent, so the distances from each estimate to its limits add in
+    quadrature (MOVER: Zou and Donner, Statistics in Medicine 27, 2008). The flag rate is a sum of
+    true and false positives, and the log-odds of the precision a difference of their logarithms.
+    """
+    share = _positive_share(objective, prevalence)
+    classes = (errors.minority, *known[0]), (errors.majority, *known[1])
+    missed, flagged = classes if objective.positive == "minority" else classes[::-1]
+    true, most_true, least_true = (share * (1 - error) + _NONE for error in missed)
+    false, least_false, most_false = ((1 - share) * error + _NONE for error in flagged)
+    fall = math.hypot(true - least_true, false - least_false)
+    rise = math.hypot(most_true - true, most_false - false)
+    # Where both classes' intervals reach 0, or 1, so does that of their sum.
+    flag_rate = (
+        0.0 if (missed[2], flagged[1]) == (1, 0) else max(errors.flag_rate - fall, 0.0),
+        1.0 if (missed[1], flagged[2]) == (0, 1) else min(errors.flag_rate + rise, 1.0),
+    )
+    if errors.precision is None:
+        return ErrorIntervals(*known, None, flag_rate)
+    log_odds = math.log(true / false)
+    low = log_odds - math.hypot(math.log(true / least_true), math.log(most_false / false))
+    high = log_odds + math.hypot(math.log(most_true / true), math.log(false / least_false))
+    precision = (
+        min(1 / (1 + math.exp(-low)), errors.precision),
+        max(1 / (1 + math.exp(-high)), errors.precision),
+    )
+    return ErrorIntervals(*known, precision, flag_rate)
 
 
 def free_class(objective: Objective) -> ClassName | None:

@@ -52,8 +52,10 @@ def assert_makes_sense(answer):
     threshold = answer["recommended"]["threshold"]
     assert (threshold["value"] is None) != (threshold["always"] is None)
     for errors in (answer["errors"], threshold["errors"]):
-        for name, (low, high) in errors["interval"].items():
-            assert -1e-12 <= low <= errors[name] + 1e-12 <= high + 2e-12 <= 1 + 3e-12
+        assert (errors["precision"] is None) == (errors["interval"]["precision"] is None)
+        for name, bounds in errors["interval"].items():
+            if bounds:
+                assert -1e-12 <= bounds[0] <= errors[name] + 1e-12 <= bounds[1] + 2e-12 <= 1 + 3e-12
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

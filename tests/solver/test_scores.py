@@ -77,8 +77,8 @@ def test_the_threshold_is_near_the_best_and_the_intervals_cover(laws, rng):
         # As counted on the test set that the intervals leave room for.
         missed, flagged = rng.binomial([200, 700], [missed, flagged]) / [200, 700]
         truth = {"minority": missed, "majority": flagged, "balanced": (missed + flagged) / 2}
-        intervals = threshold["errors"]["interval"].items()
-        covered += [low <= truth[name] <= high for name, (low, high) in intervals]
+        intervals = threshold["errors"]["interval"]
+        covered += [intervals[name][0] <= truth[name] <= intervals[name][1] for name in truth]
     assert np.mean(regrets) < 0.004
     # These classes lie about as far apart as the prior expects, which is where it covers most.
     assert 0.88 < np.mean(covered) < 0.97

@@ -26,6 +26,9 @@ class ErrorIntervals:
     minority: Bounds
     majority: Bounds
     balanced: Bounds
+    precision: Bounds | None
+    """Null where the precision is. Like `flag_rate`, it takes the prevalence as known."""
+    flag_rate: Bounds
 
 
 @dataclass
@@ -43,6 +46,8 @@ class Errors:
     precision: float | None
     """The positive class's share of the rows predicted as it, at the prevalence in deployment;
     null if none is."""
+    flag_rate: float
+    """The share of all rows predicted as the positive class, at the prevalence in deployment."""
     objective: float | None
     """The value of the chosen objective, which the answer's `objective.measure` names. A cost is
     per row, in the units of the request. It is null only for a precision that is."""

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tauwise_solver.answers.recommendation import ErrorIntervals, Errors, Threshold
+from tauwise_solver.answers.recommendation import Errors, Threshold
 from tauwise_solver.estimation.constants import CONSTANTS, Constants
 from tauwise_solver.estimation.smoothing.model import Doubt, Pair
 from tauwise_solver.estimation.smoothing.read import Findings, Forecast, read
 from tauwise_solver.kernel.decision import objective_value
 from tauwise_solver.kernel.problem import Array
-from tauwise_solver.objectives import errors_of, goal_of
+from tauwise_solver.objectives import errors_of, goal_of, intervals_of
 from tauwise_solver.study import ClassName, Objective
 
 _NO_CURVES: Array = np.empty((3, 0))
@@ -72,7 +72,7 @@ def read_evidence(
             )
             intervals = (0.0, 1.0), (0.0, 1.0), (min(forecast[3][0], 0.5), max(forecast[3][1], 0.5))
         answer = errors_of(expected[0], expected[1], objective, prevalence)
-        answer.interval = ErrorIntervals(*intervals)
+        answer.interval = intervals_of(answer, intervals, objective, prevalence)
         return answer
 
     threshold = Threshold(None, evidence.above, None, None, errors(found.at_threshold))
