@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 
 from tauwise.charts.classes import error_against_size
 from tauwise.charts.parts import Spec
-from tauwise.charts.scores import scores_and_cuts
+from tauwise.charts.scores import scores_and_thresholds
 from tauwise_solver.answers.recommendation import Recommendation
 from tauwise_solver.multiclass.answer import MulticlassForecast
 from tauwise_solver.requests.scores import ScoresInput
@@ -19,4 +19,4 @@ def chart_of(advice: dict[str, Any]) -> Spec:
     dataset = advice["question"]["dataset"]
     held_out = ScoresInput(**dataset).dataset() if dataset["kind"] == "scores" else None
     answer = TypeAdapter(Recommendation).validate_python(advice | {"learner": None})
-    return scores_and_cuts(answer, held_out, advice["recommended"]["threshold"]["printed"])
+    return scores_and_thresholds(answer, held_out, advice["recommended"]["threshold"]["printed"])

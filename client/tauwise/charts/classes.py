@@ -1,35 +1,18 @@
 """Each class's error against its size, before and after the shifts."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from tauwise.charts.parts import (
-    ADVICE,
-    COUNT,
-    DASHED,
-    MINORITY,
-    SOLID,
-    TIP,
-    Rows,
-    Spec,
-    along,
-    chart,
-    layer,
-    number,
-    percent,
-    printable,
-    rate,
-    series,
-)
+from tauwise.charts.labels import percent, printable
+from tauwise.charts.parts import COUNT, Chart, Rows, Spec, along, beside, rate
 from tauwise_solver.multiclass.answer import MulticlassErrors, MulticlassForecast
 
 _MOST_DOTS = 400
 _NAMED_CLASSES = 3
 # Up to this many classes are all named, and show no trend.
 _FEW_CLASSES = 10
-_LOOKS: Mapping[str, Any] = {"As trained": (MINORITY, DASHED), "Shifted": (ADVICE, SOLID)}
+_SERIES = {"As trained": ("minority", "dashed"), "Shifted": ("advice", "solid")}
 _WIDTH, _HEIGHT = 640, 320
 
 
@@ -44,54 +27,36 @@ def error_against_size(_: object, answer: MulticlassForecast) -> Spec:
 
     dots: Rows = []
     trends: Rows = []
-    for name, errors in zip(_LOOKS, (before, after), strict=True):
+    for name, errors in zip(_SERIES, (before, after), strict=True):
         dots += [
             {"x": counts[k], "y": errors.per_class[k], "series": name, "tip": _tip(answer, k)}
             for k in shown
         ]
         trends += [{"x": x, "y": y, "series": name} for x, y in _trend(counts, errors)]
-    moves = [{"x": counts[k], "y": before.per_class[k], "to": after.per_class[k]} for k in shown]
+    moves = [{"x": counts[k], "y": before.per_class[k], "y2": after.per_class[k]} for k in shown]
 
-    plane = {"x": along("Training rows of the class", "log", COUNT), "y": rate("Error on new rows")}
-    plane["x"]["scale"]["padding"] = 14
-    few, looks = len(counts) <= 30, series(_LOOKS)
-    fill = looks["stroke"] | {"legend": None if trends else {"symbolOpacity": 1}}
-    lines = [layer("trends", "line", plane | looks, interpolate="monotone")] if trends else []
-    return chart(
-        f"The errors of {len(counts):,} classes",
-        f"Balanced error: {_with_interval(before)} as trained, {_with_interval(after)} shifted.",
-        {
-            "dots": dots,
-            "trends": trends,
-            "moves": moves if few else [],
-            "names": _names(answer, worst),
-        },
-        layer=[
-            layer("moves", "rule", plane | {"y2": number("to")}, color={"expr": "grid"}),
-            layer("dots", "circle", plane | {"fill": fill} | TIP, size=60 if few else 26),
-            *lines,
-            layer(
-                "names",
-                "text",
-                plane | {"text": {"field": "text"}},
-                dx={"expr": "8 * datum.side"},
-                align={"expr": "datum.side > 0 ? 'left' : 'right'"},
-                color=ADVICE,
-            ),
-        ],
-        width=_WIDTH,
-        height=_HEIGHT,
-    )
+    x = along("Training rows of the class", "log", COUNT)
+    x["scale"]["padding"] = 14
+    chart, few = Chart(x, rate("Error on new rows"), _SERIES), len(counts) <= 30
+    legend = None if trends else {"symbolOpacity": 1}
+    chart.encodings["fill"] = {"fill": chart.encodings["series"]["stroke"] | {"legend": legend}}
+    chart.add("rule", "x y y2", "moves", moves if few else [], color="grid")
+    chart.add("circle", "x y fill tip", "dots", dots, size=60 if few else 26)
+    if trends:
+        chart.add("line", "x y series", "trends", trends, interpolate="monotone")
+    chart.add("text", "x y text", "names", _names(answer, worst), color="advice", **beside(8))
+    said = f"Balanced error: {_with_interval(before)} as trained, {_with_interval(after)} shifted."
+    return chart.spec(f"The errors of {len(counts):,} classes", said, _WIDTH, _HEIGHT)
 
 
 def _trend(counts: Any, errors: MulticlassErrors) -> list[tuple[float, float]]:
-    """The typical error of the classes near each size."""
+    """The typical error of the classes near each size, by local linear regression."""
     sizes = np.log(counts)
     if len(counts) <= _FEW_CLASSES or not np.ptp(sizes):
         return []
     grid = np.linspace(sizes.min(), sizes.max(), 25)
-    reach = max(np.ptp(sizes) / 10, np.diff(np.sort(sizes)).max() / 2)
-    roots = np.exp(-(((grid[:, None] - sizes) / reach) ** 2) / 4)
+    bandwidth = max(np.ptp(sizes) / 10, np.diff(np.sort(sizes)).max() / 2)
+    roots = np.exp(-(((grid[:, None] - sizes) / bandwidth) ** 2) / 4)
     # A line is fitted about each size, since a mean would flatten the two ends.
     means = [
         np.polyfit(sizes - size, errors.per_class, 1, w=root)[1]

@@ -2,40 +2,15 @@
 
 import math
 
-from tauwise.charts.parts import (
-    ADVICE,
-    COUNT,
-    DASHED,
-    DOTTED,
-    INK,
-    MAJORITY,
-    MINORITY,
-    MUTED,
-    SOLID,
-    Flag,
-    Rows,
-    Spec,
-    along,
-    chart,
-    figure,
-    flag_layers,
-    flag_rows,
-    layer,
-    line,
-    number,
-    percent,
-    rate,
-    reading_layer,
-    reading_rows,
-    series,
-)
+from tauwise.charts.labels import figure, percent
+from tauwise.charts.parts import COUNT, Chart, Flag, Rows, Spec, along, line, lines, number, rate
 from tauwise.charts.scores import scores_on_new_data
 from tauwise_solver.questions.calibration import Calibration
 from tauwise_solver.questions.plan import Plan
 from tauwise_solver.questions.tune import Tuning
 from tauwise_solver.study import Study
 
-_WEIGHT_LOOKS = [(INK, SOLID), (MAJORITY, DASHED), (MINORITY, DOTTED), (MUTED, DASHED)]
+_STYLES = [("ink", "solid"), ("majority", "dashed"), ("minority", "dotted"), ("muted", "dashed")]
 
 
 def search_for_C(study: Study, answer: Tuning) -> Spec:
@@ -52,21 +27,16 @@ def search_for_C(study: Study, answer: Tuning) -> Spec:
     chosen = [{"x": C, "y": search.curves[search.chosen_curve].loss[search.chosen_point]}]
     flag = Flag(C, f"C = {figure(C)}, {names[search.chosen_curve].lower()}", "advice")
 
-    x = along("Inverse penalty, C", "log")
     y = rate(search.measure[0].upper() + search.measure[1:]) | {"scale": {"zero": False}}
-    drawn = {"x": x, "y": y} | series(dict(zip(names, _WEIGHT_LOOKS, strict=False)))
-    return chart(
+    chart = Chart(along("Inverse penalty, C", "log"), y, dict(zip(names, _STYLES, strict=False)))
+    chart.add("line", "x y series", "eligible", eligible)
+    chart.add("line", "x y series", "tried", tried, strokeOpacity=0.25)
+    chart.add_flags([flag], search.C)
+    chart.add("circle", "x y", "chosen", chosen, size=90, color="advice", opacity=1)
+    return chart.spec(
         "The search for C and the class weight",
         "Each at its own recommended threshold. Faint parts are passed over: optimisers fit them "
         "badly.",
-        {"tried": tried, "eligible": eligible, "chosen": chosen}
-        | {"flags": flag_rows([flag], search.C, "log")},
-        layer=[
-            layer("eligible", "line", drawn),
-            layer("tried", "line", drawn, strokeOpacity=0.25),
-            *flag_layers(x),
-            layer("chosen", "circle", {"x": x, "y": y}, size=90, color=ADVICE, opacity=1),
-        ],
     )
 
 
@@ -87,58 +57,41 @@ def learning_curve(_: object, answer: Plan) -> Spec:
     subtitle += f"The floor is {percent(answer.floor)}."
     subtitle += " The band is a 90% interval." if curve.low else ""
     x = along("Training rows, n" if answer.grow == "both" else "Minority rows", "log", COUNT)
-    y = rate(target.measure.replace("_", " ").capitalize())
-    band, label = {"x": x, "y": y, "y2": {"field": "y2"}}, {"y": y, "text": {"field": "text"}}
-    return chart(
-        "The learning curve",
-        subtitle,
-        {
-            "curve": line(sizes, curve.error),
-            "band": [{"x": size, "y": low, "y2": high} for size, low, high in ends],
-            "target": [{"y": target.value, "text": f"Target {figure(100 * target.value)}%"}],
-            "flags": flag_rows(flags, sizes, "log"),
-        },
-        layer=[
-            layer("band", "area", band, color=MAJORITY, opacity=0.14),
-            layer("curve", "line", {"x": x, "y": y}, color=MAJORITY),
-            layer("target", "rule", {"y": y}, color=ADVICE, strokeDash=DASHED, strokeWidth=1.5),
-            layer("target", "text", label, x=4, dy=-9, align="left", color=ADVICE),
-            *flag_layers(x),
-        ],
-    )
+    chart = Chart(x, rate(target.measure.replace("_", " ").capitalize()))
+    band = [{"x": size, "y": low, "y2": high} for size, low, high in ends]
+    level = [{"y": target.value, "text": f"Target {figure(100 * target.value)}%"}]
+    chart.add("area", "x y y2", "band", band, color="majority", opacity=0.14)
+    chart.add("line", "x y", "curve", line(sizes, curve.error), color="majority")
+    chart.add("rule", "y", "target", level, color="advice", strokeDash="dashed", strokeWidth=1.5)
+    chart.add("text", "y text", "target", level, x=4, dy=-9, align="left", color="advice")
+    chart.add_flags(flags, sizes)
+    return chart.spec("The learning curve", subtitle)
 
 
 def reliability_diagram(_: object, answer: Calibration) -> Spec:
-    curves = line([0, 1], [0, 1], series="Perfect")
-    confidences = {
-        "As trained": answer.as_trained,
-        "Rebalanced": answer.rebalanced,
-        "Recalibrated": answer.recalibrated,
-    }
     levels = answer.recalibrated.reliability.confidence
-    shares = {name: each.reliability.frequency for name, each in confidences.items()}
-    for name, frequency in shares.items():
-        curves += line(levels, frequency, series=name)
-    headings = [f"The minority's share at a confidence of {level:.0%}" for level in levels]
-    looks = {
-        "As trained": (INK, SOLID),
-        "Rebalanced": (MINORITY, DASHED),
-        "Recalibrated": (ADVICE, SOLID),
-        "Perfect": (MUTED, DOTTED),
+    shares = {
+        "As trained": answer.as_trained.reliability.frequency,
+        "Rebalanced": answer.rebalanced.reliability.frequency,
+        "Recalibrated": answer.recalibrated.reliability.frequency,
+    }
+    styles = {
+        "As trained": ("ink", "solid"),
+        "Rebalanced": ("minority", "dashed"),
+        "Recalibrated": ("advice", "solid"),
+        "Perfect": ("muted", "dotted"),
     }
     whole = {"scale": {"domain": [0, 1]}, "axis": {"format": ".0%", "tickCount": 5}}
     x = number("x", title="Confidence that a row is the minority's", **whole)
-    y = number("y", title="The minority's share of such rows", **whole)
+    chart = Chart(x, number("y", title="The minority's share of such rows", **whole), styles)
+    curves = line([0, 1], [0, 1], series="Perfect") + lines(levels, shares)
+    chart.add("line", "x y series", "curves", curves)
+    headings = [f"The minority's share at a confidence of {level:.0%}" for level in levels]
+    chart.add_readings(levels, headings, shares)
     fit = answer.recalibration
     # Under a strong penalty the two terms are huge and all but cancel, so each needs its digits.
     digits = 3 + int(math.log10(max(abs(fit.offset), 1)))
     slope, offset = (f"{value:.{digits}g}" for value in (fit.slope, abs(fit.offset)))
     formula = f"{slope} · score {'-' if fit.offset < 0 else '+'} {offset}".replace("-", "−")
-    return chart(
-        "Reliability of the probabilities",
-        f"The recalibrated probability is sigmoid({formula}).",
-        {"curves": curves, "readings": reading_rows(levels, headings, shares)},
-        width=460,
-        height=400,
-        layer=[layer("curves", "line", {"x": x, "y": y} | series(looks)), reading_layer(x)],
-    )
+    subtitle = f"The recalibrated probability is sigmoid({formula})."
+    return chart.spec("Reliability of the probabilities", subtitle, width=460, height=400)

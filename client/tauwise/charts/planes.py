@@ -3,34 +3,18 @@
 import numpy as np
 
 from tauwise.charts.classes import error_against_size
-from tauwise.charts.parts import (
-    ADVICE,
-    DASHED,
-    INK,
-    MAJORITY,
-    MINORITY,
-    PAPER,
-    Rows,
-    Spec,
-    along,
-    chart,
-    figure,
-    layer,
-    number,
-    printable,
-    tone,
-)
+from tauwise.charts.labels import figure, printable
+from tauwise.charts.parts import Chart, Rows, Spec, along
 from tauwise_solver.multiclass.answer import ClassLogits, JointLogits, MulticlassForecast
 from tauwise_solver.questions.high_imbalance import HighImbalance
 
 _PHASES = {
-    "high_signal": (MAJORITY, (0.3, 0.75), ["High signal", "τ is needless"]),
-    "moderate_signal": (ADVICE, (0.8, 0.6), ["Moderate signal", "τ is crucial"]),
-    "low_signal": (MINORITY, (0.8, 0.18), ["Low signal", "no τ helps"]),
+    "high_signal": ("majority", (0.3, 0.75), ["High signal", "τ is needless"]),
+    "moderate_signal": ("advice", (0.8, 0.6), ["Moderate signal", "τ is crucial"]),
+    "low_signal": ("minority", (0.8, 0.18), ["Low signal", "no τ helps"]),
 }
 # The radius that holds 90% of a standard Gaussian in the plane.
 _RADIUS = np.sqrt(-2 * np.log(0.1))
-_TEXT = {"text": {"field": "text"}}
 
 
 def phase_diagram(_: object, answer: HighImbalance) -> Spec:
@@ -49,32 +33,22 @@ def phase_diagram(_: object, answer: HighImbalance) -> Spec:
         subtitle = "At the dot no τ does better than guessing."
     else:
         subtitle = "The theorem does not say what happens here."
-    plane = {
-        "x": along("Scarcity of the minority, a − c"),
-        "y": along("Growth of the signal, b", field="y"),
-    }
-    plane["y"]["axis"]["grid"] = False
+    signal = along("Growth of the signal, b", field="y")
+    signal["axis"]["grid"] = False
+    chart = Chart(along("Scarcity of the minority, a − c"), signal)
     # A far point squeezes the regions until their names must move to a legend.
     roomy = np.ptp([[row["x"], row["y"]] for row in corners + point], axis=0).max() < 1.4
-    colours = {": ".join(text): colour for colour, _, text in _PHASES.values()}
+    colours = {": ".join(text): {"expr": colour} for colour, _, text in _PHASES.values()}
     fill = {
         "field": "phase",
         "scale": {"domain": list(colours), "range": list(colours.values())},
         "legend": None if roomy else {"title": None, "symbolType": "square", "symbolOpacity": 0.25},
     }
-    regions = plane | {"order": number("order"), "fill": fill}
-    return chart(
-        "The phases of high imbalance",
-        subtitle,
-        {"corners": corners, "names": names if roomy else [], "point": point},
-        width=480,
-        height=380,
-        layer=[
-            layer("corners", "line", regions, stroke=PAPER, fillOpacity=0.18),
-            layer("names", "text", plane | _TEXT, fontSize=13, lineHeight=17),
-            layer("point", "circle", plane, size=140, color=INK, stroke=PAPER, opacity=1),
-        ],
-    )
+    chart.encodings["phase"] = {"fill": fill}
+    chart.add("line", "x y order phase", "corners", corners, stroke="paper", fillOpacity=0.18)
+    chart.add("text", "x y text", "names", names if roomy else [], fontSize=13, lineHeight=17)
+    chart.add("circle", "x y", "point", point, size=140, color="ink", stroke="paper", opacity=1)
+    return chart.spec("The phases of high imbalance", subtitle, width=480, height=380)
 
 
 def many_classes(question: object, answer: MulticlassForecast) -> Spec:
@@ -97,26 +71,19 @@ def _joint_logits(logits: JointLogits) -> Spec:
         names.append({"x": x, "y": y, "dy": -12 if names else 14, "text": text, "tone": colour})
 
     first, second = (f"Logit of class {printable(label)}" for label in logits.pair)
-    plane = {"x": along(first), "y": along(second, field="y")}
-    for axis in plane.values():
+    axes = along(first), along(second, field="y")
+    for axis in axes:
         axis["scale"]["padding"] = 28
     reach = np.array([[row["x"], row["y"]] for row in points + rings])
     low, high = float(reach.min(axis=0).max()), float(reach.max(axis=0).min())
     tie = [{"x": end, "y": end} for end in (low, high) if low < high]
-    toned = plane | {"color": tone()}
-    return chart(
-        "Joint logits of two classes",
-        "Dots simulate training rows. Rings hold 90% of new rows. On the line the classes tie.",
-        {"points": points, "rings": rings, "names": names, "tie": tie},
-        width=480,
-        height=420,
-        layer=[
-            layer("tie", "line", plane, color=INK, strokeWidth=1),
-            layer("points", "circle", toned, size=22, opacity=0.55),
-            layer("rings", "line", toned | {"order": number("order")}, strokeDash=DASHED),
-            layer("names", "text", toned | _TEXT, dy={"expr": "datum.dy"}, fontWeight="bold"),
-        ],
-    )
+    chart = Chart(*axes)
+    chart.add("line", "x y", "tie", tie, color="ink", strokeWidth=1)
+    chart.add("circle", "x y tone", "points", points, size=22, opacity=0.55)
+    chart.add("line", "x y tone order", "rings", rings, strokeDash="dashed")
+    chart.add("text", "x y tone text", "names", names, dy={"expr": "datum.dy"}, fontWeight="bold")
+    key = "Dots simulate training rows. Rings hold 90% of new rows. On the line the classes tie."
+    return chart.spec("Joint logits of two classes", key, width=480, height=420)
 
 
 def _ring(logits: ClassLogits) -> np.ndarray:

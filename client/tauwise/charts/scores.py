@@ -1,45 +1,22 @@
-"""The two classes' scores, and where they are cut."""
+"""The two classes' scores, and the thresholds on them."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from tauwise.charts.parts import (
-    ADVICE,
-    DASHED,
-    FINE,
-    MAJORITY,
-    MINORITY,
-    SOLID,
-    Flag,
-    Rows,
-    Spec,
-    along,
-    chart,
-    flag_layers,
-    flag_rows,
-    layer,
-    line,
-    number,
-    percent,
-    reading_layer,
-    reading_rows,
-    series,
-    tone,
-)
+from tauwise._typing import Array
+from tauwise.charts.labels import percent
+from tauwise.charts.parts import FINE, Chart, Flag, Rows, Spec, along, line, number
 from tauwise.results.printing import printed_threshold
 from tauwise_solver.answers.recommendation import Gaussian, Recommendation
 from tauwise_solver.questions.logits import ClassLogits, Distribution, Logits
 from tauwise_solver.questions.scores import ScoresStudy
 from tauwise_solver.study import Study
 from tauwise_solver.summaries import ClassScores, HeldOutScores
-
-Array = NDArray[np.float64]
 
 _CLASSES = ("majority", "minority")
 _DEVIATES = np.linspace(-3.6, 3.6, 91)
@@ -55,7 +32,6 @@ _DENSITY = number(
     scale={"nice": False},
     axis={"labels": False, "grid": False, "titlePadding": 4},
 )
-_CURVE = {"x": _SCORE, "y": _DENSITY}
 
 
 @dataclass
@@ -72,13 +48,13 @@ class _Curve:
 
 
 def scores_on_new_data(study: Study | ScoresStudy, answer: Recommendation) -> Spec:
-    return scores_and_cuts(answer, study.dataset if isinstance(study, ScoresStudy) else None)
+    return scores_and_thresholds(answer, study.dataset if isinstance(study, ScoresStudy) else None)
 
 
-def scores_and_cuts(
+def scores_and_thresholds(
     answer: Recommendation, held_out: HeldOutScores | None, printed: str | None = None
 ) -> Spec:
-    """The real scores where there are any, and otherwise the theory's bell curves.
+    """The real scores where there are any, and otherwise the theory's Gaussians.
 
     `printed` is the threshold as a report beside the chart gives it.
     """
@@ -89,32 +65,35 @@ def scores_and_cuts(
     if held_out:
         curves = _smoothed(held_out, default)
     else:
-        curves = {name: _bell(getattr(answer.scores, name)) for name in _CLASSES}
+        curves = {name: _gaussian(getattr(answer.scores, name)) for name in _CLASSES}
     sides = {name: 1 if name == threshold.above else -1 for name in _CLASSES}
 
-    rows: dict[str, Rows] = {"curves": [], "mistakes": []}
+    drawn: Rows = []
     for name, curve in curves.items():
-        drawn = line(curve.x.tolist(), curve.density.tolist(), series=name.title(), tone=name)
-        rows["curves"] += drawn
-        rows["mistakes"] += [row for row in drawn if sides[name] * (row["x"] - default) <= 0]
+        drawn += line(curve.x.tolist(), curve.density.tolist(), series=name.title(), tone=name)
+    mistakes = [row for row in drawn if sides[row["tone"]] * (row["x"] - default) <= 0]
 
     as_trained = Flag(default, f"Cut at {default:g}", "ink")
     advised = []
-    if (cut := threshold.value) is not None:
+    if (value := threshold.value) is not None:
         # Rounding must not carry the threshold past a score that many rows share.
-        room = 100 * _distance_to_ties(cut, held_out) if held_out else spread
-        advised = [_threshold_flag(cut, printed or printed_threshold(cut, min(spread, room)))]
+        room = 100 * _distance_to_ties(value, held_out) if held_out else spread
+        advised = [_threshold_flag(value, printed or printed_threshold(value, min(spread, room)))]
     flags, span = _within_reach([as_trained, *advised], curves.values(), threshold.interval)
-    rows["flags"] = flag_rows(flags, span)
     ends = np.clip(threshold.interval, *span).tolist() if threshold.interval else None
-    rows["band"] = [{"x": ends[0], "x2": ends[1]}] if ends else []
+    band = [{"x": ends[0], "x2": ends[1]}] if ends else []
 
-    cuts = np.linspace(*span, _READINGS)
-    below = {name: curve.share_below(cuts) for name, curve in curves.items()}
+    chart = Chart(_SCORE, _DENSITY, {name.title(): (name, "solid") for name in _CLASSES[::-1]})
+    chart.add("rect", "x x2", "band", band, color="advice", opacity=0.12)
+    chart.add("area", "x y tone", "curves", drawn, opacity=0.1)
+    chart.add("area", "x y tone", "mistakes", mistakes, opacity=0.4)
+    chart.add("line", "x y series", "curves", drawn)
+    chart.add_flags(flags, span)
+    grid = np.linspace(*span, _READINGS)
+    below = {name: curve.share_below(grid) for name, curve in curves.items()}
     wrong = {name: share if sides[name] > 0 else 1 - share for name, share in below.items()}
     shares = {"Minority missed": wrong["minority"], "Majority flagged": wrong["majority"]}
-    heading = "Held-out rows, cut at" if held_out else "Cut at"
-    rows["readings"] = _readings(cuts, heading, shares, spread)
+    _add_readings(chart, grid, "Held-out rows, cut at" if held_out else "Cut at", shares, spread)
 
     subtitle = as_trained.text + ("" if as_trained in flags else " (off the chart)")
     subtitle += f", it misses {percent(answer.errors.minority)} of the minority. "
@@ -124,33 +103,18 @@ def scores_and_cuts(
         where = "" if advised[0] in flags else " (off the chart)"
         subtitle += f"At the threshold{where}, {percent(threshold.errors.minority)}."
         subtitle += " The band is its 90% interval." if ends else ""
-    looks = series({"Minority": (MINORITY, SOLID), "Majority": (MAJORITY, SOLID)})
-    return chart(
-        "Scores of held-out rows, smoothed" if held_out else "Scores on new data",
-        subtitle,
-        rows,
-        layer=[
-            layer("band", "rect", {"x": _SCORE, "x2": {"field": "x2"}}, color=ADVICE, opacity=0.12),
-            layer("curves", "area", _CURVE | {"color": tone()}, opacity=0.1),
-            layer("mistakes", "area", _CURVE | {"color": tone()}, opacity=0.4),
-            layer("curves", "line", _CURVE | looks),
-            *flag_layers(_SCORE),
-            reading_layer(_SCORE),
-        ],
-    )
+    title = "Scores of held-out rows, smoothed" if held_out else "Scores on new data"
+    return chart.spec(title, subtitle)
 
 
 def training_and_test_scores(_: object, answer: Logits) -> Spec:
-    rows: dict[str, Rows] = {"training": [], "test": [], "observed": []}
+    rows: dict[str, Rows] = {"training": [], "new": [], "observed": []}
     curves: dict[str, _Curve] = {}
     flags = []
     for name in _CLASSES:
         side: ClassLogits = getattr(answer, name)
-        for part, which, scores in (
-            ("training", "training", side.training),
-            ("test", "new", side.test),
-        ):
-            title = f"{name.title()}, {which}"
+        for part, scores in (("training", side.training), ("new", side.test)):
+            title = f"{name.title()}, {part}"
             rows[part] += line(scores.score, scores.density, series=title, tone=name)
             curves[title] = _integrated(scores)
         if mass := side.training.point_mass:
@@ -159,40 +123,28 @@ def training_and_test_scores(_: object, answer: Logits) -> Spec:
             bins = zip(seen.edges, seen.edges[1:], seen.density, strict=False)
             rows["observed"] += [{"x": a, "x2": b, "y": y, "tone": name} for a, b, y in bins]
     spread = min(answer.minority.test.std, answer.majority.test.std)
-    if (cut := answer.threshold) is not None:
-        flags.append(_threshold_flag(cut, printed_threshold(cut, spread)))
+    if (value := answer.threshold) is not None:
+        flags.append(_threshold_flag(value, printed_threshold(value, spread)))
     flags, span = _within_reach(flags, curves.values())
-    rows["flags"] = flag_rows(flags, span)
-    cuts = np.linspace(*span, _READINGS)
-    shares = {title: curves[title].share_below(cuts) for title in sorted(curves, reverse=True)}
-    rows["readings"] = _readings(cuts, "Rows below", shares, spread)
 
-    looks = series(
-        {
-            "Minority, training": (MINORITY, SOLID),
-            "Minority, new": (MINORITY, DASHED),
-            "Majority, training": (MAJORITY, SOLID),
-            "Majority, new": (MAJORITY, DASHED),
-        }
-    )
-    bars = _CURVE | {"x2": {"field": "x2"}, "y2": {"datum": 0}, "color": tone()}
+    titles = sorted(curves, reverse=True)
+    styles = product(("minority", "majority"), ("solid", "dashed"))
+    chart = Chart(_SCORE, _DENSITY, dict(zip(titles, styles, strict=True)))
+    chart.encodings["from_0"] = {"y2": {"datum": 0}}
+    chart.add("rect", "x x2 y from_0 tone", "observed", rows["observed"], opacity=0.25)
+    chart.add("area", "x y tone", "training", rows["training"], opacity=0.18)
+    chart.add("line", "x y series", "test", rows["new"], strokeWidth=1.5)
+    chart.add("line", "x y series", "training", rows["training"])
+    chart.add_flags(flags, span)
+    grid = np.linspace(*span, _READINGS)
+    shares = {title: curves[title].share_below(grid) for title in titles}
+    _add_readings(chart, grid, "Rows below", shares, spread)
     subtitle = "Training pushes its own rows to their side. New rows get no such help."
-    return chart(
-        "Scores of training rows and of new ones",
-        subtitle + (" The bars are the scores that were sent." if rows["observed"] else ""),
-        rows,
-        layer=[
-            layer("observed", "rect", bars, opacity=0.25),
-            layer("training", "area", _CURVE | {"color": tone()}, opacity=0.18),
-            layer("test", "line", _CURVE | looks, strokeWidth=1.5),
-            layer("training", "line", _CURVE | looks),
-            *flag_layers(_SCORE),
-            reading_layer(_SCORE),
-        ],
-    )
+    subtitle += " The bars are the scores that were sent." if rows["observed"] else ""
+    return chart.spec("Scores of training rows and of new ones", subtitle)
 
 
-def _bell(scores: Gaussian) -> _Curve:
+def _gaussian(scores: Gaussian) -> _Curve:
     std = max(scores.std, 1e-12)
     x = _with_point_at(0, scores.mean + std * _DEVIATES)
     deviates = (x - scores.mean) / std
@@ -230,9 +182,9 @@ def _normal_density(deviates: Array) -> Array:
     return np.asarray(np.exp(-0.5 * deviates**2) / np.sqrt(2 * np.pi))
 
 
-def _with_point_at(cut: float, x: Array) -> Array:
-    """The shading of the errors ends at the cut, if the curve passes it."""
-    return np.union1d(x, np.clip(cut, x[0], x[-1]))
+def _with_point_at(threshold: float, x: Array) -> Array:
+    """The shading of the errors ends at the threshold, if the curve passes it."""
+    return np.union1d(x, np.clip(threshold, x[0], x[-1]))
 
 
 def _within_reach(
@@ -251,16 +203,16 @@ def _within_reach(
     return near, (min(ends), max(ends))
 
 
-def _distance_to_ties(cut: float, held_out: HeldOutScores) -> float:
+def _distance_to_ties(value: float, held_out: HeldOutScores) -> float:
     kept = (held_out.minority.scores, held_out.majority.scores)
     tied = [low for scores in kept for low, high in pairwise(scores) if low == high]
-    return min((abs(score - cut) for score in tied), default=math.inf)
+    return min((abs(score - value) for score in tied), default=math.inf)
 
 
-def _threshold_flag(cut: float, printed: str) -> Flag:
-    return Flag(cut, f"Threshold {printed}".replace("-", "−"), "advice")
+def _threshold_flag(value: float, printed: str) -> Flag:
+    return Flag(value, f"Threshold {printed}".replace("-", "−"), "advice")
 
 
-def _readings(cuts: Array, heading: str, shares: Mapping[str, Array], spread: float) -> Rows:
-    headings = [f"{heading} {printed_threshold(cut, spread).replace('-', '−')}" for cut in cuts]
-    return reading_rows(cuts.tolist(), headings, {name: s.tolist() for name, s in shares.items()})
+def _add_readings(chart: Chart, xs: Array, heading: str, shares: Spec, spread: float) -> None:
+    headings = [f"{heading} {printed_threshold(x, spread).replace('-', '−')}" for x in xs]
+    chart.add_readings(xs.tolist(), headings, shares)

@@ -4,36 +4,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from tauwise.charts.parts import (
-    ADVICE,
-    COUNT,
-    DASHED,
-    GRID,
-    INK,
-    MAJORITY,
-    MINORITY,
-    MUTED,
-    PERCENT,
-    PLAIN,
-    SOLID,
-    Flag,
-    Rows,
-    Spec,
-    along,
-    chart,
-    edges_around,
-    evenly,
-    figure,
-    flag_layers,
-    flag_rows,
-    layer,
-    line,
-    number,
-    rate,
-    reading_layer,
-    reading_rows,
-    series,
-)
+from tauwise.charts import parts
+from tauwise.charts.labels import figure
+from tauwise.charts.parts import COUNT, PERCENT, PLAIN, Chart, Flag, Rows, Spec, evenly
 from tauwise_solver.answers.sweep import Axis, Sweep
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.questions.sweep import SweepQuestion
@@ -54,16 +27,16 @@ _NAMES = {
     "C": "the inverse penalty, C",
 }
 _AS_TRAINED = {
-    "minority_error": ("Minority", MINORITY, SOLID),
-    "majority_error": ("Majority", MAJORITY, SOLID),
+    "minority_error": ("Minority", "minority", "solid"),
+    "majority_error": ("Majority", "majority", "solid"),
 }
 _BALANCED = {
-    "balanced_error": ("Balanced", MUTED, SOLID),
-    "threshold_balanced_error": ("Balanced, at the threshold", ADVICE, DASHED),
+    "balanced_error": ("Balanced", "muted", "solid"),
+    "threshold_balanced_error": ("Balanced, at the threshold", "advice", "dashed"),
 }
 _BY_CLASS = {
-    "threshold_minority_error": ("Minority, at the threshold", MINORITY, DASHED),
-    "threshold_majority_error": ("Majority, at the threshold", MAJORITY, DASHED),
+    "threshold_minority_error": ("Minority, at the threshold", "minority", "dashed"),
+    "threshold_majority_error": ("Majority, at the threshold", "majority", "dashed"),
 }
 _PANELS = {"balanced_error": "Cut at 0", "threshold_balanced_error": "At the recommended threshold"}
 
@@ -81,8 +54,6 @@ def _curves(study: Study, answer: Sweep) -> Spec:
         name: [getattr(answer.columns, column)[i] for i in kept]
         for column, (name, _, _) in shown.items()
     }
-    curves = [row for name, errors in shares.items() for row in line(xs, errors, series=name)]
-    headings = [f"At {_shown(axis, x)}" for x in xs]
 
     flags = [Flag(x, "Separability boundary") for x in answer.boundary[axis.input][:1]]
     if now := answer.base[axis.input]:
@@ -98,29 +69,17 @@ def _curves(study: Study, answer: Sweep) -> Spec:
         if fitted and min(fitted) < (best := min(fitted, key=fitted.__getitem__)) < max(fitted):
             flags.append(Flag(best, f"Least error at {figure(best)}", "advice"))
 
-    x = _axis(axis)
-    looks = series({name: (colour, dash) for name, colour, dash in shown.values()})
-    drawn = {"x": x, "y": rate("Error on new data")} | looks
-    return chart(
-        f"Errors against {_NAMES[axis.input]}",
-        "The theory's forecast. Solid lines are for the model cut at 0." + _gaps(answer),
-        {"curves": curves, "dots": curves if len(xs) <= _FEW_POINTS else []}
-        | {"flags": flag_rows(flags, xs, axis.scale)}
-        | {"readings": reading_rows(xs, headings, shares, axis.scale)},
-        layer=[
-            layer("curves", "line", drawn, invalid="break-paths-show-domains"),
-            layer(
-                "dots",
-                "point",
-                drawn | {"strokeDash": {"value": SOLID}},
-                size=14,
-                strokeWidth=3,
-                opacity=1,
-            ),
-            *flag_layers(x),
-            reading_layer(x),
-        ],
-    )
+    styles = {name: (colour, dashes) for name, colour, dashes in shown.values()}
+    chart = Chart(_axis(axis), parts.rate("Error on new data"), styles)
+    chart.encodings["undashed"] = chart.encodings["series"] | {"strokeDash": {"value": [1, 0]}}
+    curves = parts.lines(xs, shares)
+    dots = curves if len(xs) <= _FEW_POINTS else []
+    chart.add("line", "x y series", "curves", curves, invalid="break-paths-show-domains")
+    chart.add("point", "x y undashed", "dots", dots, size=14, strokeWidth=3, opacity=1)
+    chart.add_flags(flags, xs)
+    chart.add_readings(xs, [f"At {_shown(axis, x)}" for x in xs], shares)
+    subtitle = "The theory's forecast. Solid lines are for the model cut at 0." + _gaps(answer)
+    return chart.spec(f"Errors against {_NAMES[axis.input]}", subtitle)
 
 
 def _heat_map(answer: Sweep) -> Spec:
@@ -149,38 +108,35 @@ def _heat_map(answer: Sweep) -> Spec:
     legend = {"format": PERCENT, "orient": "right", "gradientLength": 270}
     scale = {"scheme": "yellowgreenblue"}
     fitted = any(row.get("error") is not None for row in rows)
-    colour = number("error", title="Error", legend=legend if fitted else None, scale=scale)
-    cell = plane | {"x2": {"field": "x2"}, "y2": {"field": "y2"}, "fill": colour}
+    colour = parts.number("error", title="Error", legend=legend if fitted else None, scale=scale)
+    chart = Chart(**plane)
+    chart.encodings["error"] = {"fill": colour}
     # An outline of a cell's own colour closes the hairline gaps between cells.
     outline = {"expr": "scale('fill', datum.error)"}
-    path = plane | {"order": number("order")}
-
-    def part(name: str, mark: str, encoding: Spec, **look: object) -> Spec:
-        only = [{"filter": {"field": "part", "equal": name}}]
-        return {"transform": only, "mark": {"type": mark, **look}, "encoding": encoding}
+    chart.add("rect", "x y x2 y2 error", "cell", [], stroke=outline, strokeWidth=0.8)
+    chart.add("line", "x y order", "boundary", [], color="ink", strokeWidth=4)
+    chart.add("line", "x y order", "boundary", [], color="white", strokeWidth=2)
+    chart.add("circle", "x y", "now", [], size=90, color="white", stroke="ink", opacity=1)
 
     notes = ["The line is the separability boundary."] * bool(boundary)
     notes += ["The dot is the request's own point."] * inside
-    header = {"title": None, "labelColor": INK, "labelFontSize": 13, "labelPadding": 6}
-    return chart(
-        "Balanced error on new data",
-        " ".join(notes) + _gaps(answer),
-        {"rows": rows},
-        data={"name": "rows"},
-        facet={"column": {"field": "panel", "sort": list(_PANELS.values()), "header": header}},
-        spacing=28,
-        spec={
-            "width": 310,
-            "height": 300,
-            "view": {"fill": GRID},
-            "layer": [
-                part("cell", "rect", cell, stroke=outline, strokeWidth=0.8),
-                part("boundary", "line", path, color=INK, strokeWidth=4),
-                part("boundary", "line", path, color="white", strokeWidth=2),
-                part("now", "circle", plane, size=90, color="white", stroke=INK, opacity=1),
-            ],
-        },
-    )
+    spec = chart.spec("Balanced error on new data", " ".join(notes) + _gaps(answer), 310, 300)
+    return _in_panels(spec, rows)
+
+
+def _in_panels(spec: Spec, rows: Rows) -> Spec:
+    """Vega-Lite facets only one dataset, so each layer picks its `part` out of all the rows."""
+    panel = {key: spec.pop(key) for key in ("layer", "width", "height")}
+    for layer in panel["layer"]:
+        layer["transform"] = [{"filter": {"field": "part", "equal": layer.pop("data")["name"]}}]
+    header = {"title": None, "labelColor": {"expr": "ink"}, "labelFontSize": 13, "labelPadding": 6}
+    return spec | {
+        "datasets": {"rows": rows},
+        "data": {"name": "rows"},
+        "facet": {"column": {"field": "panel", "sort": list(_PANELS.values()), "header": header}},
+        "spacing": 28,
+        "spec": panel | {"view": {"fill": {"expr": "grid"}}},
+    }
 
 
 def _thinned(axis: Axis, most: int) -> list[int]:
@@ -195,7 +151,7 @@ def _strips(axis: Axis) -> list[tuple[int, float, float]]:
     values = [float(axis.values[i]) for i in kept]
     if len(kept) == 1:
         return [(kept[0], 0.9 * values[0], 1.1 * values[0] or 1)]
-    edges = edges_around(values, axis.scale)
+    edges = parts.edges_around(values, axis.scale)
     return list(zip(kept, edges, edges[1:], strict=False))
 
 
@@ -216,7 +172,7 @@ def _boundary(answer: Sweep) -> Rows:
 def _axis(axis: Axis, field: str = "x") -> Spec:
     name = _NAMES[axis.input].removeprefix("the ")
     format = {"pi": PERCENT, "n": COUNT, "n_minority": COUNT, "d": COUNT}.get(axis.input, PLAIN)
-    return along(name[0].upper() + name[1:], axis.scale, format, field)
+    return parts.along(name[0].upper() + name[1:], axis.scale, format, field)
 
 
 def _shown(axis: Axis, value: float) -> str:

@@ -22,12 +22,12 @@ PAIRS = {
 }
 SCRIPTS_TOLD_APART = f"""
 from tauwise.charts.drawing import PNG, draw
-from tauwise.charts.parts import chart, layer
+from tauwise.charts.parts import Chart, along
 
 def picture(word):
-    text = layer("rows", "text", {{"text": {{"field": "text"}}}}, x=0, align="left")
-    rows = {{"rows": [{{"text": word}}]}}
-    return draw(chart("", "", rows, layer=[text], width=60, height=20, autosize="none"), PNG)
+    chart = Chart(along(""), along(""))
+    chart.add("text", "text", "rows", [{{"text": word}}], x=0, align="left")
+    return draw(chart.spec("", "", width=60, height=20) | {{"autosize": "none"}}, PNG)
 
 print(*(script for script, (a, b) in {PAIRS!a}.items() if picture(a) != picture(b)))
 """
