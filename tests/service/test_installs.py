@@ -21,7 +21,7 @@ ADD = """
 from tauwise_solver.kernel.compilation import compiled
 from callee import amount
 
-@compiled
+@compiled(allowance=0)
 def add(x):
     return x + amount()
 

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import overload
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from tauwise_solver.kernel.compilation import compiled, jitable
@@ -59,7 +60,8 @@ _LOSSES, _AIMS = tuple(Loss), tuple(Aim)
 _PATIENCE = 3000
 
 
-@compiled
+# Interpreted, a logistic solve takes about 20 ms, and the search for τ takes ten times as long.
+@compiled(allowance=60, size=lambda cases, _, __, fits: len(cases) * (10 if len(fits) > 1 else 1))
 def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> None:
     """Write each case's `Fit` in `fits[0]` and, if there is a `fits[1]`, its best τ's there.
 
@@ -68,7 +70,7 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
     scaled = np.empty(blocks.shape)
     guess, patience = NO_GUESS, _PATIENCE
     for i in range(len(cases)):
-        case = Case(*to_fixed_tuple(cases[i], _CASE_COLUMNS))
+        case = _case_in(cases[i])
         goal = Goal(_AIMS[int(case.aim)], *case[13:])
         for j in range(len(blocks)):
             scaled[j, 0] = blocks[j, 0]
@@ -84,6 +86,14 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
             write(_fit_of(case, problem, goal, threshold, tau, solution), fits[model, i])
         if solution.status == Status.NOT_CONVERGED:
             patience //= 2
+
+
+def _case_in(row: Array) -> Case:
+    return Case(*row)
+
+
+# numba unpacks only tuples, whose length it knows.
+overload(_case_in, strict=False)(lambda row: lambda row: Case(*to_fixed_tuple(row, _CASE_COLUMNS)))
 
 
 @jitable

@@ -1,15 +1,20 @@
-"""How the kernel is compiled, and where the machine code is kept."""
+"""How the kernels are compiled, when, and where the machine code is kept.
+
+They are ordinary Python too. Compiling takes many seconds, so a process that finds no machine code
+on disk interprets its first few calls, and compiles only when it has more work than that.
+"""
 
 import inspect
 import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import caching
 from numba.extending import register_jitable
 from numba.misc.appdirs import AppDirs
@@ -24,6 +29,8 @@ _PLACES = (
     Path(AppDirs("tauwise", appauthor=False).user_cache_dir),
 )
 
+_ALLOWANCES: dict[Callable[..., object], int] = {}
+
 # Division by zero gives infinity or NaN, which the iterations handle, instead of raising.
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -33,14 +40,39 @@ def jitable(function: Function) -> Function:
     return cast(Function, register_jitable(**OPTIONS)(function))
 
 
-def compiled(function: Function) -> Function:
-    """Compile `function` at its first call, keep it on disk, and run it without the GIL.
+def compiled(
+    allowance: int, size: Callable[..., int] = lambda *_: 1
+) -> Callable[[Function], Function]:
+    """Make an entry point, whose machine code is kept on disk and runs without the GIL.
 
+    With none on disk, calls are interpreted until their sizes add up to more than `allowance`.
     What it calls must be in the kernel's folder or in its own, where an edit is noticed.
     """
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
-    dispatcher._cache = _Cache(function)
-    return cast(Function, dispatcher)
+
+    def decorate(function: Function) -> Function:
+        dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
+        disk = dispatcher._cache = _Cache(function)
+
+        @wraps(function)
+        def call(*arguments: object) -> object:
+            if not dispatcher.overloads and _ALLOWANCES[function] > 0 and disk.is_empty():
+                _ALLOWANCES[function] -= size(*arguments)
+                if _ALLOWANCES[function] >= 0:
+                    # Python raises on 1/0 or log(0), where the kernels count on infinity or NaN.
+                    # Such a call is left to the machine code.
+                    with suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
+                        return function(*arguments)
+            return dispatcher(*arguments)
+
+        _ALLOWANCES[function] = allowance
+        return cast(Function, call)
+
+    return decorate
+
+
+def stop_interpreting() -> None:
+    """From now on, compile each entry point at its next call."""
+    _ALLOWANCES.update(dict.fromkeys(_ALLOWANCES, 0))
 
 
 @cache
@@ -60,6 +92,9 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
         sources = dict.fromkeys([_KERNEL, Path(inspect.getfile(function)).parent])
         name = Path("-".join(map(source_digest, sources)), function.__name__)
         self._folders = [_cache_in(place / name, function) for place in _PLACES]
+
+    def is_empty(self) -> bool:
+        return not any(os.access(folder.cache_path, os.R_OK) for folder in self._folders)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         for folder in self._folders:

@@ -217,6 +217,8 @@ def _vertex(a: Trial, b: Trial, c: Trial) -> float:
         to_b * (a.objective_value - c.objective_value),
         to_c * (a.objective_value - b.objective_value),
     )
+    if by_b == by_c:
+        return math.nan
     return a.log_tau - 0.5 * (to_b * by_b - to_c * by_c) / (by_b - by_c)
 
 
@@ -262,8 +264,8 @@ def _is_crossing(trial: Trial) -> bool:
 @jitable
 def _trend(near: Trial, far: Trial, log_tau: float) -> Vector:
     """The point at `log_tau`, on the line through two trials."""
-    share = (log_tau - near.log_tau) / (far.log_tau - near.log_tau)
+    ahead, apart = log_tau - near.log_tau, far.log_tau - near.log_tau
     a, b = near.solution.point, far.solution.point
-    if not abs(share) <= 2 or math.isnan(b[0]):
+    if not abs(ahead) < 2 * abs(apart) or math.isnan(b[0]):
         return a
-    return moved(a, moved(b, a, -1.0), share)
+    return moved(a, moved(b, a, -1.0), ahead / apart)

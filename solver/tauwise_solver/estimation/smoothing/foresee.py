@@ -16,7 +16,7 @@ POINTS = 41
 _LOSSES = tuple(Loss)
 
 
-@compiled
+@compiled(allowance=300)
 def foresee(
     theory: tuple[float, ...],
     rows: tuple[float, float],

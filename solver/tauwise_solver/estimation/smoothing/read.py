@@ -46,7 +46,7 @@ class Findings(NamedTuple):
     """The distance between the classes' means, in its own standard errors."""
 
 
-@compiled
+@compiled(allowance=300)  # Interpreting that many calls takes about as long as compiling.
 def read(
     minority: Array,
     majority: Array,
