@@ -80,11 +80,22 @@ def test_a_filtered_folder_of_parquet_with_words_for_labels(tmp_path):
     assert_same(tauwise.summarize(frame[NAMES], frame.y), tauwise.summarize(kept[NAMES], kept.y))
 
 
-def test_a_shuffled_frame_keeps_each_label_with_its_row():
+@pytest.mark.parametrize("reordering", ["shuffle", "sort_values", "set_index"])
+@pytest.mark.parametrize("label_partitions", [5, 2])
+def test_a_reordered_frame_keeps_each_label_with_its_row(reordering, label_partitions):
     table = TABLE[:3000].assign(key=np.arange(3000) % 17)
-    frame = dd.from_pandas(table, npartitions=5).shuffle("key")
-    profile = tauwise.summarize(frame[NAMES], frame.y)
+    frame = getattr(dd.from_pandas(table, npartitions=5), reordering)("key")
+    profile = tauwise.summarize(frame[NAMES], frame.y.repartition(npartitions=label_partitions))
     assert_same(profile, tauwise.summarize(table[NAMES], table.y))
+
+
+@pytest.mark.parametrize("filesystem", ["arrow", "fsspec"])
+@pytest.mark.parametrize("size", ["20kB", "100kB"])
+def test_files_repartitioned_by_size_lose_no_row(tmp_path, filesystem, size):
+    table, names = TABLE[:6000], NAMES[:5]
+    dd.from_pandas(table[[*names, "y"]], npartitions=12).to_parquet(tmp_path)
+    frame = dd.read_parquet(tmp_path, filesystem=filesystem).repartition(partition_size=size)
+    assert_same(tauwise.summarize(frame[names], frame.y), tauwise.summarize(table[names], table.y))
 
 
 FRAME = dd.from_pandas(TABLE[:100], npartitions=4)

@@ -20,8 +20,8 @@ def summarize_dask(X: Any, y: Any, columns: Sequence[str] | None = None) -> dict
 
     if X.ndim != 2:
         raise not_a_table(f"has {X.ndim} dimension(s)")
-    blocks, lengths = _partitions(X)
-    labels, label_lengths = _partitions(y if is_dask(y) else np.atleast_1d(as_array(y)))
+    X, y = _optimised_together(X, y if is_dask(y) else np.atleast_1d(as_array(y)))
+    (blocks, lengths), (labels, label_lengths) = _partitions(X), _partitions(y)
     lengths, label_lengths = compute(lengths, label_lengths)
     starts, label_starts = [0, *accumulate(lengths)], [0, *accumulate(label_lengths)]
     if starts[-1] != label_starts[-1]:
@@ -41,28 +41,32 @@ def summarize_dask(X: Any, y: Any, columns: Sequence[str] | None = None) -> dict
     return profile
 
 
-def _partitions(data: Any) -> tuple[list[Any], list[Any]]:
-    """Blocks of whole rows, and their lengths. Either may be yet to compute.
+def _optimised_together(*collections: Any) -> list[Any]:
+    """The same, with the frames among them optimised as `dask.compute` would, to share their tasks.
 
-    The graphs are left unoptimised so that X and y share their tasks. Optimised apart, they could
-    each get a shuffle of their own, and the labels would no longer be those of the rows.
+    Optimised apart, X and y could each get a shuffle of their own, and the labels would no longer
+    be those of the rows. Left as they are, frames repartitioned by size lose rows.
     """
+    from dask.base import collections_to_expr
+
+    frames = [each for each in collections if hasattr(type(each), "map_partitions")]
+    plans = iter(collections_to_expr(frames).optimize().operands if frames else ())
+    return [type(c)(next(plans)) if any(c is f for f in frames) else c for c in collections]
+
+
+def _partitions(data: Any) -> tuple[list[Any], list[Any]]:
+    """Blocks of whole rows, and their lengths. Either may be yet to compute."""
     from dask.delayed import delayed
 
     if not is_dask(data):
         return [data], [len(data)]
-    if hasattr(data, "chunks"):
-        whole_rows = data.rechunk(dict.fromkeys(range(1, data.ndim), -1))
-        blocks = list(whole_rows.to_delayed(optimize_graph=False).ravel())
-        if not np.isnan(data.shape[0]):
-            return blocks, list(data.chunks[0])
-        counted = blocks
-    else:
-        blocks = data.to_delayed(optimize_graph=False)
-        # Counting a file's rows then reads none of its columns. Partitions cut by size would move.
-        index = data.index.simplify().to_delayed(optimize_graph=False)
-        counted = index if len(index) == len(blocks) else blocks
-    return blocks, [delayed(len)(block) for block in counted]
+    if is_array := hasattr(data, "chunks"):
+        data = data.rechunk(dict.fromkeys(range(1, data.ndim), -1))
+    blocks = data.to_delayed(optimize_graph=False)
+    blocks = list(blocks.ravel()) if is_array else blocks
+    if is_array and not np.isnan(data.shape[0]):
+        return blocks, list(data.chunks[0])
+    return blocks, [delayed(len)(block) for block in blocks]
 
 
 def _between(start: int, stop: int, labels: list[Any], starts: list[int]) -> Any:
