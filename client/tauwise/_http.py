@@ -3,10 +3,9 @@
 import json
 import os
 import random
-import ssl
 import time
-from contextlib import nullcontext
-from functools import cache
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,19 +41,42 @@ class HttpTransport:
 
         self.url = str(address.copy_with(userinfo=b""))
         self._timeout, self._retries = timeout, retries
-        self._http = httpx.Client(
-            base_url=address,
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            verify=_certificates() if address.scheme == "https" else _no_certificates(),
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        # Plain HTTP has no certificate to verify, and is spared reading the list of authorities.
+        verify = address.scheme == "https"
+        self._connect = partial(
+            httpx.Client, base_url=address, headers=self._headers, verify=verify
         )
+        # By process, since a fork that shared its parent's sockets would read the parent's answers.
+        self._pools = {os.getpid(): self._connect()}
 
     def close(self) -> None:
-        self._http.close()
+        if pool := self._pools.get(os.getpid()):
+            pool.close()
 
     def send(self, call: Call) -> Reply:
-        """Waits out a busy service."""
-        attempt = 0
-        while not (response := self._attempt(call)).is_success:
+        """Tries again if the service is busy, or if it closed a connection that had been idle."""
+        import httpx
+
+        # The server reads an uploaded file, and may fit a model to it, before it says anything.
+        timeout = self._timeout * (3 if isinstance(call.body, Path) else 1)
+        for attempt in count():
+            try:
+                response = self._attempt(call, timeout)
+            except httpx.TimeoutException as error:
+                message = f"The service at {self.url} was silent for {timeout:g} s."
+                raise ServiceError("timeout", None, message) from error
+            except httpx.RequestError as error:
+                was_closed = isinstance(error, httpx.RemoteProtocolError | httpx.ReadError)
+                if was_closed and attempt < self._retries:
+                    continue
+                message = (
+                    f"No service answered at {self.url} ({error}). "
+                    "Start one with `tauwise serve`, or give its URL."
+                )
+                raise ServiceError("unreachable", None, message) from error
+            if response.is_success:
+                break
             asked = response.headers.get("Retry-After", "")
             pause = float(asked) if asked.isdecimal() else _FIRST_PAUSE * 2**attempt
             busy = response.status_code in _BUSY and pause <= self._timeout
@@ -62,40 +84,20 @@ class HttpTransport:
                 raise self._problem(response)
             # Callers that were turned away together should not all come back together.
             time.sleep(pause * random.uniform(1, 1.25))
-            attempt += 1
         return Reply(response.content, json.loads(response.headers.get("Tauwise-Notes", "[]")))
 
-    def _attempt(self, call: Call) -> "httpx.Response":
-        import httpx
-
+    def _attempt(self, call: Call, timeout: float) -> "httpx.Response":
         headers = {"Content-Type": "application/json"} if isinstance(call.body, bytes) else {}
         if call.media_type:
             headers["Accept"] = call.media_type
         if call.as_job:
             headers["Prefer"] = "respond-async"
-        # The server reads an uploaded file, and may fit a model to it, before it says anything.
-        timeout = self._timeout * (3 if isinstance(call.body, Path) else 1)
-        with (
-            call.body.open("rb") if isinstance(call.body, Path) else nullcontext(call.body) as body
-        ):
-            try:
-                return self._http.request(
-                    call.method,
-                    call.path,
-                    content=body,
-                    headers=headers,
-                    params=call.query or None,
-                    timeout=timeout,
-                )
-            except httpx.TimeoutException as error:
-                message = f"The service at {self.url} was silent for {timeout:g} s."
-                raise ServiceError("timeout", None, message) from error
-            except httpx.RequestError as error:
-                message = (
-                    f"No service answered at {self.url} ({error}). "
-                    "Start one with `tauwise serve`, or give its URL."
-                )
-                raise ServiceError("unreachable", None, message) from error
+        pool = self._pools.get(os.getpid()) or self._pools.setdefault(os.getpid(), self._connect())
+        send = partial(pool.request, call.method, call.path, headers=headers, timeout=timeout)
+        if not isinstance(call.body, Path):
+            return send(content=call.body)
+        with call.body.open("rb") as file:
+            return send(content=file, params=call.query)
 
     def _problem(self, response: "httpx.Response") -> ServiceError:
         status = response.status_code
@@ -104,20 +106,8 @@ class HttpTransport:
             return ServiceError("http_error", None, message, status)
         problem = {"code": "http_error", "detail": response.reason_phrase} | response.json()
         if status == 401:
-            verdict = "refused the" if "Authorization" in self._http.headers else "needs an"
+            verdict = "refused the" if self._headers else "needs an"
             problem["detail"] = (
                 f"The service at {self.url} {verdict} API key. Set TAUWISE_CLIENT_KEY."
             )
         return error_of(problem | {"status": status})
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    import httpx
-
-    return httpx.create_ssl_context()
-
-
-def _no_certificates() -> ssl.SSLContext:
-    """For plain HTTP: trusts nobody, and saves reading the list of authorities."""
-    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

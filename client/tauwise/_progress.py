@@ -1,6 +1,7 @@
 """Progress bars, on standard error."""
 
 from collections.abc import Iterable
+from threading import RLock
 from typing import Any
 
 from tauwise.profile.centred import Tracker, untracked
@@ -27,4 +28,9 @@ def _with_bar(
 ) -> Iterable[Any]:
     from tqdm import tqdm
 
-    return tqdm(steps, desc=f"tauwise: {stage}", unit=unit, leave=False, delay=delay)
+    class Bar(tqdm):  # type: ignore[type-arg]
+        """tqdm's own leaves a thread running, and its lock fixes multiprocessing's start method."""
+
+        monitor_interval, _lock = 0, RLock()
+
+    return Bar(steps, desc=f"tauwise: {stage}", unit=unit, leave=False, delay=delay)
