@@ -8,7 +8,7 @@ info:
   license:
     name: MIT
     identifier: MIT
-  version: 0.2.0
+  version: 0.3.0
 paths:
   /v1/recommend:
     post:
@@ -57,8 +57,6 @@ paths:
                 value:
                   dataset:
                     kind: spectrum
-                    n: 2000
-                    pi: 0.1
                     components:
                     - variance: 25.0
                       dimensions: 10
@@ -66,6 +64,8 @@ paths:
                     - variance: 1.0
                       dimensions: 490
                       signal: 1.2
+                    n: 2000
+                    pi: 0.1
                   learner:
                     kind: hinge
                     C: 0.01
@@ -107,9 +107,19 @@ paths:
       tags:
       - Recommendations
       summary: The same, from a query string
-      description: The answer of `POST`, for an isotropic dataset and the balanced error.
+      description: |-
+        The answer of `POST`, for an isotropic dataset and the balanced error, as in
+        `?n=10000&d=4000&pi=0.15&signal=1.75`.
       operationId: get_v1_recommend
       parameters:
+      - name: kind
+        in: query
+        required: false
+        schema:
+          const: isotropic
+          type: string
+          default: isotropic
+          title: Kind
       - name: n
         in: query
         required: false
@@ -120,8 +130,6 @@ paths:
             exclusiveMinimum: 0
           - type: 'null'
           description: Training rows of both classes together. Give `n` and `d`, or `delta`.
-          examples:
-          - 10000
           title: N
         description: Training rows of both classes together. Give `n` and `d`, or `delta`.
       - name: d
@@ -134,8 +142,6 @@ paths:
             minimum: 1
           - type: 'null'
           description: The number of features.
-          examples:
-          - 4000
           title: D
         description: The number of features.
       - name: delta
@@ -159,11 +165,13 @@ paths:
             minimum: 1.0e-09
             maximum: 0.5
           - type: 'null'
-          description: The minority's share of the training rows. Give this or `n_minority`.
-          examples:
-          - 0.15
+          description: |-
+            The minority's share of the training rows. Give this or `n_minority`.
+            The count n·π is not rounded, and must be at least 2.
           title: Pi
-        description: The minority's share of the training rows. Give this or `n_minority`.
+        description: |-
+          The minority's share of the training rows. Give this or `n_minority`.
+          The count n·π is not rounded, and must be at least 2.
       - name: n_minority
         in: query
         required: false
@@ -185,11 +193,13 @@ paths:
             maximum: 100
             minimum: 0
           - type: 'null'
-          description: Half the distance between the class means, in noise standard deviations.
-          examples:
-          - 1.75
+          description: |-
+            Half the distance between the class means, in noise standard deviations.
+            Give this or `auc`.
           title: Signal
-        description: Half the distance between the class means, in noise standard deviations.
+        description: |-
+          Half the distance between the class means, in noise standard deviations.
+          Give this or `auc`.
       - name: auc
         in: query
         required: false
@@ -199,9 +209,9 @@ paths:
             minimum: 0.5
             exclusiveMaximum: 1
           - type: 'null'
-          description: In place of `signal`, the area under the ideal classifier's ROC curve.
+          description: The area under the ideal classifier's ROC curve, Φ(√2·signal).
           title: Auc
-        description: In place of `signal`, the area under the ideal classifier's ROC curve.
+        description: The area under the ideal classifier's ROC curve, Φ(√2·signal).
       - name: learner
         in: query
         required: false
@@ -374,8 +384,6 @@ paths:
                 value:
                   dataset:
                     kind: spectrum
-                    n: 1000
-                    n_minority: 50
                     components:
                     - variance: 25.0
                       dimensions: 10
@@ -383,6 +391,8 @@ paths:
                     - variance: 1.0
                       dimensions: 490
                       signal: 1.2
+                    n: 1000
+                    n_minority: 50
               An SVM for the best F1:
                 value:
                   dataset:
@@ -1026,13 +1036,75 @@ paths:
       security:
       - {}
       - key: []
+  /v1/simulations:
+    post:
+      tags:
+      - Jobs
+      summary: Check a forecast by experiment
+      description: |-
+        Starts a job that draws Gaussian datasets of the requested size and really fits the
+        learner to each, with its τ, class weights and offsets. The result has the means and
+        their standard errors beside the theory, as trained and with each recommended repair.
+        For a profile, the rows are drawn from its fitted spectrum.
+
+        A job that would need too much memory or time is refused with `job_too_large`.
+      operationId: post_v1_simulations
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SimulationRequest'
+            examples:
+              Twenty hard-margin fits:
+                value:
+                  dataset:
+                    n: 400
+                    d: 200
+                    pi: 0.15
+                    signal: 1.75
+                  repeats: 20
+                  seed: 1
+        required: true
+      responses:
+        '202':
+          description: A job has been made. Follow `Location` until it has a Simulation as `result`.
+          headers:
+            Location:
+              description: '`/v1/jobs/{id}`'
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '422':
+          description: An input is invalid, or the question has no answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        4XX:
+          description: The request is malformed, too large, or not allowed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        '503':
+          description: Overloaded, or Redis is needed and away. Come back after `Retry-After` seconds.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+      security:
+      - {}
+      - key: []
   /v1/advice:
     post:
       tags:
       - Files
       summary: Advise on a file
       description: |-
-        What `tauwise advise --json` prints: the linear model to train, and the threshold and errors from really fitting it. Give at most one aim; the default is the balanced error.
+        What `tauwise advise --json` prints: the linear model to train, and the threshold and errors from really fitting it. Give at most one objective; the default is the balanced error.
 
         The body is the file itself: `curl --data-binary @data.csv 'http://127.0.0.1:8000/v1/advice?label=y'`.
         It may also be a form with one file, whose other fields can stand in for the query's
@@ -1498,8 +1570,7 @@ paths:
       tags:
       - Files
       summary: List a file's columns
-      description: |-
-        For letting a person pick the `label`. The body is the file, as for `/v1/profiles`.
+      description: For letting a person pick the `label`. The body is the file, as for `/v1/profiles`.
         It is deleted once its header is found.
       operationId: post_v1_profiles_columns
       parameters:
@@ -1555,68 +1626,6 @@ paths:
                   format: binary
               required:
               - file
-      security:
-      - {}
-      - key: []
-  /v1/simulations:
-    post:
-      tags:
-      - Jobs
-      summary: Check a forecast by experiment
-      description: |-
-        Starts a job that draws Gaussian datasets of the requested size and really fits the
-        learner to each, with its τ, class weights and offsets. The result has the means and
-        their standard errors beside the theory, as trained and with each recommended repair.
-        For a profile, the rows are drawn from its fitted spectrum.
-
-        A job that would need too much memory or time is refused with `job_too_large`.
-      operationId: post_v1_simulations
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/SimulationRequest'
-            examples:
-              Twenty hard-margin fits:
-                value:
-                  dataset:
-                    n: 400
-                    d: 200
-                    pi: 0.15
-                    signal: 1.75
-                  repeats: 20
-                  seed: 1
-        required: true
-      responses:
-        '202':
-          description: A job has been made. Follow `Location` until it has a Simulation as `result`.
-          headers:
-            Location:
-              description: '`/v1/jobs/{id}`'
-              schema:
-                type: string
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Job'
-        '422':
-          description: An input is invalid, or the question has no answer.
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/ProblemDocument'
-        4XX:
-          description: The request is malformed, too large, or not allowed.
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/ProblemDocument'
-        '503':
-          description: Overloaded, or Redis is needed and away. Come back after `Retry-After` seconds.
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/ProblemDocument'
       security:
       - {}
       - key: []
@@ -2997,8 +3006,6 @@ components:
           type: string
           const: ok
       type: object
-      required:
-      - status
       description: The process is alive.
     HighImbalance:
       properties:
@@ -4814,7 +4821,8 @@ components:
           enum:
           - ok
           - degraded
-          description: '`degraded` when Redis is away or full: answers still come, but no job can start.'
+          description: '`degraded` when Redis is away or full: answers still come, but no job can start.
+            Default: `"ok"`.'
         redis:
           type: string
           enum:
@@ -4822,10 +4830,8 @@ components:
           - full
           - unavailable
           - not_configured
+          description: 'Default: `"not_configured"`.'
       type: object
-      required:
-      - status
-      - redis
       description: The server can answer questions.
     Recalibration:
       properties:

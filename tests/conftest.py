@@ -50,6 +50,8 @@ class Process:
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
+                # A shell makes its background jobs, and so all that they start, ignore Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         return self
 

@@ -5,7 +5,6 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
-from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.routing import APIRoute
@@ -14,16 +13,19 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+import tauwise
 from tauwise_api.gateway import Gateway
 from tauwise_api.openapi import INTRODUCTION, document, operation_id
-from tauwise_api.problems import HttpError
-from tauwise_api.routers import explorer, jobs, operations, questions, recommend, uploads
+from tauwise_api.problems import problem_response
+from tauwise_api.protocol import Protocol
+from tauwise_api.routers import explorer, jobs, operations, query, questions, uploads
 from tauwise_service import logs
 from tauwise_service.resources import Resources, open_resources
 from tauwise_service.settings import Settings, load_settings
+from tauwise_solver.refusal import Refusal
 from tauwise_solver.warmup import warm_up
 
-ROUTERS = [part.router for part in (recommend, questions, uploads, jobs, operations, explorer)]
+ROUTERS = [part.router for part in (questions, query, uploads, jobs, operations, explorer)]
 
 
 def create_app(settings: Settings, *, may_fork: bool = False) -> FastAPI:
@@ -36,7 +38,7 @@ def create_app(settings: Settings, *, may_fork: bool = False) -> FastAPI:
 
     app: FastAPI = FastAPIOffline(
         title="tauwise",
-        version=version("tauwise-server"),
+        version=tauwise.__version__,
         description=INTRODUCTION,
         license_info={"name": "MIT", "identifier": "MIT"},
         generate_unique_id_function=operation_id,
@@ -63,6 +65,7 @@ def create_server_app() -> FastAPI:
     sys.setswitchinterval(0.0005)
     app = create_app(settings, may_fork=True)
     warm_up()
+    Protocol.hang_up_on_interrupt()
     # A full collection would otherwise walk all of numba's objects, with the event loop stopped.
     gc.freeze()
     gc.enable()
@@ -73,10 +76,11 @@ async def _send_routing_problem(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "bad_request")
     detail = f"{error.detail}. /docs lists the routes and their methods."
-    headers = dict(error.headers or {})
-    if isinstance(matched := request.scope.get("route"), APIRoute) and "Allow" in headers:
-        headers["Allow"] = _methods_at(matched.path)
-    return HttpError(error.status_code, code, detail, headers=headers).response()
+    response = problem_response(Refusal(code, "", detail))
+    response.headers.update(error.headers or {})
+    if isinstance(matched := request.scope.get("route"), APIRoute) and "Allow" in response.headers:
+        response.headers["Allow"] = _methods_at(matched.path)
+    return response
 
 
 def _methods_at(path: str) -> str:

@@ -4,7 +4,6 @@ It is plain ASGI, since Starlette's `BaseHTTPMiddleware` costs more than a whole
 """
 
 import asyncio
-import logging
 import re
 from random import randbytes
 from time import perf_counter
@@ -12,13 +11,13 @@ from typing import Any
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tauwise_api.guard import PROBES, Guard, Headers
-from tauwise_api.problems import EXPECTED, problem_of
+from tauwise.routes.probes import PROBES
+from tauwise.routes.problems import EXPECTED
+from tauwise_api.guard import Guard, Headers
+from tauwise_api.problems import problem_response
 from tauwise_service import logs, metrics
 from tauwise_service.executors import Allowance, Share
 from tauwise_service.settings import Settings
-
-log = logging.getLogger(__name__)
 
 MAX_IN_FLIGHT = 1024
 CALLERS_ID = re.compile(rb"[\w.:-]{1,64}")
@@ -69,9 +68,9 @@ class Gateway:
             status = CALLER_GONE
         except Exception as error:
             if not isinstance(error, EXPECTED):
-                log.exception("A request failed")
+                logs.log.exception("A request failed")
             if not status:
-                await problem_of(error).response()(scope, receive, send_marked)
+                await problem_response(error)(scope, receive, send_marked)
         scope.pop("task", None)
         self._record(scope, status, perf_counter() - start)
 

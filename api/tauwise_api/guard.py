@@ -5,12 +5,12 @@ from functools import lru_cache
 from hashlib import blake2b
 from ipaddress import ip_address
 
-from tauwise_api.problems import HttpError
+from tauwise.routes.probes import PROBES
 from tauwise_service.settings import Settings
+from tauwise_solver.refusal import Refusal
 
 Headers = dict[bytes, bytes]
 
-PROBES = ("/healthz", "/readyz")
 ANONYMOUS = ""
 
 
@@ -22,13 +22,14 @@ class Guard:
     def admit(self, path: str, headers: Headers) -> str:
         """Who the caller is, as the owner of jobs; or a problem."""
         # With keys, a page that has rebound its own name to this server still has no key.
-        if not self._digests and path not in PROBES:
-            self._check_host(headers)
+        if not (self._digests or path in PROBES or _is_trusted(headers.get(b"host"), self._hosts)):
+            detail = "The server does not go by this name. Add it to TAUWISE_ALLOWED_HOSTS."
+            raise Refusal("unknown_host", "", detail)
         if not path.startswith("/v1"):
             return ANONYMOUS
         if _is_cross_site(headers):
             detail = "Pages on other sites may not call this server. Call it from your backend."
-            raise HttpError(403, "cross_site_request", detail)
+            raise Refusal("cross_site_request", "", detail)
         return self._authenticate(headers) if self._digests else ANONYMOUS
 
     def _authenticate(self, headers: Headers) -> str:
@@ -38,13 +39,8 @@ class Guard:
         matches = sum(hmac.compare_digest(offered, digest) for digest in self._digests)
         if not matches or scheme.lower() != b"bearer":
             detail = "Send a valid API key as `Authorization: Bearer KEY`."
-            raise HttpError(401, "unauthorized", detail, headers={"WWW-Authenticate": "Bearer"})
+            raise Refusal("unauthorized", "", detail)
         return offered
-
-    def _check_host(self, headers: Headers) -> None:
-        if not _is_trusted(headers.get(b"host", b""), self._hosts):
-            detail = "The server does not go by this name. Add it to TAUWISE_ALLOWED_HOSTS."
-            raise HttpError(403, "unknown_host", detail)
 
 
 def _digest(key: bytes) -> str:
@@ -56,9 +52,9 @@ def _name_in(host: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _is_trusted(host: bytes, allowed: frozenset[str]) -> bool:
+def _is_trusted(host: bytes | None, allowed: frozenset[str]) -> bool:
     """DNS rebinding needs a name that a stranger can register: not an address, nor one word."""
-    name = _name_in(host.decode("latin-1"))
+    name = _name_in((host or b"").decode("latin-1"))
     if "." not in name or name.endswith(".localhost") or allowed & {name, "*"}:
         return True
     try:

@@ -2,21 +2,22 @@
 
 from functools import lru_cache
 
-from tauwise_api.problems import HttpError
+from tauwise.routes.answering import JSON, media_types, not_acceptable
 
 
 @lru_cache(maxsize=128)
-def choose(accept: str, offered: tuple[str, ...]) -> str:
-    """The offered type that the caller likes best. Ties go to one named outright, or the first."""
+def choose(accept: str, name: str) -> str:
+    """The route's type that the caller likes best. Ties go to one named outright, or the first."""
+    if (offered := media_types(name)) == (JSON,):
+        return JSON
     qualities = dict(_preference(item) for item in (accept or "*/*").lower().split(","))
 
     def rank(media_type: str) -> tuple[float, bool]:
         patterns = (media_type, media_type.partition("/")[0] + "/*", "*/*")
         return next((qualities[p] for p in patterns if p in qualities), 0), media_type in qualities
 
-    best = max(offered, key=rank)
-    if not rank(best)[0] > 0:
-        raise HttpError(406, "not_acceptable", f"This route answers in {', '.join(offered)}.")
+    if not rank(best := max(offered, key=rank))[0] > 0:
+        raise not_acceptable(name)
     return best
 
 

@@ -6,18 +6,18 @@ from functools import cache
 from typing import Annotated, Any, NewType
 
 import orjson
-from fastapi import Body, Depends, FastAPI, Query
+from fastapi import Depends, FastAPI, Query
 from fastapi.routing import APIRoute
 from pydantic import ConfigDict, GetJsonSchemaHandler, SkipValidation, TypeAdapter
 from pydantic_core import CoreSchema
 from pydantic_core.core_schema import chain_schema
 
-from tauwise.charts.representations import JSON
+from tauwise._typing import Json
+from tauwise.routes.answering import JSON, media_types
+from tauwise.routes.jobs import Job
 from tauwise_api.problems import MEDIA_TYPE
-from tauwise_service.jobs.state import Job
 from tauwise_solver.refusal import ProblemDocument
 
-Json = dict[str, Any]
 Responses = dict[int | str, Json]
 
 INTRODUCTION = """\
@@ -53,7 +53,7 @@ def _core_schema(kind: Any) -> CoreSchema:
 
 def described(answer: Any) -> Any:
     """A `response_model` that costs nothing until the reference is asked for."""
-    return Annotated[bytes, DescribedAs(answer)]
+    return Annotated[Any, DescribedAs(answer)]
 
 
 def described_query(model: Any) -> Any:
@@ -64,13 +64,9 @@ def described_query(model: Any) -> Any:
     return Depends(listed)
 
 
-def with_examples(examples: Json) -> Any:
-    return Body(openapi_examples={title: {"value": body} for title, body in examples.items()})
-
-
-def answered_in(media_types: tuple[str, ...]) -> Responses:
+def answered_in(name: str) -> Responses:
     """The other forms are named in words: as `content` they cost generated clients JSON's type."""
-    others = ", ".join(f"`{media_type}`" for media_type in media_types if media_type != JSON)
+    others = ", ".join(f"`{media_type}`" for media_type in media_types(name) if media_type != JSON)
     forms = f"The answer. By `Accept` it also comes as {others}." if others else "The answer."
     said = "`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same."
     return {200: {"description": forms, "headers": _header("Cache-Status", said)}}

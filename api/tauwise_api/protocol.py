@@ -1,17 +1,20 @@
 """What uvicorn's HTTP protocol lacks.
 
-That is a limit on headers, problem documents, the body of a request that offers an upgrade, and
-word to the application when a caller has gone.
+That is a limit on headers, problem documents, the body of a request that offers an upgrade, word
+to the application when a caller has gone, and a Ctrl-C that does not wait for callers.
 """
 
+import signal
 from itertools import chain
+from typing import Any
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
-from tauwise_api.bodies import ARRIVED
 from tauwise_api.gateway import abandon
-from tauwise_api.problems import HttpError
+from tauwise_api.problems import problem_response
+from tauwise_api.requests import ARRIVED
+from tauwise_solver.refusal import Refusal
 
 MAX_HEAD_BYTES = 512 * 1024
 LINGER_SECONDS = 2
@@ -21,6 +24,23 @@ class Protocol(HttpToolsProtocol):
     _pending_bytes = 0
     """How much has come since a head or a piece of a body last ended."""
     _refused = False
+    _interrupted = False
+
+    @classmethod
+    def hang_up_on_interrupt(cls) -> None:
+        """Call it once uvicorn has set its own handler of Ctrl-C, which treats it as SIGTERM."""
+        begin_shutdown: Any = signal.getsignal(signal.SIGINT)
+
+        def interrupt(*arguments: object) -> None:
+            cls._interrupted = True
+            begin_shutdown(*arguments)
+
+        signal.signal(signal.SIGINT, interrupt)
+
+    def shutdown(self) -> None:
+        super().shutdown()
+        if self._interrupted:
+            self.transport.abort()
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()
@@ -64,7 +84,7 @@ class Protocol(HttpToolsProtocol):
             self._refuse(_not_http())
         except HttpParserError as error:
             cause = error.__context__
-            self._refuse(cause if isinstance(cause, HttpError) else _not_http())
+            self._refuse(cause if isinstance(cause, Refusal) else _not_http())
         else:
             if self._pending_bytes > MAX_HEAD_BYTES:
                 self._refuse(_head_too_large())
@@ -79,12 +99,12 @@ class Protocol(HttpToolsProtocol):
         self.parser.set_dangerous_leniencies(lenient_data_after_close=True)
         return b"\r\n".join([*lines, b"", b""])
 
-    def _refuse(self, problem: HttpError) -> None:
+    def _refuse(self, problem: Refusal) -> None:
         self._refused = True
         if self.cycle and not self.cycle.response_complete:
             # Nothing more may be written.
             self.cycle.disconnected, self.cycle.waiting_for_100_continue = True, False
-        response = problem.response()
+        response = problem_response(problem)
         headers = b"".join(b"%b: %b\r\n" % header for header in response.raw_headers)
         head = STATUS_LINE[response.status_code] + headers + b"connection: close\r\n\r\n"
         self.transport.write(head + response.body)
@@ -93,10 +113,10 @@ class Protocol(HttpToolsProtocol):
         self.loop.call_later(LINGER_SECONDS, self.transport.close)
 
 
-def _head_too_large() -> HttpError:
-    return HttpError(431, "headers_too_large", "The headers are over 512 KiB.")
+def _head_too_large() -> Refusal:
+    return Refusal("headers_too_large", "", "The headers are over 512 KiB.")
 
 
-def _not_http() -> HttpError:
+def _not_http() -> Refusal:
     detail = "This is not a valid HTTP request, or its URL is over 64 KiB."
-    return HttpError(400, "bad_request", detail)
+    return Refusal("bad_request", "", detail)

@@ -12,6 +12,7 @@ from tauwise._errors import (
 from tauwise.profile.batches import summarize_batches
 from tauwise.summary.summarize import summarize, summarize_scores
 
+__version__ = "0.3.0"
 __all__ = [
     "Client",
     "DataError",

@@ -220,14 +220,14 @@ class Client:
 class InProcess(Client):
     """`Client`'s methods, answers and exceptions, from the solver in this process.
 
-    It needs the whole of tauwise installed, and no server. A job is run before its id is returned.
+    It needs the solver installed, and no server. A job is run before its id is returned.
     """
 
     def __init__(self) -> None:
         if not has_solver():
             message = (
-                "Only tauwise's client is installed. Install the whole project with "
-                "`pip install .` in a checkout, or ask a service with `tauwise.Client(url)`."
+                "tauwise's solver is not installed. Install it with `pip install ./solver` in a "
+                "checkout, or ask a service with `tauwise.Client(url)`."
             )
             raise ServiceError("no_solver", None, message)
         from tauwise._in_process import InProcessTransport
@@ -239,7 +239,7 @@ class InProcess(Client):
 
 
 def has_solver() -> bool:
-    return find_spec("tauwise_service") is not None
+    return find_spec("tauwise_solver") is not None
 
 
 def connect(url: str | None = None, api_key: str | None = None) -> Client:

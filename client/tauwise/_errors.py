@@ -1,6 +1,7 @@
 """The exceptions that the package raises."""
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any
 
 
@@ -44,3 +45,14 @@ def error_of(problem: Mapping[str, Any]) -> ServiceError:
 
 class UnsupportedEstimator(TauwiseError, ValueError):
     """No threshold can be given for this model, as when it has no scores."""
+
+
+class NotInstalled(ServiceError, ModuleNotFoundError):
+    """An optional part of tauwise is needed. The message says how to install it."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if not find_spec(module)]:
+        install = f"`pip install './client[{extra}]'`"
+        message = f"This needs {', '.join(missing)}. In a checkout of tauwise, run {install}."
+        raise NotInstalled("missing_extra", None, message)

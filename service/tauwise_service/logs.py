@@ -16,7 +16,7 @@ def configure(level: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[_JsonHandler()], force=True)
     logging.captureWarnings(True)
     # Other libraries stay at warnings: their chatter is long, and may quote what they are given.
-    for name in ("tauwise_api", "tauwise_service", "uvicorn"):
+    for name in (log.name, "uvicorn"):
         logging.getLogger(name).setLevel(level.upper())
 
 

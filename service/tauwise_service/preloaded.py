@@ -2,12 +2,13 @@
 
 import gc
 import signal
+from importlib import import_module
 
-import tauwise_service.answering  # noqa: F401
-from tauwise_service.jobs.perform import preload
-
-# Its children would be taken for dead if a signal to the whole group ended it. It ends with them.
-signal.signal(signal.SIGTERM, signal.SIG_IGN)
-preload()
+# A signal to the whole group is for the server, which decides what to finish. The fork server's
+# children inherit this, and it ends with them.
+for number in (signal.SIGINT, signal.SIGTERM):
+    signal.signal(number, signal.SIG_IGN)
+import_module("tauwise_service.answering")
+import_module("tauwise_service.jobs.perform").preload()
 # A collection in a child would otherwise copy every page that it shares.
 gc.freeze()

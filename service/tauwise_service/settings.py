@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from tauwise.routes.jobs import JobLimits
+
 PREFIX = "TAUWISE_"
-MIB = 2**20
 
 Count = Annotated[int, Field(ge=1)]
 Seconds = Annotated[float, Field(gt=0)]
@@ -19,7 +20,7 @@ class SettingsError(Exception):
     """A setting that stops start-up. The message names it and never repeats its value."""
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, JobLimits):
     """docs/operations.md describes each of these."""
 
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
@@ -47,9 +48,6 @@ class Settings(BaseSettings):
     max_jobs: Count = 100
     job_processes: Count = 2
     job_ttl_seconds: Count = 3_600
-    job_max_seconds: Count = 3_600
-    job_max_mib: Count = 2_048
-    job_store_mib: Count = 256
 
     shared_folder: Path | None = None
     """Set by `tauwise serve` for its own workers."""

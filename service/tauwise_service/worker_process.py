@@ -9,20 +9,18 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing import forkserver
-from signal import SIG_IGN, SIGTERM, signal
-from typing import Any, TypeVar
+from multiprocessing.connection import Connection
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import psutil
-from pebble import CONSTS, ProcessExpired, ProcessPool
 
+from tauwise.routes.jobs import MIB
 from tauwise_service import logs
-from tauwise_service.settings import MIB
 
 T = TypeVar("T")
+Reason = Literal["time", "memory", "unwanted", "crashed", "killed"]
 
 WATCH_SECONDS = 0.02
 IDLE_BYTES = 512 * MIB
@@ -30,122 +28,89 @@ IDLE_BYTES = 512 * MIB
 KILLED = (-9, 255)
 """Exit codes: of SIGKILL, and of any process whose fork server has died."""
 
-# The processes ignore SIGTERM, so pebble need not wait before it kills one.
-CONSTS.term_timeout = 0
+
+class Stopped(Exception):
+    """A call did not end. Native code crashes, or is killed, when it cannot get memory."""
+
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
 
 
-class WorkerLost(Exception):
-    """The process was killed in the middle of a call, perhaps for want of memory."""
-
-
-class WorkerCrashed(WorkerLost):
-    """The call itself ended the process, as native code does when an allocation fails."""
-
-
-class OutOfTime(Exception):
-    """The call ran past its limit, and was stopped."""
-
-
-@dataclass(frozen=True)
-class Limits:
-    seconds: float
+class Limits(NamedTuple):
+    seconds: float = math.inf
     memory_bytes: float = math.inf
     """Of resident memory. The system's own limits count address space, which Arrow and BLAS
     reserve by the gigabyte and never use."""
-    grace_seconds: float = 0.25
+    grace_seconds: float = 0
     """A call that nobody wants may end by itself within this, which saves a warm process."""
 
 
-def fork_server() -> Any:
-    """The context whose processes start with the solver loaded, and inherit no thread or socket."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["__main__", "tauwise_service.preloaded"])
-    forkserver.ensure_running()
-    return context
-
-
 class WorkerProcess:
-    """Takes one call at a time, from one thread. Calls and results are pickled."""
+    """Takes one call at a time. Its process starts with the solver loaded, and inherits no thread
+    or socket. Calls and results are pickled, so pass a `partial` and not a lambda."""
 
     def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._context = fork_server()
-        self._pool: ProcessPool | None = None
-        self._process: psutil.Process | None = None
-        self._tidying: threading.Thread | None = None
+        self.limits = limits
+        self._context = multiprocessing.get_context("forkserver")
+        self._context.set_forkserver_preload(["__main__", "tauwise_service.preloaded"])
+        forkserver.ensure_running()
+        self._process: Any = None
 
-    def call(self, compute: Callable[[], T], unwanted: threading.Event) -> T:
-        """Raises `OutOfTime`, `MemoryError` or `WorkerLost`, besides what `compute` raises."""
+    def call(self, compute: Callable[[], T], is_unwanted: Callable[[], bool]) -> T:
+        """Raises `Stopped`, besides what `compute` raises."""
+        result: T
         try:
-            future = self._ready_pool().schedule(_keeping_stack, args=[compute])
-            self._watch(future, unwanted)
-            result: T
-            result, error = future.result()
-        except (ProcessExpired, RuntimeError, psutil.NoSuchProcess) as death:
-            logs.log.warning("A worker process has died (%s)", getattr(death, "exitcode", "idle"))
-            self._discard()
-            crashed = isinstance(death, ProcessExpired) and death.exitcode not in KILLED
-            raise (WorkerCrashed if crashed else WorkerLost) from None
+            result, error = self._exchange(compute, is_unwanted)
         except BaseException:
-            self._discard()
+            self.close()
             raise
-        if self._resident_bytes() > min(IDLE_BYTES, self._limits.memory_bytes / 2):
-            self._discard()
+        if self.resident_bytes() > min(IDLE_BYTES, self.limits.memory_bytes / 2):
+            self.close()
         if error:
-            raise error
+            raise Stopped("memory") if isinstance(error, MemoryError) else error
         return result
 
-    def close(self) -> None:
-        """Waits for the pool to give back its locks, since uvicorn's workers skip exit handlers."""
-        self._discard()
-        if self._tidying:
-            self._tidying.join()
-
-    def _discard(self) -> None:
-        """End the process. A pool is not used again: a late kill could hit its next call."""
-        pool, process, self._pool, self._process = self._pool, self._process, None, None
-        if pool:
-            pool.stop()  # type: ignore[no-untyped-call]
-            tidying = threading.Thread(target=pool.join)
-            tidying.start()
-            self._tidying = tidying
-        if process:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-
-    def _ready_pool(self) -> ProcessPool:
-        if self._pool and self._pool.active and self._resident_bytes():
-            return self._pool
-        self._discard()
-        self._pool = pool = ProcessPool(1, initializer=settle_in, context=self._context)
-        self._process = psutil.Process(pool.schedule(os.getpid).result())
-        return pool
-
-    def _watch(self, future: "Future[Any]", unwanted: threading.Event) -> None:
-        start, limits = time.monotonic(), self._limits
-        while not wait([future], WATCH_SECONDS).done:
-            seconds = time.monotonic() - start
-            if self._pool is None or (unwanted.is_set() and seconds > limits.grace_seconds):
-                raise WorkerLost
-            if seconds > limits.seconds:
-                raise OutOfTime
-            if self._resident_bytes() > limits.memory_bytes:
-                raise MemoryError
-
-    def _resident_bytes(self) -> int:
+    def resident_bytes(self) -> int:
         """0 once the process has died."""
         with suppress(psutil.NoSuchProcess):
-            if process := self._process:
-                return int(process.memory_info().rss)
+            if (process := self._process) and process.is_alive():
+                return int(psutil.Process(process.pid).memory_info().rss)
         return 0
 
+    def close(self) -> None:
+        """End the process. The next call starts another."""
+        process, self._process = self._process, None
+        if process:
+            process.kill()
 
-def settle_in() -> None:
-    """What every process from the fork server does first."""
-    logs.configure("warning")
-    # A signal to the whole group is for the server, which still has requests to finish.
-    signal(SIGTERM, SIG_IGN)
-    when_orphaned(lambda: os._exit(1))
+    def _exchange(self, compute: Callable[[], object], is_unwanted: Callable[[], bool]) -> Any:
+        process = self._process if self.resident_bytes() else None
+        try:
+            process = process or self._start()
+            self._pipe.send(compute)
+            start = time.monotonic()
+            while not self._pipe.poll(WATCH_SECONDS):
+                seconds = time.monotonic() - start
+                if seconds > self.limits.grace_seconds and is_unwanted():
+                    raise Stopped("unwanted")
+                if seconds > self.limits.seconds:
+                    raise Stopped("time")
+                if self.resident_bytes() > self.limits.memory_bytes:
+                    raise Stopped("memory")
+            return self._pipe.recv()
+        except (EOFError, OSError):
+            if process:
+                process.join()
+            crashed = process and process.exitcode not in KILLED
+            raise Stopped("crashed" if crashed else "killed") from None
+
+    def _start(self) -> Any:
+        self._pipe, theirs = self._context.Pipe()
+        with theirs:
+            process = self._context.Process(target=_serve, args=[theirs], daemon=True)
+            process.start()
+        self._process = process
+        return process
 
 
 def when_orphaned(end: Callable[[], object]) -> None:
@@ -159,12 +124,20 @@ def when_orphaned(end: Callable[[], object]) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def _keeping_stack(compute: Callable[[], T]) -> tuple[Any, Exception | None]:
-    """A traceback does not survive pickling, and pebble's text of it could quote data."""
+def _serve(pipe: Connection) -> None:
+    logs.configure("warning")
+    when_orphaned(lambda: os._exit(1))
+    try:
+        while True:
+            pipe.send(_outcome_of(pipe.recv()))
+    finally:
+        # Silently: a panic in a library written in Rust would be printed, and could quote data.
+        os._exit(os.EX_SOFTWARE)
+
+
+def _outcome_of(compute: Callable[[], object]) -> tuple[object, Exception | None]:
     try:
         return compute(), None
     except Exception as error:
-        vars(error)["stack"] = logs.stack_of(error)
+        vars(error)["stack"] = logs.stack_of(error)  # A traceback does not survive pickling.
         return None, error
-    except BaseException:  # A panic in a library written in Rust.
-        os._exit(os.EX_SOFTWARE)

@@ -10,12 +10,12 @@ import pytest
 
 import tauwise
 from tauwise.charts.drawing import PNG, SVG, VEGA_LITE, draw
-from tauwise.charts.representations import CHARTS
+from tauwise.routes.table import ROUTES
 from tests.support.routes import examples_of
 
 DATASET = {"n": 2000, "d": 800, "pi": 0.1, "signal": 1.75}
 LOGISTIC = {"kind": "logistic", "C": 0.1}
-DRAWING = {f"/v1/{name}": examples_of(f"/v1/{name}") for name in CHARTS}
+DRAWING = {f"/v1/{name}": examples_of(f"/v1/{name}") for name in ROUTES if ROUTES[name].chart}
 EXPECTED_TEXT = {
     "/v1/recommend": {"Score", "Cut at 0", "Threshold −0.63"},
     "/v1/logits": {"Score", "Minority, training", "61% on the margin"},

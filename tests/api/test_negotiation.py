@@ -1,9 +1,7 @@
 import pytest
 
 from tauwise_api.negotiation import choose
-from tauwise_api.problems import HttpError
-
-OFFERED = ("application/json", "text/csv", "image/svg+xml", "image/png")
+from tauwise_solver.refusal import Refusal
 
 
 @pytest.mark.parametrize(
@@ -20,9 +18,9 @@ OFFERED = ("application/json", "text/csv", "image/svg+xml", "image/png")
     ],
 )
 def test_the_callers_preference_decides(accept, chosen):
-    assert choose(accept, OFFERED) == chosen
+    assert choose(accept, "sweep") == chosen
 
 
 def test_when_nothing_is_acceptable_the_problem_lists_the_offer():
-    with pytest.raises(HttpError, match="text/csv"):
-        choose("application/pdf", OFFERED)
+    with pytest.raises(Refusal, match="text/csv"):
+        choose("application/pdf", "sweep")

@@ -5,8 +5,9 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
+from tauwise.routes.table import ROUTES
 from tauwise_api.__main__ import as_yaml
-from tauwise_solver.ask import QUESTIONS
+from tauwise_solver.ask import Question
 from tauwise_solver.encoding import to_json
 from tests.support.routes import DOCUMENT, EXAMPLES
 
@@ -31,7 +32,7 @@ def test_each_example_is_answered_as_the_document_says(client, path, body):
 
 @pytest.mark.parametrize(("path", "body"), EXAMPLES)
 def test_each_question_can_cross_to_the_heavy_lanes_process(path, body):
-    if known := QUESTIONS.get(path.removeprefix("/v1/")):
+    if isinstance(known := ROUTES[path.removeprefix("/v1/")].question, Question):
         question = known.parse(json.dumps(body).encode())
         assert to_json(pickle.loads(pickle.dumps(question))) == to_json(question)
 

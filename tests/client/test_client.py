@@ -5,8 +5,12 @@ import socket
 import subprocess
 import sys
 import threading
+import time
+from contextlib import closing
+from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import httpx
 import numpy as np
 import pytest
 
@@ -37,7 +41,9 @@ def scripted():
         def do_POST(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             server.seen.append((self.headers, body))
-            status, headers, text = server.replies.pop(0)
+            if (reply := server.replies.pop(0)) == "hang up":
+                return
+            status, headers, text = reply
             self.send_response(status)
             for name, value in headers.items():
                 self.send_header(name, value)
@@ -176,6 +182,7 @@ def test_a_busy_service_is_asked_again_with_the_same_key_and_body(scripted, tmp_
         ([(503, {"Retry-After": "3600"}, "")], "http_error"),
         ([(500, {"Content-Type": "application/problem+json"}, '{"code": "broken"}')], "broken"),
         ([(200, {}, "<html>")], "not_tauwise"),
+        (["hang up"] * 3, "unreachable"),
     ],
 )
 def test_retries_end_and_other_failures_are_not_retried(scripted, replies, code):
@@ -183,6 +190,31 @@ def test_retries_end_and_other_failures_are_not_retried(scripted, replies, code)
     with pytest.raises(tauwise.ServiceError) as raised:
         tauwise.Client(scripted.url, retries=2).recommend(DATASET)
     assert (raised.value.code, len(scripted.seen)) == (code, len(replies))
+
+
+def test_a_request_on_a_connection_that_the_server_has_just_closed_is_sent_again(scripted):
+    scripted.replies = ["hang up", (200, {}, '{"d": 1}')]
+    assert tauwise.Client(scripted.url).recommend(DATASET) == {"d": 1}
+
+
+@pytest.mark.slow
+def test_the_server_keeps_an_idle_connection_for_longer_than_clients_do(server_url):
+    with closing(HTTPConnection(server_url.removeprefix("http://"))) as connection:
+        for pause in (0, httpx.Limits().keepalive_expiry + 1):
+            time.sleep(pause)
+            connection.request("GET", "/healthz")
+            assert connection.getresponse().read() == b'{"status":"ok"}'
+
+
+def test_in_process_keeps_the_last_jobs_and_takes_the_limits_on_them(monkeypatch):
+    service, vary = tauwise.InProcess(), {"input": "signal", "values": [1]}
+    ids = [service.submit("sweep", dataset=DATASET, vary=vary)["id"] for _ in range(101)]
+    assert service.job(ids[1])["status"] == "succeeded"
+    with pytest.raises(tauwise.ServiceError, match="last 100"):
+        service.job(ids[0])
+    monkeypatch.setenv("TAUWISE_JOB_MAX_SECONDS", "1")
+    with pytest.raises(tauwise.RequestRefused, match="TAUWISE_JOB_MAX_SECONDS allows 1"):
+        service.simulate(DATASET, LOGISTIC, repeats=1000)
 
 
 @pytest.mark.parametrize(("listening", "code"), [(True, "timeout"), (False, "unreachable")])

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from tauwise_service.cache.tiers import Cache
-from tauwise_service.executors import Executors, Overloaded
+from tauwise_service.cache import Cache
+from tauwise_service.executors import Executors
 from tauwise_service.settings import Settings
 from tauwise_solver.cost import CostClass
 
@@ -44,7 +44,7 @@ def test_a_failure_reaches_all_who_wait_and_is_not_kept(cache):
 def test_a_full_heavy_queue_sheds_and_leaves_the_light_one_open(cache):
     classes = [CostClass.HEAVY] * 3 + [CostClass.LIGHT]
     results = together(*(cache.answer(b"%d" % i, c, lambda: b"") for i, c in enumerate(classes)))
-    assert [isinstance(result, Overloaded) for result in results] == [False, False, True, False]
+    assert [getattr(result, "code", None) for result in results] == [None, None, "overloaded", None]
 
 
 def test_the_cache_is_bounded_by_bytes_and_drops_the_oldest(cache):

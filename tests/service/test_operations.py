@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -12,10 +13,12 @@ import httpx
 import psutil
 import pytest
 
-from tauwise_solver.ask import QUESTIONS
-from tests.support.watching import is_alive, metric
+from tauwise.routes.table import ROUTES
+from tests.conftest import Process
+from tests.support.watching import SLOW_FIT, begin_post, is_alive, metric, slow_to_fit
 
 BODY = {"dataset": {"n": 1000, "d": 400, "pi": 0.1, "signal": 1.23456}}
+LONG_JOB = {"dataset": {"n": 4000, "d": 2000, "pi": 0.2, "signal": 1.5}, "repeats": 10}
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +99,9 @@ def test_a_crash_is_a_problem_document_that_tells_nothing(make_client, monkeypat
     def crash(study):
         raise ValueError(f"cannot solve {study}")
 
-    monkeypatch.setitem(QUESTIONS, "recommend", replace(QUESTIONS["recommend"], solve=crash))
+    route = ROUTES["recommend"]
+    crashing = replace(route, question=replace(route.question, solve=crash))
+    monkeypatch.setitem(ROUTES, "recommend", crashing)
     response = make_client().post("/v1/recommend", json=BODY)
     assert (response.status_code, response.json()["code"]) == (500, "internal_error")
     assert "1.23456" not in response.text
@@ -121,3 +126,58 @@ def test_sigterm_finishes_the_requests_in_flight(processes, wait_until, workers)
     assert server.process.wait(10) == 0
     wait_until(lambda: not any(map(is_alive, family)), seconds=10)
     assert {json.loads(line)["level"] for line in server.log.read_text().splitlines()} == {"info"}
+
+
+def ends_at_once_on_ctrl_c(process, wait_until):
+    family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+    os.killpg(process.pid, signal.SIGINT)  # As a terminal does.
+    # Whatever they were doing would take minutes.
+    wait_until(lambda: not any(map(is_alive, family)), seconds=10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_stops_a_busy_server_which_cleans_up(
+    processes, wait_until, tmp_path, monkeypatch, workers
+):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    server = processes.server(workers=workers, request_seconds=1000)
+    wait_until(lambda: server.log.read_text().count("startup complete") == workers)
+    with (
+        fresh_connections(server) as client,
+        begin_post(server.url, SLOW_FIT, slow_to_fit()),
+        begin_post(server.url, SLOW_FIT, b"a,y", length=1000),
+    ):
+        assert client.post("/v1/simulations", json=LONG_JOB).status_code == 202
+        wait_until(lambda: metric(client, "tauwise_queue_depth", lane="upload") == 2)
+        ends_at_once_on_ctrl_c(server.process, wait_until)
+    assert not list(tmp_path.iterdir())
+    assert all(json.loads(line)["level"] != "error" for line in server.log.read_text().splitlines())
+
+
+@pytest.mark.slow
+def test_ctrl_c_stops_a_busy_worker(processes, redis_server, make_client, wait_until):
+    worker, client = (f(redis_url=redis_server.url) for f in (processes.worker, make_client))
+    location = client.post("/v1/simulations", json=LONG_JOB).headers["location"]
+    wait_until(lambda: client.get(location).json()["status"] == "running")
+    ends_at_once_on_ctrl_c(worker.process, wait_until)
+
+
+@pytest.mark.slow
+def test_ctrl_c_stops_a_command_inside_compiled_code(processes, wait_until, tmp_path):
+    script = """
+import hashlib
+from tauwise_service.cli import main
+
+@main.app.command()
+def grind():
+    print("grinding", flush=True)
+    hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
+
+main.main()
+"""
+    command = Process([sys.executable, "-c", script, "grind"], tmp_path / "output.log").start()
+    processes.callback(command.kill)
+    wait_until(lambda: "grinding" in command.log.read_text())
+    time.sleep(0.1)
+    ends_at_once_on_ctrl_c(command.process, wait_until)

@@ -6,10 +6,12 @@ import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
 
 import pytest
 from redis import Redis
 
+from tauwise_service.redis_cache import RedisCache
 from tauwise_service.redis_link import Link
 from tests.conftest import Process, free_port
 from tests.support.distance import distant
@@ -258,19 +260,40 @@ def test_an_untrusted_certificate_is_named_by_servers_and_workers(
     wait_until(lambda: "certificate of Redis is not trusted" in worker.log.read_text())
 
 
-def test_a_link_that_is_closed_just_as_it_breaks_does_end(redis_server):
+def test_a_cache_that_is_closed_just_as_it_breaks_leaves_no_task_behind(redis_server):
     redis = Redis.from_url(redis_server.url)
 
     async def ends_when_closed_after(turns):
-        link = Link(redis_server.url)
-        task = asyncio.create_task(link.keep_open())
-        await link.tried.wait()
-        redis.client_kill_filter(_type="normal", skipme=True)
-        link.send("PING")
-        for _ in range(turns):
-            await asyncio.sleep(0)
-        task.cancel()
-        await asyncio.wait([task], timeout=1)
-        return task.done()
+        async with AsyncExitStack() as stack:
+            cache = RedisCache(redis_server.url, 60)
+            await cache.keep_open(stack)
+            redis.client_kill_filter(_type="normal", skipme=True)
+            looking = asyncio.create_task(cache.get(b"key"))
+            for _ in range(turns):
+                await asyncio.sleep(0)
+        others = asyncio.all_tasks() - {asyncio.current_task()} | {looking}
+        return not (await asyncio.wait(others, timeout=1))[1]
 
     assert [turns for turns in range(20) if not asyncio.run(ends_when_closed_after(turns))] == []
+
+
+def test_commands_that_share_a_link_get_their_own_replies_even_as_it_breaks(redis_server):
+    redis = Redis.from_url(redis_server.url)
+
+    async def echo_many():
+        link, sent = Link(redis_server.url), {}
+        for number in range(600):
+            if number % 100 == 0:
+                await link.refresh()
+            if number % 200 == 150:
+                redis.client_kill_filter(_type="normal", skipme=True)
+            text = b"%d " % number * (100_000 if number % 37 == 0 else 1)
+            sent[text] = link.send("ECHO", text)
+            await asyncio.sleep(0.001 if number % 10 == 0 else 0)
+        replies = {text: await reply for text, reply in sent.items()}
+        await link.connection.disconnect()
+        return replies
+
+    replies = asyncio.run(echo_many())
+    assert all(reply in (text, None) for text, reply in replies.items())
+    assert 100 < sum(reply is None for reply in replies.values()) < 450

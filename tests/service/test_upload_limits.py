@@ -14,12 +14,13 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from starlette.requests import Request
 
-from tauwise_api import bodies
-from tauwise_api.problems import HttpError
+from tauwise.routes.jobs import MIB
+from tauwise_api import requests
 from tauwise_service.executors import Allowance, Executors, Share
 from tauwise_service.scratch import server_folder
-from tauwise_service.settings import MIB, Settings
+from tauwise_service.settings import Settings
 from tauwise_solver.refusal import Refusal
 from tests.support.watching import begin_post, is_alive, metric
 
@@ -45,6 +46,45 @@ def test_a_reader_past_a_limit_is_stopped_and_the_limit_named(reader, limit):
     assert (refused.value.code, refused.value.field) == ("too_large", "file")
     assert asyncio.run(executors.upload.run(partial(abs, -1))) == 1
     executors.close()
+
+
+def hold(mib, seconds):
+    held = b"x" * (mib * MIB)
+    time.sleep(seconds)
+    return len(held)
+
+
+def in_order_of_ending(settings, *readers):
+    """The place of each reader among those sent."""
+    executors, ended = Executors(settings, may_fork=True), []
+
+    async def upload(place, reader):
+        await executors.upload.run(reader)
+        ended.append(place)
+
+    async def upload_all():
+        await asyncio.gather(*(upload(*each) for each in enumerate(readers)))
+
+    asyncio.run(upload_all())
+    executors.close()
+    return ended
+
+
+@pytest.mark.slow
+def test_a_quick_upload_passes_slow_ones():
+    slow, quick = partial(hold, 0, 6), partial(hold, 0, 0)
+    places = in_order_of_ending(Settings(), slow, slow, quick)
+    assert places[0] == 2
+
+
+@pytest.mark.slow
+def test_an_upload_that_would_pass_the_shared_memory_limit_waits_and_is_answered():
+    large = partial(hold, 500, 4)
+    settings = Settings(upload_memory_mib=1200)
+    start = time.monotonic()
+    places = in_order_of_ending(settings, large, large, partial(hold, 0, 0))
+    assert places == [2, 0, 1]
+    assert time.monotonic() - start > 8, "the two large ones overlapped"
 
 
 def repeated_text(file):
@@ -109,13 +149,10 @@ def test_slow_uploads_are_counted_block_nobody_and_die_with_a_killed_server(
 
 
 def test_a_body_that_trickles_is_cut_off(monkeypatch):
-    class Trickle:
-        def __init__(self):
-            self.scope = {"headers": []}
+    def trickle():
+        return asyncio.sleep(0.02, {"type": "http.request", "body": b"a", "more_body": True})
 
-        async def receive(self):
-            return await asyncio.sleep(0.02, {"type": "", "body": b"a", "more_body": True})
-
-    monkeypatch.setattr(bodies, "IDLE_SECONDS", 0.1)
-    with pytest.raises(HttpError, match="body_timeout"):
-        asyncio.run(bodies.Body(Trickle(), 100, Share(Allowance("bodies", MIB))).whole())
+    monkeypatch.setattr(requests, "IDLE_SECONDS", 0.1)
+    request = Request({"type": "http", "headers": []}, trickle)
+    with pytest.raises(Refusal, match="paused"):
+        asyncio.run(requests.limited(request, 100, Share(Allowance("bodies", MIB))).body())

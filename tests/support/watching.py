@@ -1,11 +1,23 @@
 """Looks at a real server from outside, and sends it what an HTTP client would not."""
 
+import io
 import socket
 from contextlib import suppress
 
 import httpx
+import numpy as np
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
+
+SLOW_FIT = "/v1/advice?label=y&learner=hinge"
+
+
+def slow_to_fit() -> bytes:
+    """A file on which `SLOW_FIT` takes long."""
+    rng, file = np.random.default_rng(0), io.BytesIO()
+    y = rng.random(30_000) < 0.15
+    np.savez(file, X=rng.normal(size=(len(y), 20)) + 0.2 * y[:, None], y=y)
+    return file.getvalue()
 
 
 def metric(client: httpx.Client, name: str, **labels: str) -> float:

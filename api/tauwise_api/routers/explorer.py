@@ -11,8 +11,8 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from tauwise_api.dependencies import Running
-from tauwise_service.cache.tiers import key_of
+from tauwise_api.requests import resources_of
+from tauwise_service.cache import key_of
 from tauwise_solver.cost import CostClass
 
 FOLDER = Path(__file__).parents[1] / "explorer"
@@ -50,15 +50,14 @@ async def page(request: Request) -> Response:
 
 
 @router.get("/explorer/vega.js", include_in_schema=False)
-async def vega(request: Request, resources: Running) -> Response:
+async def vega(request: Request) -> Response:
     release = version("vl-convert-python")
     headers = HEADERS | {"ETag": f'W/"{release}"', "Vary": "Accept-Encoding"}
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
     # Bundling holds the interpreter lock for about a second.
-    script, _ = await resources.cache.answer(
-        key_of("vega", release), CostClass.DRAWING, zipped_vega
-    )
+    key = key_of("vega", release)
+    script, _ = await resources_of(request).cache.answer(key, CostClass.DRAWING, zipped_vega)
     if "gzip" in request.headers.get("accept-encoding", ""):
         headers["Content-Encoding"] = "gzip"
     else:

@@ -2,57 +2,41 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel
 
-from tauwise_api.dependencies import Running
-from tauwise_service.executors import Overloaded
-from tauwise_service.jobs.records import JobsUnavailable
+from tauwise.routes.probes import Health, Readiness
+from tauwise_api.openapi import described
+from tauwise_api.requests import resources_of
 from tauwise_service.metrics import Moment, exposition
+from tauwise_solver.refusal import Refusal
 
 router = APIRouter(tags=["Operations"])
 
 
-class Health(BaseModel):
-    """The process is alive."""
-
-    status: Literal["ok"]
-
-
-class Readiness(BaseModel, use_attribute_docstrings=True):
-    """The server can answer questions."""
-
-    status: Literal["ok", "degraded"]
-    """`degraded` when Redis is away or full: answers still come, but no job can start."""
-    redis: Literal["ok", "full", "unavailable", "not_configured"]
-
-
-@router.get("/healthz", summary="Liveness")
+@router.get("/healthz", summary="Liveness", response_model=described(Health))
 async def health() -> Health:
     """Answers as long as the process does, whatever its load."""
-    return Health(status="ok")
+    return Health()
 
 
-@router.get("/readyz", summary="Readiness")
-async def readiness(resources: Running) -> Readiness:
+@router.get("/readyz", summary="Readiness", response_model=described(Readiness))
+async def readiness(request: Request) -> Readiness:
     """Answers 200 once the solver is loaded, and says whether Redis can be used."""
-    if resources.redis is None:
-        return Readiness(status="ok", redis="not_configured")
-    await resources.redis.check()
-    state = resources.redis.state
-    return Readiness(status="ok" if state == "ok" else "degraded", redis=state)
+    if (redis := resources_of(request).cache.redis) is None:
+        return Readiness()
+    await redis.check()
+    return Readiness("ok" if redis.state == "ok" else "degraded", redis.state)
 
 
 @router.get("/metrics", summary="Prometheus metrics", response_class=PlainTextResponse)
-async def metrics(resources: Running) -> PlainTextResponse:
+async def metrics(request: Request) -> PlainTextResponse:
     """Summed over all of this server's workers."""
-    moment = Moment(redis_up=None, unfinished_jobs=None)
-    with suppress(JobsUnavailable, Overloaded):
+    resources, moment = resources_of(request), Moment(redis_up=None, unfinished_jobs=None)
+    with suppress(Refusal):
         moment.unfinished_jobs = await resources.jobs.count_unfinished()
-    if resources.redis:
-        moment.redis_up = resources.redis.state != "unavailable"
+    if redis := resources.cache.redis:
+        moment.redis_up = redis.state != "unavailable"
     text = await asyncio.to_thread(exposition, moment)
     return PlainTextResponse(text, media_type="text/plain; version=0.0.4")

@@ -1,177 +1,96 @@
-"""The solver's other questions."""
+"""Serves each entry of the library's table of questions."""
 
-from fastapi import APIRouter
+from codecs import BOM_UTF8
+from collections.abc import Callable, Coroutine
+from functools import partial
+from inspect import cleandoc
+from typing import Annotated, Any, get_type_hints
 
-from tauwise_api.openapi import PROBLEMS
-from tauwise_api.route import add_question
+from fastapi import APIRouter, Body, Depends, Header, Request, Response
+from fastapi.routing import APIRoute
 
-router = APIRouter(prefix="/v1", tags=["Questions"], responses=PROBLEMS)
+from tauwise.routes.answering import JSON, media_types
+from tauwise.routes.table import ROUTES, InParts, Route
+from tauwise_api import openapi, requests
+from tauwise_api.negotiation import choose
+from tauwise_service import answering
+from tauwise_service.executors import Share
+from tauwise_solver.ask import BATCH
+from tauwise_solver.encoding import to_json
 
-add_question(
-    router,
-    "calibration",
-    summary="Forecast miscalibration, and calibrate the score",
-    description="""
-        Gives the Brier score, calibration error, confidence error and reliability diagram of
-        sigmoid(score): as trained, after rebalancing, and after `recalibration`, the slope and
-        offset that make the score a probability at the objective's `prevalence`.
-    """,
-    examples={
-        "A max-margin classifier": {"dataset": {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.0}},
-        "Trained on even classes, deployed at 20%": {
-            "dataset": {"n": 1000, "d": 300, "pi": 0.5, "signal": 1.2},
-            "learner": {"kind": "logistic", "C": 1.0},
-            "objective": {"prevalence": 0.2},
-        },
-    },
-)
+router = APIRouter(prefix="/v1", responses=openapi.PROBLEMS)
 
-add_question(
-    router,
-    "logits",
-    summary="Forecast the distributions of training and test scores",
-    description="""
-        On new data each class's scores are Gaussian. Training pushes its own rows toward their
-        margin, which is what overfitting looks like. This gives both distributions, the map
-        between them, the share of support vectors and the training errors.
 
-        Send a fitted model's training scores as `observed` to see whether the theory
-        describes it.
-    """,
-    examples={
-        "Figure 1 of Lyu, Zhou and Zhong": {
-            "dataset": {"n": 10000, "d": 4000, "pi": 0.15, "signal": 1.75}
-        },
-        "With a sample of a model's training scores": {
-            "dataset": {"n": 1000, "d": 200, "pi": 0.2, "signal": 1.0},
-            "learner": {"kind": "logistic", "C": 0.1},
-            "observed": {"minority": [-0.6, 0.7, 1.4, 2.9], "majority": [-7.1, -4.3, -1.8]},
-        },
-    },
-)
+class QuestionRoute(APIRoute):
+    """Its endpoint only describes it. The body is read within limits and passed on as it came,
+    since a large one must not be validated on the event loop, and a cached one need not be."""
 
-add_question(
-    router,
-    "sweep",
-    summary="Forecast along one or two inputs",
-    description="""
-        Gives the forecasts of `/v1/recommend` as columns, for up to 100,000 points, with the
-        boundary at which the rows stop being separable. A point with no fit is marked in
-        `status` and does not spoil the rest. Ask with `Accept: text/csv` for a row per point.
-    """,
-    examples={
-        "Errors against the minority's share": {
-            "dataset": {"delta": 0.5, "pi": 0.1, "signal": 1.5},
-            "vary": [{"input": "pi", "start": 0.01, "stop": 0.5, "points": 50}],
-        },
-        "Logistic regression over n and C": {
-            "dataset": {"n": 2000, "d": 500, "pi": 0.1, "signal": 1.2},
-            "learner": {"kind": "logistic", "C": 1.0},
-            "vary": [
-                {"input": "n", "start": 200, "stop": 20000, "points": 20, "scale": "log"},
-                {"input": "C", "values": [0.001, 0.01, 0.1, 1.0], "scale": "log"},
-            ],
-        },
-    },
-    may_be_job=True,
-)
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        return partial(_respond, self.name)
 
-add_question(
-    router,
-    "plan",
-    summary="Find how many rows a target error takes",
-    description="""
-        Gives the least training set whose error at the recommended threshold reaches
-        `target`, or says that none does and gives the floor. Also the learning curve, and
-        what 100 more rows of either class would buy. The learner, C included, stays as sent.
-    """,
-    examples={
-        "A balanced error of 10%": {
-            "dataset": {"n": 1000, "d": 768, "n_minority": 50, "signal": 1.5},
-            "learner": {"kind": "logistic", "C": 0.001},
-            "target": {"balanced_error": 0.1},
-        },
-        "90% recall at 5% false positives, by labelling minority rows": {
-            "dataset": {"n": 5000, "d": 768, "n_minority": 30, "signal": 2.0},
-            "learner": {"kind": "logistic", "C": 0.01},
-            "target": {"minority": 0.1, "majority": 0.05},
-            "grow": "minority",
-        },
-    },
-)
 
-add_question(
-    router,
-    "multiclass",
-    summary="Forecast the errors of K classes, and recommend intercept shifts",
-    description="""
-        For the summary of a fitted model or of scores, of up to 10,000 classes: the intercept
-        shifts that best meet the objective, calibrated probabilities, the errors to expect with
-        90% intervals, and the pairs most confused.
+async def _respond(name: str, request: Request) -> Response:
+    route, resources = ROUTES[name], requests.resources_of(request)
+    with Share(resources.body_bytes) as memory:
+        # The declared type is ignored, so that plain `curl -d` works.
+        body = await requests.limited(request, route.question.request.max_bytes, memory).body()
+        body = body.removeprefix(BOM_UTF8)  # Windows editors and shells put one before UTF-8.
+        if route.is_job("respond-async" in _header(request, b"prefer").lower()):
+            job = await answering.start_job(resources, name, body, request.scope["owner"])
+            return Response(to_json(job), 202, {"Location": f"/v1/jobs/{job.id}"}, JSON)
+        if name == BATCH:
+            return Response(await answering.answer_batch(resources, body), media_type=JSON)
+        return await answered(request, name, body)
 
-        For a profile, or Gaussian classes, the same forecast of a logistic regression that is yet
-        to be fitted, with the joint logits of a pair of classes. Where its equations cannot be
-        solved the answer is 422, with the code `not_converged`.
-    """,
-    examples={
-        "Three classes with orthogonal means": {
-            "counts": [500, 150, 40],
-            "d": 300,
-            "gram": [[6, 0, 0], [0, 6, 0], [0, 0, 6]],
-            "C": 1.0,
-        }
-    },
-)
 
-add_question(
-    router,
-    "high-imbalance",
-    summary="Tell whether margin rebalancing is needless, crucial or hopeless",
-    description="""
-        The phase of the max-margin classifier as the minority's share vanishes, with the
-        range of τ that makes both errors vanish (theorem 1.3 of Lyu, Zhou and Zhong).
+async def answered(request: Request, name: str, body: bytes) -> Response:
+    """The answer in the form that the caller likes best."""
+    media_type = choose(_header(request, b"accept"), name)
+    content, source = await answering.answer(requests.resources_of(request), name, body, media_type)
+    headers = {"Cache-Status": "tauwise; fwd=miss" if source == "solver" else "tauwise; hit"}
+    if len(media_types(name)) > 1:
+        headers["Vary"] = "Accept"
+    return Response(content, headers=headers, media_type=media_type)
 
-        Input outside the theorem's assumptions gets the warning `outside_assumptions`. So does
-        a dataset that is not separable, or whose errors at its size are far from the limits.
-    """,
-    examples={
-        "Exponents": {"a": 0.5, "b": 0.3, "c": 0.1},
-        "A dataset": {"dataset": {"n": 20000, "d": 10000, "n_minority": 100, "signal": 5}},
-    },
-)
 
-add_question(
-    router,
-    "benign-overfitting/classification",
-    summary="Tell whether a max-margin classifier overfits noisy labels benignly",
-    description="""
-        Each point is a few leading coordinates and a long tail, nearly orthogonal to all other
-        tails, with which the classifier fits every label. Gives the limit of its leading
-        weights, their error, and the most label noise that does no further harm.
-    """,
-    examples={
-        "Four points on which overfitting is malignant": {
-            "x": [[0.05, -0.05], [0.05, -0.05], [1, 0], [0.05, 0.25]],
-            "y": [1, 1, 1, 1],
-            "label_noise": 0.05,
-        }
-    },
-)
+def _header(request: Request, name: bytes) -> str:
+    """All of its lines."""
+    return b",".join([v for key, v in request.scope["headers"] if key == name]).decode("latin-1")
 
-add_question(
-    router,
-    "benign-overfitting/regression",
-    summary="Tell whether a minimum-norm interpolator overfits benignly",
-    description="""
-        Each point is a few leading coordinates and a long tail, nearly orthogonal to all other
-        tails, with which the predictor fits every label. Gives the limit of its leading
-        weights and their risk, beside the best weights and theirs.
-    """,
-    examples={
-        "A curve, with tails of unequal length": {
-            "x": [[1], [2], [3]],
-            "y": [1, 4, 9],
-            "tail_norm": [1, 2, 3],
-        }
-    },
-)
+
+_PREFER = "`respond-async` makes a job of the request, whose result is the answer."
+
+
+async def _prefer(_: Annotated[str, Header(alias="Prefer", description=_PREFER)] = "") -> None: ...
+
+
+def _add(name: str, route: Route) -> None:
+    question, is_always_job = route.question, route.job == "always"
+    if isinstance(question, InParts):
+        answer, responses = question.answer, {}
+    else:
+        answer, responses = get_type_hints(question.solve)["return"], openapi.answered_in(name)
+    schema = openapi.DescribedAs(question.request)
+    examples = {title: {"value": body} for title, body in route.examples.items()}
+    summary, _, description = cleandoc(route.doc).partition("\n\n")
+
+    async def endpoint(body: Annotated[bytes, schema, Body(openapi_examples=examples)]) -> None: ...
+
+    router.add_api_route(
+        f"/{name}",
+        endpoint,
+        methods=["POST"],
+        name=name,
+        tags=[route.tag],
+        summary=summary,
+        description=description,
+        dependencies=[Depends(_prefer)] if route.job == "optional" else [],
+        status_code=202 if is_always_job else 200,
+        response_model=None if is_always_job else openapi.described(answer),
+        responses=responses | ({} if route.job == "never" else openapi.accepted_as_job(answer)),
+        route_class_override=QuestionRoute,
+    )
+
+
+for entry in ROUTES.items():
+    _add(*entry)

@@ -3,18 +3,17 @@
 import json
 from functools import partial
 from inspect import cleandoc
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from tauwise.advice.answer import Advice, MulticlassAdvice
 from tauwise.advice.uploads import UPLOADS, FileColumns, answer_upload
-from tauwise.charts.representations import JSON
+from tauwise.routes.answering import JSON
 from tauwise.tables.limits import UPLOAD_LIMITS
-from tauwise.tables.options import AdviceOptions, FileOptions, TextOptions
-from tauwise_api.dependencies import Running
 from tauwise_api.openapi import PROBLEMS, described, described_query
+from tauwise_api.requests import resources_of
 from tauwise_api.uploads import FILE_BODY, received
-from tauwise_service.resources import Resources
 from tauwise_solver.requests.multiclass import MulticlassProfileInput
 from tauwise_solver.requests.profile import ProfileInput
 
@@ -24,7 +23,7 @@ MAX_NOTES, MAX_NOTE_LENGTH = 5, 130
 router = APIRouter(prefix="/v1", tags=["Files"], responses=PROBLEMS)
 
 
-def _described(route: str, answer: str) -> str:
+def _how_to_send(route: str) -> str:
     address = f"http://127.0.0.1:8000/v1/{route}"
     how = f"""
         The body is the file itself: `curl --data-binary @data.csv '{address}?label=y'`.
@@ -38,60 +37,27 @@ def _described(route: str, answer: str) -> str:
         values in {UPLOAD_LIMITS.rows:,} rows and {UPLOAD_LIMITS.columns:,} columns, and
         {UPLOAD_LIMITS.unpacked_mib} MiB once unpacked. It is deleted once read.
     """
-    return f"{answer}\n\n{cleandoc(how)}"
+    return f"\n\n{cleandoc(how)}"
 
 
-@router.post(
-    "/advice",
-    summary="Advise on a file",
-    description=_described(
-        "advice",
-        "What `tauwise advise --json` prints: the linear model to train, and the threshold and "
-        "errors from really fitting it. Give at most one aim; the default is the balanced error.",
-    ),
-    dependencies=[described_query(AdviceOptions)],
-    response_model=described(Advice | MulticlassAdvice),
-    openapi_extra=FILE_BODY,
-)
-async def advice(request: Request, resources: Running) -> Response:
-    return await _answered(request, resources, "advice")
+def _add(name: str, answer: Any, summary: str, description: str) -> None:
+    async def endpoint(request: Request) -> Response:
+        async with received(request, UPLOADS[name].options) as (file, options):
+            read = partial(answer_upload, name, file, options)
+            return _response(*await resources_of(request).executors.upload.run(read))
+
+    router.post(
+        f"/{name}",
+        summary=summary,
+        description=description,
+        dependencies=[described_query(UPLOADS[name].options)],
+        response_model=described(answer),
+        openapi_extra=FILE_BODY,
+    )(endpoint)
 
 
-@router.post(
-    "/profiles",
-    summary="Summarise a file into a profile",
-    description=_described(
-        "profiles",
-        "Send the answer as the `dataset` of another route. With three labels or more it is a "
-        "profile for `/v1/multiclass`.",
-    ),
-    dependencies=[described_query(FileOptions)],
-    response_model=described(ProfileInput | MulticlassProfileInput),
-    openapi_extra=FILE_BODY,
-)
-async def profile(request: Request, resources: Running) -> Response:
-    return await _answered(request, resources, "profiles")
-
-
-@router.post(
-    "/profiles/columns",
-    summary="List a file's columns",
-    dependencies=[described_query(TextOptions)],
-    response_model=described(FileColumns),
-    openapi_extra=FILE_BODY,
-)
-async def columns(request: Request, resources: Running) -> Response:
-    """For letting a person pick the `label`. The body is the file, as for `/v1/profiles`.
-    It is deleted once its header is found.
-    """
-    return await _answered(request, resources, "profiles/columns")
-
-
-async def _answered(request: Request, resources: Resources, name: str) -> Response:
+def _response(body: bytes, notes: list[str]) -> Response:
     """The reader's notes go in a header, so that the body can be sent on unchanged."""
-    async with received(request, resources, UPLOADS[name].options) as (file, options):
-        read = partial(answer_upload, name, file, options)
-        body, notes = await resources.executors.upload.run(read)
     headers = {"Cache-Control": "no-store"}
     if notes:
         shown = [note[:MAX_NOTE_LENGTH] for note in notes[:MAX_NOTES]]
@@ -99,3 +65,27 @@ async def _answered(request: Request, resources: Resources, name: str) -> Respon
             shown.append(f"{len(notes) - MAX_NOTES} more notes are not shown.")
         headers["Tauwise-Notes"] = json.dumps(shown)
     return Response(body, headers=headers, media_type=JSON)
+
+
+_add(
+    "advice",
+    Advice | MulticlassAdvice,
+    "Advise on a file",
+    "What `tauwise advise --json` prints: the linear model to train, and the threshold and errors "
+    "from really fitting it. Give at most one objective; the default is the balanced error."
+    + _how_to_send("advice"),
+)
+_add(
+    "profiles",
+    ProfileInput | MulticlassProfileInput,
+    "Summarise a file into a profile",
+    "Send the answer as the `dataset` of another route. With three labels or more it is a profile "
+    "for `/v1/multiclass`." + _how_to_send("profiles"),
+)
+_add(
+    "profiles/columns",
+    FileColumns,
+    "List a file's columns",
+    "For letting a person pick the `label`. The body is the file, as for `/v1/profiles`. "
+    "It is deleted once its header is found.",
+)

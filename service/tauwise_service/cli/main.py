@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import os
+import signal
 
 import typer
 
@@ -41,4 +43,8 @@ _add_file_command("advise", "Fit the best linear model to a file, and give its t
 
 
 def main() -> None:
+    # Python's own handler of Ctrl-C waits for compiled code to return, and the system's does not.
+    # But the system ignores the signal for a container's first process.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler and os.getpid() != 1:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     app()

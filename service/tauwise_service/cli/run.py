@@ -39,18 +39,18 @@ def serve(
             f"Listening on {settings.host} would let in anyone who can reach it. Set "
             "TAUWISE_API_KEYS, or TAUWISE_ALLOW_ANONYMOUS=true if something else guards it."
         )
+    # Before there is anything to clean up, so that Ctrl-C can stop it; and once for all workers.
+    compile_kernels()
+    # uvicorn raises the signal again once it has stopped, which by default would skip clean-up.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit())
     if not find_temporary_folder():
         _stop("The server needs a temporary folder. Set TMPDIR to one that it may write to.")
-    # uvicorn raises the signal again once it has stopped, which by default would skip clean-up.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
         if settings.workers > 1:
-            compile_kernels()  # Or each worker would.
             gc.enable()
-            folder = stack.enter_context(server_folder())
-            os.environ["TAUWISE_SHARED_FOLDER"] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(
-                folder
-            )
+            folder = str(stack.enter_context(server_folder()))
+            os.environ["TAUWISE_SHARED_FOLDER"] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         uvicorn.run(
             "tauwise_api.app:create_server_app",
             factory=True,
@@ -64,6 +64,9 @@ def serve(
             access_log=False,
             proxy_headers=False,
             server_header=False,
+            # Longer than clients and load balancers keep an idle connection, so that none is
+            # closed just as a request sets out on it.
+            timeout_keep_alive=75,
             timeout_graceful_shutdown=60,
         )
 

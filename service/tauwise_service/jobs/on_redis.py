@@ -15,17 +15,10 @@ from redis.retry import Retry as Reconnect
 from rq import Queue, Retry
 from rq.serializers import JSONSerializer
 
-from tauwise_service.executors import Overloaded
+from tauwise_service.executors import overloaded
+from tauwise_service.jobs import records
 from tauwise_service.jobs.perform import ATTEMPTS
-from tauwise_service.jobs.records import (
-    Ending,
-    Entry,
-    JobsUnavailable,
-    Snapshot,
-    Spec,
-    StoreFull,
-    check_room,
-)
+from tauwise_service.jobs.records import Ending, Entry, JobsUnavailable, Snapshot, Spec, StoreFull
 from tauwise_service.redis_faults import FULL, cause_of
 from tauwise_service.redis_link import SOCKET_SECONDS
 from tauwise_service.settings import Settings
@@ -63,14 +56,18 @@ class RedisStore:
         # The library's annotations do not tell a reply from an awaitable one.
         self._redis: Any = redis
 
+    @classmethod
+    def at(cls, url: str) -> "RedisStore":
+        """For a server, which would rather refuse a request than try again."""
+        timeouts = {"socket_timeout": SOCKET_SECONDS, "socket_connect_timeout": SOCKET_SECONDS}
+        return cls(Redis.from_url(url, retry=Reconnect(NoBackoff(), 0), **timeouts))
+
     @_or_unavailable()
     def snapshot(self, job_id: str) -> Snapshot | None:
         pipeline = self._redis.pipeline(transaction=False).hget(INDEX, job_id).hkeys(_key(job_id))
         entry, names, (spec, ending) = pipeline.hmget(_key(job_id), "spec", "ending").execute()
-        if entry is None or spec is None or _entry(entry).expired:
-            return None
-        done = 0 if ending else sum(name.startswith(b"part:") for name in names)
-        return Snapshot(_spec(spec), b"started" in names, done, ending and ending.decode())
+        values = {"entry": entry, "spec": spec, "ending": ending}
+        return records.snapshot_of(dict.fromkeys(map(bytes.decode, names)) | values)
 
     @_or_unavailable()
     def read(self, job_id: str, name: str) -> bytes | None:
@@ -84,36 +81,23 @@ class RedisStore:
     @_or_unavailable()
     def end(self, job_id: str, ending: Ending, outcome: bytes) -> None:
         if spec := self._redis.hget(_key(job_id), "spec"):
-            entry = orjson.dumps(Entry.ended(_spec(spec), outcome))
+            entry = records.entry_once_ended(spec, outcome)
             self._redis.eval(END, 2, _key(job_id), INDEX, spec, ending, outcome, job_id, entry)
 
     @_or_unavailable()
-    def count_unfinished(self) -> int:
-        return sum(entry.unfinished and not entry.expired for entry in self.entries().values())
-
     def entries(self) -> dict[str, Entry]:
-        return {job.decode(): _entry(entry) for job, entry in self._redis.hgetall(INDEX).items()}
+        index = self._redis.hgetall(INDEX)
+        return {job_id.decode(): Entry(**orjson.loads(entry)) for job_id, entry in index.items()}
 
     def delete_expired(self) -> None:
         if expired := [job_id for job_id, entry in self.entries().items() if entry.expired]:
             self._redis.delete(*map(_key, expired))
             self._redis.hdel(INDEX, *expired)
 
-
-class RedisBackend:
-    def __init__(self, settings: Settings, url: str) -> None:
-        never = Reconnect(NoBackoff(), 0)
-        redis = Redis.from_url(
-            url, socket_timeout=SOCKET_SECONDS, socket_connect_timeout=SOCKET_SECONDS, retry=never
-        )
-        self.store = RedisStore(redis)
-        self._settings = settings
-        self._redis = redis
-        self._queue = Queue(QUEUE, connection=redis, serializer=JSONSerializer)
-
     @_or_unavailable()
-    def submit(self, job_id: str, spec: Spec, body: bytes, entry: Entry) -> None:
+    def submit(self, job_id: str, spec: Spec, body: bytes, entry: Entry, limits: Settings) -> None:
         """One transaction, so that a job is accepted with all its parts or not at all."""
+        queue = Queue(QUEUE, connection=self._redis, serializer=JSONSerializer)
         parts = [
             Queue.prepare_data(
                 FUNCTION,
@@ -127,16 +111,16 @@ class RedisBackend:
         ]
 
         def change(pipeline: Any) -> None:
-            check_room(entry, RedisStore(pipeline).entries().values(), self._settings)
+            records.check_room(entry, RedisStore(pipeline).entries().values(), limits)
             pipeline.multi()
             pipeline.hset(_key(job_id), mapping={"spec": orjson.dumps(spec), "body": body})
             pipeline.hset(INDEX, job_id, orjson.dumps(entry))
-            self._queue.enqueue_many(parts, pipeline=pipeline)
+            queue.enqueue_many(parts, pipeline=pipeline)
 
         # Cancelled jobs leave their parts queued, for workers to skip.
-        if self._queue.count > self._settings.max_jobs * MAX_PARTS * 2:
-            raise Overloaded("The job queue is full.")
-        self.store.delete_expired()
+        if queue.count > limits.max_jobs * MAX_PARTS * 2:
+            raise overloaded("The job queue is full.")
+        self.delete_expired()
         self._redis.transaction(change, INDEX)
 
     def close(self) -> None:
@@ -145,11 +129,3 @@ class RedisBackend:
 
 def _key(job_id: str) -> str:
     return f"tauwise:job:{job_id}"
-
-
-def _entry(stored: bytes) -> Entry:
-    return Entry(**orjson.loads(stored))
-
-
-def _spec(stored: bytes) -> Spec:
-    return Spec(**orjson.loads(stored))

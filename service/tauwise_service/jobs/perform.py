@@ -1,22 +1,20 @@
 """The one job function. RQ and the local pool both call it, in a process made for the purpose."""
 
-import logging
 import os
 import threading
 import time
 from contextlib import suppress
 
+import orjson
 from threadpoolctl import threadpool_limits
 
-from tauwise_service.jobs.migration import current_body
+from tauwise.routes.problems import EXPECTED, problem_of
 from tauwise_service.jobs.records import FORMAT_VERSION, JobsUnavailable, Spec, Store, StoreFull
-from tauwise_service.logs import request_id
-from tauwise_solver.ask import work_of
+from tauwise_service.logs import log, request_id
+from tauwise_solver.ask import BATCH, work_of
 from tauwise_solver.encoding import to_json
-from tauwise_solver.refusal import INTERNAL_ERROR, Refusal
+from tauwise_solver.refusal import Refusal
 from tauwise_solver.warmup import warm_up
-
-log = logging.getLogger(__name__)
 
 ATTEMPTS = 4
 WATCH_SECONDS = 0.25
@@ -44,14 +42,12 @@ def perform(store: Store, job_id: str, part: int) -> None:
         os.nice(5)
         _compute(store, job_id, job.spec, body, part)
     except StoreFull:
-        message = (
-            "Redis is too full to hold the job's result. Raise its maxmemory, or ask for less."
-        )
+        message = "Redis is too full for the job's result. Raise its maxmemory, or ask for less."
         fail(store, job_id, Refusal("redis_full", "", message))
     except JobsUnavailable:
         raise  # Not the job's fault: the part is tried again.
     except Exception as error:
-        if not isinstance(error, Refusal):
+        if not isinstance(error, EXPECTED):
             log.exception("A job failed")
         fail(store, job_id, error)
     finally:
@@ -59,8 +55,7 @@ def perform(store: Store, job_id: str, part: int) -> None:
 
 
 def fail(store: Store, job_id: str, error: Exception) -> None:
-    problem = error.document if isinstance(error, Refusal) else INTERNAL_ERROR
-    store.end(job_id, "failed", to_json(problem))
+    store.end(job_id, "failed", to_json(problem_of(error)))
 
 
 def give_up(store: Store, job_id: str) -> None:
@@ -72,7 +67,8 @@ def _compute(store: Store, job_id: str, spec: Spec, body: bytes, part: int) -> N
     if spec.version > FORMAT_VERSION:
         message = "A newer server accepted this job. Upgrade the workers, and send it again."
         raise Refusal("worker_outdated", "", message)
-    work = work_of(spec.question, current_body(spec, body))
+    name = spec.path.removeprefix("/v1/")
+    work = work_of(name, _from_version_1(name, body) if spec.version == 1 else body)
     if store.read(job_id, f"part:{part}") is None:
         store.write(job_id, f"part:{part}", work.compute(part, spec.parts))
     job = store.snapshot(job_id)
@@ -81,6 +77,16 @@ def _compute(store: Store, job_id: str, spec: Spec, body: bytes, part: int) -> N
         parts = [part for part in stored if part is not None]
         if len(parts) == spec.parts:  # Otherwise another process has just ended the job.
             store.end(job_id, "succeeded", work.combine(parts))
+
+
+def _from_version_1(name: str, body: bytes) -> bytes:
+    """There an objective always spoke of the minority, and a bound was aimed at."""
+    request = orjson.loads(body)
+    for study in request["requests"] if name == BATCH else [request]:
+        # A batch may hold anything at all: its requests are validated one by one.
+        if isinstance(study, dict) and isinstance(study.get("objective"), dict):
+            study["objective"] |= {"positive": "minority", "confidence": 0.5}
+    return orjson.dumps(request)
 
 
 def _watch(store: Store, job_id: str, spec: Spec, done: threading.Event) -> None:

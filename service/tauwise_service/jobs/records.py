@@ -5,13 +5,15 @@ later release can run what an earlier one accepted.
 """
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
-from tauwise_service.executors import Overloaded
-from tauwise_service.settings import MIB, Settings
-from tauwise_solver.cost import Cost
+import orjson
+
+from tauwise.routes.jobs import MIB
+from tauwise_service.executors import overloaded
+from tauwise_service.settings import Settings
 from tauwise_solver.refusal import Refusal
 
 FORMAT_VERSION = 2
@@ -23,8 +25,12 @@ LEAST_BYTES = 32 * 1024
 Ending = Literal["succeeded", "failed", "cancelled"]
 
 
-class JobsUnavailable(Exception):
-    """Redis, which holds the jobs, cannot be used. The message says why."""
+class JobsUnavailable(Refusal):
+    """Redis, which holds the jobs, cannot be used."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__("jobs_unavailable", "", f"Jobs need Redis. {cause}. Try again shortly.")
+        self.cause = cause
 
 
 class StoreFull(JobsUnavailable):
@@ -42,18 +48,6 @@ class Spec:
     max_seconds: int
     keep_seconds: int
 
-    @property
-    def question(self) -> str:
-        return self.path.removeprefix("/v1/")
-
-
-@dataclass
-class Snapshot:
-    spec: Spec
-    started: bool
-    parts_done: int
-    ending: Ending | None
-
 
 @dataclass
 class Entry:
@@ -64,41 +58,44 @@ class Entry:
     unfinished: bool
 
     @classmethod
-    def accepted(cls, size: int) -> "Entry":
-        return cls(time.time() + UNFINISHED_SECONDS, max(size, LEAST_BYTES), unfinished=True)
-
-    @classmethod
-    def ended(cls, spec: Spec, outcome: bytes) -> "Entry":
-        size = max(len(outcome), LEAST_BYTES)
-        return cls(time.time() + spec.keep_seconds, size, unfinished=False)
+    def lasting(cls, seconds: float, size: int, *, unfinished: bool) -> "Entry":
+        return cls(time.time() + seconds, max(size, LEAST_BYTES), unfinished)
 
     @property
     def expired(self) -> bool:
         return self.expires < time.time()
 
 
-def check_size(cost: Cost, stored_bytes: int, settings: Settings) -> None:
-    for need, limit, unit, setting in [
-        (cost.memory_bytes / MIB, settings.job_max_mib, "MiB of memory", "JOB_MAX_MIB"),
-        (cost.seconds, settings.job_max_seconds, "s of CPU", "JOB_MAX_SECONDS"),
-        (stored_bytes / MIB, settings.job_store_mib, "MiB of storage", "JOB_STORE_MIB"),
-    ]:
-        if need > limit:
-            raise Refusal(
-                "job_too_large",
-                "",
-                f"The job would need about {need:,.0f} {unit}, and TAUWISE_{setting} allows "
-                f"{limit:,}. Ask for less: in a simulation, fewer repeats, or a smaller n "
-                "and d in the same ratio.",
-            )
+@dataclass
+class Snapshot:
+    spec: Spec
+    started: bool
+    parts_done: int
+    ending: Ending | None
+
+
+def snapshot_of(fields: Mapping[str, Any]) -> Snapshot | None:
+    """From the names of a job's fields, with the values of its `entry`, `spec` and `ending`."""
+    entry, spec, ending = map(fields.get, ("entry", "spec", "ending"))
+    if entry is None or spec is None or Entry(**orjson.loads(entry)).expired:
+        return None
+    done = 0 if ending else sum(name.startswith("part:") for name in fields)
+    return Snapshot(
+        Spec(**orjson.loads(spec)), "started" in fields, done, ending and ending.decode()
+    )
+
+
+def entry_once_ended(spec: bytes, outcome: bytes) -> bytes:
+    seconds = Spec(**orjson.loads(spec)).keep_seconds
+    return orjson.dumps(Entry.lasting(seconds, len(outcome), unfinished=False))
 
 
 def check_room(new: Entry, entries: Iterable[Entry], settings: Settings) -> None:
     live = [new, *(entry for entry in entries if not entry.expired)]
     if sum(entry.unfinished for entry in live) > settings.max_jobs:
-        raise Overloaded("The job queue is full.")
+        raise overloaded("The job queue is full.")
     if sum(entry.size for entry in live) > settings.job_store_mib * MIB:
-        raise Overloaded("The store of job results is full until some expire.")
+        raise overloaded("The store of job results is full until some expire.")
 
 
 class Store(Protocol):
@@ -120,15 +117,14 @@ class Store(Protocol):
         It works on a full store too, so that a job can always be cancelled or say why it failed.
         """
 
-    def count_unfinished(self) -> int: ...
+    def entries(self) -> dict[str, Entry]:
+        """By each job's id."""
 
 
-class Backend(Protocol):
-    """A store, and the means of running what is put in it."""
+class JobQueue(Store, Protocol):
+    """A store that has what is put in it run."""
 
-    @property
-    def store(self) -> Store: ...
-
-    def submit(self, job_id: str, spec: Spec, body: bytes, entry: Entry) -> None: ...
+    def submit(self, job_id: str, spec: Spec, body: bytes, entry: Entry, limits: Settings) -> None:
+        """Raises unless `check_room` finds room."""
 
     def close(self) -> None: ...

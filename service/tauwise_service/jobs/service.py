@@ -2,81 +2,82 @@
 
 import secrets
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
+from orjson import Fragment
+
+from tauwise.routes.jobs import Job
 from tauwise_service.executors import Executor
-from tauwise_service.jobs.records import (
-    FORMAT_VERSION,
-    Backend,
-    Entry,
-    JobsUnavailable,
-    Spec,
-    check_size,
-)
-from tauwise_service.jobs.state import Job, state_of
+from tauwise_service.jobs import records
 from tauwise_service.logs import request_id
 from tauwise_service.settings import Settings
 from tauwise_solver.cost import Cost
+from tauwise_solver.refusal import Refusal
 
 T = TypeVar("T")
+Check = Callable[[], Awaitable[str | None]]
+"""Says quickly what is wrong with a store, where a call to it would hang."""
 
 
 class JobService:
-    def __init__(
-        self,
-        settings: Settings,
-        backend: Backend,
-        check: Callable[[], Awaitable[str | None]] | None = None,
-    ) -> None:
-        """`check` says quickly what is wrong with the store, where a call to it would hang."""
-        self._settings = settings
-        self._backend = backend
-        self._check = check
-        self._executor = Executor("job", threads=4, queue=settings.light_queue)
+    def __init__(self, settings: Settings, store: records.JobQueue, check: Check | None = None):
+        self._settings, self._store, self._check = settings, store, check
+        self._executor = Executor("job", settings.light_queue, threads=4)
 
     async def submit(self, name: str, body: bytes, cost: Cost, owner: str) -> Job:
-        size = len(body) + cost.result_bytes
-        check_size(cost, size, self._settings)
-        job_id = secrets.token_hex(16)
-        spec = Spec(
-            version=FORMAT_VERSION,
+        settings, size, job_id = (
+            self._settings,
+            len(body) + cost.result_bytes,
+            secrets.token_hex(16),
+        )
+        settings.check_job(cost, size)
+        spec = records.Spec(
+            version=records.FORMAT_VERSION,
             path=f"/v1/{name}",
             owner=owner,
             request_id=request_id.get(),
             parts=cost.parts,
-            max_seconds=self._settings.job_max_seconds,
-            keep_seconds=self._settings.job_ttl_seconds,
+            max_seconds=settings.job_max_seconds,
+            keep_seconds=settings.job_ttl_seconds,
         )
-        await self._call(lambda: self._backend.submit(job_id, spec, body, Entry.accepted(size)))
+        entry = records.Entry.lasting(records.UNFINISHED_SECONDS, size, unfinished=True)
+        await self._call(self._store.submit, job_id, spec, body, entry, settings)
         return Job(job_id, "queued", 0.0, None, None)
 
-    async def report(self, job_id: str, owner: str) -> Job | None:
-        """None alike for a job that never was, has expired, or is another key's."""
-        store = self._backend.store
+    async def report(self, job_id: str, owner: str) -> Job:
+        job = await self._find(job_id, owner)
+        stored = await self._call(self._store.read, job_id, "outcome") if job.ending else None
+        # The JSON of the result or of the problem is passed on unparsed.
+        outcome: Any = Fragment(stored or b"null")
+        return Job(
+            id=job_id,
+            status=job.ending or ("running" if job.started else "queued"),
+            progress=1.0 if job.ending == "succeeded" else job.parts_done / job.spec.parts,
+            result=outcome if job.ending == "succeeded" else None,
+            problem=outcome if job.ending == "failed" else None,
+        )
 
-        def look() -> Job | None:
-            job = store.snapshot(job_id)
-            if job is None or not secrets.compare_digest(job.spec.owner, owner):
-                return None
-            return state_of(job_id, job, store.read(job_id, "outcome") if job.ending else None)
-
-        return await self._call(look)
-
-    async def cancel(self, job_id: str, owner: str) -> Job | None:
-        report = await self.report(job_id, owner)
-        if report is None or report.status not in ("queued", "running"):
-            return report
-        await self._call(lambda: self._backend.store.end(job_id, "cancelled", b""))
-        return await self.report(job_id, owner)
+    async def cancel(self, job_id: str, owner: str) -> None:
+        await self._find(job_id, owner)
+        await self._call(self._store.end, job_id, "cancelled", b"")
 
     async def count_unfinished(self) -> int:
-        return await self._call(self._backend.store.count_unfinished)
+        entries = await self._call(self._store.entries)
+        return sum(entry.unfinished and not entry.expired for entry in entries.values())
 
     def close(self) -> None:
         self._executor.close()
-        self._backend.close()
+        self._store.close()
 
-    async def _call(self, blocking: Callable[[], T]) -> T:
+    async def _find(self, job_id: str, owner: str) -> records.Snapshot:
+        job = await self._call(self._store.snapshot, job_id)
+        if job is None or not secrets.compare_digest(job.spec.owner, owner):
+            detail = "No such job. It may have expired, or belong to another API key."
+            raise Refusal("job_not_found", "id", detail)
+        return job
+
+    async def _call(self, blocking: Callable[..., T], *arguments: object) -> T:
         if self._check and (fault := await self._check()):
-            raise JobsUnavailable(fault)
-        return await self._executor.run(blocking)
+            raise records.JobsUnavailable(fault)
+        return await self._executor.run(partial(blocking, *arguments))

@@ -1,6 +1,7 @@
 """`tauwise worker`: an RQ worker that takes over a dead one's part within seconds."""
 
-import logging
+import os
+import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,9 +21,8 @@ from rq.serializers import JSONSerializer
 from tauwise_service.jobs.on_redis import QUEUE, RedisStore
 from tauwise_service.jobs.perform import give_up, perform, preload
 from tauwise_service.jobs.records import JobsUnavailable
+from tauwise_service.logs import log
 from tauwise_service.redis_faults import CLUSTER_TEST, WRITE_TEST, cause_of
-
-log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 2
 PRESUMED_DEAD_SECONDS = 7
@@ -66,6 +66,15 @@ class _Worker(Worker):
     def was_told_to_stop(self) -> bool:
         return self._shutdown_requested_date is not None
 
+    def request_stop(self, signum: int, frame: object) -> None:
+        """SIGTERM lets the part finish. Ctrl-C leaves it to another worker, as a kill would."""
+        if signum == signal.SIGINT:
+            if self.horse_pid:
+                with suppress(ProcessLookupError):
+                    os.kill(self.horse_pid, signal.SIGKILL)
+            os._exit(128 + signum)
+        super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
+
     def get_heartbeat_ttl(self, job: Job, working_time: float = 0.0) -> int:
         return PRESUMED_DEAD_SECONDS
 
@@ -101,7 +110,7 @@ def work(redis_url: str) -> None:
                     if worker.was_told_to_stop:
                         raise StopRequested
             except (RedisError, JobsUnavailable) as error:
-                cause = cause_of(error) if isinstance(error, RedisError) else str(error)
+                cause = cause_of(error) if isinstance(error, RedisError) else error.cause
                 if cause != logged:
                     log.warning("%s. The worker keeps trying.", logged := cause)
             time.sleep(1)

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 import tauwise
 from tauwise.charts.drawing import SVG, VEGA_LITE
-from tauwise.charts.representations import represent_body
+from tauwise.routes.answering import answer_body
 from tauwise.sklearn import RebalancedClassifier
 from tests.support.explorer import number_after
 
@@ -17,7 +17,7 @@ FEW_ALARMS = {"kind": "false_positive_rate", "at_most": 0.05}
 
 
 def ask(name, body, media_type=VEGA_LITE):
-    return orjson.loads(represent_body(name, orjson.dumps(body), media_type))
+    return orjson.loads(answer_body(name, orjson.dumps(body), media_type))
 
 
 def study_at(C, kind="logistic"):
@@ -102,7 +102,7 @@ def test_a_summary_of_scores_is_drawn_as_it_is(minority_label):
 @pytest.mark.parametrize("transform", [np.asarray, expit, np.sign, np.zeros_like])
 @pytest.mark.parametrize("name", ["recommend", "calibration"])
 def test_probabilities_and_tied_scores_are_drawn(name, transform):
-    svg = represent_body(name, orjson.dumps({"dataset": summary_of(1, transform)}), SVG)
+    svg = answer_body(name, orjson.dumps({"dataset": summary_of(1, transform)}), SVG)
     assert b"NaN" not in svg
     assert (b"Recalibrated" if name == "calibration" else b"Minority") in svg
 

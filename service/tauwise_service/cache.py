@@ -4,19 +4,19 @@ import asyncio
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from hashlib import blake2b
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from cachetools import LRUCache
 
+import tauwise
 from tauwise_service.executors import Executors
 from tauwise_solver.cost import CostClass
 from tauwise_solver.encoding import to_json
 from tauwise_solver.version import VERSION, source_digest
 
 if TYPE_CHECKING:
-    from tauwise_service.cache.on_redis import SharedCache
+    from tauwise_service.redis_cache import RedisCache
 
 Source = Literal["memory", "redis", "solver"]
 Identity = tuple[bytes, CostClass]
@@ -25,9 +25,8 @@ Identity = tuple[bytes, CostClass]
 LARGEST_ENTRY_BYTES = 4 * 2**20
 ENTRY_OVERHEAD_BYTES = 300
 """The key and the cache's own bookkeeping."""
-KEPT_SPELLINGS = 1024
-_CHARTS = source_digest(Path(__file__).parents[1] / "charts")
-RELEASE = f"{version('tauwise-server')} {VERSION} {_CHARTS}"
+KEPT_IDENTITIES = 1024
+RELEASE = f"{VERSION} {source_digest(Path(tauwise.__file__).parent)}"
 
 
 def key_of(topic: str, question: object) -> bytes:
@@ -46,28 +45,23 @@ class _Flight:
 class Cache:
     """Answers as the bytes that are sent, so that a hit and a miss cannot differ."""
 
-    def __init__(
-        self, capacity_bytes: int, shared: "SharedCache | None", executors: Executors
-    ) -> None:
+    def __init__(self, capacity_bytes: int, redis: "RedisCache | None", executors: Executors):
         self._local: LRUCache[bytes, bytes] = LRUCache(
             capacity_bytes, getsizeof=lambda body: len(body) + ENTRY_OVERHEAD_BYTES
         )
-        self.spellings: LRUCache[Hashable, Identity] = LRUCache(KEPT_SPELLINGS)
-        """Of bodies that have been validated, so that the same bytes need not be again."""
+        self.identities: LRUCache[Hashable, Identity] = LRUCache(KEPT_IDENTITIES)
+        """By a digest of each body that has been validated, so that it need not be again."""
         self._largest = min(LARGEST_ENTRY_BYTES, capacity_bytes // 4)
-        self._shared = shared
+        self.redis = redis
         self._executors = executors
         self._in_flight: dict[bytes, _Flight] = {}
-
-    def in_memory(self, key: bytes) -> bytes | None:
-        return self._local.get(key)
 
     async def answer(
         self, key: bytes, cost_class: CostClass, compute: Callable[[], bytes]
     ) -> tuple[bytes, Source]:
         if (body := self._local.get(key)) is not None:
             return body, "memory"
-        if cost_class is CostClass.INLINE and self._shared is None:
+        if cost_class is CostClass.INLINE and self.redis is None:
             # Nothing here yields to the event loop, so no equal request can come in between.
             return await self._fetch(key, cost_class, compute)
         flight = self._in_flight.get(key)
@@ -88,17 +82,11 @@ class Cache:
     async def _fetch(
         self, key: bytes, cost_class: CostClass, compute: Callable[[], bytes]
     ) -> tuple[bytes, Source]:
-        if self._shared and (body := await self._shared.get(key)) is not None:
-            self._keep(key, body)
-            return body, "redis"
-        body = await self._executors.run(cost_class, compute)
-        if self._keep(key, body) and self._shared:
-            await self._shared.put(key, body)
-        return body, "solver"
-
-    def _keep(self, key: bytes, body: bytes) -> bool:
-        if len(body) > self._largest:
-            return False
-        # A copy, since orjson's bytes hold on to a buffer several times their length.
-        self._local[key] = bytes(memoryview(body))
-        return True
+        found = await self.redis.get(key) if self.redis else None
+        body = found or await self._executors.run(cost_class, compute)
+        if len(body) <= self._largest:
+            # A copy, since orjson's bytes hold on to a buffer several times their length.
+            self._local[key] = bytes(memoryview(body))
+            if self.redis and not found:
+                await self.redis.put(key, body)
+        return body, "redis" if found else "solver"
