@@ -2,7 +2,7 @@ PYTHON ?= python3
 NEWEST ?= python3.13
 BIN := .venv/bin
 
-.PHONY: run test test-slow test-spark test-newest lint bench openapi lock
+.PHONY: run test test-slow test-spark test-oldest test-newest lint bench openapi lock
 
 run: .venv/installed
 	$(BIN)/tauwise serve
@@ -18,6 +18,22 @@ test-slow: .venv/installed-large
 # Needs Java 17 or later.
 test-spark: .venv/installed-large
 	$(BIN)/pytest -rs tests/spark
+
+# Each direct dependency at its stated minimum: first the library's, with no solver, then the server's.
+OLDEST = $(BIN)/uv venv -q --clear -p $(BIN)/python .venv-oldest && \
+	$(BIN)/uv pip install -q -p .venv-oldest --resolution lowest-direct -r requirements-oldest.txt -e
+
+test-oldest: export NUMBA_CACHE_DIR = $(CURDIR)/.venv-oldest/kernels
+test-oldest: .venv/installed-dev
+	$(OLDEST) './client[dask,sklearn,spark]'
+	.venv-oldest/bin/pytest -n 2 --dist loadfile -m "not slow" tests/spark/test_spark.py \
+		$(patsubst %,tests/client/test_%.py,batches dask iterative summarize)
+	$(OLDEST) .
+	.venv-oldest/bin/tauwise compile
+	.venv-oldest/bin/pytest -n 2 --dist loadfile -m "not slow" \
+		$(patsubst %,tests/api/test_%.py,figures openapi profiles protocol) \
+		$(patsubst %,tests/client/test_%.py,client sklearn) \
+		$(patsubst %,tests/service/test_%.py,files redis_faults stored_jobs)
 
 # Python 3.12 and later get a newer scikit-learn. NEWEST names the interpreter.
 test-newest:

@@ -58,6 +58,7 @@ def local_mlflow(tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
 
 
+@pytest.mark.slow
 @each_page
 def test_examples_run(page, server_url, tmp_path):
     run_examples(page, server_url, tmp_path)

@@ -132,6 +132,7 @@ def test_drawing_fetches_nothing(server_url):
         draw({"data": {"url": f"{server_url}/healthz"}, "mark": "point"}, SVG)
 
 
+@pytest.mark.slow
 def test_a_server_answers_others_while_it_draws(server_url):
     body = {"dataset": DATASET, "vary": [vary("pi", 0.01, 0.5), vary("delta", 1, 99)]}
     with httpx.Client(base_url=server_url, timeout=60) as http, ThreadPoolExecutor() as pool:

@@ -77,6 +77,7 @@ def other_site(tmp_path):
         site.shutdown()
 
 
+@pytest.mark.slow
 def test_in_a_real_browser_only_the_servers_own_pages_can_post(server_url, other_site):
     if not (chromium := shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not installed")

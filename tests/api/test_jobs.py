@@ -15,7 +15,7 @@ OTHER_KEY = {"Authorization": "Bearer second"}
 SETTINGS = {"api_keys": "first,second", "max_jobs": 2, "job_ttl_seconds": 2}
 
 
-@pytest.fixture(scope="module", params=["local", "rq"])
+@pytest.fixture(scope="module", params=["local", pytest.param("rq", marks=pytest.mark.slow)])
 def api(request, module_processes):
     """A client of a server with one kind of jobs. `host` is the process whose children run them."""
     if request.param == "local":
@@ -91,6 +91,7 @@ def test_cancelling_stops_a_fit_in_progress(api, wait_until):
     assert api.get(location).json()["status"] == "cancelled"
 
 
+@pytest.mark.slow
 def test_progress_rises_and_a_part_whose_process_dies_is_run_again(api, wait_until, ended):
     location = submit(api, {"dataset": LONG["dataset"] | {"n": 700, "d": 400}, "repeats": 24})
     with suppress(psutil.NoSuchProcess):
@@ -99,6 +100,7 @@ def test_progress_rises_and_a_part_whose_process_dies_is_run_again(api, wait_unt
     assert ended(api, location)["result"]["fitted"] == 24
 
 
+@pytest.mark.slow
 def test_a_job_whose_process_always_dies_fails_and_says_why(api, wait_until):
     location = submit(api, {"dataset": LONG["dataset"] | {"n": 4000, "d": 2000}, "repeats": 1})
 
@@ -111,6 +113,7 @@ def test_a_job_whose_process_always_dies_fails_and_says_why(api, wait_until):
     assert wait_until(kill_and_look)["code"] == "worker_lost"
 
 
+@pytest.mark.slow
 def test_a_job_is_its_keys_alone_and_expires(api, wait_until, ended):
     location = submit(api, SMALL)
     assert api.get(location, headers=OTHER_KEY).status_code == 404

@@ -71,7 +71,7 @@ def test_batches_may_be_held_in_any_container(holder, n):
 
 @pytest.mark.parametrize("shape", [(200, 50_000), (600_000, 100)])
 def test_mostly_empty_batches_stay_sparse(shape):
-    X = sparse.random_array(shape, density=0.02, format="csr", rng=0)
+    X = sparse.random_array(shape, density=0.02, format="csr", random_state=0)
     y = np.arange(shape[0]) % 9 == 0
     assert_same(summarize_batches(cut(X, y, shape[0] // 20)), tauwise.summarize(X, y))
 

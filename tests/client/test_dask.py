@@ -30,6 +30,7 @@ def in_this_thread():
         yield
 
 
+@pytest.mark.slow
 def test_two_worker_processes_share_the_work_and_no_block_comes_back():
     here = os.getpid()
 

@@ -35,6 +35,7 @@ def expect_drawn_answer(page, answer):
     expect(page.locator("#scores svg")).to_contain_text(f"Threshold {expect_answer(page, answer)}")
 
 
+@pytest.mark.slow
 def test_by_keyboard_alone_the_view_follows_and_can_be_shared(visit, recommend, run_snippets):
     page = visit(charts=True, permissions=["clipboard-read", "clipboard-write"])
     expect_drawn_answer(page, recommend(DATASET))
@@ -114,6 +115,7 @@ def test_the_threshold_and_the_recipe_hold_as_printed_along_the_range_of_C(visit
     assert all(curve.bounding_box()["width"] > width / 3 for curve in curves.all())
 
 
+@pytest.mark.slow
 def test_each_objective_shows_its_own_value_for_the_positive_class(visit, recommend):
     page = visit("/#positive=majority&precision=0.99")
     cases = {
@@ -132,6 +134,7 @@ def test_each_objective_shows_its_own_value_for_the_positive_class(visit, recomm
     expect(page.locator("#errors thead")).to_contain_text("Majority missed")
 
 
+@pytest.mark.slow
 def test_numbers_are_understood_as_people_type_them_or_questioned(visit):
     page = visit("/#learner=logistic")
     understood = [
@@ -157,6 +160,7 @@ def test_numbers_are_understood_as_people_type_them_or_questioned(visit):
         expect(page.locator("#results")).to_have_attribute("data-state", "outdated")
 
 
+@pytest.mark.slow
 def test_a_slow_server_gets_a_sign_and_then_a_timeout(visit, recommend):
     page = visit()
     expect_answer(page, recommend(DATASET))
@@ -174,6 +178,7 @@ def test_a_slow_server_gets_a_sign_and_then_a_timeout(visit, recommend):
     expect_answer(page, recommend(DATASET | {"n": 3000}))
 
 
+@pytest.mark.slow
 def test_a_search_for_C_that_fails_or_is_interrupted_says_so(visit):
     page = visit("/#learner=logistic&C=7")
     page.route("**/v1/tune", lambda route: route.abort())
@@ -188,6 +193,7 @@ def test_a_search_for_C_that_fails_or_is_interrupted_says_so(visit):
     expect(page.locator("#C")).to_have_value("7")
 
 
+@pytest.mark.slow
 def test_each_chart_shows_its_values_under_the_pointer(visit):
     page = visit(charts=True)
     tips = {
@@ -203,6 +209,7 @@ def test_each_chart_shows_its_values_under_the_pointer(visit):
     expect(page.get_by_role("tooltip")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_stale_reply_never_overwrites_a_newer_one(visit, recommend):
     page, held = visit(charts=True), []
     expect_answer(page, recommend(DATASET))
@@ -224,6 +231,7 @@ def test_a_stale_reply_never_overwrites_a_newer_one(visit, recommend):
     expect_drawn_answer(page, newer)
 
 
+@pytest.mark.slow
 def test_a_refusal_stands_beside_its_field_until_it_is_put_right(visit, recommend):
     page = visit("/#pi=5")
     expect(page.locator("#pi")).to_have_accessible_description(re.compile("the most is 0.5"))
@@ -243,6 +251,7 @@ def test_a_refusal_stands_beside_its_field_until_it_is_put_right(visit, recommen
 
 
 # The server comes first among the fixtures, so that it outlives the page.
+@pytest.mark.slow
 def test_a_key_is_asked_for_and_kept_out_of_sight(
     start_server, visit, recommend, run_snippets, tmp_path
 ):
@@ -265,6 +274,7 @@ def test_a_key_is_asked_for_and_kept_out_of_sight(
     expect(page.locator("#file")).to_have_accessible_description(re.compile("bytes|MiB"))
 
 
+@pytest.mark.slow
 def test_on_a_phone_nothing_overflows_and_the_charts_follow_the_theme(visit):
     page = visit(charts=True, viewport={"width": 340, "height": 700}, color_scheme="dark")
     label = page.locator("#scores svg").get_by_text("Cut at 0")
@@ -282,6 +292,7 @@ def test_on_a_phone_nothing_overflows_and_the_charts_follow_the_theme(visit):
     assert page.locator("figure text").evaluate_all(cut_off) == []
 
 
+@pytest.mark.slow
 def test_the_api_reference_can_send_a_request(visit):
     page = visit("/docs")
     page.locator("#operations-Recommendations-post_v1_recommend .opblock-summary-control").click()

@@ -18,6 +18,7 @@ LINKS = json.loads(Path(__file__).with_name("stored_links.json").read_text("utf-
         ("five_classes", ["47.4%"]),
     ],
 )
+@pytest.mark.slow
 def test_a_link_shows_what_it_showed(visit, name, figures):
     page = visit(LINKS[name]["link"], charts=True)
     for figure in figures:

@@ -33,6 +33,7 @@ def fresh_connections(server):
     return httpx.Client(base_url=server.url, headers={"Connection": "close"}, timeout=30)
 
 
+@pytest.mark.slow
 def test_metrics_add_up_over_workers(two_workers, wait_until):
     with fresh_connections(two_workers) as client:
         sent = misses = 0
@@ -49,6 +50,7 @@ def test_metrics_add_up_over_workers(two_workers, wait_until):
         assert metric(client, "tauwise_problems_total", code="missing_field") == 1
 
 
+@pytest.mark.slow
 def test_without_redis_every_worker_sees_every_job(two_workers, ended):
     with fresh_connections(two_workers) as client:
         location = client.post("/v1/simulations", json=BODY | {"repeats": 1}).headers["location"]
@@ -57,6 +59,7 @@ def test_without_redis_every_worker_sees_every_job(two_workers, ended):
     assert location.rpartition("/")[2] not in two_workers.log.read_text()
 
 
+@pytest.mark.slow
 def test_logs_are_json_lines_with_the_request_id_and_no_data(two_workers, wait_until):
     url = f"{two_workers.url}/v1/recommend"
     given = httpx.get(url, params=BODY["dataset"], headers={"X-Request-ID": "run-7"})
@@ -107,7 +110,8 @@ def test_a_crash_is_a_problem_document_that_tells_nothing(make_client, monkeypat
     assert "1.23456" not in response.text
 
 
-@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", [1, 2])
 def test_sigterm_finishes_the_requests_in_flight(processes, wait_until, workers):
     server = processes.server(workers=workers)
     wait_until(lambda: server.log.read_text().count("startup complete") == workers)

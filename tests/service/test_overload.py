@@ -16,6 +16,8 @@ import pytest
 from tauwise_solver.requests.sweep import MAX_POINTS
 from tests.support.watching import is_alive, worker_processes
 
+pytestmark = pytest.mark.slow
+
 SECONDS = 3
 DATASET = {"n": 1000, "d": 400, "pi": 0.1, "signal": 1.5}
 BATCH = json.dumps({"requests": [{"dataset": DATASET}] * 10_000}).encode()

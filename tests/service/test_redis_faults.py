@@ -135,6 +135,7 @@ def test_on_a_full_redis_jobs_can_be_read_and_cancelled_and_the_probe_says_so(
     assert server.get("/readyz").json() == {"status": "ok", "redis": "ok"}
 
 
+@pytest.mark.slow
 def test_a_result_that_does_not_fit_fails_at_once_and_blames_redis(
     processes, redis_server, make_client, ended, wait_until
 ):
@@ -175,6 +176,7 @@ def distant_url(tls_redis):
         yield f"rediss://:hunter2@127.0.0.1:{port}/3?ssl_ca_certs={tls_redis.certificate}"
 
 
+@pytest.mark.slow
 def test_a_redis_100_ms_away_over_tls_is_used_and_costs_little_once_frozen(
     tls_redis, distant_url, make_client
 ):
@@ -250,6 +252,7 @@ def test_a_sentinel_is_named(processes, make_client, tmp_path, caplog):
     assert "sentinel" in caplog.text
 
 
+@pytest.mark.slow
 def test_an_untrusted_certificate_is_named_by_servers_and_workers(
     tls_redis, processes, make_client, caplog, wait_until
 ):

@@ -44,6 +44,7 @@ def outcome_of(redis_server, monkeypatch):
 
 
 @pytest.mark.parametrize("queue", ["queue_v1.json", "queue_v2.json"])
+@pytest.mark.slow
 def test_jobs_that_a_release_queued_are_run(queue, processes, redis_server, make_client, ended):
     """The file holds all that its server wrote to Redis for a batch and a simulation."""
     redis = Redis.from_url(redis_server.url)

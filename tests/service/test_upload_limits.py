@@ -126,6 +126,7 @@ def test_small_files_that_unpack_to_gigabytes_leave_the_servers_memory_alone(pro
     assert httpx.post(server.url + PATH, content=CSV, timeout=30).status_code == 200
 
 
+@pytest.mark.slow
 def test_slow_uploads_are_counted_block_nobody_and_die_with_a_killed_server(
     processes, wait_until, tmp_path, monkeypatch
 ):

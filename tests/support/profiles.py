@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+import pytest
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -48,6 +49,7 @@ def assert_same(
 
 def threshold_gap(profile: Profile, expected: Profile, C: float) -> float:
     """Between the two thresholds for a logistic model, in units of its scores' spread."""
+    pytest.importorskip("tauwise_solver")
     service, learner = tauwise.InProcess(), {"kind": "logistic", "C": C}
     answers: list[Any] = [service.recommend(p, learner) for p in (profile, expected)]
     ours, theirs = answers

@@ -141,6 +141,7 @@ def test_tune_gives_a_recipe_that_no_other_c_much_improves(ask, spiked, kind):
         assert tuned < error(ask("recommend", dataset, learner={"kind": kind, "C": C})) + 0.002
 
 
+@pytest.mark.slow
 def test_a_hinge_that_collapses_on_skewed_features_is_given_a_recipe_that_does_not(ask):
     rng = np.random.default_rng(0)
 
