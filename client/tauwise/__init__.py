@@ -10,10 +10,12 @@ from tauwise._errors import (
     UnsupportedEstimator,
 )
 from tauwise.profile.batches import summarize_batches
+from tauwise.results.answers import Answer
 from tauwise.summary.summarize import summarize, summarize_scores
 
 __version__ = "0.3.0"
 __all__ = [
+    "Answer",
     "Client",
     "DataError",
     "InProcess",

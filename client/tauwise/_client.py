@@ -9,16 +9,15 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, Self
 from urllib.parse import quote
 
 from tauwise._errors import ServiceError
 from tauwise._http import HttpTransport
 from tauwise._transport import Call, Transport
-from tauwise.answers import Recommendation
+from tauwise.results.answers import Answer, Answers, Question
 
 Fields = Mapping[str, Any]
-Answer = dict[str, Any]
 
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv"}
 
@@ -26,7 +25,7 @@ _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "csv": "text/csv"}
 class Client:
     """A connection to a tauwise service, safe to share between threads.
 
-    Arguments are the fields of the route's JSON body, and answers are its JSON as dicts. A
+    Arguments are the fields of the route's JSON body, and an `Answer` is its JSON. A
     `dataset` is a profile from `summarize`, or the fields of an isotropic or spectrum dataset.
     Every failure is a `ServiceError` with the problem's `code`.
 
@@ -36,6 +35,8 @@ class Client:
         timeout: seconds of silence after which a request fails. An upload gets three times this.
         retries: how many more times to send a request that is answered 429 or 503.
     """
+
+    _url: str | None = None
 
     def __init__(
         self,
@@ -64,13 +65,16 @@ class Client:
 
     def recommend(
         self, dataset: Fields, learner: Fields | None = None, objective: Fields | None = None
-    ) -> Recommendation:
+    ) -> Answer:
         """The errors that training will give, and the threshold and τ that repair them."""
-        return cast(Recommendation, self._ask("recommend", _study(dataset, learner, objective)))
+        return self._ask("recommend", _study(dataset, learner, objective))
 
-    def recommend_batch(self, requests: Iterable[Fields]) -> list[Answer]:
+    def recommend_batch(self, requests: Iterable[Fields]) -> Answers:
         """Up to 10,000 recommendations, in order. One with no answer is `{"problem": …}`."""
-        return list(self._ask("recommend/batch", {"requests": list(requests)})["results"])
+        requests = [dict(request) for request in requests]
+        results = self._ask("recommend/batch", {"requests": requests})["results"]
+        questions = (Question("recommend", request, self._url) for request in requests)
+        return Answers(map(Answer.to, questions, results))
 
     def tune(
         self,
@@ -148,7 +152,9 @@ class Client:
         self, file: str | os.PathLike[str], label: str | None = None, **options: Any
     ) -> Answer:
         """Send a whole file, for what `tauwise advise --json` prints. It takes the same options."""
-        return self._upload("advice", file, label=label, **options)
+        advice = self._upload("advice", file, label=label, **options)
+        route = "multiclass" if "counts" in advice else "recommend"
+        return Answer.to(Question(route, advice["question"], self._url), advice)
 
     def simulate(self, dataset: Fields, learner: Fields | None = None, **fields: Any) -> Answer:
         """Start a job that fits real models, with `repeats` and `seed`. `wait` takes its `id`."""
@@ -182,7 +188,7 @@ class Client:
                 problem.get("field"),
                 problem.get("detail", f"Job {job_id} ended as {job['status']}."),
             )
-        return dict(job["result"])
+        return Answer(job["result"])
 
     def health(self) -> Answer:
         """Raises unless the service is running."""
@@ -197,7 +203,8 @@ class Client:
         return self._transport.send(Call("GET", "/metrics")).content.decode()
 
     def _ask(self, route: str, body: dict[str, Any]) -> Answer:
-        return self._send(Call("POST", f"/v1/{route}", _json(body)))
+        answer = self._send(Call("POST", f"/v1/{route}", _json(body)))
+        return Answer.to(Question(route, body, self._url), answer)
 
     def _upload(self, route: str, file: str | os.PathLike[str], **options: Any) -> Answer:
         options = {name: value for name, value in options.items() if value is not None}
@@ -211,7 +218,7 @@ class Client:
         for note in reply.notes:
             warnings.warn(note, stacklevel=4)
         try:
-            return dict(json.loads(reply.content))
+            return Answer(json.loads(reply.content))
         except (TypeError, ValueError):
             message = "The answer is not a JSON object. Check that the URL is a tauwise service's."
             raise ServiceError("not_tauwise", None, message) from None

@@ -53,7 +53,7 @@ def error_of(model, X, y):
 def test_it_fits_once_and_beats_the_default_c(monkeypatch):
     fits, fit = [], LogisticRegression.fit
     monkeypatch.setattr(LogisticRegression, "fit", lambda *given: fits.append(1) or fit(*given))
-    model, test = RebalancedClassifier().fit(X, Y), two_classes(6000, 3000, seed=1)
+    model, test = RebalancedClassifier("linear").fit(X, Y), two_classes(6000, 3000, seed=1)
     assert len(fits) == 1
     assert (model.choice_.scaled, model.summary_["method"]) == (False, "one_fit")
     default = RebalancedClassifier(LogisticRegression()).fit(X, Y)
@@ -63,7 +63,7 @@ def test_it_fits_once_and_beats_the_default_c(monkeypatch):
 @pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.coo_matrix])
 def test_numbers_in_wild_units_are_scaled_and_one_hot_columns_are_not(form):
     (X, y), (X_test, y_test) = business(900, 40, seed=0), business(4000, 2000, seed=1)
-    model = RebalancedClassifier().fit(form(X), y)
+    model = RebalancedClassifier("linear").fit(form(X), y)
     assert model.choice_.scaled_columns == list(range(12, 23))
     real, forecast = error_of(model, form(X_test), y_test), model.forecast_["recommended"]
     assert real < 0.125
@@ -79,16 +79,16 @@ def test_numbers_in_wild_units_are_scaled_and_one_hot_columns_are_not(form):
 @pytest.mark.parametrize(
     ("scale", "shift"), [(np.r_[1, np.full(19, 1000)], 0), (1e-9, 0), (1e9, 0), (1, 1e6)]
 )
-def test_one_quiet_column_or_unwieldy_values_are_scaled_too(scale, shift):
+def test_one_quiet_column_or_unwieldy_values_are_scaled_and_an_offset_is_removed(scale, shift):
     weights, (X_test, y_test) = np.full(400, 1 / 400), two_classes(2000, 1000, seed=1, d=20)
-    model = RebalancedClassifier().fit(X[:, :20] * scale + shift, Y, weights)
-    assert model.choice_.scaled
+    model = RebalancedClassifier("linear").fit(X[:, :20] * scale + shift, Y, weights)
+    assert model.choice_.scaled != bool(shift)
     assert error_of(model, X_test * scale + shift, y_test) < 0.09
 
 
 def test_word_counts_are_left_alone_and_a_length_beside_them_is_scaled(service):
     (X, y), test = words(400, 60, seed=0), words(1000, 500, seed=1)
-    model = RebalancedClassifier().fit(X, y)
+    model = RebalancedClassifier("linear").fit(X, y)
     assert not model.choice_.scaled
     assert error_of(model, *test) < 0.2
     lengths = np.random.default_rng(0).integers(50, 5000, size=(400, 1))
@@ -105,7 +105,7 @@ def test_flags_that_mark_most_failures_do_not_flag_everyone(measured):
         return np.c_[rng.normal(size=(2000, measured)) + 0.7 * y[:, None], flags], y
 
     warnings.simplefilter("ignore", tauwise.sklearn.ForecastWarning)
-    model = RebalancedClassifier().fit(*draw(0))
+    model = RebalancedClassifier("linear").fit(*draw(0))
     assert error_of(model, *draw(1)) < 0.03
     assert model.forecast_["recommended"]["threshold"]["errors"]["balanced"] < 0.05
 
@@ -120,7 +120,7 @@ def test_columns_left_in_their_own_units_are_not_drowned_by_the_loudest(service)
 def test_a_minority_that_keeps_to_a_few_categories_is_not_taken_for_oversampled():
     rng, y = np.random.default_rng(0), np.arange(1000) < 100
     X = np.hstack([np.eye(8)[rng.integers(8 - 5 * y)] for _ in range(3)])
-    model = RebalancedClassifier().fit(X, y)
+    model = RebalancedClassifier("linear").fit(X, y)
     assert model.profile_["copies_minority"] > 0.5
     assert model.summary_["minority"]["independent_rows"] > 90
 
@@ -175,7 +175,7 @@ def test_what_the_user_names_is_kept(service):
 )
 def test_rows_that_the_theory_cannot_describe_still_get_a_model(X, y):
     warnings.simplefilter("ignore", tauwise.sklearn.ForecastWarning)
-    model = RebalancedClassifier().fit(X, y)
+    model = RebalancedClassifier("linear").fit(X, y)
     assert np.isfinite(model.predict_proba(X)).all()
     assert error_of(model, X, y) <= (0.1 if np.ptp(X * 1) and len(y) > 4 else 0.5)
 

@@ -13,9 +13,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import httpx
 import numpy as np
 import pytest
+from tauwise.answers import Recommendation
 
 import tauwise
-from tauwise.answers import Recommendation
 from tests.support.routes import EXAMPLES
 
 DATASET = {"n": 1500, "d": 500, "n_minority": 30, "signal": 2.0}

@@ -16,10 +16,10 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import tauwise
-from tauwise.data.groups import codes_of, copies_of, folds_of, joined
+from tauwise.data.groups import folds_of
 from tauwise.held_out.binary import design, influence
 from tauwise.sklearn import linear_estimator
-from tauwise.summary import model as model_module
+from tauwise.summary import summarize as summarize_module
 from tests.support.samples import balanced_error, patients, two_classes
 
 pytestmark = pytest.mark.filterwarnings(
@@ -33,7 +33,7 @@ X_TEST, Y_TEST = two_classes(6000, 3000, seed=1)
 @pytest.fixture
 def held_out(monkeypatch):
     """`summarize`, giving every row's score and the method in place of the packed summary."""
-    monkeypatch.setattr(model_module, "pack_scores", lambda z, _, method, **rest: (z, method))
+    monkeypatch.setattr(summarize_module, "summary_of", lambda _, held: (held.scores, held.method))
     return tauwise.summarize
 
 
@@ -120,8 +120,13 @@ def test_a_tiny_c_does_not_charge_the_intercepts_move_to_the_row(held_out):
     ids=repr,
 )
 def test_a_model_at_no_known_minimum_is_forecast_well(estimator):
-    errors, real = answer_and_test_error(X, Y, clone(estimator).fit(X, Y), X_TEST, Y_TEST)
-    assert errors["balanced"] == pytest.approx(real, abs=0.05)
+    """With so few rows, the training scores themselves would be over 5 points too optimistic."""
+    gaps = []
+    for seed in range(10):
+        X, y = two_classes(200, 30, seed)
+        errors, real = answer_and_test_error(X, y, clone(estimator).fit(X, y), X_TEST, Y_TEST)
+        gaps.append(errors["balanced"] - real)
+    assert abs(np.mean(gaps)) < 0.035
 
 
 @pytest.mark.parametrize("bare", [False, True])
@@ -152,28 +157,6 @@ def test_copies_of_a_row_are_left_out_as_one_row_of_their_weight(held_out):
     models = [RidgeClassifier(5.0).fit(*rows) for rows in (copied, weighted)]
     expected = held_out(X, y, model=models[1], sample_weight=times)[0].repeat(times)
     np.testing.assert_allclose(held_out(*copied, model=models[0])[0], expected, atol=1e-6)
-
-
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-def test_rows_that_repeat_by_chance_are_not_copies(form):
-    flags = np.random.default_rng(0).integers(2, size=(400, 4)).astype(float)
-    labels = np.arange(400) % 2
-    assert joined(None, copies_of(form(flags), labels)) is None
-    measured = np.c_[flags, np.random.default_rng(1).normal(size=(400, 3))]
-    assert copies_of(form(np.r_[measured, measured]), np.r_[labels, labels]).max() == 399
-
-
-def test_a_copy_joins_two_groups_and_a_missing_group_stands_alone():
-    groups = codes_of(["a", "a", None, "b", "c", float("nan")], 6)
-    assert joined(groups, np.array([0, 1, 2, 1, 3, 4])).tolist() == [0, 0, 1, 0, 2, 3]
-
-
-def test_commonplace_rows_are_no_copies_and_chain_no_groups():
-    rows = np.random.default_rng(0).normal(size=(400, 300))
-    rows[::4], rows[1], labels = 0, rows[2], np.zeros(400, int)
-    assert copies_of(rows, labels).max() == 398
-    groups = np.arange(400) // 4
-    np.testing.assert_array_equal(joined(groups, (np.arange(400) + 1) // 2), groups)
 
 
 @pytest.mark.parametrize("loss", ["square", "squared_hinge"])
@@ -340,7 +323,7 @@ WITH_A_GAP = np.where(np.arange(X.size).reshape(X.shape) == 453, np.nan, X)
         (X, {"model": BARE, "groups": Y}, "too_few_rows", "two groups"),
         (X, {"model": BARE, "groups": [1, 2]}, "bad_shape", "groups has shape"),
         (X, {"model": BARE, "sample_weight": Y - 0.5}, "not_finite", "Row 40"),
-        (X, {"model": BARE, "sample_weight": Y}, "too_few_rows", "above zero"),
+        (X, {"model": BARE, "sample_weight": Y}, "one_class", "above zero"),
     ],
 )
 def test_bad_input_is_named(features, options, code, words):

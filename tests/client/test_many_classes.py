@@ -17,9 +17,10 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import tauwise
-from tauwise.data.labels import classes_of
+from tauwise.data.dataset import Dataset, Rows
+from tauwise.held_out.record import HeldOut
 from tauwise.sklearn import RebalancedClassifier
-from tauwise.summary.logits import lots_of, pack_logits, sample_of
+from tauwise.summary.logits import pack_logits
 from tests.support.classes import class_errors, fit, gaussian_classes, long_tailed_digits
 
 pytestmark = pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
@@ -191,24 +192,24 @@ def test_a_fit_that_stopped_early_is_forecast_as_it_is():
 @pytest.mark.parametrize(
     "estimator",
     [
-        None,
+        LogisticRegression(),
         LinearSVC(C=0.02),
         RidgeClassifier(10),
         SGDClassifier(random_state=0, alpha=0.1),
         SVC(),
-        RandomForestClassifier(20, random_state=0),
+        RandomForestClassifier(20, min_samples_leaf=10, random_state=0),
         "frozen ridge",
     ],
     ids=lambda estimator: type(estimator).__name__,
 )
 def test_the_adapter_repairs_any_estimator(estimator):
-    X, y, X_test, y_test = gaussian_classes([150, 80, 40, 20, 12, 8], 15, 3, new=300)
+    X, y, X_test, y_test = gaussian_classes([400, 200, 40, 20, 12, 8], 15, 2.2, new=300)
     if estimator == "frozen ridge":
         estimator = FrozenEstimator(RidgeClassifier(10).fit(X, y))
     model = pickle.loads(pickle.dumps(RebalancedClassifier(estimator).fit(X, y)))
     got = np.mean(model.predict(X_test) != y_test)
-    assert got < np.mean(model.estimator_.predict(X_test) != y_test) + 0.01
-    assert model.forecast_["recommended"]["errors"]["balanced"] == pytest.approx(got, abs=0.1)
+    assert got < np.mean(model.estimator_.predict(X_test) != y_test) - 0.03
+    assert model.forecast_.expected.balanced_error.value == pytest.approx(got, abs=0.1)
 
 
 @pytest.mark.parametrize(
@@ -355,16 +356,15 @@ def test_a_model_of_class_means_is_not_harmed_and_is_said_to_be_rough():
 @pytest.mark.slow
 def test_ten_thousand_classes_fit_in_a_few_megabytes():
     counts, random = np.repeat([1, 2, 9], [4000, 4000, 2000]), np.random.default_rng(0)
-    classes = classes_of(np.repeat(np.arange(10_000), counts), counts.sum())
-    chosen = sample_of(classes, np.arange(counts.sum()), None)
+    data = Dataset.of(Rows(None, counts.sum()), np.repeat(np.arange(10_000), counts))
 
-    def logits(rows):
-        noise = random.standard_normal((len(rows), 10_000), np.float32)
-        noise[np.arange(len(rows)), classes.of_row[rows]] += 5
-        return rows, noise + np.log(counts, dtype=np.float32)
+    class Logits:
+        def __getitem__(self, rows):
+            noise = random.standard_normal((len(rows), 10_000), np.float32)
+            noise[np.arange(len(rows)), data.y[rows]] += 5
+            return noise + np.log(counts, dtype=np.float32)
 
-    lots = map(logits, lots_of(chosen, 10_000))
-    summary = pack_logits(lots, classes, method="given", units=None, weights=None)
+    summary = pack_logits(data, HeldOut(Logits(), "given"))
     answer = service().multiclass(summary)
     assert len(json.dumps(summary)) < 5e6
     assert len(json.dumps(answer)) < 2e6

@@ -130,16 +130,6 @@ def test_the_adapter_repairs_each_label_and_says_what_to_expect(estimator):
     assert (pickle.loads(pickle.dumps(model)).predict(X_new) == predicted).all()
 
 
-def test_one_batch_request_answers_for_all_labels(monkeypatch):
-    service, routes = tauwise.InProcess(), []
-    ask = service._ask
-    monkeypatch.setattr(
-        service, "_ask", lambda route, body: routes.append(route) or ask(route, body)
-    )
-    RebalancedClassifier(LogisticRegression(), url=service).fit(*tagged(300, 5))
-    assert routes == ["recommend/batch"]
-
-
 def test_objectives_can_be_chosen_label_by_label():
     (X, Y), (X_new, Y_new) = tagged(1500, 20), tagged(8000, 20, seed=1)
     frame = pd.DataFrame(Y, columns=["a", "b", "c", "d"])
@@ -219,7 +209,7 @@ def test_a_frozen_model_and_a_model_that_is_not_linear():
 def test_a_frozen_model_that_is_not_linear_is_judged_by_folds(estimator):
     (X, Y), (X_test, Y_test) = tagged(600, 10), tagged(2000, 10, seed=1)
     model = RebalancedClassifier(FrozenEstimator(estimator.fit(X, Y[:, :2]))).fit(X, Y[:, :2])
-    assert model.estimator_ is estimator
+    assert estimator is model.estimator_ or estimator.estimators_ == model.estimator_.estimators_
     for label, predicted in enumerate(model.predict(X_test).T):
         got = 1 - balanced_accuracy_score(Y_test[:, label], predicted)
         forecast = model.forecast_[label]

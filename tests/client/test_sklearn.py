@@ -205,10 +205,11 @@ def test_only_a_classifier_without_scores_is_refused():
         RebalancedClassifier(Voter()).fit(X, Y)
 
 
-def test_a_frozen_model_is_not_fitted_again(fits):
-    stopped = LogisticRegression(max_iter=5).fit(X, Y)
-    model = RebalancedClassifier(FrozenEstimator(stopped)).fit(X, Y)
-    assert (len(fits), model.estimator_) == (1, stopped)
+@pytest.mark.parametrize(("steps", "fitted"), [(100, 1), (5, 2)])
+def test_a_frozen_model_is_checked_by_its_gradient_or_else_by_a_copy(fits, steps, fitted):
+    frozen = LogisticRegression(max_iter=steps).fit(X, Y)
+    model = RebalancedClassifier(FrozenEstimator(frozen)).fit(X, Y)
+    assert (len(fits), model.estimator_) == (fitted, frozen)
     assert_right_and_truthful(model)
 
 
@@ -501,9 +502,16 @@ def test_an_estimator_that_fails_on_a_fold_is_named_as_the_cause():
         RebalancedClassifier(CalibratedClassifierCV(cv=5)).fit(X[rows], Y[rows])
 
 
-def test_an_objective_given_by_its_name_is_shown_as_a_dict():
-    with pytest.raises(tauwise.UnsupportedEstimator, match='"kind": "f1"'):
-        RebalancedClassifier(objective="f1", pos_label=1).fit(X, Y)
+@pytest.mark.parametrize(("name", "kind"), [("f1", "f1"), ("matthews_corrcoef", "mcc")])
+def test_an_objective_can_be_given_by_its_name(name, kind):
+    model = RebalancedClassifier(RidgeClassifier(), objective=name).fit(X, Y)
+    assert model.forecast_.objective.kind == kind
+
+
+def test_a_fault_in_the_objective_is_found_before_any_fit(fits):
+    with pytest.raises(tauwise.RequestRefused, match="at_least"):
+        RebalancedClassifier(LogisticRegression(), objective="recall").fit(X, Y)
+    assert not fits
 
 
 def test_a_models_columns_in_another_order_are_refused():

@@ -9,7 +9,8 @@ from scipy.special import expit, logit, ndtr
 from sklearn.metrics import fbeta_score, matthews_corrcoef, roc_auc_score
 
 import tauwise
-from tauwise.data.labels import classes_of
+from tauwise.data.dataset import Dataset, Rows
+from tauwise.held_out.record import HeldOut
 from tauwise.summary.scores import pack_scores
 
 SERVICE = tauwise.InProcess()
@@ -110,7 +111,9 @@ def test_a_floor_on_recall_holds_when_a_model_of_noise_finds_the_minority_tight(
         weights, others = X.T @ (signs / rows), np.where(y[:, None], X[:30].mean(0), X[30:].mean(0))
         scores = X @ weights - signs * np.sum(X * (X - others), axis=1) / (rows - 1)
         if scores[:30].std() < 0.9 * scores[30:].std():
-            summary = pack_scores(scores, classes_of(y, 180), method="given", fitted=X @ weights)
+            summary = pack_scores(
+                Dataset.of(Rows(None, 180), y), HeldOut(scores, "given", X @ weights)
+            )
             answer = SERVICE.recommend(summary, objective={"kind": "recall", "at_least": 0.9})
             cut = answer["recommended"]["threshold"]["value"]
             held.append(ndtr((cut - 0.06 * weights.sum()) / np.linalg.norm(weights)) <= 0.1)
@@ -340,7 +343,7 @@ def test_calibration_of_constant_scores_is_the_prevalence():
 def test_whole_weights_stand_for_repeated_rows_but_add_no_certainty(rng):
     scores, y = sample(LAWS["bell"], rng, (60, 300))
     weights = np.where(scores < 1, 4, 1)
-    weighted = pack_scores(scores, classes_of(y, len(y)), method="given", weights=weights)
+    weighted = tauwise.summarize_scores(scores, y, sample_weight=weights)
     ours = SERVICE.recommend(weighted)
     repeated = answer_for(np.repeat(scores, weights), np.repeat(y, weights))
     assert ours["objective"]["prevalence"] == pytest.approx(repeated["objective"]["prevalence"])
@@ -351,9 +354,8 @@ def test_whole_weights_stand_for_repeated_rows_but_add_no_certainty(rng):
 
 def test_weights_that_only_balance_the_classes_leave_the_prevalence(rng):
     scores, y = sample(LAWS["bell"], rng, (50, 450))
-    classes = classes_of(y, len(y))
     balanced, sampled = (
-        pack_scores(scores, classes, method="given", weights=np.where(y, *weights))["prevalence"]
+        tauwise.summarize_scores(scores, y, sample_weight=np.where(y, *weights))["prevalence"]
         for weights in ((9, 1), (1, 11))
     )
     assert (balanced, sampled) == pytest.approx((0.1, 0.01))

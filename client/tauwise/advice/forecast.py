@@ -1,14 +1,13 @@
 """The model to recommend and what to expect of it: from a fit by `RebalancedClassifier`, or from
 a profile where the rows are too many to hold."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from tauwise import Client, RequestRefused, summarize
 from tauwise._typing import Json
-from tauwise.sklearn import ForecastWarning, RebalancedClassifier, choose, linear_estimator
+from tauwise.sklearn import RebalancedClassifier, choose, linear_estimator
 from tauwise.tables.options import AdviceOptions
 from tauwise.tables.table import Table
 
@@ -48,27 +47,25 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
     y, objective = table.labels, options.objective()
     groups = table.groups.of_row if table.groups else None
 
-    with warnings.catch_warnings(action="ignore"):  # of models that are only tried
-        choice = choose(
-            X,
-            y,
-            service,
-            objective=objective,
-            loss=options.learner,
-            C=None if options.C is None else float(options.C),
-            class_weight="auto" if options.C is None else options.class_weight,
-            scale=False,
-            groups=groups,
-        )
+    choice = choose(
+        X,
+        y,
+        service,
+        objective=objective,
+        loss=options.learner,
+        C=None if options.C is None else float(options.C),
+        class_weight="auto" if options.C is None else options.class_weight,
+        scale=False,
+        groups=groups,
+    )
     if options.learner == "max_margin" and choice.profile and not choice.tuning:
         # Raises the cause. With rows that cannot be separated, the fit would hardly ever end.
         service.recommend(choice.profile, choice.learner, objective)
-    with warnings.catch_warnings(record=True) as complaints:
-        warnings.simplefilter("always")
-        warnings.simplefilter("ignore", ForecastWarning)  # they are in the answer too
-        model = RebalancedClassifier(choice, objective=objective, url=service)
-        model.fit(X, y, groups=groups)
-    converged = not any(issubclass(c.category, UserWarning | RuntimeWarning) for c in complaints)
+    model = RebalancedClassifier(choice, objective=objective, url=service)
+    model._fit(X, y, None, groups, {})  # its warnings are in the answer
+    limit = getattr(model.estimator_, "max_iter", None) or -1
+    converged = limit < 0 or model.summary_["method"] != "borrowed" or options.learner == "hinge"
+
     answer, summary = dict(model.forecast_), model.summary_
     scores = model.estimator_.decision_function(X)
     if len(model.classes_) > 2:
@@ -90,8 +87,7 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
     def untuned() -> Any:
         if answer["theory_agrees"] and X.shape[1] >= _FEATURES_FOR_THEORY:
             return _untuned_by_theory(choice.profile, options, service)
-        with warnings.catch_warnings(action="ignore"):
-            default = linear_estimator(options.learner, DEFAULT_C).fit(X, y)
+        default = linear_estimator(options.learner, DEFAULT_C).fit(X, y)
         return service.recommend(summarize(X, y, model=default, groups=groups), objective=objective)
 
     plain = _plain(answer, options, untuned)

@@ -10,7 +10,10 @@ from scipy import sparse
 
 from tauwise._errors import DataError
 
-Rows = slice | NDArray[np.intp]
+Selection = slice | NDArray[np.intp]
+
+# Up to this size a float64 copy costs little, and keeps scores exact beside a large offset.
+_SMALL_CELLS = 2**22
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Features:
     """A table of numbers, whatever holds it."""
 
     shape: tuple[int, int]
-    block: Callable[[Rows, slice], NDArray[Any]]
+    block: Callable[[Selection, slice], NDArray[Any]]
     """Some rows and columns as an array, which may be a view of the caller's data."""
     names: Sequence[Any] | None = None
     compressed: Any = None
@@ -39,6 +42,32 @@ class Features:
     def copy(self, rows: NDArray[np.intp]) -> Any:
         """Some rows as a new array, or a new CSR matrix if the table is sparse."""
         return self.block(rows, slice(None)) if self.compressed is None else self.compressed[rows]
+
+    def at(self, rows: NDArray[np.intp]) -> "Features":
+        """Any rows."""
+        if len(rows) == self.shape[0]:
+            return self
+        return replace(features_of(self.copy(rows), self.names), narrow=self.narrow, positions=rows)
+
+    def matrix(self) -> Any:
+        """All the rows as floats, in CSR form or an array, which is the caller's own if large."""
+        matrix = self.compressed
+        if matrix is None:
+            matrix = self.block(slice(None), slice(None))
+        single = self.narrow and matrix.size > _SMALL_CELLS
+        return matrix.astype(np.float32 if single else float, copy=False)
+
+    def finite_matrix(self) -> Any:
+        """The same, refusing a value that is missing or infinite."""
+        matrix = self.matrix()
+        with np.errstate(invalid="ignore", over="ignore"):
+            finite = np.isfinite(matrix @ np.ones(self.shape[1], matrix.dtype))
+        if not finite.all():
+            row = int(finite.argmin())
+            values = self.block(slice(row, row + 1), slice(None))[0]
+            column = int(np.abs(values).argmax())
+            raise self.not_finite(row, column, values[column])
+        return matrix
 
     def column(self, index: int) -> str:
         """A column as a message names it."""
@@ -111,7 +140,7 @@ def _tensor(tensor: Any, shape: tuple[int, int], names: Sequence[Any] | None) ->
     # NumPy has no bfloat16, so each block is widened by the tensor's own library.
     narrow = str(getattr(tensor, "dtype", "")).endswith(("float32", "float16"))
 
-    def block(rows: Rows, columns: slice) -> NDArray[Any]:
+    def block(rows: Selection, columns: slice) -> NDArray[Any]:
         values = tensor[rows, columns].cpu()
         return np.asarray((values.float() if narrow else values.double()).numpy())
 
@@ -125,7 +154,7 @@ def _pandas_frame(frame: Any) -> Features:
             if column.dtype.kind not in "biuf":
                 raise not_numeric(frame.columns[index], f"has the type {dtype}")
 
-    def block(rows: Rows, columns: slice) -> NDArray[Any]:
+    def block(rows: Selection, columns: slice) -> NDArray[Any]:
         return np.asarray(frame.iloc[rows, columns].to_numpy(dtype=float, na_value=np.nan))
 
     return Features(frame.shape, block, list(frame.columns))
@@ -136,7 +165,7 @@ def _polars_frame(frame: Any) -> Features:
         if not dtype.is_numeric() and dtype.to_python() is not bool:
             raise not_numeric(name, f"has the type {dtype}")
 
-    def block(rows: Rows, columns: slice) -> NDArray[Any]:
+    def block(rows: Selection, columns: slice) -> NDArray[Any]:
         return np.asarray(frame[rows, columns].to_numpy(), dtype=float)
 
     return Features(frame.shape, block, frame.columns)

@@ -1,16 +1,19 @@
 """A matrix of labels, with a column for each, read a column at a time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from tauwise._errors import DataError
-from tauwise._typing import Array
-from tauwise.data.labels import Classes, Label, as_array, for_json, is_missing
+from tauwise._errors import DataError, RequestRefused
+from tauwise._typing import Array, Codes, Json
+from tauwise.data.dataset import Dataset, Rows
+from tauwise.data.labels import Label, as_array, for_json, is_missing
 
 UNKNOWN = -1
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -28,25 +31,25 @@ class LabelMatrix:
         values[self.cells.indices[span]] = self.cells.data[span]
         return values
 
-    def classes(self, label: int) -> tuple[Array, Classes]:
-        """The rows at which a label is known, and their two classes."""
-        values = self.column(label)
-        known = np.flatnonzero(values != UNKNOWN)
-        of_row = values[known].astype(np.intp)
-        counts = np.bincount(of_row, minlength=2)
-        if counts.min() < 2:
-            found = "No row has" if counts.min() == 0 else "Only one row has"
-            message = f"{found} the value {counts.argmin()}. At least two of each are needed."
-            raise DataError("too_few_rows" if counts.min() else "one_class", "y", message)
-        return known, Classes([0, 1], counts, of_row)
+    def each(self, rows: Rows, work: Callable[[int, Codes, Dataset], T]) -> list[T | Json]:
+        """The result for each label, from its number, its known rows and their dataset.
 
-    def problem(
-        self, label: int, code: str, field: str | None, detail: str, **_: Any
-    ) -> dict[str, Any]:
-        """What stands in the place of a label that cannot be handled, as in a batch's answer."""
-        name = self.names[label]
-        detail = f"Label {name!r}: {detail}"
-        return {"problem": {"code": code, "field": field, "detail": detail, "label": name}}
+        A label that cannot be handled has `{"problem": …}` in its place, as in a batch's answer,
+        and spoils no other.
+        """
+        results: list[T | Json] = []
+        for label, name in enumerate(self.names):
+            values = self.column(label)
+            known = np.flatnonzero(values != UNKNOWN)
+            try:
+                data = Dataset.of(rows.take(known), values[known].astype(np.intp))
+                results.append(work(label, known, data))
+            except (DataError, RequestRefused) as error:
+                if error.code == "not_finite":
+                    raise
+                problem = {"code": error.code, "field": error.field, "label": name}
+                results.append({"problem": problem | {"detail": f"Label {name!r}: {error}"}})
+        return results
 
 
 def is_label_matrix(y: Any) -> bool:
@@ -59,8 +62,6 @@ def is_label_matrix(y: Any) -> bool:
 
 def label_matrix_of(y: Any, rows: int) -> LabelMatrix:
     """From an array, frame, tensor or sparse matrix, in which −1 or a missing value is unknown."""
-    if isinstance(y, LabelMatrix):
-        return y
     if sparse.issparse(y):
         cells = sparse.csc_array(y, dtype=float, copy=True)
         cells.sum_duplicates()

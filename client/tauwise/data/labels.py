@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tauwise._errors import DataError
+from tauwise._typing import Array
 
 MAX_CLASSES = 10_000
 _LONGEST_LABEL = 1000
@@ -30,6 +31,11 @@ def classes_of(y: Any, rows: int) -> Classes:
     counts = np.bincount(of_row)
     labels, order = in_order(found, counts)
     return Classes(labels, counts[order], np.argsort(order)[of_row])
+
+
+def minority_of(counts: Array) -> int:
+    """The place of the rarest class. Of equal ones it is the last."""
+    return len(counts) - 1 - int(counts[::-1].argmin())
 
 
 def numbered(y: Any, rows: int, first_row: int = 0) -> tuple[list[Any], NDArray[np.intp]]:
@@ -71,6 +77,8 @@ def as_array(values: Any) -> NDArray[Any]:
         tensor = values.detach().cpu()
         # NumPy has no bfloat16.
         return np.asarray((tensor.double() if tensor.is_floating_point() else tensor).numpy())
+    if isinstance(values, list) and values and isinstance(values[0], str):
+        return np.array(values, dtype=object)  # as text, each would take the room of the longest
     array = np.asarray(values)
     if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
         return np.asarray(values, dtype=object)  # or a NaN among words would become the word "nan"

@@ -4,8 +4,8 @@ Libraries are told apart by their attributes, so none is imported.
 """
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tauwise._errors import DataError, UnsupportedEstimator
-from tauwise.data.labels import Classes, as_array
+from tauwise._typing import Array
+from tauwise.data.dataset import Dataset
+from tauwise.data.labels import as_array
 
 # Each with the factor by which SGDClassifier's loss differs from the service's.
 _SGD_LOSSES = {
@@ -24,6 +26,9 @@ _SGD_LOSSES = {
     "modified_huber": ("squared_hinge", 1.0),
     "squared_error": ("square", 0.5),
 }
+
+
+_UNWEIGHTED: dict[str, Any] = {"classes": None, "class_weight": None, "class_weights": np.ones(2)}
 
 
 @dataclass(frozen=True)
@@ -44,13 +49,45 @@ class LinearModel:
     penalty_per_row: bool = False
     """Whether `penalty` goes with the mean of the loss, and so is to be multiplied by the rows."""
     class_weight: Mapping[Any, float] | str | None = None
+    balances_rows: bool = False
+    """Whether `balanced` class weights count the rows, and not their sample weights."""
+    by_pairs: bool = False
+    """Whether each output is of two classes among more, as an SVC's is."""
+    class_weights: Array = field(default_factory=lambda: np.ones(2))
+    """`class_weight` as numbers, once it is `trained_on` a dataset."""
     intercept_scaling: float = math.inf
     """The penalty also takes in the bias over this: infinite if it is free, 0 if there is none."""
+
+    @property
+    def is_softmax(self) -> bool:
+        """Whether it was trained by cross-entropy, as a model that does not say is taken to be."""
+        return self.loss in ("logistic", None) and not self.penalty_per_row
+
+    def trained_on(self, data: Dataset) -> "LinearModel":
+        """With the class weights and the penalty that it had on these rows."""
+        totals = np.bincount(data.classes.of_row, None if self.balances_rows else data.weights)
+        weights = totals.mean() / totals if self.class_weight == "balanced" else totals**0.0
+        if isinstance(self.class_weight, Mapping) and self.classes:
+            weights = np.array([self.class_weight.get(label, 1.0) for label in self.classes])
+        penalty = self.penalty and self.penalty * (data.rows.count if self.penalty_per_row else 1)
+        return replace(self, class_weights=weights, penalty=penalty)
+
+    def output(self, k: int) -> "LinearModel":
+        """One output, as a model of two classes with no class weights."""
+        return replace(self, weights=self.weights[[k]], bias=self.bias[[k]], **_UNWEIGHTED)
+
+    def scores(self, X: Any) -> Array:
+        """Of the first output."""
+        return np.asarray(X @ self.weights[0].astype(X.dtype) + self.bias[0], dtype=float)
 
 
 def is_linear(model: Any) -> bool:
     """Whether this fitted estimator's scores are those of its own coefficients."""
     return all(hasattr(model, name) for name in ("coef_", "intercept_", "decision_function"))
+
+
+def is_by_pairs(model: Any) -> bool:
+    return len(getattr(model, "n_support_", ())) > 2
 
 
 def unwrapped(model: Any) -> Any:
@@ -63,6 +100,8 @@ def unwrapped(model: Any) -> Any:
 def linear_model_of(model: Any, d: int) -> LinearModel:
     """From a linear estimator, a `torch.nn.Linear` or `(weights, bias)`, for d features."""
     model = unwrapped(model)
+    if isinstance(model, LinearModel):
+        return model
     if isinstance(model, tuple | list) and len(model) == 2:
         return _from_arrays(model[0], model[1], d)
     if hasattr(model, "weight") and hasattr(model, "bias"):
@@ -85,6 +124,8 @@ def linear_model_of(model: Any, d: int) -> LinearModel:
         penalty_beside_l1=penalty * (1 - l1_share) if l1_share else 0.0,
         penalty_per_row=_is_a(model, "BaseSGD"),
         class_weight=getattr(model, "class_weight", None),
+        balances_rows=not (_is_a(model, "LogisticRegression") or _is_a(model, "LinearSVC")),
+        by_pairs=is_by_pairs(model),
         intercept_scaling=_intercept_scaling(model),
     )
 
@@ -160,10 +201,13 @@ def _is_a(model: Any, name: str) -> bool:
     return any(kind.__name__ == name for kind in type(model).__mro__)
 
 
-def class_weights_of(model: LinearModel, classes: Classes, weights: NDArray[Any]) -> NDArray[Any]:
-    """With which the model was trained, on rows of these weights."""
-    if isinstance(model.class_weight, Mapping) and model.classes:
-        return np.array([model.class_weight.get(label, 1.0) for label in model.classes])
-    totals = np.bincount(classes.of_row, weights)
-    balanced = model.class_weight == "balanced"
-    return np.asarray(totals.mean() / totals if balanced else np.ones(len(totals)))
+def model_of_each_label(model: Any, labels: int, d: int) -> Sequence[Any]:
+    """From a model with an output for each label, or from a list or a wrapper of one for each."""
+    models = getattr(unwrapped(model), "estimators_", model)
+    if not (isinstance(models, Sequence) and any(hasattr(each, "coef_") for each in models)):
+        whole = linear_model_of(model, d)
+        models = [whole.output(label) for label in range(len(whole.weights))]
+    if len(models) != labels:
+        message = f"The model has {len(models):,} outputs, and y has {labels:,} labels."
+        raise DataError("bad_shape", "model", message)
+    return models

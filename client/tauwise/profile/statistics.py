@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from tauwise._typing import Array
-from tauwise.data.labels import Label
+from tauwise.data.labels import Label, minority_of
 from tauwise.profile.copies import share_of_copies
 from tauwise.profile.curves import Curves
 from tauwise.profile.discriminant import left_out_errors
@@ -33,8 +33,9 @@ def profile_of(curves: Curves, labels: list[Label]) -> dict[str, Any]:
 
 
 def binary_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
-    """The profile of two classes. Of two equal ones the later label is the minority."""
-    minority, majority = (0, 1) if curves.counts[0] < curves.counts[1] else (1, 0)
+    """The profile of two classes."""
+    minority = minority_of(curves.counts)
+    majority = 1 - minority
     gram, places = curves.gram, _quantile_ridges(curves)
     separation = (gram[:, 0, 0] + gram[:, 1, 1] - 2 * gram[:, 0, 1]).clip(0)
     profile = {

@@ -1,36 +1,29 @@
-"""The one policy for what to train when the user does not say."""
+"""The one policy for a linear model's scaling, class weights and C, for every kind of target."""
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import check_array
+from sklearn.utils.class_weight import compute_class_weight
 
 from tauwise._client import Client
 from tauwise._errors import DataError, RequestRefused
 from tauwise._threads import threads_for
-from tauwise._typing import Json
+from tauwise._typing import Array, Codes, Json
+from tauwise.data.dataset import Dataset, Rows
 from tauwise.data.features import features_of
-from tauwise.data.groups import codes_of, require_units_to_spare, weights_of
 from tauwise.data.labels import classes_of, one_per_row
-from tauwise.held_out.binary.design import Design
 from tauwise.profile.in_memory import profile_in_memory
 from tauwise.sklearn._estimators import ClassWeight, linear_estimator
-from tauwise.sklearn._multiclass import choose_for_classes
-from tauwise.sklearn._penalty import (
-    cautious_best,
-    forecast_curve,
-    held_out_curve,
-    quiet_variance,
-    scores_serve_better,
-)
-from tauwise.sklearn._scaling import columns_to_scale, scaler_of
-from tauwise.sklearn._training import Training
-from tauwise.summary.model import matrix_of
+from tauwise.sklearn._penalty import best_C, is_wide
+from tauwise.sklearn._scaling import scaling_of
 
 
 @dataclass(frozen=True)
@@ -76,136 +69,95 @@ def choose(
         scale: whether to standardise the columns that are not 0 and 1. By default that is done if
             their units differ widely.
     """
-    X = _as_numbers(X)
-    rows = X.shape[0]
-    labels, weights = one_per_row(y, rows, "y"), weights_of(sample_weight, rows)
-    training = Training(None, X, labels, weights, codes_of(groups, rows), objective, service)
-    classes_of(labels, rows)
-    return choose_for(training.condensed(), loss, C, class_weight, scale)
+    X = as_numbers(X)
+    rows = Rows.of(X, X.shape[0], sample_weight, groups)
+    data = Dataset.of(rows, one_per_row(y, rows.count, "y"))
+    choice, features = choose_for(data, service, loss, C, class_weight, scale)
+    if not (data.is_binary and (profile := choice.profile or profile_of(features, data))):
+        return choice
+    try:
+        tuning = service.recommend(profile, choice.learner, objective)
+    except RequestRefused as refusal:
+        if (refusal.field or "").startswith("objective"):
+            raise
+        return replace(choice, profile=profile)  # the theory has no answer
+    return replace(choice, profile=profile, tuning=tuning)
 
 
 def choose_for(
-    training: Training,
+    data: Dataset,
+    service: Client,
     loss: str = "logistic",
     C: float | None = None,
     class_weight: ClassWeight = "auto",
     scale: bool | None = None,
-) -> Choice:
-    """The same, for rows whose copies have been merged."""
-    X = _as_numbers(training.X)
-    columns = np.arange(0) if scale is False else columns_to_scale(X, forced=bool(scale))
-    scaler = scaler_of(X, columns) if len(columns) else None
-    training = replace(training, X=clone(scaler).fit_transform(X) if scaler else X)
-    choice = _for_two if len(np.unique(training.y)) == 2 else _for_many
-    with threads_for(X.size * min(X.shape)):
-        chosen = choice(training, loss, C, class_weight)
-    estimator = make_pipeline(scaler, chosen.estimator) if scaler else chosen.estimator
-    return replace(chosen, estimator=estimator, scaled_columns=columns.tolist())
+) -> tuple[Choice, Any]:
+    """The same, with a profile only if that cost nothing; and the features that the model sees."""
+    data.require_rows_to_hold_out()
+    X = as_numbers(data.rows.X)
+    scaler, columns = scaling_of(data.distinct.of(X), scale)
+    with config_context(transform_output="default"):
+        X = features_of(clone(scaler).fit_transform(X) if scaler else X).matrix()
 
-
-def profile_of(training: Training, X: Any) -> Json | None:
-    """None for rows that a profile would mislead about or cannot describe. They can still have a
-    model."""
-    try:
-        classes = classes_of(training.y, len(training.y))
-        return profile_in_memory(features_of(X), classes) if training.groups is None else None
-    except DataError:
-        return None
-
-
-def _as_numbers(X: Any) -> Any:
-    return check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32], input_name="X")
-
-
-def _for_many(training: Training, loss: str, C: float | None, class_weight: ClassWeight) -> Choice:
-    best: ClassWeight = None
-    if C is None:
-        C, best = choose_for_classes(
-            training.X,
-            training.y,
-            training.service,
-            sample_weight=training.sample_weight,
-            groups=training.groups,
-        )
-    class_weight = best if class_weight == "auto" else class_weight
-    learner = {"kind": loss, "C": C, "class_weight": class_weight}
-    return Choice(linear_estimator(loss, C, class_weight), [], learner, None, None)
-
-
-def _for_two(training: Training, loss: str, C: float | None, class_weight: ClassWeight) -> Choice:
-    labels, of_row, counts = np.unique(training.y, return_inverse=True, return_counts=True)
-    minority = int(counts[0] >= counts[1])
-    roles = {"minority": labels.tolist()[minority], "majority": labels.tolist()[1 - minority]}
-    classes = classes_of(training.y, len(of_row))
-    require_units_to_spare(classes, training.groups, training.sample_weight)
-    profile = profile_of(training, training.X)
-
-    if C is None and loss == "hinge" and class_weight == "auto":
-        # Only the theory knows which pairs keep a hinge from collapsing.
-        if tuned := _asked(training, profile, {"kind": loss}, "tune"):
-            C, weights = (tuned["learner"][name] for name in ("C", "class_weight"))
-            class_weight = {label: _rounded(weights[role]) for role, label in roles.items()}
-        else:
-            class_weight = "balanced"
-    totals = np.bincount(of_row, training.sample_weight)
+    labels, tuned = np.unique(data.y), C is None and loss != "max_margin"
     if class_weight == "auto":
-        class_weight = None
-        if C is None and loss != "max_margin" and totals[0] != totals[1]:
-            # On real data this does a little better than either balanced weights or none.
-            halfway = totals**-0.5 * totals.sum() / np.sqrt(totals).sum()
-            class_weight = dict(zip(labels.tolist(), map(_rounded, halfway), strict=True))
-    by_class = _by_class(class_weight, labels.tolist(), totals)
-    if C is None and loss != "max_margin":
-        C = _rounded(_best_C(training, profile, loss, by_class, of_row))
+        class_weight = _usual_weights(data, labels.tolist(), loss) if tuned else None
+    by_class = compute_class_weight(
+        class_weight, classes=labels, y=data.y, sample_weight=data.weights
+    )
+    profile = None
+    if tuned:
+        rows = data.distinct
+        if data.is_binary and rows.groups is None and is_wide(X):
+            profile = _profile(X, rows.positions, data.classes.of_row)
+        with threads_for(X.size * min(X.shape)):
+            C = _rounded(best_C(X, data, loss, by_class, profile, service))
+        if profile and len(rows.positions) == data.counts.sum():
+            profile["labels"] = {
+                role: data.classes.labels[k] for role, k in profile["labels"].items()
+            }
+        else:
+            profile = None
 
     learner: Json = {"kind": loss}
     if loss != "max_margin":
-        weights = {"minority": by_class[minority], "majority": by_class[1 - minority]}
-        learner |= {"C": None if math.inf == C else C, "class_weight": weights}
-    forecast = _asked(training, profile, learner, "recommend")
-    return Choice(linear_estimator(loss, C, class_weight), [], learner, profile, forecast)
+        roles = {"minority": by_class[data.minority], "majority": by_class[1 - data.minority]}
+        weights = {role: float(weight) for role, weight in roles.items()}
+        learner["C"] = None if math.inf == C else C
+        learner["class_weight"] = weights if data.is_binary else class_weight
+    estimator = linear_estimator(loss, C, class_weight)
+    estimator = make_pipeline(scaler, estimator) if scaler else estimator
+    return Choice(estimator, columns, learner, profile, None), X
 
 
-def _best_C(
-    training: Training, profile: Json | None, loss: str, by_class: list[float], of_row: Any
-) -> float:
-    design, groups = Design(matrix_of(features_of(training.X)), math.inf), training.groups
-    weights = np.ones(design.n) if training.sample_weight is None else training.sample_weight
-    variance = float(design.variances.sum())
-    if not variance:
-        return 1.0
-    counts = np.bincount(of_row)
-    minority = int(counts[0] >= counts[1])
-    units = counts[minority] if groups is None else len(np.unique(groups[of_row == minority]))
-    if loss == "logistic" and scores_serve_better(design, groups is not None):
-        weights = weights * np.array(by_class)[of_row]
-        curve = held_out_curve(design, of_row, weights, groups)
-        quiet = quiet_variance(design) if design.n > design.d else math.inf
-        return cautious_best(curve, variance * weights.mean(), units, quiet * weights.mean())
-
-    tuned = _asked(training, profile, {"kind": loss}, "tune")
-    ratio = by_class[minority] / by_class[1 - minority]
-    forecasts = forecast_curve(tuned["search"], ratio, variance) if tuned else []
-    return float(cautious_best(forecasts, variance, units) / weights.mean())
+def profile_of(X: Any, data: Dataset) -> Json | None:
+    """None for rows that a profile would mislead about or cannot describe. They can still have a
+    model."""
+    independent = data.rows.groups is None
+    return _profile(X, np.flatnonzero(data.weights), data.y) if independent else None
 
 
-def _by_class(class_weight: ClassWeight, labels: list[Any], totals: Any) -> list[float]:
-    if isinstance(class_weight, Mapping):
-        return [float(class_weight.get(label, 1)) for label in labels]
-    return list((totals.sum() / (2 * totals)).tolist()) if class_weight else [1.0, 1.0]
+def _profile(X: Any, rows: Codes, y: Array) -> Json | None:
+    with suppress(DataError):
+        return profile_in_memory(features_of(X).at(rows), classes_of(y[rows], len(rows)))
+    return None
 
 
-def _asked(training: Training, profile: Json | None, learner: Json, question: str) -> Json | None:
-    """None where the theory has no answer. A fault in the objective is raised."""
-    try:
-        ask = getattr(training.service, question)
-        return profile and ask(profile, learner, training.objective)
-    except RequestRefused as refusal:
-        if (refusal.field or "").startswith("objective"):
-            raise
-        return None
+def as_numbers(X: Any) -> Any:
+    return check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32], input_name="X")
+
+
+def _usual_weights(data: Dataset, labels: list[Any], loss: str) -> ClassWeight:
+    """The square root of balanced weights does a little better than either those or none. But
+    under less than balanced weights a hinge can collapse to β = 0, and the directions of many
+    classes suffer."""
+    if loss == "hinge" or not data.is_binary:
+        return "balanced"
+    totals = np.bincount(data.classes.of_row, data.weights)
+    halfway = totals**-0.5 * totals.sum() / np.sqrt(totals).sum()
+    return dict(zip(labels, map(_rounded, halfway), strict=True)) if np.ptp(totals) else None
 
 
 def _rounded(value: float) -> float:
-    """Short enough to print in a recipe."""
+    """Short enough to print."""
     return float(f"{value:.2g}")

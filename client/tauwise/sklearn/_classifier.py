@@ -1,35 +1,38 @@
 """A classifier that is fitted once and cut where the service recommends."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse, special
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
-from sklearn.utils import check_consistent_length, column_or_1d, get_tags
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _num_samples, check_is_fitted, validate_data
 
 from tauwise._client import Client, connect
-from tauwise._errors import DataError, RequestRefused, UnsupportedEstimator
-from tauwise._typing import Array
-from tauwise.data.groups import codes_of, weights_of
-from tauwise.data.label_matrix import is_label_matrix
-from tauwise.data.labels import as_array, classes_of, for_json
-from tauwise.held_out.linear import is_linear
-from tauwise.sklearn._binary import BEYOND_ALL_SCORES, cut_of, summary_of
-from tauwise.sklearn._choice import Choice, choose_for, profile_of
-from tauwise.sklearn._multiclass import fit_multiclass
-from tauwise.sklearn._multilabel import LabelModels, fit_multilabel
+from tauwise._errors import DataError, RequestRefused
+from tauwise._typing import Array, Json
+from tauwise._warnings import FOR_INFORMATION, ForecastWarning
+from tauwise.data.dataset import Dataset, Rows
+from tauwise.data.label_matrix import is_label_matrix, label_matrix_of
+from tauwise.data.labels import as_array, distinct
+from tauwise.held_out.linear import is_by_pairs, is_linear
+from tauwise.held_out.record import logits_of
+from tauwise.results.answers import Answers
+from tauwise.sklearn._decision import BEYOND_ALL_SCORES, objective_of
+from tauwise.sklearn._fitting import Fitting
+from tauwise.sklearn._held_out import is_fitted_already
+from tauwise.sklearn._multilabel import LabelModels, train_labels, warnings_of
+from tauwise.sklearn._pipelines import steps_of
 from tauwise.sklearn._scaling import before_scaling
-from tauwise.sklearn._scores import scores_of, steps_of
+from tauwise.sklearn._scores import scores_of
 from tauwise.sklearn._stored import migrated
-from tauwise.sklearn._training import Training, one_fit_suffices
-from tauwise.sklearn._warnings import WEIGHTS_NOT_TAKEN, mixture_warnings, warn_of
-from tauwise.summary.multiclass import logits_of
+from tauwise.sklearn._training import is_chosen, train
 
 
 @dataclass(frozen=True)
@@ -52,10 +55,16 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     Parameters:
         estimator: any classifier or pipeline that has scores. A linear one is fitted once, and a
-            `FrozenEstimator` not at all. By default a logistic regression, with its C, class
-            weights and scaling chosen for the data. A `Choice` made for the same rows is taken too.
-        objective: as in /v1/recommend, such as `{"kind": "recall", "at_least": 0.9}`. By default
-            the least balanced error. Its `prevalence` is the one that probabilities refer to.
+            `FrozenEstimator` not at all. With "linear" it is a logistic regression, whose C, class
+            weights and scaling are chosen for the data. A `Choice` for the same rows is taken too.
+        objective: as in /v1/recommend, such as `{"kind": "recall", "at_least": 0.9}`, or a name
+            such as "f1". By default the least balanced error. Its `prevalence` is the one that
+            probabilities refer to.
+        cv: how rows are held out. By default from the one fit where that suffices, and otherwise
+            by five folds. Or a number of folds, any scikit-learn splitter, or "prefit" for a
+            fitted estimator to which the rows are new.
+        n_jobs: how many folds are fitted at once.
+        random_state: seeds the folds. The default gives the same ones every time.
         pos_label: the label that recall, precision, costs and `prevalence` refer to. By default
             the rarer; where that is in doubt, `fit` asks for it.
         url: the service, or a `Client` of it. By default TAUWISE_URL, or else this process.
@@ -64,7 +73,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     Attributes:
         estimator_: the fitted copy of `estimator`.
         forecast_: the service's answer, with the errors to expect and any warnings. Its `method`
-            is "one_fit" or "out_of_fold".
+            is "one_fit", "out_of_fold" or, with cv="prefit", "given".
+        held_out_scores_: each training row's `decision_function`, had the row been new. It is NaN
+            for a row that could not be held out.
         threshold_: for two classes, the cut on `estimator_.decision_function`, or else on its
             probability (for naive Bayes, its log-odds), above which `classes_[1]` is predicted.
         shifts_: for more classes, what is added to each class's score.
@@ -89,12 +100,18 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         *,
         objective: Any = None,
         pos_label: Any = None,
+        cv: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
         url: str | Client | None = None,
         api_key: str | None = None,
     ) -> None:
         self.estimator = estimator
         self.objective = objective
         self.pos_label = pos_label
+        self.cv = cv
+        self.n_jobs = n_jobs
+        self.random_state = random_state
         self.url = url
         self.api_key: Any = api_key
 
@@ -108,115 +125,98 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        if not isinstance(self.estimator, Choice | None):
+        if hasattr(self.estimator, "__sklearn_tags__"):
             tags.input_tags = get_tags(self.estimator).input_tags
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "estimator_")
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **fit_params: Any
+    ) -> Self:
         """Fit the estimator, find how it will score new rows, and ask the service where to cut.
 
         Args:
-            X: the rows. For a `FrozenEstimator`, those that it was trained on.
+            X: the rows. For a `FrozenEstimator`, those that it was trained on, unless `cv` is
+                "prefit".
             y: two labels or more; or a matrix of 0 and 1, with −1 or NaN where unknown. Then
                 `objective` may be a list, and `forecast_`, `summary_` and `threshold_` have an
                 entry for each column.
             sample_weight: each row's weight, in training and in the errors.
             groups: the patient, speaker or other source of each row. The threshold and the
                 forecast are then for new groups.
+            fit_params: passed to the estimator's `fit`, such as a booster's `eval_set`.
         """
+        for each in self._fit(X, y, sample_weight, groups, fit_params):
+            if each["code"] not in FOR_INFORMATION:
+                warnings.warn(ForecastWarning(each["code"], each["message"]), stacklevel=2)
+        return self
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any, fit_params: Json) -> list[Json]:
+        """Returns the warnings, and raises none."""
         # A fit that fails must not leave the last one's model beside this one's threshold.
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
-        if isinstance(self.objective, str):
-            message = f'Give the objective as a dict, such as {{"kind": "{self.objective}"}}.'
-            raise UnsupportedEstimator("unsupported_objective", "objective", message)
         X, y = validate_data(self, _indexable(X), y, skip_check_array=True)
-        if is_label_matrix(y):
-            warn_of(self._fit_labels(X, y, sample_weight, groups))
-            return self
-        y = column_or_1d(as_array(y), warn=True)
-        check_consistent_length(X, y)
-        check_classification_targets(y)
-        weights, codes = weights_of(sample_weight, len(y)), codes_of(groups, len(y))
-
+        seed = check_random_state(self.random_state or 0).randint(2**30)
+        fitting = Fitting(self.cv, self.n_jobs, seed, fit_params)
+        if is_chosen(self.estimator) and is_fitted_already(None, fitting):
+            raise DataError("not_fitted", "cv", 'cv="prefit" needs an estimator that is fitted.')
+        if not is_label_matrix(y):
+            y = column_or_1d(as_array(y), warn=True)
+            check_consistent_length(X, y)
+            check_classification_targets(y)
+        rows = Rows.of(X, _num_samples(X), sample_weight, groups)
         with self._service() as service:
-            training = Training(self.estimator, X, y, weights, codes, None, service)
-            training = training.without_weightless_classes()
-            self.classes_, counts = np.unique(training.y, return_counts=True)
-            model = self._fit_classes(replace(training, objective=self._objective()))
-        self.minority_class_ = self.classes_[len(counts) - 1 - counts[::-1].argmin()]
-        self.estimator_ = model
-        warn_of(self.forecast_["warnings"])
-        return self
+            fit = self._fit_labels if is_label_matrix(y) else self._fit_classes
+            return fit(rows, y, fitting, service)
 
-    def _fit_labels(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> list[Any]:
-        """Returns the warnings."""
-        rows, labels = np.shape(y)
-        weights, codes = weights_of(sample_weight, rows), codes_of(groups, rows)
+    def _fit_classes(self, rows: Rows, y: Array, fitting: Fitting, service: Client) -> list[Json]:
+        # A class whose rows all have a weight of 0 is not there, and is never predicted.
+        of_row = distinct(y)[1]
+        present = np.bincount(of_row, rows.sample_weight) > 0
+        present |= present.sum() < 2 or is_fitted_already(self.estimator, fitting)
+        kept = np.flatnonzero(present[of_row])
+        data = Dataset.of(rows.take(kept), y[kept])
+        self.classes_ = np.unique(data.y)
+        objective = objective_of(self.objective, self.pos_label, data)
+        fitting = fitting.taking(rows.X, kept)
+        trained = train(self.estimator, data, objective, fitting, service, profiled=True)
+
+        decision = trained.decision
+        if data.is_binary:
+            self.threshold_ = -decision.shift
+        else:
+            self.shifts_ = decision.shift
+        if trained.choice:
+            self.choice_ = trained.choice
+        self.summary_, self.forecast_, self.profile_ = (
+            trained.summary,
+            decision.forecast,
+            trained.profile,
+        )
+        self.minority_class_ = self.classes_[data.minority]
+        self.held_out_scores_ = trained.among(kept, rows.count).held_out_scores
+        self._log_odds, self.estimator_ = (decision.slope, decision.offset), trained.model
+        return list(self.forecast_["warnings"])
+
+    def _fit_labels(self, rows: Rows, y: Any, fitting: Fitting, service: Client) -> list[Json]:
         if self.pos_label not in (None, 1):
             raise DataError("unknown_label", "pos_label", "In a matrix of labels 1 is positive.")
-        with self._service() as service:
-            training = Training(self.estimator, X, y, weights, codes, self.objective, service)
-            fitted = fit_multilabel(training)
-        self.classes_ = np.arange(labels)
-        self.summary_, self.forecast_ = fitted.summaries, fitted.forecasts
-        self.threshold_, self._log_odds = fitted.thresholds, (fitted.slopes, fitted.offsets)
-        self.estimator_ = fitted.estimator
-        return fitted.warnings
+        labels = label_matrix_of(y, rows.count)
+        model, parts = train_labels(self.estimator, rows, labels, self.objective, fitting, service)
+        decisions = [part.decision for part in parts]
+        self.classes_, self.summary_ = np.arange(len(parts)), [part.summary for part in parts]
+        self.forecast_ = Answers(each.forecast for each in decisions)
+        shifts, slopes, offsets = np.array([[d.shift, d.slope, d.offset] for d in decisions]).T
+        self.held_out_scores_ = np.column_stack([part.held_out_scores for part in parts])
+        self.threshold_, self._log_odds, self.estimator_ = -shifts, (slopes, offsets), model
+        return warnings_of(self.forecast_, labels)
 
     @property
     def _has_many_labels(self) -> bool:
         return isinstance(self.forecast_, list)
-
-    def _fit_classes(self, training: Training) -> Any:
-        classes_of(training.y, len(training.y))  # refuses a lone class before anything is fitted
-        condensed = training.condensed()
-        choice = choose_for(condensed) if self.estimator is None else self.estimator
-        if chosen := isinstance(choice, Choice):
-            self.choice_ = choice
-            training = replace(training, estimator=choice.estimator)
-        model = training.fit()
-        # Only a linear model is sure to take a row's copies for a weight.
-        rows = condensed if one_fit_suffices(model) else training
-        rows = replace(rows, estimator=training.estimator, fitted=model)
-        (self._cut_classes if len(self.classes_) > 2 else self._cut_two_classes)(rows)
-
-        by_folds = self.summary_["method"] == "out_of_fold"
-        self.forecast_["method"] = "out_of_fold" if by_folds else "one_fit"
-        self.profile_ = choice.profile if chosen else None
-        if self.profile_ is None and (view := rows.linear_view(model)):
-            self.profile_ = profile_of(rows, view[0])
-        self.forecast_["warnings"] += mixture_warnings(self.profile_, rows)
-        if training.ignores_weights():
-            self.forecast_["warnings"].append(WEIGHTS_NOT_TAKEN)
-        return model
-
-    def _cut_two_classes(self, training: Training) -> None:
-        service, objective = training.service, training.objective
-        self.summary_ = summary_of(training, training.fit())
-        self.forecast_ = service.recommend(self.summary_, objective=objective)
-        calibration = service.calibration(self.summary_, objective=objective)
-        cut = cut_of(self.forecast_, calibration, self.summary_)
-        self.threshold_ = cut.threshold
-        self._log_odds = cut.slope, cut.offset
-
-    def _cut_classes(self, training: Training) -> None:
-        fitted = fit_multiclass(training)
-        self.summary_, self.forecast_ = fitted.summary, fitted.forecast
-        self.shifts_ = fitted.shifts
-        self._log_odds = fitted.slope, fitted.offsets
-
-    def _objective(self) -> Any:
-        if self.pos_label is None:
-            return self.objective
-        named = [label for label in self.classes_.tolist() if label == self.pos_label]
-        if not named:
-            message = f"pos_label={self.pos_label!r} is not among the labels {self.classes_}."
-            raise DataError("unknown_label", "pos_label", message)
-        return {**(self.objective or {}), "positive": for_json(named[0])}
 
     @contextmanager
     def _service(self) -> Iterator[Client]:
@@ -259,30 +259,11 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     @property
     def coef_(self) -> Array:
         """With `intercept_`, `decision_function` as X·coef_ᵀ + intercept_."""
-        return self._line()[0]
+        return _line_of(self.estimator_)[0]
 
     @property
     def intercept_(self) -> Array:
-        return np.asarray(self._line()[1] + self._shift)
-
-    def _line(self) -> tuple[Array, Array]:
-        if isinstance(self.estimator_, LabelModels):
-            return self.estimator_.line(self._line_of)
-        return self._line_of(self.estimator_)
-
-    @staticmethod
-    def _line_of(estimator: Any) -> tuple[Array, Array]:
-        before, last = steps_of(estimator)
-        line = None
-        by_pairs = len(getattr(last, "n_support_", ())) > 2  # an SVC of many classes takes a vote
-        if is_linear(last) and len(before) <= 1 and not by_pairs:
-            weights = last.coef_.toarray() if sparse.issparse(last.coef_) else last.coef_
-            weights = np.atleast_2d(weights)
-            line = weights, np.resize(last.intercept_, len(weights))
-            line = before_scaling(before[0], *line) if before else line
-        if line is None:
-            raise AttributeError("The estimator's scores are not linear in X, so it has no coef_.")
-        return line
+        return np.asarray(_line_of(self.estimator_)[1] + self._shift)
 
     @property
     def _shift(self) -> Any:
@@ -299,6 +280,23 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         of_classes = scores.ndim == 2 and not self._has_many_labels
         shifted_as_logs = of_classes and not hasattr(self.estimator_, "decision_function")
         return logits_of(scores) if shifted_as_logs else scores
+
+
+def _line_of(model: Any) -> tuple[Array, Array]:
+    if isinstance(model, LabelModels):
+        lines = [None if each is None else _line_of(each) for each in model.estimators_]
+        blank = 0 * next(line for line in lines if line)[0], np.zeros(1)
+        coefficients, intercepts = zip(*(line or blank for line in lines), strict=True)
+        return np.vstack(coefficients), np.concatenate(intercepts)
+    (before, last), line = steps_of(model), None
+    if is_linear(last) and not is_by_pairs(last):
+        weights = np.atleast_2d(last.coef_.toarray() if sparse.issparse(last.coef_) else last.coef_)
+        line = weights.astype(float), np.resize(last.intercept_, len(weights))
+        for step in reversed(before):
+            line = line and before_scaling(step, *line)
+    if line is None:
+        raise AttributeError("The estimator's scores are not linear in X, so it has no coef_.")
+    return line
 
 
 def _indexable(X: Any) -> Any:

@@ -1,101 +1,160 @@
-"""The C of a two-class model, from the theory's forecasts or from held-out scores."""
+"""The one choice of C: by the loss to expect on new rows, drawn toward the usual value."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
-from tauwise._typing import Array, Codes
-from tauwise.held_out.binary.design import LEAST_SCALED_C, Design
+from tauwise._client import Client
+from tauwise._errors import RequestRefused
+from tauwise._typing import Array, Json
+from tauwise.constants import CONSTANTS
+from tauwise.data.dataset import Dataset, Distinct
+from tauwise.data.features import features_of
+from tauwise.data.groups import folds_of, renumbered
+from tauwise.held_out.binary.design import Design
 from tauwise.held_out.binary.losses import Loss
 from tauwise.held_out.binary.optimism import to_second_order
-from tauwise.held_out.binary.optimum import minimise
+from tauwise.held_out.binary.optimum import Optimum, minimise
+from tauwise.held_out.calibration import balanced, brier_scores, calibrate
+from tauwise.held_out.one_fit import from_one_fit
+from tauwise.sklearn._estimators import linear_estimator
 from tauwise.sklearn._scaling import flag_columns
 
-Curve = Iterable[tuple[float, float]]
-"""Pairs of C and the loss to expect with it."""
+# Rows times columns times classes, beyond which trial fits cost more than they can gain.
+_MOST_TRIAL_WORK = 2e9
+# The search in one direction ends at a loss this many times the least.
+_CLEARLY_WORSE = 1.01
+# The search keeps this many majority rows for each minority row, and at least the second number.
+_MAJORITY_KEPT = 4, 1000
 
-# The least of a noisy curve lies too far out, and the model with the strongest penalty varies
-# least. So each loss is raised by this share, over the minority's rows, for each squared decade
-# from C·v = 1, where v is the columns' summed variance.
-_CAUTION = 0.75
-_STEPS_TO_A_DECADE = 2
-# Held-out scores are steadier than the theory with this many rows to a column, and as quick up to
-# so many rows and multiplications.
-_ROWS_TO_A_COLUMN, _MOST_ROWS, _MOST_WORK, _MOST_WORK_FOR_GROUPS = 4, 50_000, 1e8, 3e10
+LossAt = Callable[[float], float]
+"""From C to the loss to expect, which is infinite where there is no fit."""
 
 
-def scores_serve_better(design: Design, grouped: bool) -> bool:
-    """The theory knows nothing of groups, and a table's few columns are seldom Gaussian."""
-    if grouped:
-        return design.can_be_factored and design.work <= _MOST_WORK_FOR_GROUPS
-    return _ROWS_TO_A_COLUMN * design.d <= design.n <= _MOST_ROWS and design.work <= _MOST_WORK
+def is_wide(X: Any) -> bool:
+    """Whether scores are sums of so many terms that the Gaussian theory forecasts them well. It is
+    then steadier than held-out scores, and quicker."""
+    return bool(X.shape[0] < CONSTANTS.rows_to_a_column * X.shape[1])
 
 
-def cautious_best(curve: Curve, variance: float, minority: float, quiet: float = math.inf) -> float:
-    """The best C, given how few independent minority rows the curve was estimated from.
+def best_C(
+    X: Any, data: Dataset, loss: str, class_weights: Array, profile: Json | None, service: Client
+) -> float:
+    """For X as an array of floats or in CSR form. Any `profile` is of its distinct rows."""
+    rows = data.distinct
+    design = Design(rows.of(X), math.inf)
+    if not (variance := design.variances.sum()):
+        return 1.0
+    mean_weight = np.mean(rows.weights * class_weights[rows.of_row])
+    usual = float(CONSTANTS.usual_C[not data.is_binary] / variance / mean_weight)
+    if profile:
+        by_class = class_weights * np.bincount(rows.of_row, rows.weights) / np.bincount(rows.of_row)
+        loss_at = _by_theory(profile, loss, by_class, service)
+    elif data.is_binary:
+        loss_at = _by_newton(X, _thinned(X, rows), loss, class_weights)
+    elif X.size * len(data.counts) <= _MOST_TRIAL_WORK:
+        loss_at = _by_trial_fits(X, data, class_weights)
+    else:
+        return usual
+    # The rows behind a balanced mean. Of two unequal classes, that is about the minority's.
+    evidence = len(data.counts) ** 2 / np.sum(4 / data.independent_rows)
+    quiet = min(_quiet_variance(design) / variance, 1)
 
-    `quiet` is what `variance` would be if all columns were like the quiet ones. Where it is the
-    less, every C between their reciprocals is a strong penalty for some columns.
-    """
+    def losses(C: float) -> tuple[float, float]:
+        """As it is, and raised for the distance from the usual C."""
+        # Where some columns are quiet, a whole range of C is as usual for one column or another.
+        decades = max(0, -math.log10(C / usual), math.log10(C * quiet / usual))
+        return (found := loss_at(C)), found * (1 + CONSTANTS.caution * decades**2 / evidence)
 
-    def raised(point: tuple[float, float]) -> tuple[float, float]:
-        C, loss = point
-        decades = max(0, -math.log10(C * variance), math.log10(C * min(variance, quiet))) ** 2
-        return loss * (1 + _CAUTION * decades / minority), decades
+    # In a table, a flat stretch may end in a gain once the quiet directions count.
+    watched, tried = int(is_wide(X)), {usual: losses(usual)}
+    least, greatest = np.array(design.range_of_C()) / mean_weight
+    factor = 10**0.5 if data.is_binary else 10
+    for step in (factor, 1 / factor):
+        C = usual
+        while least / 1.01 < (C := C * step) < greatest * 1.01:
+            tried[C] = losses(C)
+            if tried[C][watched] > _CLEARLY_WORSE * min(each[watched] for each in tried.values()):
+                break
+        if (best := min(tried, key=lambda C: tried[C][1])) != usual:
+            break
+        watched = 1
+    return best
 
-    return min(curve, key=raised, default=(1 / variance, 0))[0]
 
-
-def quiet_variance(design: Design) -> float:
-    """For `cautious_best`. A rare category's column is quiet, but is in no unit of its own."""
-    measured = design.variances[~flag_columns(design.matrix) & (design.variances > 0)]
-    if not len(measured):
+def _quiet_variance(design: Design) -> float:
+    """The columns' summed variance, were they all like the quiet ones. A rare category's column is
+    quiet, but is in no unit of its own."""
+    if is_wide(design.matrix):
         return math.inf
-    return float(design.d * np.quantile(measured, 0.1, method="lower"))
+    measured = design.variances[~flag_columns(design.matrix) & (design.variances > 0)]
+    return (
+        design.d * float(np.quantile(measured, 0.1, method="lower")) if len(measured) else math.inf
+    )
 
 
-def forecast_curve(search: Mapping[str, Any], ratio: float, variance: float) -> Curve:
-    """From the `search` of /v1/tune, for the class weights whose ratio is nearest this one."""
+def _by_theory(profile: Json, loss: str, by_class: Array, service: Client) -> LossAt:
+    weights = {role: float(by_class[k]) for role, k in profile["labels"].items()}
 
-    def distance(curve: Mapping[str, Any]) -> float:
-        weights = curve["class_weight"]
-        return abs(math.log(weights["minority"] / weights["majority"] / ratio))
+    def loss_at(C: float) -> float:
+        try:
+            answer = service.recommend(profile, {"kind": loss, "C": C, "class_weight": weights})
+        except RequestRefused:
+            return math.inf
+        return answer.expected.balanced_error.value
 
-    losses = min(search["curves"], key=distance)["loss"]
-    return [
-        (C, loss)
-        for C, loss in zip(search["C"], losses, strict=True)
-        if loss is not None and C * variance >= LEAST_SCALED_C
-    ]
+    return loss_at
 
 
-def held_out_curve(
-    design: Design, of_row: Codes, weights: Array, groups: Codes | None
-) -> Iterator[tuple[float, float]]:
-    """Each C with the Brier score of a logistic regression's held-out scores. No estimator is
-    fitted: each minimum is a Newton step or two from the last."""
-    least, greatest = np.array(design.range_of_C()) / weights.mean()
-    loss, optimum = Loss("logistic", 2.0 * of_row - 1, weights), None
-    for C in np.geomspace(least, greatest, round(_STEPS_TO_A_DECADE * np.log10(greatest / least))):
+def _by_newton(X: Any, rows: Distinct, kind: str, class_weights: Array) -> LossAt:
+    """No estimator is fitted: each minimum is a few Newton steps from the last."""
+    design, groups = Design(rows.of(X), math.inf), rows.groups
+    loss = Loss(kind, 2.0 * rows.of_row - 1, rows.weights * class_weights[rows.of_row])
+    if not design.can_be_factored:
+        groups = folds_of(rows.of_row, groups, 5)
+    optimum: Optimum | None = None
+
+    def loss_at(C: float) -> float:
+        nonlocal optimum
         if not (optimum := minimise(design, loss, 1 / C, optimum)):
-            return
-        yield C, _brier(optimum.scores - to_second_order(optimum, groups), of_row, weights)
+            return math.inf
+        return _brier(optimum.scores - to_second_order(optimum, groups), rows)
+
+    return loss_at
 
 
-def _brier(scores: Array, of_row: Codes, weights: Array) -> float:
-    """After the best logistic line, with the two classes counting equally. It varies less than
-    an error rate, and unlike the log loss it is not ruled by a few wild rows."""
-    weights = weights / (2 * np.bincount(of_row, weights))[of_row]
-    columns = np.column_stack([scores - weights @ scores, np.ones(len(scores))])
-    columns[:, 0] /= scores.std() or 1
-    line, chances = np.zeros(2), np.full(len(scores), 0.5)
-    for _ in range(7):
-        hessian = columns.T @ (columns * (weights * chances * (1 - chances))[:, None])
-        gradient = columns.T @ (weights * (of_row - chances))
-        # The slight penalty keeps the line finite where the scores separate the classes.
-        line += np.linalg.solve(hessian + 1e-4 * np.eye(2), gradient - 1e-4 * line)
-        chances = expit(columns @ line)
-    return float(weights @ (of_row - chances) ** 2) if line[0] > 0 else 0.25
+def _by_trial_fits(X: Any, data: Dataset, class_weights: Array) -> LossAt:
+    rows, by_class = data.distinct, dict(enumerate(class_weights))
+
+    def loss_at(C: float) -> float:
+        trial = linear_estimator("logistic", C, by_class).set_params(tol=1e-5)
+        trial.fit(rows.of(X), rows.of_row, rows.weights)
+        return _brier(from_one_fit(features_of(X), data, trial).scores[rows.positions], rows)
+
+    return loss_at
+
+
+def _brier(scores: Array, rows: Distinct) -> float:
+    evenly = balanced(rows.weights, rows.of_row)
+    logits = calibrate(scores, rows.of_row, evenly).logits(scores)
+    return float(evenly @ brier_scores(logits, rows.of_row))
+
+
+def _thinned(X: Any, rows: Distinct) -> Distinct:
+    """With a sample of a large majority, which takes on its weight. It is the minority that is
+    overfitted. The sample is evenly spaced along a projection, so the rows' order is no matter."""
+    counts = np.bincount(rows.of_row)
+    wanted = max(_MAJORITY_KEPT[0] * counts.min(), _MAJORITY_KEPT[1])
+    if counts.max() <= wanted:
+        return rows
+    in_majority = rows.of_row == counts.argmax()
+    along = rows.of(X @ np.cos(np.arange(X.shape[1], dtype=X.dtype)))
+    ranked = np.flatnonzero(in_majority)[np.argsort(along[in_majority], kind="stable")]
+    sample = ranked[((np.arange(wanted) + 0.5) * len(ranked) / wanted).astype(int)]
+    kept = np.append(np.flatnonzero(~in_majority), sample)
+    weights = rows.weights[kept]
+    weights[-wanted:] *= rows.weights[ranked].sum() / weights[-wanted:].sum()
+    groups = None if rows.groups is None else renumbered(rows.groups[kept])
+    return Distinct(rows.positions[kept], rows.places, rows.of_row[kept], weights, groups)

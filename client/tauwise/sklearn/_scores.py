@@ -4,11 +4,10 @@ from copy import copy
 from typing import Any
 
 import numpy as np
-from sklearn.pipeline import Pipeline, make_pipeline
 
 from tauwise._errors import UnsupportedEstimator
 from tauwise._typing import Array
-from tauwise.held_out.linear import unwrapped
+from tauwise.sklearn._pipelines import features_seen, steps_of
 
 # Log-odds at which a probability rounds to 1. Beyond them naive Bayes's are drawn in, since a
 # column that is constant in one class sends them into the billions.
@@ -18,7 +17,7 @@ _SURE = 37.0
 def scores_of(model: Any, X: Any, many_labels: bool = False) -> Array:
     """The decision function, or else the probabilities: for two classes, the later one's."""
     if hasattr(model, "decision_function"):
-        scores = np.asarray(_scoring_each_class(model).decision_function(X), dtype=float)
+        scores = np.asarray(_decision_function(model, X), dtype=float)
         return scores[:, 0] if scores.shape[1:] == (1,) else scores
     if _is_bayes_of_two(model):
         log_odds = np.diff(model.predict_log_proba(X).astype(float))[:, 0]
@@ -42,31 +41,22 @@ def gives_probabilities(model: Any) -> bool:
     return not (hasattr(model, "decision_function") or _is_bayes_of_two(model))
 
 
-def steps_of(model: Any) -> tuple[list[Any], Any]:
-    """A fitted model's transformers, in order, and its last step."""
-    model = unwrapped(model)
-    if not isinstance(model, Pipeline):
-        return [], model
-    before, last = steps_of(model[-1])
-    own = [step for _, step in model.steps[:-1] if step not in (None, "passthrough")]
-    return own + before, last
-
-
 def _is_bayes_of_two(model: Any) -> bool:
     """Naive Bayes is so sure that its probabilities round to 1. Its log-odds still rank rows."""
     last = steps_of(model)[1]
     return hasattr(last, "predict_joint_log_proba") and len(last.classes_) == 2
 
 
-def _scoring_each_class(model: Any) -> Any:
+def _decision_function(model: Any, X: Any) -> Any:
     """An SVC can be set to score each pair of classes, and of three there are as many pairs."""
-    before, last = steps_of(model)
+    last = steps_of(model)[1]
     if getattr(last, "decision_function_shape", None) != "ovo":
-        return model
-    return make_pipeline(*before, copy(last).set_params(decision_function_shape="ovr"))
+        return model.decision_function(X)
+    by_class = copy(last).set_params(decision_function_shape="ovr")
+    return by_class.decision_function(features_seen(model, X))
 
 
-def in_units_of(model: Any, wanted: Array, found: Array, scores: Array) -> Array:
+def in_units_of(model: Any, wanted: Array, found: Array, weights: Array, scores: Array) -> Array:
     """A fold's scores, stretched and shifted so that its training rows match the full model's.
 
     Two runs of one learner can end at quite different scales and intercepts, and the threshold is
@@ -74,9 +64,9 @@ def in_units_of(model: Any, wanted: Array, found: Array, scores: Array) -> Array
     """
     if _is_bayes_of_two(model):
         return _at_ranks_of(wanted, found, scores)
-    wanted_mean, found_mean = wanted.mean(axis=0), found.mean(axis=0)
-    spread = (found - found_mean).std()
-    stretch = (wanted - wanted_mean).std() / spread if spread else 1.0
+    wanted_mean, found_mean = (np.average(each, 0, weights) for each in (wanted, found))
+    variance = np.sum(weights @ (found - found_mean) ** 2)
+    stretch = np.sqrt(np.sum(weights @ (wanted - wanted_mean) ** 2) / variance) if variance else 1.0
     return np.asarray(wanted_mean + stretch * (scores - found_mean))
 
 

@@ -4,10 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from tauwise.results.answers import as_answer
+
 
 def migrated(state: dict[str, Any]) -> dict[str, Any]:
     """The attributes of a pickle, as this release names them."""
-    state = {"pos_label": None} | state
+    state = dict.fromkeys(("pos_label", "cv", "n_jobs", "random_state")) | state
+    if "forecast_" in state:
+        state["forecast_"] = as_answer(
+            state["forecast_"], state.get("summary_"), state["objective"]
+        )
     if (alignment := state.pop("_alignment", None)) is None:
         return state
 

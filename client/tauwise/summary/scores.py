@@ -1,81 +1,51 @@
 """A summary of held-out scores: a few order statistics of each class, and no features."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from tauwise._errors import DataError
-from tauwise._typing import Array
-from tauwise.data.labels import Classes
+from tauwise._typing import Array, Codes, Json
+from tauwise.data.dataset import Dataset
+from tauwise.held_out.record import HeldOut
 
 VERSION = 1
 # Rows kept from all over a class, and from each tail. There the outermost are all kept.
 _SPACED_ROWS, _TAIL_ROWS = 96, 40
 
 
-def pack_scores(
-    scores: Array,
-    classes: Classes,
-    *,
-    method: str,
-    groups: NDArray[np.intp] | None = None,
-    weights: Array | None = None,
-    fitted: Array | None = None,
-    probabilities: bool = False,
-) -> dict[str, Any]:
-    """The summary of two classes' scores. Of two equal classes the later is the minority.
-
-    Args:
-        scores: each row's score as if it were new, rising toward the later label.
-        classes: the rows' labels.
-        method: a word for how the scores were held out.
-        groups: a code for each row, shared by rows that are not independent.
-        weights: how much each row counts.
-        fitted: the scores that the model gives the same rows, having been trained on them.
-        probabilities: whether the scores are probabilities, which the model cuts at a half.
-    """
-    scores = np.asarray(scores, dtype=float)
-    weights = np.ones(len(scores)) if weights is None else np.asarray(weights, dtype=float)
-    minority, majority = (0, 1) if classes.counts[0] < classes.counts[1] else (1, 0)
-    members = [_ranked(scores, weights, classes, k) for k in (minority, majority)]
-    shares = [weights[rows] / weights[rows].sum() for rows in members]
+def pack_scores(data: Dataset, held_out: HeldOut) -> Json:
+    """The summary of two classes' scores. Copies of a row give it one order statistic."""
+    rows, roles = data.distinct, {"minority": data.minority, "majority": 1 - data.minority}
+    scores, groups = rows.of(held_out.scores).astype(float), rows.groups
+    order = np.argsort(scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
+    members = [order[rows.of_row[order] == k] for k in roles.values()]
     correlation = 0.0 if groups is None else _correlation(scores, groups, members)
     summary = {
         "kind": "scores",
         "version": VERSION,
-        "method": method,
-        "labels": {"minority": classes.labels[minority], "majority": classes.labels[majority]},
-        "above": "minority" if minority == 1 else "majority",
-        "probabilities": probabilities,
-        "n_minority": int(classes.counts[minority]),
-        "n_majority": int(classes.counts[majority]),
-        "prevalence": _prevalence(weights[members[0]], weights[members[1]]),
+        "method": held_out.method,
+        "labels": {role: data.classes.labels[k] for role, k in roles.items()},
+        "above": "minority" if data.minority == 1 else "majority",
+        "probabilities": held_out.probabilities,
+        **{f"n_{role}": int(data.counts[k]) for role, k in roles.items()},
+        "prevalence": float(data.shares[data.minority]),
+        **({"prevalence_in_doubt": True} if data.shares_in_doubt else {}),
     }
-    for name, rows, share in zip(("minority", "majority"), members, shares, strict=True):
-        kept = _kept(scores[rows], share)
-        of_groups = share if groups is None else np.bincount(groups[rows], share)
+    for role, ranked in zip(roles, members, strict=True):
+        share = rows.weights[ranked] / rows.weights[ranked].sum()
+        kept, fitted = _kept(scores[ranked], share), held_out.fitted
+        of_groups = share if groups is None else np.bincount(groups[ranked], share)
+        # Kish's effective sample size, with the design effect of the groups.
         variance = (1 - correlation) * (share @ share) + correlation * (of_groups @ of_groups)
-        summary[name] = {
-            "independent_rows": float(np.clip(1 / variance, 1, len(rows))),
-            "scores": scores[rows[kept]].tolist(),
+        summary[role] = {
+            "independent_rows": float(np.clip(1 / variance, 1, len(ranked))),
+            "scores": scores[ranked[kept]].tolist(),
             "positions": (share.cumsum() - share / 2)[kept].clip(0, 1).tolist(),
-            "training_mean": None if fitted is None else float(share @ fitted[rows]),
+            "training_mean": None if fitted is None else float(share @ rows.of(fitted)[ranked]),
         }
     return summary
 
 
-def _ranked(scores: Array, weights: Array, classes: Classes, k: int) -> NDArray[np.intp]:
-    """The rows of a class that count, from the lowest score up."""
-    rows = np.flatnonzero((classes.of_row == k) & (weights > 0))
-    if not len(rows):
-        message = f"Every row with the label {classes.labels[k]!r} has a weight of 0."
-        raise DataError("one_class", "sample_weight", message)
-    return rows[np.argsort(scores[rows], kind="stable")]
-
-
-def _kept(ordered: Array, shares: Array) -> NDArray[np.intp]:
+def _kept(ordered: Array, shares: Array) -> Codes:
     """The places of the rows to keep. A tie is kept as its first row and its last."""
     if len(ordered) <= _SPACED_ROWS:
         values = ordered
@@ -88,14 +58,7 @@ def _kept(ordered: Array, shares: Array) -> NDArray[np.intp]:
     return np.union1d(ordered.searchsorted(values), ordered.searchsorted(values, "right") - 1)
 
 
-def _prevalence(minority: Array, majority: Array) -> float:
-    """The minority's weighted share. Weights that only favour it as a class are for training."""
-    if np.ptp(minority) == np.ptp(majority) == 0 and minority[0] > majority[0]:
-        return len(minority) / (len(minority) + len(majority))
-    return float(minority.sum() / (minority.sum() + majority.sum()))
-
-
-def _correlation(scores: Array, groups: NDArray[np.intp], members: list[NDArray[np.intp]]) -> float:
+def _correlation(scores: Array, groups: Codes, members: list[Codes]) -> float:
     """Between the scores of two rows of one class and group, plus its standard error.
 
     It is measured on normal scores, which no outlier sways, by the spread left within groups.

@@ -1,28 +1,24 @@
 """From features and labels, and perhaps a model, to a summary for the service."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tauwise._errors import DataError
-from tauwise._threads import threads_for
-from tauwise._typing import Array
+from tauwise._typing import Array, Codes, Json
+from tauwise.data.dataset import Dataset, Rows
 from tauwise.data.features import features_of, is_dask
-from tauwise.data.groups import codes_of, weights_of
-from tauwise.data.label_matrix import is_label_matrix
+from tauwise.data.label_matrix import is_label_matrix, label_matrix_of
 from tauwise.data.labels import as_array, classes_of
-from tauwise.held_out.linear import linear_model_of
+from tauwise.held_out.linear import model_of_each_label
+from tauwise.held_out.one_fit import from_one_fit
+from tauwise.held_out.record import HeldOut, logits_of
 from tauwise.profile.batches import summarize_batches
 from tauwise.profile.dask import summarize_dask
 from tauwise.profile.in_memory import profile_in_memory
-from tauwise.summary.model import matrix_of, summarize_model
-from tauwise.summary.multiclass import summarize_multiclass_model, summarize_multiclass_scores
-from tauwise.summary.multilabel import (
-    summarize_label_models,
-    summarize_label_scores,
-    summarize_labels,
-)
+from tauwise.summary.logits import pack_logits
 from tauwise.summary.scores import pack_scores
 
 _WITHOUT_A_MODEL = {
@@ -78,28 +74,31 @@ def summarize(
         if y is None:
             return summarize_batches(X, progress=progress, columns=columns)
         return summarize_dask(X, y, columns)
+
     features = features_of(X, columns)
     n, d = features.shape
-    codes, weights = codes_of(groups, n), weights_of(sample_weight, n)
+    rows = Rows.of(None if model is None else features.finite_matrix(), n, sample_weight, groups)
     if model is None:
-        if codes is not None and codes.max() < n - 1:
+        if rows.groups is not None and rows.groups.max() < n - 1:
             raise _model_needed("groups")
-        if weights is not None and (weights != 1).any():
+        if rows.sample_weight is not None and (rows.sample_weight != 1).any():
             raise _model_needed("sample_weight")
-        if is_label_matrix(y):
-            return summarize_labels(features, y, progress)
-        return profile_in_memory(features, classes_of(y, n), progress)
-    _require_same_order(features.names, getattr(model, "feature_names_in_", ()))
-    if is_label_matrix(y):
-        return summarize_label_models(features, y, model, groups=codes, sample_weight=weights)
-    classes = classes_of(y, n)
-    if len(classes.labels) > 2:
-        return summarize_multiclass_model(
-            features, classes, model, groups=codes, sample_weight=weights
+        if not is_label_matrix(y):
+            return profile_in_memory(features, classes_of(y, n), progress)
+        return label_matrix_of(y, n).each(
+            rows, lambda _, known, data: profile_in_memory(features.at(known), data.classes)
         )
-    with threads_for(n * d * min(n, d)):
-        linear = linear_model_of(model, d)
-        return summarize_model(features, classes, linear, groups=codes, sample_weight=weights)
+
+    _require_same_order(features.names, getattr(model, "feature_names_in_", ()))
+
+    def of_model(data: Dataset, model: Any) -> Json:
+        return summary_of(data, from_one_fit(features_of(data.rows.X), data, model))
+
+    if not is_label_matrix(y):
+        return of_model(Dataset.of(rows, y), model)
+    labels = label_matrix_of(y, n)
+    models = model_of_each_label(model, len(labels.names), d)
+    return labels.each(rows, lambda label, _, data: of_model(data, models[label]))
 
 
 def summarize_scores(scores: Any, y: Any, *, groups: Any = None, sample_weight: Any = None) -> Any:
@@ -116,18 +115,54 @@ def summarize_scores(scores: Any, y: Any, *, groups: Any = None, sample_weight: 
     Raises:
         DataError: the message names the cause and the place.
     """
-    table = _table_of(scores)
-    rows = len(table)
-    codes, weights = codes_of(groups, rows), weights_of(sample_weight, rows)
-    if is_label_matrix(y):
-        return summarize_label_scores(table, y, groups=codes, sample_weight=weights)
-    classes = classes_of(y, rows)
-    if len(classes.labels) > 2:
-        return summarize_multiclass_scores(table, classes, groups=codes, sample_weight=weights)
-    score, probabilities = _one_score(table.astype(float))
-    return pack_scores(
-        score, classes, method="given", groups=codes, weights=weights, probabilities=probabilities
-    )
+    table = table_of(scores)
+    rows = Rows.of(None, len(table), sample_weight, groups)
+    if not is_label_matrix(y):
+        data = Dataset.of(rows, y)
+        return summary_of(data, given_scores(table, data))
+    labels = label_matrix_of(y, len(table))
+    if table.shape != labels.cells.shape:
+        message = f"The scores have shape {table.shape}, and y has {labels.cells.shape}."
+        raise DataError("bad_shape", "scores", f"{message} Give a score for each of its cells.")
+    whole = HeldOut(table, "given", probabilities=bool(table.min() >= 0 and table.max() <= 1))
+
+    def of_label(label: int, known: Codes, data: Dataset) -> Json:
+        return summary_of(data, replace(whole, scores=table[known, label]))
+
+    return labels.each(rows, of_label)
+
+
+def summary_of(data: Dataset, held_out: HeldOut) -> Json:
+    return (pack_scores if data.is_binary else pack_logits)(data, held_out)
+
+
+def table_of(scores: Any) -> Array:
+    """(rows, columns) of finite floats."""
+    values = as_array(scores)
+    table = features_of(values[:, None] if values.ndim == 1 else values).matrix()
+    if not np.isfinite(table).all():
+        row = int(np.isfinite(table).all(axis=1).argmin())
+        message = f"The score of row {row} (counting from 0) is missing or infinite."
+        raise DataError("not_finite", "scores", message)
+    return np.asarray(table)
+
+
+def given_scores(table: Array, data: Dataset) -> HeldOut:
+    """They are taken for probabilities if they lie from 0 to 1, and any columns add up to 1."""
+    columns, classes = table.shape[1], len(data.counts)
+    if columns != classes and (columns, classes) != (1, 2):
+        message = (
+            f"The scores have {columns:,} columns, and y has {classes:,} labels. Give a column for "
+            "each label, in sorted order."
+        )
+        raise DataError("bad_shape", "scores", message)
+    probabilities = bool(table.min() >= 0 and table.max() <= 1)
+    probabilities &= columns == 1 or np.allclose(table.sum(axis=1), 1, atol=0.01)
+    if not data.is_binary:
+        scores = logits_of(table) if probabilities else table
+    else:
+        scores = table[:, -1] if probabilities or columns == 1 else table[:, 1] - table[:, 0]
+    return HeldOut(scores, "given", probabilities=probabilities)
 
 
 def _model_needed(field: str) -> DataError:
@@ -142,26 +177,3 @@ def _require_same_order(names: Sequence[Any] | None, fitted: Sequence[Any]) -> N
             "X has the model's columns in another order. Give `X[list(model.feature_names_in_)]`."
         )
         raise DataError("bad_shape", "X", message)
-
-
-def _table_of(scores: Any) -> Array:
-    """(rows, columns) of finite floats."""
-    values = as_array(scores)
-    features = features_of(values[:, None] if values.ndim == 1 else values)
-    table = matrix_of(features)
-    if not np.isfinite(table).all():
-        row = int(np.isfinite(table).all(axis=1).argmin())
-        message = f"The score of row {row} (counting from 0) is missing or infinite."
-        raise DataError("not_finite", "scores", message)
-    return np.asarray(table)
-
-
-def _one_score(table: Array) -> tuple[Array, bool]:
-    """The score of the later of two classes, and whether it is a probability."""
-    if table.shape[1] > 2:
-        message = f"The scores have {table.shape[1]:,} columns, but y has only two labels."
-        raise DataError("bad_shape", "scores", message)
-    within_unit = bool(table.min() >= 0 and table.max() <= 1)
-    if table.shape[1] == 1 or (within_unit and np.allclose(table.sum(axis=1), 1, atol=0.01)):
-        return table[:, -1], within_unit
-    return table[:, 1] - table[:, 0], False

@@ -72,7 +72,7 @@ def forecast_fitted(question: FittedQuestion) -> MulticlassForecast:
         warnings.append(NO_SIGNAL)
     return MulticlassForecast(
         labels=list(logits.labels),
-        counts=logits.counts.tolist(),
+        counts=logits.rows,
         errors=trained.answer(aim),
         confusion=_confusion(trained, trained_pairs),
         recommended=Shifts(

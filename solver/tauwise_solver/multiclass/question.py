@@ -46,6 +46,9 @@ class HeldOutLogits:
 
     labels: tuple[Label, ...]
     counts: Array
+    """Of the distinct rows."""
+    rows: list[float]
+    """With their copies."""
     method: str
     """How they were held out."""
     shares: Array

@@ -76,3 +76,11 @@ def contradiction(field: str, message: str) -> Refusal:
 
 def invalid(field: str, message: str) -> Refusal:
     return Refusal("invalid_value", field, message)
+
+
+def shares_needed(name: str) -> Refusal:
+    message = (
+        "The sample weights favour the rare class, and may be frequencies or only a way to train. "
+        f"This objective depends on how common the classes are, so give its `{name}`."
+    )
+    return Refusal("prevalence_needed", f"objective.{name}", message)

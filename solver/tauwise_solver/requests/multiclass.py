@@ -21,6 +21,7 @@ from tauwise_solver.requests.base import (
     invalid,
     kind_or,
     missing,
+    shares_needed,
 )
 from tauwise_solver.requests.dataset import MAX_SIGNAL, Dimensions
 from tauwise_solver.requests.learner import Penalty
@@ -137,7 +138,11 @@ class MulticlassRequest(Request):
     def question(self) -> MulticlassQuestion | FittedQuestion:
         dataset, objective = self._dataset(), self.objective or MulticlassObjective()
         if isinstance(dataset, HeldOutLogits):
-            return FittedQuestion(dataset, objective.aim(dataset.labels, dataset.shares))
+            aim = objective.aim(dataset.labels, dataset.shares)
+            in_doubt = getattr(self.profile or self.dataset, "shares_in_doubt", False)
+            if in_doubt and aim.costs is not None and objective.priors is None:
+                raise shares_needed("priors")
+            return FittedQuestion(dataset, aim)
         if self.C is None:
             raise missing("C", "`C` is required, unless the summary is of a fitted model.")
         classes, weights, pair = len(dataset.counts), self.class_weight, self.pair

@@ -38,6 +38,12 @@ class MulticlassScoresInput(Model):
     """Rows of each class."""
     shares: Annotated[list[Share], EACH_CLASS]
     """How common each class is, by weight."""
+    distinct_counts: Annotated[list[Annotated[float, Field(ge=1, le=1e12)]], EACH_CLASS] | None = (
+        None
+    )
+    """Rows of each class without the copies, if there are any."""
+    shares_in_doubt: bool = False
+    """Whether the weights may be for training only, so that a cost needs `priors`."""
     step: Annotated[float, Field(ge=1e-100, le=1e100)]
     """The unit of `means`, `spreads` and `leads`."""
     means: Annotated[list[Annotated[float, Field(ge=-1e12, le=1e12)]], EACH_CLASS]
@@ -61,7 +67,7 @@ class MulticlassScoresInput(Model):
 
     def dataset(self, field: str) -> HeldOutLogits:
         count, rows, each = len(self.labels), len(self.classes), len(self.stands_for)
-        lengths = dict.fromkeys(("counts", "shares", "means", "spreads"), count)
+        lengths = dict.fromkeys(("counts", "distinct_counts", "shares", "means", "spreads"), count)
         lengths |= {"groups": rows, "weights": rows, "rivals": rows * each, "leads": rows * each}
         for name, length in lengths.items():
             if (values := getattr(self, name)) is not None and len(values) != length:
@@ -73,7 +79,8 @@ class MulticlassScoresInput(Model):
             raise edited(field, "rivals")
         return HeldOutLogits(
             labels=tuple(self.labels),
-            counts=np.array(self.counts),
+            counts=np.array(self.distinct_counts or self.counts),
+            rows=self.counts,
             method=self.method,
             shares=np.array(self.shares) / sum(self.shares),
             means=np.array(self.means) * self.step,

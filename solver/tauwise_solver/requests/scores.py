@@ -64,6 +64,9 @@ class ScoresInput(Model):
     """Rows of the majority class."""
     prevalence: float = Field(gt=0, lt=1)
     """The minority's share of the rows' weight."""
+    prevalence_in_doubt: bool = False
+    """Whether the weights may be for training only, so that an objective that depends on the
+    prevalence has to give it."""
     minority: ClassScoresInput
     majority: ClassScoresInput
 

@@ -1,6 +1,6 @@
 """A dataset, a learner and an objective: the part of a body that most questions share."""
 
-from tauwise_solver.requests.base import Request, contradiction, missing
+from tauwise_solver.requests.base import Request, contradiction, missing, shares_needed
 from tauwise_solver.requests.dataset import DatasetInput
 from tauwise_solver.requests.learner import LearnerInput
 from tauwise_solver.requests.objective import ObjectiveInput
@@ -46,4 +46,9 @@ class StudyRequest(Request):
         if sent.kind != "isotropic" and sent.kind != "spectrum" and sent.labels:
             labels = sent.labels.minority, sent.labels.majority
             classes = Classes(*labels, sent.n_minority, sent.n_majority)
-        return self.objective.objective(classes)
+        objective = self.objective.objective(classes)
+        depends = objective.kind not in ("balanced_error", "recall", "false_positive_rate")
+        if sent.kind == "scores" and sent.prevalence_in_doubt and depends:
+            if objective.prevalence is None:
+                raise shares_needed("prevalence")
+        return objective

@@ -15,7 +15,7 @@ BLOCK_CELLS = 2**20
 _WORTH_FACTORING, _WORTH_FOR_A_CELL = 2e10, 3000
 _AMPLE_ROWS, _LONG_WORK = 10, 1e9
 # C times the columns' summed variance, and times the variance of a quiet column.
-LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 0.1, 1e4, 10.0
+_LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 0.1, 1e4, 10.0
 
 
 class Design:
@@ -57,7 +57,7 @@ class Design:
         greatest = _GREATEST_SCALED_C / varying.sum()
         if self.n > self.d:
             greatest = max(greatest, _QUIETEST_SCALED_C / np.quantile(varying, 0.1))
-        return LEAST_SCALED_C / varying.sum(), greatest
+        return _LEAST_SCALED_C / varying.sum(), greatest
 
     def penalties(self, penalty: float) -> Array:
         """The penalty's curvature in each weight, and then in the intercept."""
@@ -67,9 +67,9 @@ class Design:
         weights, bias = coefficients[:-1].astype(self.matrix.dtype), coefficients[-1]
         return np.asarray(self.matrix @ weights + (self.constant * bias - self.centre @ weights))
 
-    def transposed_times(self, forces: Array) -> Array:
-        total = forces.sum(axis=0)
-        along = self.matrix.T @ forces.astype(self.matrix.dtype)
+    def transposed_times(self, residuals: Array) -> Array:
+        total = residuals.sum(axis=0)
+        along = self.matrix.T @ residuals.astype(self.matrix.dtype)
         return np.concatenate(
             [along - np.multiply.outer(self.centre, total), [self.constant * total]]
         )

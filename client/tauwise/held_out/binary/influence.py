@@ -1,7 +1,7 @@
-"""How a force on some rows moves every row's score, near a minimum of a penalised loss.
+"""How a change in some rows' residuals moves every row's score, near a loss's minimum.
 
 With A the rows beside a column for the intercept, H the loss's curvatures and P the penalty, a
-force v moves the scores by Q·v, where Q = A·(AᵀHA + P)⁻¹·Aᵀ. S = √H·Q·√H is the hat matrix. Both
+change v moves the scores by Q·v, where Q = A·(AᵀHA + P)⁻¹·Aᵀ. S = √H·Q·√H is the hat matrix. Both
 come from one Cholesky factor, on whichever side of A is the smaller, or from conjugate gradients
 where both sides are large.
 """
@@ -17,21 +17,21 @@ from scipy.sparse.linalg import LinearOperator, cg
 from tauwise._typing import Array
 from tauwise.held_out.binary.design import BLOCK_CELLS, Design
 
-# Rows with no curvature are lent this share of the mean, so that √H can be divided by.
+# Rows with no curvature are given this share of the mean, so that √H can be divided by.
 _LEAST_CURVATURE = 1e-6
 # Added to a unit diagonal, for columns that repeat each other and have next to no penalty.
 _JITTER = 1e-11
 # float32 halves the time. It is tried from this many multiplications, and kept unless a column is
 # so nearly a mixture of the others that its pivot is under this share of its diagonal.
-_SINGLE_FROM_WORK, _SINGLE_RESOLVES = 1e9, 1e-4
+_SINGLE_FROM_WORK, _SINGLE_RESOLVES = 1e8, 1e-4
 _PROBES, _SLIGHT_LEVERAGE, _EXACT_SHARE = 16, 0.05, 0.1
 
 
 class Influence(Protocol):
     curvature: Array
 
-    def moved(self, forces: Array) -> Array:
-        """Q·forces, for (n, k) forces."""
+    def moved(self, residuals: Array) -> Array:
+        """Q·residuals, for (n, k) residuals."""
 
     def released(self, members: Array, right: Array) -> Array:
         """(I − S_GG)⁻¹·right for several groups G of one size. Both arguments, the groups' row
@@ -71,8 +71,8 @@ class _Tall:
         block *= self._root[rows, None].astype(self._dtype)
         return block
 
-    def moved(self, forces: Array) -> Array:
-        gradient = self._design.transposed_times(forces) / self._scale[:, None]
+    def moved(self, residuals: Array) -> Array:
+        gradient = self._design.transposed_times(residuals) / self._scale[:, None]
         solved = linalg.cho_solve((self._factor, True), gradient, check_finite=False)
         return self._design.times(solved / self._scale[:, None])
 
@@ -90,12 +90,14 @@ class _Tall:
             np.random.default_rng(0).normal(size=(self._design.d + 1, _PROBES)),
         )
         sketch = np.mean(self._design.times(self._whitening.T @ probes)[rows] ** 2, axis=1)
-        leverage, drop = (
+        leverage, correction = (
             self.curvature[rows] * sketch,
             np.abs(right[:, 0]) * self._root[rows] * sketch,
         )
         released = _solved(1 - leverage[:, None, None], right)
-        exact = (leverage > _SLIGHT_LEVERAGE) | (drop >= np.quantile(drop, 1 - _EXACT_SHARE))
+        exact = (leverage > _SLIGHT_LEVERAGE) | (
+            correction >= np.quantile(correction, 1 - _EXACT_SHARE)
+        )
         released[exact] = self._in_blocks(members[exact], right[exact])
         return released
 
@@ -140,8 +142,8 @@ class _Wide:
     def _solve(self, right: Array) -> Array:
         return np.asarray(linalg.cho_solve((self._factor, True), right, check_finite=False))
 
-    def moved(self, forces: Array) -> Array:
-        right = forces / self._root[:, None]
+    def moved(self, residuals: Array) -> Array:
+        right = residuals / self._root[:, None]
         left = self._solve(right) - np.outer(self._intercept, self._intercept @ right)
         return np.asarray((right - left) / self._root[:, None])
 
@@ -162,19 +164,19 @@ class _Iterative:
         self._design, self.curvature = design, curvature
         self._penalties = design.penalties(penalty)
 
-    def moved(self, forces: Array) -> Array:
-        return np.column_stack([self._moved(self.curvature, column) for column in forces.T])
+    def moved(self, residuals: Array) -> Array:
+        return np.column_stack([self._moved(self.curvature, column) for column in residuals.T])
 
     def released(self, members: Array, right: Array) -> Array:
         released = right.copy()
         for rows, values in zip(members, released, strict=True):
             root = np.sqrt(self.curvature[rows])
-            forces, without = np.zeros(self._design.n), self.curvature.copy()
-            forces[rows], without[rows] = root * values, 0
-            values += root * self._moved(without, forces)[rows]
+            residuals, without = np.zeros(self._design.n), self.curvature.copy()
+            residuals[rows], without[rows] = root * values, 0
+            values += root * self._moved(without, residuals)[rows]
         return released
 
-    def _moved(self, curvature: Array, forces: Array) -> Array:
+    def _moved(self, curvature: Array, residuals: Array) -> Array:
         design = self._design
 
         def times(step: Array) -> Array:
@@ -182,7 +184,9 @@ class _Iterative:
             return np.asarray(pulled + self._penalties * step)
 
         hessian = LinearOperator((design.d + 1,) * 2, times, dtype=float)
-        return design.times(cg(hessian, design.transposed_times(forces), rtol=1e-4, maxiter=300)[0])
+        return design.times(
+            cg(hessian, design.transposed_times(residuals), rtol=1e-4, maxiter=300)[0]
+        )
 
 
 def _solved(slack: Array, right: Array) -> Array:

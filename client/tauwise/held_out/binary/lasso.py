@@ -13,6 +13,7 @@ import scipy  # Its optimisers load at their first use, which most summaries nev
 from scipy import sparse
 
 from tauwise._typing import Array, Codes
+from tauwise.constants import CONSTANTS
 from tauwise.held_out.binary.design import Design
 from tauwise.held_out.binary.influence import influence_of
 from tauwise.held_out.binary.losses import Loss
@@ -20,25 +21,22 @@ from tauwise.held_out.binary.optimism import to_second_order
 from tauwise.held_out.binary.optimum import Optimum
 from tauwise.held_out.linear import LinearModel
 
-# At the minimum, the loss pulls equally hard on every weight in use. This is the greatest
-# standard deviation of that pull, over its mean, that is taken for equal.
-_UNEQUAL_PULL = 0.5
-# Where a group is left out, this share of the curvature of the parabola that touches the L1
-# penalty keeps a weight from swinging far through zero.
-_STIFFNESS = 0.03
+# At the minimum, the loss's gradient is equally large in every weight in use. This is the greatest
+# standard deviation of those sizes, over their mean, that is taken for equal.
+_UNEQUAL_DESCENT = 0.5
 
 
 def lasso_scores(
-    design: Design, loss: Loss, model: LinearModel, fitted: Array, units: Codes | None
+    design: Design, loss: Loss, model: LinearModel, fitted: Array, groups: Codes | None
 ) -> Array | None:
     """None unless the model is at the minimum of the loss plus an L1 or elastic-net penalty."""
     used, ridge = np.flatnonzero(model.weights[0]), model.penalty_beside_l1
     weights = model.weights[0, used]
-    forces, curvature = loss.derivatives(fitted)
+    residuals, curvature = loss.derivatives(fitted)
     if model.penalty is not None or len(used) == design.d or not curvature.any():
         return None
-    pull = (design.transposed_times(forces)[used] - ridge * weights) * np.sign(weights)
-    if not pull.std() < _UNEQUAL_PULL * pull.mean():
+    descent = (design.transposed_times(residuals)[used] - ridge * weights) * np.sign(weights)
+    if not descent.std() < _UNEQUAL_DESCENT * descent.mean():
         return None
     columns = design.matrix[:, used]
     freedom = _freedom(Design(columns, math.inf), curvature, ridge)
@@ -48,17 +46,17 @@ def lasso_scores(
 
     if not excess(-40) < 0 < excess(20):
         return None
-    scores = fitted - math.exp(scipy.optimize.brentq(excess, -40, 20)) * forces
-    if units is None:
+    scores = fitted - math.exp(scipy.optimize.brentq(excess, -40, 20)) * residuals
+    if groups is None:
         return np.asarray(scores)
 
     # What the rest of a row's group adds to its optimism.
-    penalties = ridge + _STIFFNESS * pull.mean() / np.abs(weights)
+    penalties = ridge + CONSTANTS.lasso_curvature * descent.mean() / np.abs(weights)
     in_use = Design(columns @ sparse.diags_array(penalties**-0.5), math.inf)
     if not in_use.can_be_factored:
         return None
-    optimum = Optimum(fitted, forces, loss, 1.0, influence_of(in_use, curvature, 1.0))
-    together, alone = (to_second_order(optimum, each) for each in (units, None))
+    optimum = Optimum(fitted, residuals, loss, 1.0, influence_of(in_use, curvature, 1.0))
+    together, alone = (to_second_order(optimum, each) for each in (groups, None))
     return np.asarray(scores - together + alone)
 
 

@@ -23,24 +23,24 @@ class Loss:
         margins = self.signs * scores
         if self.kind == "logistic":
             return float(self.weights @ np.logaddexp(0, -margins))
-        pull = self._pull(margins)
+        descent = self._descent(margins)
         if self.kind == "hinge":
-            return float(self.weights @ (pull * (1 - margins + self.corner * (1 - pull) / 2)))
-        return float(self.weights @ pull**2 / 4)
+            return float(self.weights @ (descent * (1 - margins + self.corner * (1 - descent) / 2)))
+        return float(self.weights @ descent**2 / 4)
 
     def derivatives(self, scores: Array) -> tuple[Array, Array]:
-        """Each row's force g, which is minus the loss's slope in its score, and its curvature h."""
+        """Each row's residual g, the negative gradient in its score, and its curvature h."""
         margins = self.signs * scores
-        pull = self._pull(margins)
+        descent = self._descent(margins)
         if self.kind == "logistic":
-            curvature = pull * expit(margins)
+            curvature = descent * expit(margins)
         elif self.kind == "hinge":
-            curvature = ((pull > 0) & (pull < 1)) / self.corner
+            curvature = ((descent > 0) & (descent < 1)) / self.corner
         else:
-            curvature = 2.0 * ((pull > 0) | (self.kind == "square"))
-        return self.weights * self.signs * pull, self.weights * curvature
+            curvature = 2.0 * ((descent > 0) | (self.kind == "square"))
+        return self.weights * self.signs * descent, self.weights * curvature
 
-    def _pull(self, margins: Array) -> Array:
+    def _descent(self, margins: Array) -> Array:
         """Minus the slope in the margin."""
         if self.kind == "logistic":
             return np.asarray(expit(-margins))

@@ -1,6 +1,6 @@
 """The minimum of a penalised loss.
 
-A model is held as its training scores t and its forces α: its weights are Aᵀα/penalty, so the
+A model is held as its training scores t and its residuals α: its weights are Aᵀα/penalty, so the
 penalty's term in the objective is α·t/2, and no step needs the weights themselves.
 """
 
@@ -25,7 +25,7 @@ class Optimum:
     """The exact minimum of the loss's quadratic approximation about some scores."""
 
     scores: Array
-    forces: Array
+    residuals: Array
     loss: Loss
     penalty: float
     influence: Influence
@@ -38,14 +38,14 @@ class Optimum:
 
 
 def newton_step(design: Design, loss: Loss, penalty: float, scores: Array) -> Optimum:
-    forces, curvature = loss.derivatives(scores)
+    residuals, curvature = loss.derivatives(scores)
     influence = influence_of(design, curvature, penalty)
     # Taking out a constant that the intercept will put back keeps small differences exact.
     level = scores.mean() if design.free_intercept else 0.0
-    working = influence.curvature * (scores - level) + forces
+    working = influence.curvature * (scores - level) + residuals
     reached = level + influence.moved(working[:, None])[:, 0]
-    forces -= influence.curvature * (reached - scores)
-    return Optimum(reached, forces, loss, penalty, influence)
+    residuals -= influence.curvature * (reached - scores)
+    return Optimum(reached, residuals, loss, penalty, influence)
 
 
 def minimise(design: Design, loss: Loss, penalty: float, start: Optimum | None) -> Optimum | None:
@@ -54,23 +54,26 @@ def minimise(design: Design, loss: Loss, penalty: float, start: Optimum | None) 
     None if it does not settle, as with no penalty on rows that can be separated.
     """
 
-    def objective(scores: Array, forces: Array) -> float:
-        return loss.value(scores) + float(forces @ scores) / 2
+    def objective(scores: Array, residuals: Array) -> float:
+        return loss.value(scores) + float(residuals @ scores) / 2
 
     starts = [(np.zeros(design.n), np.zeros(design.n))]
+    if design.free_intercept:  # the best constant of the logistic loss
+        earlier, later = np.bincount(loss.signs > 0, loss.weights, 2)
+        starts.append((np.full(design.n, np.log(later / earlier)), np.zeros(design.n)))
     if start and start.penalty:
-        starts.append((start.scores, start.forces * penalty / start.penalty))
-    scores, forces = min(starts, key=lambda point: objective(*point))
+        starts.append((start.scores, start.residuals * penalty / start.penalty))
+    scores, residuals = min(starts, key=lambda point: objective(*point))
     for _ in range(_MAX_STEPS):
         found = newton_step(design, loss, penalty, scores)
         if found.is_near(scores):
             return found
-        value, best = objective(scores, forces), None
+        value, best = objective(scores, residuals), None
         for halvings in range(_MAX_HALVINGS):
             share = 0.5**halvings
             trial = (
                 scores + share * (found.scores - scores),
-                forces + share * (found.forces - forces),
+                residuals + share * (found.residuals - residuals),
             )
             if (reached := objective(*trial)) < value:
                 value, best = reached, trial
@@ -78,5 +81,5 @@ def minimise(design: Design, loss: Loss, penalty: float, start: Optimum | None) 
                 break
         if not best:
             break
-        scores, forces = best
+        scores, residuals = best
     return None

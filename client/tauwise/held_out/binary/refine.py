@@ -14,7 +14,7 @@ _MAX_STEPS, _MAX_SHORTENINGS = 8, 6
 _SETTLED = 0.01
 
 
-def drops_without(optimum: Optimum, rows: Codes) -> Array:
+def corrections_without(optimum: Optimum, rows: Codes) -> Array:
     """(rows, n): how far every score falls when each of these rows is left out.
 
     By conjugate gradients, for all of them at once. The preconditioner is the Hessian without the
@@ -27,34 +27,34 @@ def drops_without(optimum: Optimum, rows: Codes) -> Array:
         1 - influence.curvature[rows] * reach[~kept], 1e-9
     )
 
-    # The optimum is exact only to second order, so whatever force it leaves over is held fixed.
-    pull, curvature = (kept * each for each in loss.derivatives(optimum.scores))
-    forces = np.where(kept, pull, optimum.forces)
+    # The optimum is exact only to second order, so whatever residual it leaves over is held fixed.
+    of_loss, curvature = (kept * each for each in loss.derivatives(optimum.scores))
+    residuals = np.where(kept, of_loss, optimum.residuals)
     scores = np.tile(optimum.scores, (len(rows), 1))
-    along, pushed, last_step = np.zeros((3, *scores.shape))
+    along, along_residuals, last_step = np.zeros((3, *scores.shape))
     last_gain = np.full((len(rows), 1), np.inf)
     for _ in range(_MAX_STEPS):
-        unbalanced = pull - forces
+        unbalanced = of_loss - residuals
         step = influence.moved(unbalanced.T).T
         step += reach * (give * step[~kept])[:, None]
         gain = _dot(unbalanced, step)
         memory = np.maximum(gain - _dot(unbalanced, last_step), 0) / last_gain
         last_step, last_gain = step, np.abs(gain) + 1e-300
         along = step + memory * along
-        pushed = unbalanced - influence.curvature * kept * step + memory * pushed
+        along_residuals = unbalanced - influence.curvature * kept * step + memory * along_residuals
 
         descent = _dot(unbalanced, along)
-        length = descent / (np.abs(_dot(curvature * along + pushed, along)) + 1e-300)
+        length = descent / (np.abs(_dot(curvature * along + along_residuals, along)) + 1e-300)
         for _ in range(_MAX_SHORTENINGS):
-            moved = scores + length * along, forces + length * pushed
-            pull, curvature = (kept * each for each in loss.derivatives(moved[0]))
+            moved = scores + length * along, residuals + length * along_residuals
+            of_loss, curvature = (kept * each for each in loss.derivatives(moved[0]))
             # The curvature can rise steeply along the line, and then the step is far too long.
-            rise = -_dot(pull - moved[1], along) / np.where(descent, descent, np.inf)
+            rise = -_dot(of_loss - moved[1], along) / np.where(descent, descent, np.inf)
             if not (rise > 1).any():
                 break
             length = np.where(rise > 1, length * np.maximum(1 / (1 + np.abs(rise)), 0.2), length)
         change = np.abs(moved[0] - scores)[~kept].mean()
-        scores, forces = moved
+        scores, residuals = moved
         if change < _SETTLED * optimum.scores.std():
             break
     return np.asarray(optimum.scores - scores)

@@ -1,6 +1,6 @@
-"""The covariance Σ of all the rows, in enough detail to say how it resists a change of weights.
+"""The covariance Σ of all the rows, as a few leading directions and an average of the rest.
 
-Rows with a summed stiffness `mass` add mass·Σ to the Hessian. What is needed of it is the inverse
+Rows with a summed curvature `mass` add mass·Σ to the Hessian. What is needed of it is the inverse
 of λ + mass·Σ: exactly along the few leading directions, and on average along all the others.
 """
 
@@ -12,7 +12,6 @@ from scipy import sparse
 from scipy.special import expit
 
 from tauwise._typing import Array
-from tauwise.profile.centred import spans
 
 _LEADING_DIRECTIONS = 24
 _GRID_POINTS = 48
@@ -20,7 +19,7 @@ _FEWEST_ROWS = 64
 
 
 @dataclass(frozen=True)
-class Cloud:
+class LowRankCovariance:
     """Σ, from a sample of the rows."""
 
     centre: Array
@@ -40,10 +39,10 @@ class Cloud:
         beyond = np.maximum(log_z - self.log_z[-1], 0)
         return np.exp(np.interp(log_z, self.log_z, self.log_freedom) - beyond) / mass
 
-    def leverage_amid(self, penalty: Any, stiffness: Array, squares: Array) -> Array:
+    def leverage_amid(self, penalty: Any, curvature: Array, squares: Array) -> Array:
         """Likewise for each of some outputs, from the sum and the summed squares of its rows'
-        stiffness. A row yields as it is pushed, by its leverage, and so resists the less."""
-        mass = total = stiffness.clip(1e-12)
+        curvature. A row's curvature h counts as h/(1 + leverage·h)."""
+        mass = total = curvature.clip(1e-12)
         for _ in range(8):
             leverage = self.leverage(penalty, mass)
             mass = total / (1 + leverage * squares / total)
@@ -56,22 +55,6 @@ class Cloud:
             other = (self.leverage(penalty, mass) - self.variances @ leading) / self.rest
             other = min(max(other, 1 / (penalty + mass * self.rest), leading[-1]), 1 / penalty)
         return np.append(leading, other)
-
-    def solve(self, penalty: float, mass: float, vector: Array) -> Array:
-        """(λ + mass·Σ)⁻¹·vector"""
-        inverse = self.inverse(penalty, mass)
-        extra = (inverse[:-1] - inverse[-1]) * (vector @ self.directions)
-        return np.asarray(inverse[-1] * vector + self.directions @ extra)
-
-    def squares(self, X: Any) -> Array:
-        """Each centred row's square along the same directions."""
-        along = (X @ self.directions.astype(X.dtype) - self.centre @ self.directions) ** 2
-        if sparse.issparse(X):
-            whole = X.power(2).sum(axis=1) - 2 * (X @ self.centre) + self.centre @ self.centre
-        else:
-            parts = (X[span] - self.centre for span in spans(*X.shape))
-            whole = np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
-        return np.column_stack([along, (whole - along.sum(axis=1)).clip(0)])
 
     def kernel(self, rows: Any, penalty: float, mass: float, vector: Array) -> tuple[Array, Array]:
         """Under (λ + mass·Σ)⁻¹, the centred rows' products with one another and with a vector."""
@@ -89,14 +72,14 @@ class Cloud:
         return other * plain[0] + extra @ along.T, with_vector
 
 
-def cloud_of(X: Any, centre: Array, units: Array, least_rows: int = 0) -> Cloud:
+def covariance_of(X: Any, centre: Array, groups: Array) -> LowRankCovariance:
     """A ridge t on the sample's scatter acts as z = t/K does on Σ, where K is the freedom that it
     leaves unspent. Then T(z) is K times the mean leverage of a row that is left out."""
     n, d = X.shape
-    size = min(n, max(160 + n // 12, least_rows), 2048, max(units.max() + 1, _FEWEST_ROWS))
-    # Each unit gives a first row before any gives a second, since a row's mate is not a new row.
-    order = np.argsort(units, kind="stable")
-    turn = np.arange(n) - np.searchsorted(units[order], units[order])
+    size = min(n, 160 + n // 12, 2048, max(groups.max() + 1, _FEWEST_ROWS))
+    # Each group gives a first row before any gives a second, since its second is not a new row.
+    order = np.argsort(groups, kind="stable")
+    turn = np.arange(n) - np.searchsorted(groups[order], groups[order])
     some = X[order[np.lexsort((np.random.default_rng(0).random(n), turn))[:size]]].astype(float)
     if size > d:
         centred = (some.toarray() if sparse.issparse(some) else some) - centre
@@ -104,7 +87,9 @@ def cloud_of(X: Any, centre: Array, units: Array, least_rows: int = 0) -> Cloud:
     else:
         values, vectors = np.linalg.eigh(centred_products(some, centre))
     if values[-1] <= 0:  # The rows are all the same.
-        return Cloud(centre, np.zeros((d, 1)), np.zeros(1), 0.0, np.zeros(1), np.full(1, -700.0))
+        return LowRankCovariance(
+            centre, np.zeros((d, 1)), np.zeros(1), 0.0, np.zeros(1), np.full(1, -700.0)
+        )
     real = values > 1e-13 * values[-1]
     values, vectors = values[real][::-1], vectors[:, real][:, ::-1]
     # Directions that a sample barely shows would be fitted to its own rows.
@@ -124,7 +109,9 @@ def cloud_of(X: Any, centre: Array, units: Array, least_rows: int = 0) -> Cloud:
     log_z = np.log(ridge / slack.sum(axis=0))
     if size < min(n, d):
         log_z, freedom = _continued(log_z, freedom, d)
-    return Cloud(centre, directions, variances, rest * (rank < len(values)), log_z, np.log(freedom))
+    return LowRankCovariance(
+        centre, directions, variances, rest * (rank < len(values)), log_z, np.log(freedom)
+    )
 
 
 def _continued(log_z: Array, freedom: Array, d: int) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-"""The optimism of a model that is at no known minimum, borrowed from models that are.
+"""The optimism of a model that is at no known minimum, estimated from surrogates that are.
 
 Its training scores are matched with a mixture of theirs, and it takes the same mixture of their
 optimism.
@@ -13,17 +13,16 @@ import scipy  # Its optimisers load at their first use, which most summaries nev
 from scipy import sparse
 
 from tauwise._typing import Array, Codes
+from tauwise.constants import CONSTANTS
 from tauwise.held_out.binary.design import Design
 from tauwise.held_out.binary.losses import Loss
 from tauwise.held_out.binary.optimism import optimism
 from tauwise.held_out.binary.optimum import Optimum, minimise
 
-_STAND_INS = 6
-# The correlation from which the stand-ins so far are enough.
+_SURROGATES = 6
+# The correlation from which the surrogates so far are enough.
 _MATCHED = 0.998
-# A column stands out if the class means differ on it by this many times what they typically do,
-# or would by chance.
-_OUTSTANDING, _MOST_OUTSTANDING = 4.0, 10
+_MOST_OUTSTANDING = 10
 # With this many rows to a column there is little optimism, and any minimum gives it.
 _MANY_ROWS = 30
 
@@ -32,7 +31,7 @@ class Match:
     """Finds the shares of some models, none negative, that best give the fitted scores.
 
     The two classes count equally, since it is the minority that is overfitted. A few columns that
-    carry much of the signal are set aside: Adam gives them less weight than any stand-in does, and
+    carry much of the signal are set aside: Adam gives them less weight than any surrogate does, and
     L1 more, while it is the weight on all the other columns that overfits.
     """
 
@@ -41,7 +40,9 @@ class Match:
         gap = np.abs(design.transposed_times(weights * (2 * of_row - 1))[:-1])
         gap /= np.sqrt(design.variances * (weights @ weights)) + 1e-300
         columns = np.argsort(-gap)[: min(_MOST_OUTSTANDING, design.d // 10)]
-        columns = columns[gap[columns] > _OUTSTANDING * max(1, 1.5 * np.median(gap))]
+        columns = columns[
+            gap[columns] > CONSTANTS.outstanding_column * max(1, 1.5 * np.median(gap))
+        ]
         values = design.matrix[:, columns]
         values = values.toarray() if sparse.issparse(values) else values
         self._root = np.sqrt(weights)[:, None]
@@ -58,8 +59,8 @@ class Match:
         return shares * lengths[-1] / lengths[:-1], math.sqrt(max(1 - residual**2, 0))
 
 
-def borrowed_optimism(
-    design: Design, loss: Loss, own: Optimum | None, match: Match, units: Codes | None
+def surrogate_optimism(
+    design: Design, loss: Loss, own: Optimum | None, match: Match, groups: Codes | None
 ) -> Array:
     """`own` is the minimum that the model was trained toward, if that is known."""
     designs, models = ([design], [own]) if own else ([], [])
@@ -71,8 +72,10 @@ def borrowed_optimism(
             designs.append(family)
             models.append(model)
             shares, correlation = match.shares(models)
-    borrowed = (shares[k] * optimism(designs[k], models[k], units) for k in np.flatnonzero(shares))
-    return sum(borrowed, np.zeros(design.n))
+    surrogate = (
+        shares[k] * optimism(designs[k], models[k], groups) for k in np.flatnonzero(shares)
+    )
+    return sum(surrogate, np.zeros(design.n))
 
 
 def _families(design: Design) -> Iterator[Design]:
@@ -85,7 +88,7 @@ def _families(design: Design) -> Iterator[Design]:
 
 def _path(design: Design, loss: Loss) -> Iterator[Optimum]:
     latest = None
-    count = _STAND_INS if design.n < _MANY_ROWS * design.d else _STAND_INS // 2
+    count = _SURROGATES if design.n < _MANY_ROWS * design.d else _SURROGATES // 2
     for C in np.geomspace(*design.range_of_C(), count) / loss.weights.mean():
         if not (latest := minimise(design, loss, 1 / C, latest)):
             return

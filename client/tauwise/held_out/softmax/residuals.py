@@ -1,7 +1,7 @@
 """What each training row does to a fitted softmax model, from one pass over the rows.
 
-With p the fitted probabilities, row i pulls on class k with the force weight·(y − p), and resists
-a change of its logit with the stiffness weight·p·(1 − p).
+With p the fitted probabilities, row i has for class k the residual weight·(y − p), which is the
+loss's negative gradient in that logit, and the curvature (Hessian weight) weight·p·(1 − p).
 """
 
 from collections.abc import Iterator
@@ -13,13 +13,13 @@ from scipy import sparse
 
 from tauwise._typing import Array
 from tauwise.held_out.softmax.block import penalty_in_effect
-from tauwise.held_out.softmax.cloud import centred_products
+from tauwise.held_out.softmax.covariance import centred_products
 
 _BLOCK_CELLS = 2**22
-# Log-odds beyond this carry no force, and would underflow.
+# Log-odds beyond this carry no residual, and would underflow.
 _CERTAIN = 30.0
 _FACTORS = tuple(3.0**-power for power in range(9))
-# The cosine of the rows' pull with the weights, from which a model passes for an optimum.
+# The cosine of the negative gradient with the weights, from which a model passes for an optimum.
 _ALIGNED = 0.85
 _CANCELLED = 0.1
 
@@ -40,7 +40,7 @@ class Softmax:
 
 
 @dataclass(frozen=True)
-class Forces:
+class Residuals:
     """Sums over the rows for each of K classes, and a few numbers for each of n rows."""
 
     centre: Array
@@ -48,17 +48,17 @@ class Forces:
     normaliser: Array
     """(n,) The logarithm of the summed exponentials of a row's logits."""
     own: Array
-    """(n,) A row's force on its own class."""
+    """(n,) A row's residual on its own class."""
     own_log_odds: Array
-    rival_squares: Array
-    """(n,) The summed squares of the probabilities of a row's rivals."""
-    stiffness: Array
+    competitor_squares: Array
+    """(n,) The summed squares of the probabilities of a row's competitors."""
+    curvature: Array
     """(K,)"""
-    squared_stiffness: Array
-    stiffest: Array
-    """(K, m) The rows that add most to `stiffness`."""
+    squared_curvature: Array
+    most_curved: Array
+    """(K, m) The rows that add most to `curvature`."""
     net: Array
-    """(K,) The summed forces, which cancel at the optimum."""
+    """(K,) The summed residuals, which cancel at the optimum."""
     penalty: float
     """The one that is in effect."""
     gradient: Array
@@ -71,14 +71,14 @@ class Forces:
         return np.where(mine, self.own_log_odds[rows], log_shares - np.log(-np.expm1(log_shares)))
 
 
-def forces_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Forces:
-    """Add up the rows' forces, and note each class's `kept` stiffest rows."""
+def residuals_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Residuals:
+    """Add up the rows' residuals, and note each class's `kept` rows of greatest curvature."""
     n, count = len(of_row), len(model.bias)
     centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
     normaliser, own, own_log_odds, squares = np.empty((4, n))
-    stiffness, squared, net = np.zeros((3, count))
+    curvature, squared, net = np.zeros((3, count))
     gradient = np.zeros_like(model.weights)
-    most, stiffest = np.empty((count, 0), np.float32), np.empty((count, 0), np.intp)
+    most, most_curved = np.empty((count, 0), np.float32), np.empty((count, 0), np.intp)
 
     for span, block, shares, log_total in _probabilities(model, X):
         cells = np.arange(len(shares)), of_row[span]
@@ -91,59 +91,59 @@ def forces_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Forces:
         squares[span] = np.einsum("ij,ij->i", shares, shares)
         own_log_odds[span] = np.log(right + tiny) - np.log(wrong + tiny)
 
-        pushes = shares * weights[:, None]
-        bell = pushes * (1 - shares)
-        pushes[cells], bell[cells] = -own[span], own[span] * right
-        pushed = pushes.sum(axis=0, dtype=float)
-        net -= pushed
+        slopes = shares * weights[:, None]
+        hessian_weights = slopes * (1 - shares)
+        slopes[cells], hessian_weights[cells] = -own[span], own[span] * right
+        summed = slopes.sum(axis=0, dtype=float)
+        net -= summed
         if sparse.issparse(block):
-            gradient += pushes.T @ block - np.outer(pushed, centre)
+            gradient += slopes.T @ block - np.outer(summed, centre)
         else:
-            gradient += pushes.T @ (block - centre.astype(block.dtype))
-        stiffness += bell.sum(axis=0, dtype=float)
-        squared += np.einsum("ij,ij->j", bell, bell, dtype=float)
+            gradient += slopes.T @ (block - centre.astype(block.dtype))
+        curvature += hessian_weights.sum(axis=0, dtype=float)
+        squared += np.einsum("ij,ij->j", hessian_weights, hessian_weights, dtype=float)
 
-        most = np.hstack([most, bell.T], dtype=np.float32)
+        most = np.hstack([most, hessian_weights.T], dtype=np.float32)
         places = np.argpartition(most, -min(kept, most.shape[1]))[:, -kept:]
-        before = stiffest.shape[1]
-        earlier = np.take_along_axis(stiffest, places.clip(max=before - 1), 1) if before else 0
-        stiffest = np.where(places < before, earlier, places - before + span.start)
+        before = most_curved.shape[1]
+        earlier = np.take_along_axis(most_curved, places.clip(max=before - 1), 1) if before else 0
+        most_curved = np.where(places < before, earlier, places - before + span.start)
         most = np.take_along_axis(most, places, 1)
     penalty = penalty_in_effect(model.penalty, model.weights, -gradient)
     gradient += penalty * model.weights
-    sums = stiffness, squared, stiffest, net, penalty, gradient
-    return Forces(centre, normaliser, own, own_log_odds, squares, *sums)
+    sums = curvature, squared, most_curved, net, penalty, gradient
+    return Residuals(centre, normaliser, own, own_log_odds, squares, *sums)
 
 
-def inferred(
+def nearest_optimum(
     model: Softmax, X: Any, of_row: Array, weightings: list[Array]
 ) -> tuple[Softmax, float]:
     """The model as it is nearest to an optimum, and the factor on its logits that makes it so.
 
-    At an optimum the rows pull the weights along themselves, as hard as the penalty pulls back. A
-    model that was trained otherwise is often a multiple of such a one, or even of class means.
+    At an optimum the loss's negative gradient is the penalty times the weights. A model that was
+    trained otherwise is often a multiple of such a one, or even of class means.
     """
     centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
-    # Adding one vector to every class's weights changes no probability, and meets no force.
+    # Adding one vector to every class's weights changes no probability, and so no gradient.
     weights = model.weights - model.weights.mean(axis=0)
     some = X[:: 1 + X.shape[0] // 64]
     spread = np.sqrt(np.trace(centred_products(some.astype(float), centre)) / some.shape[0])
     size = max(float(np.linalg.norm(weights)), 1e-50)
-    # If the rows pull against the weights at every factor, then they have not moved them.
+    # If the gradient opposes the weights at every factor, then the rows have not moved them.
     best = -np.inf, replace(model, penalty=1e30), 1.0
     for factor in _FACTORS:
         scaled = replace(model, weights=factor * weights, bias=factor * model.bias)
-        pulls, gross = np.zeros((len(weightings), *weights.shape)), np.zeros(len(weightings))
+        descents, gross = np.zeros((len(weightings), *weights.shape)), np.zeros(len(weightings))
         for span, block, shares, _ in _probabilities(scaled, X):
             shares[np.arange(len(shares)), of_row[span]] -= 1
             gross += np.square(weightings)[:, span] @ np.einsum("ij,ij->i", shares, shares)
-            for pull, row_weights in zip(pulls, weightings, strict=True):
-                pushes = shares * row_weights[span, None].astype(shares.dtype)
-                pull -= pushes.T @ block - np.outer(pushes.sum(axis=0), centre)
-        for pull, row_weights, squares in zip(pulls, weightings, gross, strict=True):
-            along, length = np.vdot(pull, weights) / size, float(np.linalg.norm(pull))
+            for descent, row_weights in zip(descents, weightings, strict=True):
+                slopes = shares * row_weights[span, None].astype(shares.dtype)
+                descent -= slopes.T @ block - np.outer(slopes.sum(axis=0), centre)
+        for descent, row_weights, squares in zip(descents, weightings, gross, strict=True):
+            along, length = np.vdot(descent, weights) / size, float(np.linalg.norm(descent))
             cosine = along / max(length, 1e-300)
-            # With no penalty the rows' pulls cancel, far more nearly than chance would have them.
+            # With no penalty the rows' gradients cancel, far more nearly than chance would have them.
             if factor == 1 and length < (by_chance := _CANCELLED * np.sqrt(squares) * spread):
                 along, cosine = max(along, by_chance / 10), 1.0
             if along > 0 and cosine > best[0]:

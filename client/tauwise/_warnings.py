@@ -1,0 +1,34 @@
+"""The warnings that the library adds to the service's, by their codes."""
+
+from tauwise._typing import Json
+
+_MESSAGES = {
+    "repeated_rows": "Many minority rows are mixtures of others, as after SMOTE. The classes then "
+    "look further apart than new rows will, so the threshold misses far more than is forecast. Fit "
+    "on the original rows, or put the sampler in a pipeline and wrap the whole of it.",
+    "sample_weight_not_taken": "The estimator takes no sample_weight, so it was trained without. "
+    "The weights count in the threshold and the forecast.",
+    "label_not_handled": "No threshold was found, so the commoner value is always predicted. See "
+    "`forecast_`.",
+    "not_converged": "The optimiser stopped short, so another fit of the same estimator may score "
+    "differently. Use `standardize`, or a smaller `C`.",
+}
+FOR_INFORMATION = {"class_weight_ignored", "not_gaussian", "not_isotropic", "nothing_to_tune"}
+"""These leave the threshold and its forecast sound, and are not raised as Python warnings."""
+
+
+class ForecastWarning(UserWarning):
+    """The model or its forecast should not be relied on as it stands. `code` names the cause."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.message} ({self.code})"
+
+
+def caveat(code: str, **details: object) -> Json:
+    """As an answer's `warnings` hold it."""
+    return {"code": code, "message": _MESSAGES[code].format(**details)}

@@ -1,0 +1,78 @@
+"""Every statistical number of the library that was chosen by its results, rather than derived.
+
+Tolerances, block sizes and limits on work stand beside the code that they bound.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Constants:
+    # Repeated rows.
+    expected_by_chance: float = 0.05
+    """A row repeats by chance if, were its columns independent, this many would be expected."""
+    commonplace: float = 20.0
+    """So does a row, such as an empty text, that is this many times as common as is usual."""
+    conflicting_share: float = 0.1
+    """Copies share their label. If this share of the repeated rows of a table of categories occur
+    under two labels, its repeats are not copies."""
+    most_levels: int = 20
+    """A column with more values than this is a measurement, and not a category."""
+    longest_chain: float = 10.0
+    """Repeats that would join groups into one this many times the largest are commonplaces."""
+
+    # Sample weights.
+    class_weight_ramp: tuple[float, float] = (2.0, 4.0)
+    """How far the rarest class's weights exceed the commonest's, in standard deviations of the
+    log-weights within a class. Up to the first they are frequencies, and from the second they
+    are class weights. Amounts and counts stay under 2, and balanced weights are far over 4."""
+    doubtful_odds: float = 1.25
+    """The factor by which the two readings of the weights must differ for it to matter."""
+
+    # Held-out scores.
+    tie_tolerance: float = 0.01
+    """A correction under this share of the scores' spread is too small to split a tie."""
+    few_rows: int = 100
+    """In a class of fewer rows, one Newton step understates the correction by several points."""
+    few_groups: int = 60
+    """The same for groups."""
+    related_minimum: float = 0.8
+    """The correlation with a Newton step's scores from which a model's own minimum is a useful
+    surrogate."""
+    outstanding_column: float = 4.0
+    """A column carries much of the signal if the class means differ on it by this many times
+    what they typically do, or would by chance."""
+    lasso_agreement: float = 0.25
+    """Two estimates of a class's mean score agree within this share of its spread."""
+    lasso_curvature: float = 0.03
+    """Where a group is left out, this share of the curvature of the parabola that touches the L1
+    penalty keeps a weight from swinging far through zero."""
+    unfinished_ridge: float = 0.1
+    """The ridge of the regression that finishes an unconverged softmax, per unit of a row's
+    square."""
+    reference_rows: int = 30
+    """Rows of the smallest classes, whose correction a class of one row takes on."""
+    copy_distance: float = 0.05
+    """A refitted copy scores rows alike if it differs by this share of the scores' spread."""
+    copy_noise: float = 1.25
+    """Or by this many times what copies with other seeds differ among themselves."""
+
+    # The linear model.
+    same_unit: float = 10.0
+    """Columns in one unit, as are an embedding's, pixels or word counts, spread within this ratio."""
+    table_columns: int = 200
+    """Up to this many, each column is a measurement of its own. Of more, the quietest tenth may
+    be idle."""
+    rows_to_a_column: float = 4.0
+    """With fewer, C is chosen by the theory's forecasts, and otherwise by held-out scores."""
+    caution: float = 0.75
+    """The least of a noisy curve lies too far out, and strong penalties vary least. So a loss is
+    raised by this share, over the minority's rows, for each squared decade from the usual C."""
+    usual_C: tuple[float, float] = (1.0, 30.0)
+    """Times the columns' summed variance: for two classes, and for more. With many classes a
+    strong penalty spoils directions, which no shift can mend."""
+    mixed_share: float = 0.3
+    """The share of the minority's rows that are mixtures of others, from which the user is told."""
+
+
+CONSTANTS = Constants()

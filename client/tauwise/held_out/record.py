@@ -1,0 +1,52 @@
+"""What every way of holding rows out gives."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from tauwise._typing import Array, Codes
+from tauwise.constants import CONSTANTS
+
+PROBABILITY_FLOOR = 1e-6
+"""Added to a probability before its logarithm is taken, since a forest's are often 0."""
+
+
+class ByRow(Protocol):
+    """An array, or logits that are too many to hold and are computed a batch at a time."""
+
+    def __getitem__(self, rows: Codes, /) -> Any: ...
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each row's score as if the row were new, in the model's own units."""
+
+    scores: Any
+    """A `ByRow`. For two classes a score rises toward the later one; for more there is a logit
+    for each. It is NaN for a row that could not be held out."""
+    method: str
+    fitted: Array | None = None
+    """For two classes, the scores that the model gives the same rows, having been trained on them."""
+    probabilities: bool = False
+    """Whether the scores are probabilities or, for many classes, their `logits_of`."""
+
+
+def logits_of(probabilities: Array) -> Array:
+    """What the shifts are added to, for a model that gives only probabilities."""
+    return np.asarray(np.log(probabilities + PROBABILITY_FLOOR))
+
+
+def with_ties_kept(scores: Array, fitted: Array, of_row: Codes) -> Array:
+    """The held-out scores, with rows that the model ties left tied.
+
+    Holding a row out moves its score away from its own class, and so splits a tie by label, where
+    no threshold on new rows could. The move is kept only where it is large enough to change the
+    row's rank among the model's other scores, since then the tie's place was itself overfitted.
+    """
+    values, tie = np.unique(fitted, return_inverse=True)
+    gaps = np.diff(values, prepend=-np.inf, append=np.inf)
+    room = np.maximum(np.minimum(gaps[:-1], gaps[1:]) / 2, CONSTANTS.tie_tolerance * fitted.std())
+    moved = np.bincount(tie, np.abs(scores - fitted) >= room[tie]) > 0
+    of_both_classes = np.bincount(tie, of_row) % np.bincount(tie) > 0
+    return np.where((of_both_classes & ~moved)[tie] & ~np.isnan(scores), fitted, scores)

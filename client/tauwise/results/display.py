@@ -1,0 +1,156 @@
+"""An answer as a short table, in text and in HTML. Labels are shown by `repr`, so stay text."""
+
+import html
+import math
+import reprlib
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from tauwise.results.printing import printed_threshold
+from tauwise.results.records import expected_of
+
+Lines = list[list[str]]
+"""The cells of each line. A line of one cell runs across the table."""
+
+MOST_LINES, WIDTH = 30, 100
+_WORST_CLASSES = 8
+_MEASURES = {
+    "balanced_error": "Balanced error",
+    "recall": "Recall",
+    "false_positive_rate": "False-positive rate",
+    "precision": "Precision",
+    "flag_rate": "Rows flagged",
+}
+
+
+def percent(estimate: Mapping[str, Any] | None) -> str:
+    """The interval is rounded outward, so that it never looks empty."""
+    if not estimate or estimate["value"] is None:
+        return "none"
+    if estimate["low"] is None:
+        return f"{estimate['value']:.1%}"
+    low, high = math.floor(1000 * estimate["low"]) / 10, math.ceil(1000 * estimate["high"]) / 10
+    return f"{estimate['value']:.1%} ({low} to {high})"
+
+
+def lines_of(answer: Mapping[str, Any], labels: Any = None) -> Lines:
+    recommended = answer.get("recommended") or {}
+    if "errors" in answer and "threshold" in recommended:
+        lines = _two_classes(answer, labels)
+    elif "shifts" in recommended:
+        lines = _many_classes(answer)
+    else:
+        lines = list(_fields({k: v for k, v in answer.items() if k != "warnings"}))
+    warnings = [
+        [line]
+        for each in answer.get("warnings", ())
+        for line in textwrap.wrap(
+            f"Warning ({each['code']}): {each['message']}", WIDTH, max_lines=3
+        )
+    ]
+    warnings = _shortened(warnings, MOST_LINES // 2)
+    return _shortened(lines, MOST_LINES - len(warnings)) + warnings
+
+
+def lines_of_each(answers: Sequence[Any]) -> Lines:
+    def line(place: int, answer: Any) -> list[str]:
+        if "problem" in answer:
+            return [f"{place}: {answer['problem']['code']}"]
+        return [str(place), *(percent(answer.expected[name]) for name in list(_MEASURES)[:4])]
+
+    heading = ["", *list(_MEASURES.values())[:4]]
+    shown = [line(*each) for each in enumerate(answers[: MOST_LINES - 2])]
+    more = [[f"… and {len(answers) - len(shown):,} more"]] if len(answers) > len(shown) else []
+    return [heading, *shown, *more]
+
+
+def _two_classes(answer: Mapping[str, Any], labels: Any) -> Lines:
+    recommended, positive = answer["recommended"], answer["objective"]["positive"]
+    threshold, training = recommended["threshold"], recommended.get("training")
+    ways = {"As trained": answer["errors"], "With the threshold": threshold["errors"]}
+    ways |= {"With the recipe": training["errors"]} if training else {}
+    expected = [expected_of(errors, positive) for errors in ways.values()]
+
+    def named(role: str) -> str:
+        return reprlib.repr(labels[role]) if labels else f"the {role}"
+
+    if threshold["always"]:
+        decision = f"No threshold helps: always predict {named(threshold['always'])}."
+    else:
+        value = printed_threshold(
+            threshold["value"], min(s["std"] for s in answer["scores"].values())
+        )
+        decision = f"Predict {named(threshold['above'])} where the score exceeds {value}."
+    lines = [
+        [
+            f"The positive class is {named(positive)}, at {answer['objective']['prevalence']:.1%} of rows."
+        ],
+        ["Expected (90% interval)" if threshold["errors"]["interval"] else "Expected", *ways],
+        *(
+            [title, *(percent(each[name]) for each in expected)]
+            for name, title in _MEASURES.items()
+        ),
+        [decision],
+    ]
+    if training:
+        weights, offsets = (
+            "{minority:.4g} and {majority:.4g}".format(**training[name])
+            for name in ("class_weight", "offsets")
+        )
+        lines.append(
+            [
+                f"Or train with τ = {training['tau']:.4g}, class weights {weights}, offsets {offsets}."
+            ]
+        )
+    return lines
+
+
+def _many_classes(answer: Mapping[str, Any]) -> Lines:
+    ways = answer["errors"], answer["recommended"]["errors"]
+    labels, errors = answer["labels"], ways[1]["per_class"]
+    worst = sorted(range(len(labels)), key=lambda k: -errors[k])[:_WORST_CLASSES]
+    unlisted = len(labels) - len(worst)
+    return [
+        [f"Expected error of {len(labels):,} classes", "As trained", "With the shifts"],
+        ["Balanced", *(percent(expected_of(way, None).balanced_error) for way in ways)],
+        *(
+            [reprlib.repr(labels[k]), *(f"{way['per_class'][k]:.1%}" for way in ways)]
+            for k in worst
+        ),
+        *([[f"… and {unlisted:,} classes that err less"]] if unlisted else []),
+    ]
+
+
+def _fields(fields: Mapping[str, Any], prefix: str = "") -> Iterator[list[str]]:
+    """Any other answer, with its deepest fields last."""
+    nested = {name: value for name, value in fields.items() if isinstance(value, Mapping)}
+    for name, value in fields.items():
+        if name in nested and set(value) == {"value", "low", "high"}:
+            yield [prefix + name, percent(nested.pop(name))]
+        elif name not in nested and value is not None:
+            yield [
+                prefix + name,
+                f"{value:.4g}" if isinstance(value, float) else reprlib.repr(value),
+            ]
+    for name, value in nested.items():
+        yield from _fields(value, f"{prefix}{name}.")
+
+
+def _shortened(lines: Lines, most: int) -> Lines:
+    return lines if len(lines) <= most else [*lines[: most - 1], ["… dict(answer) has the rest"]]
+
+
+def as_text(lines: Lines) -> str:
+    table = [line for line in lines if len(line) > 1]
+    widths = [max(map(len, column)) for column in zip(*table, strict=False)]
+    return "\n".join("  ".join(map(str.ljust, line, [*widths, 0])).rstrip() for line in lines)
+
+
+def as_html(lines: Lines) -> str:
+    def row(line: list[str]) -> str:
+        span = max(map(len, lines)) if len(line) == 1 else 1
+        cell = f'<td colspan="{span}" style="text-align:left">{{}}</td>'
+        return f"<tr>{''.join(cell.format(html.escape(text)) for text in line)}</tr>"
+
+    return f"<table>{''.join(map(row, lines))}</table>"

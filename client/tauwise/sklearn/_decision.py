@@ -1,0 +1,78 @@
+"""From a fitted model's held-out scores to its decisions and probabilities, by the service."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import logit
+
+from tauwise._client import Client
+from tauwise._errors import DataError, UnsupportedEstimator
+from tauwise._typing import Json
+from tauwise.data.dataset import Dataset
+from tauwise.data.labels import for_json
+
+BEYOND_ALL_SCORES = 1e9
+"""Stands for an infinite threshold, since scikit-learn's metrics reject infinite scores."""
+
+_SCORERS = {"balanced_accuracy": "balanced_error", "matthews_corrcoef": "mcc"}
+
+
+@dataclass(frozen=True)
+class Decision:
+    """With s the model's scores, s + shift is the decision function, and slope·s + offset are the
+    log-odds of the later of two classes, or the logits of many."""
+
+    forecast: Any
+    shift: Any
+    slope: float
+    offset: Any
+
+
+def objective_of(objective: Any, pos_label: Any, data: Dataset) -> Json:
+    """As the service takes it."""
+    if isinstance(objective, str):
+        objective = {"kind": _SCORERS.get(objective, objective)}
+    objective = dict(objective or {})
+    if pos_label is not None:
+        labels = np.unique(data.y)
+        if not (named := [label for label in labels.tolist() if label == pos_label]):
+            message = f"pos_label={pos_label!r} is not among the labels {labels}."
+            raise DataError("unknown_label", "pos_label", message)
+        objective["positive"] = for_json(named[0])
+    if data.is_binary:
+        return dict(objective)
+    if "positive" in objective or objective.get("kind") not in (None, "balanced_error", "cost"):
+        message = (
+            "More than two classes have no positive one. They aim at the balanced error, or at "
+            'the least cost, as in objective={"costs": {label: 5}, "priors": {…}}.'
+        )
+        raise UnsupportedEstimator("unsupported_objective", "objective", message)
+    for name in {"costs", "priors"} & set(objective):
+        if hasattr(objective[name], "items"):  # JSON has no key for a NumPy label
+            objective[name] = {for_json(label): value for label, value in objective[name].items()}
+    return dict(objective)
+
+
+def decide(summary: Json, objective: Mapping[str, Any], service: Client) -> Decision:
+    if summary["kind"] == "multiclass_scores":
+        answer = service.multiclass(summary, objective=objective)
+        shifts, line = np.array(answer["recommended"]["shifts"]), answer["calibration"]
+        return Decision(answer, shifts, line["slope"], np.array(line["offsets"]))
+
+    forecast = service.recommend(summary, objective=objective)
+    calibration = service.calibration(summary, objective=objective)
+    # The calibration gives the minority's log-odds, whichever way the score rises.
+    sign = 1 if summary["above"] == "minority" else -1
+    slope, offset = (sign * calibration["recalibration"][name] for name in ("slope", "offset"))
+    threshold = forecast["recommended"]["threshold"]
+    if (value := threshold["value"]) is None:
+        reach = max(abs(s) for role in ("minority", "majority") for s in summary[role]["scores"])
+        beyond = max(BEYOND_ALL_SCORES, 1000 * reach)
+        value = -beyond if threshold["always"] == summary["above"] else beyond
+    elif forecast["objective"]["kind"] == "balanced_error":
+        # At this threshold a row is as likely a minority one as any row is. The service's line
+        # passes close by, and through it the probabilities never contradict the predictions.
+        offset = sign * logit(calibration["prevalence"]) - slope * value
+    return Decision(forecast, -value, slope, float(offset))
