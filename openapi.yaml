@@ -4021,6 +4021,21 @@ components:
           maxItems: 10000
           minItems: 3
           description: How common each class is, by weight.
+        distinct_counts:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1000000000000.0
+              minimum: 1.0
+            type: array
+            maxItems: 10000
+            minItems: 3
+          - type: 'null'
+          description: Rows of each class without the copies, if there are any.
+        shares_in_doubt:
+          type: boolean
+          description: 'Whether the weights may be for training only, so that a cost needs `priors`. Default:
+            `false`.'
         step:
           type: number
           maximum: 1.0e+100
@@ -5189,6 +5204,11 @@ components:
           exclusiveMaximum: 1.0
           exclusiveMinimum: 0.0
           description: The minority's share of the rows' weight.
+        prevalence_in_doubt:
+          type: boolean
+          description: |-
+            Whether the weights may be for training only, so that an objective that depends on the
+            prevalence has to give it. Default: `false`.
         minority:
           $ref: '#/components/schemas/ClassScoresInput'
         majority:

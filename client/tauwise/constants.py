@@ -59,7 +59,7 @@ class Constants:
 
     # The linear model.
     same_unit: float = 10.0
-    """Columns in one unit, as are an embedding's, pixels or word counts, spread within this ratio."""
+    """Columns in one unit, such as an embedding's or word counts, spread within this ratio."""
     table_columns: int = 200
     """Up to this many, each column is a measurement of its own. Of more, the quietest tenth may
     be idle."""

@@ -140,7 +140,7 @@ def test_tied_scores_stay_tied_when_they_are_held_out(ratio):
     X = sparse.csr_array((np.ones(80), (marked, np.arange(80))), shape=(n, 80))
     estimator = LogisticRegression(class_weight={True: ratio}, tol=1e-8, solver="newton-cg")
     model = RebalancedClassifier(estimator).fit(X, y)
-    assert np.ptp(np.delete(model.held_out_scores_, marked)) == 0
+    assert np.ptp(model.held_out_scores_) == 0
     assert balanced_error(model.predict(0 * X), y) == 0.5
     assert model.forecast_.expected.balanced_error.value == pytest.approx(0.5, abs=0.04)
 

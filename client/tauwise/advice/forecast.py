@@ -101,7 +101,7 @@ def forecast_from_profile(profile: Json, options: AdviceOptions, service: Client
     """For two classes."""
     objective, kind = options.objective(), options.learner
     if options.is_tuned:
-        answer = service.tune(profile, {"kind": kind}, objective)
+        answer = dict(service.tune(profile, {"kind": kind}, objective))
         del answer["search"]
     else:
         learner = options.model_dump(include={"C", "class_weight"}, exclude_none=True)

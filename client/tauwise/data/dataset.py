@@ -112,8 +112,9 @@ class Dataset:
         if groups is None or not self.rows.repeats:
             return self.copies if groups is None else groups
         both = joined(groups, self.copies)
-        left = (groups_per_class(self.classes.of_row, each) > 1 for each in (both, groups))
-        return both if np.array_equal(*left) else groups
+        # Copies may not leave a class in a single group, which could not be held out.
+        after, before = (groups_per_class(self.classes.of_row, each) > 1 for each in (both, groups))
+        return both if (after == before).all() else groups
 
     @cached_property
     def distinct(self) -> Distinct:
@@ -139,10 +140,10 @@ class Dataset:
             return
         field, what = ("y", "row") if self.rows.groups is None else ("groups", "group")
         weighted = "" if self.weights.all() else " with a weight above zero"
+        label = repr(self.classes.labels[lone.argmax()]) + ("" if self.is_binary else ", or any")
         message = (
-            f"Fewer than two {what}s{weighted} have the label {self.classes.labels[lone.argmax()]!r}"
-            f"{'' if self.is_binary else ', or any other'}. It takes two to show how a new {what} "
-            "will score."
+            f"Fewer than two {what}s{weighted} have the label {label}. It takes two "
+            f"to show how a new {what} will score."
         )
         raise DataError("too_few_rows", "sample_weight" if weighted else field, message)
 

@@ -210,4 +210,4 @@ def model_of_each_label(model: Any, labels: int, d: int) -> Sequence[Any]:
     if len(models) != labels:
         message = f"The model has {len(models):,} outputs, and y has {labels:,} labels."
         raise DataError("bad_shape", "model", message)
-    return models
+    return list(models)

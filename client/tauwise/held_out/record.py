@@ -27,7 +27,7 @@ class HeldOut:
     for each. It is NaN for a row that could not be held out."""
     method: str
     fitted: Array | None = None
-    """For two classes, the scores that the model gives the same rows, having been trained on them."""
+    """For two classes, the model's own scores of the same rows, on which it was trained."""
     probabilities: bool = False
     """Whether the scores are probabilities or, for many classes, their `logits_of`."""
 
@@ -46,7 +46,14 @@ def with_ties_kept(scores: Array, fitted: Array, of_row: Codes) -> Array:
     """
     values, tie = np.unique(fitted, return_inverse=True)
     gaps = np.diff(values, prepend=-np.inf, append=np.inf)
-    room = np.maximum(np.minimum(gaps[:-1], gaps[1:]) / 2, CONSTANTS.tie_tolerance * fitted.std())
+    slight = CONSTANTS.tie_tolerance * fitted.std()
+    room = np.maximum(np.minimum(gaps[:-1], gaps[1:]) / 2, slight)
     moved = np.bincount(tie, np.abs(scores - fitted) >= room[tie]) > 0
-    of_both_classes = np.bincount(tie, of_row) % np.bincount(tie) > 0
-    return np.where((of_both_classes & ~moved)[tie] & ~np.isnan(scores), fitted, scores)
+    kept = (np.bincount(tie, of_row) % np.bincount(tie) > 0) & ~moved  # and of both classes
+    if not kept.any():
+        return scores
+    # A row joins a tie if all that set it apart was learnt from the row itself.
+    ties = values[kept]
+    nearest = ties[np.searchsorted((ties[1:] + ties[:-1]) / 2, scores)]
+    scores = np.where(np.abs(scores - nearest) < slight, nearest, scores)
+    return np.where(kept[tie] & ~np.isnan(scores), fitted, scores)

@@ -82,27 +82,20 @@ def _two_classes(answer: Mapping[str, Any], labels: Any) -> Lines:
             threshold["value"], min(s["std"] for s in answer["scores"].values())
         )
         decision = f"Predict {named(threshold['above'])} where the score exceeds {value}."
+    share, intervals = answer["objective"]["prevalence"], threshold["errors"]["interval"]
     lines = [
-        [
-            f"The positive class is {named(positive)}, at {answer['objective']['prevalence']:.1%} of rows."
-        ],
-        ["Expected (90% interval)" if threshold["errors"]["interval"] else "Expected", *ways],
-        *(
-            [title, *(percent(each[name]) for each in expected)]
-            for name, title in _MEASURES.items()
-        ),
+        [f"The positive class is {named(positive)}, at {share:.1%} of rows."],
+        ["Expected (90% interval)" if intervals else "Expected", *ways],
+        *([title, *(percent(way[name]) for way in expected)] for name, title in _MEASURES.items()),
         [decision],
     ]
     if training:
-        weights, offsets = (
-            "{minority:.4g} and {majority:.4g}".format(**training[name])
-            for name in ("class_weight", "offsets")
+        recipe = (
+            "Or train with τ = {tau:.4g}, class weights {class_weight[minority]:.4g} and "
+            "{class_weight[majority]:.4g}, offsets {offsets[minority]:.4g} and "
+            "{offsets[majority]:.4g}."
         )
-        lines.append(
-            [
-                f"Or train with τ = {training['tau']:.4g}, class weights {weights}, offsets {offsets}."
-            ]
-        )
+        lines.append([recipe.format(**training)])
     return lines
 
 

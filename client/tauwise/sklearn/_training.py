@@ -70,7 +70,7 @@ def train(
     held_out = held_out_by(model, data, fitting, frozen=is_frozen(estimator))
     trained = judged(model, held_out, data, objective, service)
 
-    warnings, profile = trained.decision.forecast["warnings"], choice and choice.profile
+    warnings, profile = trained.decision.forecast["warnings"], choice.profile if choice else None
     if profiled and (features is not None or is_linear_head(model)):
         features = features_seen(model, data.rows.X) if features is None else features
         profile = profile or profile_of(features, data)

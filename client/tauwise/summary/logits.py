@@ -34,7 +34,7 @@ def pack_logits(data: Dataset, held_out: HeldOut) -> Json:
         own = np.arange(len(rows)), classes.of_row[rows]
         margins = logits - logits[own][:, None]
         margins[own] = -np.inf
-        # Competitors are ranked with the classes' sizes evened out, as the shifts will even them out.
+        # Competitors are ranked with the classes' sizes evened out, as the shifts will do.
         # The first is the strongest as trained.
         standing = means - logits
         standing -= standing.mean(axis=1, keepdims=True)  # a row's common level favours no class
@@ -44,7 +44,7 @@ def pack_logits(data: Dataset, held_out: HeldOut) -> Json:
         competitors = np.take_along_axis(order, _ranks(logits, order, ranks, stands_for), 1)
         parts.append((rows, competitors, np.take_along_axis(margins, competitors, axis=1)))
     rows, competitors, margins = map(np.concatenate, zip(*parts, strict=True))
-    step = float(np.sqrt(np.mean(spreads**2))) * _RESOLUTION
+    step = float(f"{np.sqrt(np.mean(spreads**2)) * _RESOLUTION:.3g}")
     # A margin keeps its sign, however small it is.
     steps = np.sign(margins) * np.abs(margins / step).round().clip(1, _MOST_STEPS)
 

@@ -19,7 +19,7 @@ def pack_scores(data: Dataset, held_out: HeldOut) -> Json:
     order = np.argsort(scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
     members = [order[rows.of_row[order] == k] for k in roles.values()]
     correlation = 0.0 if groups is None else _correlation(scores, groups, members)
-    summary = {
+    summary: Json = {
         "kind": "scores",
         "version": VERSION,
         "method": held_out.method,

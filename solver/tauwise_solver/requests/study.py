@@ -48,7 +48,6 @@ class StudyRequest(Request):
             classes = Classes(*labels, sent.n_minority, sent.n_majority)
         objective = self.objective.objective(classes)
         depends = objective.kind not in ("balanced_error", "recall", "false_positive_rate")
-        if sent.kind == "scores" and sent.prevalence_in_doubt and depends:
-            if objective.prevalence is None:
-                raise shares_needed("prevalence")
+        if depends and not objective.prevalence and getattr(sent, "prevalence_in_doubt", False):
+            raise shares_needed("prevalence")
         return objective

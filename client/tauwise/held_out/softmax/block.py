@@ -116,7 +116,7 @@ def corrections_of(block: Block, remainder: Remainder) -> tuple[Array, Array]:
 
 
 def mass_outside(total: float, squares: float, inside: Array, leverage: float) -> float:
-    """The curvature of the rows outside the block, from its sum and summed squares over all the rows.
+    """The curvature of the rows outside the block, from all the rows' sum and summed squares.
 
     A row's curvature h counts as h/(1 + leverage·h), since the fit partly follows that row.
     """

@@ -143,7 +143,7 @@ def nearest_optimum(
         for descent, row_weights, squares in zip(descents, weightings, gross, strict=True):
             along, length = np.vdot(descent, weights) / size, float(np.linalg.norm(descent))
             cosine = along / max(length, 1e-300)
-            # With no penalty the rows' gradients cancel, far more nearly than chance would have them.
+            # With no penalty the rows' gradients cancel, far more nearly than by chance.
             if factor == 1 and length < (by_chance := _CANCELLED * np.sqrt(squares) * spread):
                 along, cosine = max(along, by_chance / 10), 1.0
             if along > 0 and cosine > best[0]:

@@ -22,7 +22,7 @@ def sample_of(data: Dataset) -> Codes:
     left = max(_SAMPLE_ROWS, 2 * count) - ascending.cumsum() + ascending
     most = min((left // np.arange(count, 0, -1)).max(), _MOST_ROWS_OF_A_CLASS)
     rank = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
-    return rows.positions[order[rank < most]]
+    return np.asarray(rows.positions[order[rank < most]])
 
 
 def batches_of(data: Dataset, rows: Codes) -> list[Codes]:
