@@ -9,7 +9,7 @@ from scipy import sparse
 
 from tauwise._errors import DataError
 from tauwise._typing import Array, Codes
-from tauwise.data.duplicates import Repeats, repeats_of
+from tauwise.data.duplicates import Repeats, projection_of, repeats_of
 from tauwise.data.groups import groups_of, groups_per_class, joined, renumbered
 from tauwise.data.labels import Classes, classes_of, minority_of
 from tauwise.data.weights import class_shares, weights_of
@@ -132,6 +132,26 @@ class Dataset:
         """Each class's groups, or else its distinct rows."""
         of_row, groups = self.distinct.of_row, self.distinct.groups
         return np.bincount(of_row) if groups is None else groups_per_class(of_row, groups)
+
+    def merged(self, X: Any) -> tuple["Dataset", Codes]:
+        """The distinct rows with their summed weights, and each row's place among them, or −1.
+
+        They are sorted by their features, which `X` has as numbers. So what is fitted to them
+        depends neither on the rows' order nor on whether a weight is given as copies.
+        """
+        rows = self.distinct
+        order = np.lexsort((rows.of_row, rows.of(projection_of(X))))
+        kept, weights = rows.positions[order], rows.weights[order]
+        groups = None if rows.groups is None else renumbered(rows.groups[order])
+        sample_weight = None if (weights == 1).all() else weights
+        merged = replace(
+            self,
+            rows=Rows(rows_at(self.rows.X, kept), len(kept), sample_weight, groups),
+            y=self.y[kept],
+            classes=replace(self.classes, of_row=rows.of_row[order]),
+            weights=weights,
+        )
+        return merged, np.append(np.argsort(order), -1)[rows.places]
 
     def require_rows_to_hold_out(self) -> None:
         """Each of two classes needs two groups. Of more classes, some may have only one."""

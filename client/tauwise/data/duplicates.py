@@ -84,6 +84,11 @@ def repeats_of(X: Any) -> Repeats | None:
     return Repeats(patterns, expected >= CONSTANTS.expected_by_chance, categorical)
 
 
+def projection_of(matrix: Any) -> Array:
+    """A number for each row of floats, by which to sort the rows whatever their order."""
+    return np.asarray(matrix @ np.cos(np.arange(matrix.shape[1], dtype=matrix.dtype)))
+
+
 def _contents(matrix: Any) -> Iterator[bytes | int]:
     """For each row, something that only equal rows share."""
     if sparse.issparse(matrix):

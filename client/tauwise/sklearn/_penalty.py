@@ -11,6 +11,7 @@ from tauwise._errors import RequestRefused
 from tauwise._typing import Array, Json
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset, Distinct
+from tauwise.data.duplicates import projection_of
 from tauwise.data.features import features_of
 from tauwise.data.groups import folds_of, renumbered
 from tauwise.held_out.binary.design import Design
@@ -150,7 +151,7 @@ def _thinned(X: Any, rows: Distinct) -> Distinct:
     if counts.max() <= wanted:
         return rows
     in_majority = rows.of_row == counts.argmax()
-    along = rows.of(X @ np.cos(np.arange(X.shape[1], dtype=X.dtype)))
+    along = rows.of(projection_of(X))
     ranked = np.flatnonzero(in_majority)[np.argsort(along[in_majority], kind="stable")]
     sample = ranked[((np.arange(wanted) + 0.5) * len(ranked) / wanted).astype(int)]
     kept = np.append(np.flatnonzero(~in_majority), sample)

@@ -66,7 +66,8 @@ def train(
         service.recommend(summary_of(data, HeldOut(np.zeros(data.rows.count), "")), None, objective)
     choice, features = choose_for(data, service) if is_chosen(estimator) else (estimator, None)
     estimator, choice = (choice.estimator, choice) if isinstance(choice, Choice) else (choice, None)
-    model = model_of(estimator, data, fitting)
+    has_copies = features is not None and len(data.distinct.positions) < data.rows.count
+    model = model_of(estimator, data.merged(features)[0] if has_copies else data, fitting)
     held_out = held_out_by(model, data, fitting, frozen=is_frozen(estimator))
     trained = judged(model, held_out, data, objective, service)
 
