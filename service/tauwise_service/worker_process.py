@@ -129,7 +129,9 @@ def _serve(pipe: Connection) -> None:
     when_orphaned(lambda: os._exit(1))
     try:
         while True:
-            pipe.send(_outcome_of(pipe.recv()))
+            # Kept until the next, so that the heap is not given back and faulted in again.
+            outcome = _outcome_of(pipe.recv())
+            pipe.send(outcome)
     finally:
         # Silently: a panic in a library written in Rust would be printed, and could quote data.
         os._exit(os.EX_SOFTWARE)

@@ -26,7 +26,7 @@ from tauwise_solver.cost import MAX_PARTS
 
 QUEUE = "tauwise"
 INDEX = "tauwise:jobs"
-FUNCTION = "service.jobs.worker.run_part"
+FUNCTION = "tauwise_service.jobs.worker.run_part"
 """The name in each queued part. It is only a name: workers never import it."""
 
 # Scripts, since a full Redis refuses any transaction, but lets a script that has deleted go on.
