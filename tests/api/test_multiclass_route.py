@@ -122,6 +122,7 @@ def edited(value, generator):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(("kind", "edits"), [("summary", 300), ("profile", 80)])
+@pytest.mark.slow
 def test_an_edited_summary_is_answered_soundly_or_refused(client, request, kind, edits):
     generator, statuses = random.Random(0), set()
     for _ in range(edits):

@@ -71,7 +71,9 @@ def test_batches_may_be_held_in_any_container(holder, n):
 
 @pytest.mark.parametrize("shape", [(200, 50_000), (600_000, 100)])
 def test_mostly_empty_batches_stay_sparse(shape):
-    X = sparse.random_array(shape, density=0.02, format="csr", random_state=0)
+    X = sparse.random_array(
+        shape, density=0.02, format="csr", random_state=np.random.default_rng(0)
+    )
     y = np.arange(shape[0]) % 9 == 0
     assert_same(summarize_batches(cut(X, y, shape[0] // 20)), tauwise.summarize(X, y))
 
@@ -115,6 +117,7 @@ def test_standardising_is_that_of_the_whole(n, holder):
     assert_same(profile, tauwise.summarize(X / X.std(axis=0), y), but=["d"])
 
 
+@pytest.mark.slow
 def test_the_memory_does_not_grow_with_the_rows():
     def peak(repeats):
         tracemalloc.start()

@@ -112,7 +112,7 @@ def test_every_container_gives_the_same_profile(holder, d):
 
 @pytest.mark.parametrize("shape", [(60, 20_000), (12_000, 100)])
 def test_a_sparse_matrix_with_an_offset_column_matches_its_dense_copy(shape):
-    X = sparse.random_array(shape, density=0.01, random_state=0).toarray()
+    X = sparse.random_array(shape, density=0.01, random_state=np.random.default_rng(0)).toarray()
     X[:, 3] += 1e7
     y = np.arange(shape[0]) % 5 == 0
     matrix = sparse.csr_array(X)

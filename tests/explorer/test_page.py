@@ -301,6 +301,7 @@ def test_the_api_reference_can_send_a_request(visit):
     expect(page.locator(".live-responses-table")).to_contain_text('"regime": "separable"')
 
 
+@pytest.mark.slow
 def test_the_page_forbids_outside_code_and_its_library_is_sent_once(server_url):
     policy = httpx.get(server_url).headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy

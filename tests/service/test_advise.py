@@ -268,6 +268,7 @@ def test_the_data_are_never_written_over(binary):
     assert binary.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_service_that_needs_a_key_says_where_to_put_it(binary, start_server, monkeypatch):
     url = start_server(api_keys="sesame").url
     assert "TAUWISE_CLIENT_KEY" in command("advise", binary, "--url", url).stderr

@@ -137,6 +137,7 @@ def damaged(content, rng):
 
 
 @pytest.mark.parametrize("rounds", [12, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused_but_never_crashes_the_reader(tmp_path, rounds):
     rng, read = np.random.default_rng(rounds), 0
     for kind, content in samples().items():

@@ -36,6 +36,7 @@ def server(module_processes):
         yield server
 
 
+@pytest.mark.slow
 def test_abandoned_sweeps_leave_nothing_running_or_waiting(server, wait_until):
     callers = [begin_post(server.url, "/v1/sweep", sweep(100_000)) for _ in range(5)]
     wait_until(lambda: server.depth() == 5)
@@ -53,6 +54,7 @@ def test_abandoned_sweeps_leave_nothing_running_or_waiting(server, wait_until):
     assert '"level":"error"' not in server.log.read_text()
 
 
+@pytest.mark.slow
 def test_a_caller_is_seen_to_leave_after_a_large_body_too(server, wait_until):
     def count_gone():
         return metric(server.client, "tauwise_requests_total", status="499", route=path)
@@ -65,6 +67,7 @@ def test_a_caller_is_seen_to_leave_after_a_large_body_too(server, wait_until):
     wait_until(lambda: count_gone() == 2, seconds=1)
 
 
+@pytest.mark.slow
 def test_work_goes_on_while_one_caller_still_waits(server, wait_until):
     body = sweep(4000)
     with begin_post(server.url, "/v1/sweep", body) as first:

@@ -32,7 +32,9 @@ CSV = "a,b,y\n" + "".join(f"{a},{b},{int(i < 20)}\n" for i, (a, b) in enumerate(
 @pytest.mark.parametrize(
     ("reader", "limit"),
     [
-        (partial(time.sleep, 100), "2 s that TAUWISE_UPLOAD_SECONDS"),
+        pytest.param(
+            partial(time.sleep, 100), "2 s that TAUWISE_UPLOAD_SECONDS", marks=pytest.mark.slow
+        ),
         (partial(list, range(10**8)), "400 MiB that TAUWISE_UPLOAD_MEMORY_MIB"),
         (partial(bytearray, 2**60), "400 MiB that TAUWISE_UPLOAD_MEMORY_MIB"),
         (os.abort, "crashed its reader"),

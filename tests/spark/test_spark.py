@@ -69,7 +69,9 @@ def test_many_partitions_that_each_hold_one_class_give_the_same_threshold(frame)
 
 
 def test_sparse_vectors_stay_sparse_beside_dense_ones(spark):
-    matrix = sparse.random_array((60, 30_000), density=0.01, format="csr", random_state=0)
+    matrix = sparse.random_array(
+        (60, 30_000), density=0.01, format="csr", random_state=np.random.default_rng(0)
+    )
     vectors = [Vectors.sparse(30_000, row.indices, row.data) for row in matrix]
     vectors[7] = Vectors.dense(vectors[7].toArray())
     labels = ["spam" if at % 5 == 0 else "ham" for at in range(60)]
