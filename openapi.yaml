@@ -1204,50 +1204,18 @@ paths:
           default: false
           title: Decimal Comma
         description: Read the comma in 1,234 as a decimal mark, where the file leaves that unclear.
-      - name: learner
-        in: query
-        required: false
-        schema:
-          enum:
-          - logistic
-          - hinge
-          - squared_hinge
-          - square
-          - max_margin
-          type: string
-          description: |-
-            The loss to train with: logistic (the default), hinge, squared_hinge, square or
-            max_margin.
-          default: logistic
-          title: Learner
-        description: |-
-          The loss to train with: logistic (the default), hinge, squared_hinge, square or
-          max_margin.
-      - name: C
+      - name: cost_ratio
         in: query
         required: false
         schema:
           anyOf:
           - type: number
-            maximum: 1.0e+18
-            minimum: 1.0e-18
-          - const: inf
-            type: string
+            maximum: 1000000000.0
+            minimum: 1.0e-09
           - type: 'null'
-          description: As in scikit-learn; inf for no penalty. By default the best is chosen.
-          title: C
-        description: As in scikit-learn; inf for no penalty. By default the best is chosen.
-      - name: class_weight
-        in: query
-        required: false
-        schema:
-          anyOf:
-          - const: balanced
-            type: string
-          - type: 'null'
-          description: With `C`, train with balanced weights.
-          title: Class Weight
-        description: With `C`, train with balanced weights.
+          description: Aim at the least cost, when a miss costs this many false alarms.
+          title: Cost Ratio
+        description: Aim at the least cost, when a miss costs this many false alarms.
       - name: recall
         in: query
         required: false
@@ -1281,21 +1249,9 @@ paths:
             maximum: 1
             minimum: 0
           - type: 'null'
-          description: Aim at the most recall, with this share of the flagged rows being positive.
+          description: Aim at the most recall, with this share of flagged rows positive.
           title: Precision
-        description: Aim at the most recall, with this share of the flagged rows being positive.
-      - name: cost_ratio
-        in: query
-        required: false
-        schema:
-          anyOf:
-          - type: number
-            maximum: 1000000000.0
-            minimum: 1.0e-09
-          - type: 'null'
-          description: Aim at the least cost, when a miss costs this many false alarms.
-          title: Cost Ratio
-        description: Aim at the least cost, when a miss costs this many false alarms.
+        description: Aim at the most recall, with this share of flagged rows positive.
       - name: f1
         in: query
         required: false
@@ -1314,9 +1270,9 @@ paths:
             maximum: 1000.0
             minimum: 0.001
           - type: 'null'
-          description: Aim at the best F score, when recall matters this many times as much as precision.
+          description: Aim at the best F score, with recall this many times as important.
           title: Fbeta
-        description: Aim at the best F score, when recall matters this many times as much as precision.
+        description: Aim at the best F score, with recall this many times as important.
       - name: mcc
         in: query
         required: false
@@ -1326,6 +1282,48 @@ paths:
           default: false
           title: Mcc
         description: Aim at the best Matthews correlation.
+      - name: learner
+        in: query
+        required: false
+        schema:
+          enum:
+          - max_margin
+          - logistic
+          - hinge
+          - squared_hinge
+          - square
+          type: string
+          description: 'The loss to train with: max_margin, logistic, hinge, squared_hinge, square. The
+            default is logistic.'
+          default: logistic
+          title: Learner
+        description: 'The loss to train with: max_margin, logistic, hinge, squared_hinge, square. The
+          default is logistic.'
+      - name: C
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1.0e+18
+            minimum: 1.0e-18
+          - const: inf
+            type: string
+          - type: 'null'
+          description: As in scikit-learn; inf for no penalty. By default the best is chosen.
+          title: C
+        description: As in scikit-learn; inf for no penalty. By default the best is chosen.
+      - name: class_weight
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - const: balanced
+            type: string
+          - type: 'null'
+          description: With `C`, train with balanced weights.
+          title: Class Weight
+        description: With `C`, train with balanced weights.
       - name: positive
         in: query
         required: false
@@ -1334,9 +1332,11 @@ paths:
           - type: string
             maxLength: 1000
           - type: 'null'
-          description: The label that the aim and `prevalence` refer to. By default it is the rarer one.
+          description: The label that the objective and `prevalence` refer to. By default it is the rarer
+            one.
           title: Positive
-        description: The label that the aim and `prevalence` refer to. By default it is the rarer one.
+        description: The label that the objective and `prevalence` refer to. By default it is the rarer
+          one.
       - name: prevalence
         in: query
         required: false
@@ -1358,13 +1358,9 @@ paths:
             maximum: 0.999
             minimum: 0.5
           - type: 'null'
-          description: |-
-            The chance that a bound on recall, false positives or precision holds on new data.
-            The default is 0.9.
+          description: The chance that a bound holds on new data. The default is 0.9.
           title: Confidence
-        description: |-
-          The chance that a bound on recall, false positives or precision holds on new data.
-          The default is 0.9.
+        description: The chance that a bound holds on new data. The default is 0.9.
       responses:
         '200':
           description: Successful Response
@@ -1525,8 +1521,8 @@ paths:
             application/json:
               schema:
                 anyOf:
-                - $ref: '#/components/schemas/ProfileInput'
-                - $ref: '#/components/schemas/MulticlassProfileInput'
+                - $ref: '#/components/schemas/Profile'
+                - $ref: '#/components/schemas/MulticlassProfile'
                 title: Response Post V1 Profiles
         '422':
           description: An input is invalid, or the question has no answer.
@@ -1933,8 +1929,8 @@ components:
                 oneOf:
                 - $ref: '#/components/schemas/IsotropicInput'
                 - $ref: '#/components/schemas/SpectrumInput'
-                - $ref: '#/components/schemas/ProfileInput'
-                - $ref: '#/components/schemas/ScoresInput'
+                - $ref: '#/components/schemas/Profile'
+                - $ref: '#/components/schemas/HeldOutScores'
                 title: Dataset
                 description: |-
                   The training data: `isotropic` (the default kind), `spectrum` or `profile`. Or `scores`, the
@@ -1954,7 +1950,7 @@ components:
                   - $ref: '#/components/schemas/FalsePositiveRateObjective'
                   - $ref: '#/components/schemas/PrecisionObjective'
                   - $ref: '#/components/schemas/F1Objective'
-                  - $ref: '#/components/schemas/FBetaObjective'
+                  - $ref: '#/components/schemas/FbetaObjective'
                   - $ref: '#/components/schemas/MccObjective'
                 - type: 'null'
                 title: Objective
@@ -2003,9 +1999,6 @@ components:
         tail_norm:
           anyOf:
           - oneOf:
-            - type: number
-              maximum: 1000000000.0
-              minimum: 1.0e-09
             - items:
                 type: number
                 maximum: 1000000000.0
@@ -2013,15 +2006,15 @@ components:
               type: array
               maxItems: 5000
               minItems: 1
+            - type: number
+              maximum: 1000000000.0
+              minimum: 1.0e-09
           - type: 'null'
           description: The length of each point's remaining coordinates, or one for all. The default is
             1.
         weight:
           anyOf:
           - oneOf:
-            - type: number
-              maximum: 1000000000000.0
-              minimum: 0.0
             - items:
                 type: number
                 maximum: 1000000000000.0
@@ -2029,6 +2022,9 @@ components:
               type: array
               maxItems: 5000
               minItems: 1
+            - type: number
+              maximum: 1000000000000.0
+              minimum: 0.0
           - type: 'null'
           description: How likely each point is, in any unit. With one number or none they are equally
             likely.
@@ -2080,9 +2076,6 @@ components:
         tail_norm:
           anyOf:
           - oneOf:
-            - type: number
-              maximum: 1000000000.0
-              minimum: 1.0e-09
             - items:
                 type: number
                 maximum: 1000000000.0
@@ -2090,15 +2083,15 @@ components:
               type: array
               maxItems: 5000
               minItems: 1
+            - type: number
+              maximum: 1000000000.0
+              minimum: 1.0e-09
           - type: 'null'
           description: The length of each point's remaining coordinates, or one for all. The default is
             1.
         weight:
           anyOf:
           - oneOf:
-            - type: number
-              maximum: 1000000000000.0
-              minimum: 0.0
             - items:
                 type: number
                 maximum: 1000000000000.0
@@ -2106,6 +2099,9 @@ components:
               type: array
               maxItems: 5000
               minItems: 1
+            - type: number
+              maximum: 1000000000000.0
+              minimum: 0.0
           - type: 'null'
           description: How likely each point is, in any unit. With one number or none they are equally
             likely.
@@ -2201,7 +2197,7 @@ components:
       - code
       - message
       description: Something to know before acting on the answer.
-    ClassScoresInput:
+    ClassScores:
       properties:
         independent_rows:
           type: number
@@ -2886,46 +2882,6 @@ components:
       required:
       - kind
       description: The greatest F1 score of the positive class.
-    FBetaObjective:
-      properties:
-        kind:
-          type: string
-          const: fbeta
-        positive:
-          anyOf:
-          - type: string
-          - type: boolean
-          - type: integer
-          - type: number
-          - type: 'null'
-          description: |-
-            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
-            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
-        prevalence:
-          anyOf:
-          - type: number
-            maximum: 0.999999999
-            minimum: 1.0e-09
-          - type: 'null'
-          description: The positive class's share in deployment. The default is its share in training.
-        confidence:
-          type: number
-          maximum: 0.999
-          minimum: 0.5
-          description: |-
-            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
-            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
-        beta:
-          type: number
-          maximum: 1000.0
-          minimum: 0.001
-          description: How many times as much recall matters as precision.
-      additionalProperties: false
-      type: object
-      required:
-      - kind
-      - beta
-      description: The greatest Fβ score of the positive class.
     FalsePositiveRateObjective:
       properties:
         kind:
@@ -2966,6 +2922,46 @@ components:
       - kind
       - at_most
       description: The greatest recall within a false-positive rate.
+    FbetaObjective:
+      properties:
+        kind:
+          type: string
+          const: fbeta
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
+        prevalence:
+          anyOf:
+          - type: number
+            maximum: 0.999999999
+            minimum: 1.0e-09
+          - type: 'null'
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
+        beta:
+          type: number
+          maximum: 1000.0
+          minimum: 0.001
+          description: How many times as much recall matters as precision.
+      additionalProperties: false
+      type: object
+      required:
+      - kind
+      - beta
+      description: The greatest Fβ score of the positive class.
     FileColumns:
       properties:
         columns:
@@ -3007,6 +3003,236 @@ components:
           const: ok
       type: object
       description: The process is alive.
+    HeldOutLogits:
+      properties:
+        kind:
+          type: string
+          const: multiclass_scores
+        version:
+          type: integer
+          const: 1
+          description: The version of this format.
+        method:
+          type: string
+          maxLength: 40
+          description: How the logits were held out. The rougher ways get wider intervals.
+        probabilities:
+          type: boolean
+          description: Whether the logits are log(probability + 1e-6).
+        labels:
+          items:
+            anyOf:
+            - type: string
+            - type: boolean
+            - type: integer
+            - type: number
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: The classes, in the order of the other lists.
+        counts:
+          items:
+            type: number
+            maximum: 1000000000000.0
+            minimum: 1.0
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: Rows of each class.
+        shares:
+          items:
+            type: number
+            maximum: 1.0
+            minimum: 1.0e-12
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: How common each class is, by weight.
+        distinct_counts:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1000000000000.0
+              minimum: 1.0
+            type: array
+            maxItems: 10000
+            minItems: 3
+          - type: 'null'
+          description: Rows of each class without the copies, if there are any.
+        shares_in_doubt:
+          type: boolean
+          description: 'Whether the weights may be for training only, so that a cost needs `priors`. Default:
+            `false`.'
+        step:
+          type: number
+          maximum: 1.0e+100
+          minimum: 1.0e-100
+          description: The unit of `means`, `spreads` and `leads`.
+        means:
+          items:
+            type: number
+            maximum: 1000000000000.0
+            minimum: -1000000000000.0
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: The mean of each class's logit over the other classes' rows.
+        spreads:
+          items:
+            type: number
+            maximum: 100000.0
+            minimum: 0.1
+          type: array
+          maxItems: 10000
+          minItems: 3
+          description: Its standard deviation there.
+        stands_for:
+          items:
+            type: number
+            maximum: 10000.0
+            minimum: 1.0
+          type: array
+          maxItems: 19
+          minItems: 1
+          description: For each of a row's competing classes in turn, how many classes it stands for.
+        classes:
+          items:
+            type: integer
+            exclusiveMaximum: 20000.0
+            minimum: 0.0
+          type: array
+          maxItems: 20000
+          minItems: 1
+          description: The position in `labels` of each sampled row's class.
+        groups:
+          anyOf:
+          - items:
+              type: integer
+              exclusiveMaximum: 20000.0
+              minimum: 0.0
+            type: array
+            maxItems: 20000
+            minItems: 1
+          - type: 'null'
+          description: A number shared by the sampled rows of one group.
+        weights:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1.0
+              minimum: 1.0e-12
+            type: array
+            maxItems: 20000
+            minItems: 1
+          - type: 'null'
+          description: How much each sampled row counts.
+        rivals:
+          items:
+            type: integer
+            exclusiveMaximum: 20000.0
+            minimum: 0.0
+          type: array
+          maxItems: 380000
+          minItems: 1
+          description: The positions of the first row's competing classes, then the second row's, and
+            so on.
+        leads:
+          items:
+            type: number
+            maximum: 1000000000000.0
+            minimum: -1000000000000.0
+          type: array
+          maxItems: 380000
+          minItems: 1
+          description: Each competing class's logit less that of the row's own.
+      additionalProperties: false
+      type: object
+      required:
+      - kind
+      - version
+      - method
+      - probabilities
+      - labels
+      - counts
+      - shares
+      - step
+      - means
+      - spreads
+      - stands_for
+      - classes
+      - groups
+      - weights
+      - rivals
+      - leads
+      description: |-
+        What `tauwise.summarize` with a model, or `tauwise.summarize_scores`, returned for three or
+        more labels: a sample of rows, each with a few of the classes that compete with its own.
+    HeldOutScores:
+      properties:
+        kind:
+          type: string
+          const: scores
+        version:
+          type: integer
+          const: 1
+          description: The version of this format.
+        method:
+          anyOf:
+          - type: string
+            maxLength: 100
+          - type: 'null'
+          description: How the scores were held out. It changes nothing in the answer.
+        labels:
+          anyOf:
+          - $ref: '#/components/schemas/Labels'
+          - type: 'null'
+        above:
+          type: string
+          enum:
+          - minority
+          - majority
+          description: 'The class toward which the scores rise: the later label.'
+        probabilities:
+          type: boolean
+          description: Whether the scores are probabilities, which the model as trained thresholds at
+            a half.
+        n_minority:
+          type: integer
+          maximum: 1000000000000.0
+          minimum: 1.0
+          description: Rows of the minority class.
+        n_majority:
+          type: integer
+          maximum: 1000000000000.0
+          minimum: 1.0
+          description: Rows of the majority class.
+        prevalence:
+          type: number
+          exclusiveMaximum: 1.0
+          exclusiveMinimum: 0.0
+          description: The minority's share of the rows' weight.
+        prevalence_in_doubt:
+          type: boolean
+          description: |-
+            Whether the weights may be for training only, so that an objective that depends on the
+            prevalence has to give it. Default: `false`.
+        minority:
+          $ref: '#/components/schemas/ClassScores'
+        majority:
+          $ref: '#/components/schemas/ClassScores'
+      additionalProperties: false
+      type: object
+      required:
+      - kind
+      - version
+      - above
+      - probabilities
+      - n_minority
+      - n_majority
+      - prevalence
+      - minority
+      - majority
+      description: What `tauwise.summarize` returned for a model, or `summarize_scores`, unchanged.
     HighImbalance:
       properties:
         phase:
@@ -3094,7 +3320,7 @@ components:
           - oneOf:
             - $ref: '#/components/schemas/IsotropicInput'
             - $ref: '#/components/schemas/SpectrumInput'
-            - $ref: '#/components/schemas/ProfileInput'
+            - $ref: '#/components/schemas/Profile'
           - type: 'null'
           description: As in /v1/recommend, with `n` and `d` rather than `delta`.
       additionalProperties: false
@@ -3396,7 +3622,7 @@ components:
           oneOf:
           - $ref: '#/components/schemas/IsotropicInput'
           - $ref: '#/components/schemas/SpectrumInput'
-          - $ref: '#/components/schemas/ProfileInput'
+          - $ref: '#/components/schemas/Profile'
           description: 'The training data: `isotropic` (the default kind), `spectrum` or `profile`.'
         learner:
           anyOf:
@@ -3412,13 +3638,13 @@ components:
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
             - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
-            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         observed:
           anyOf:
-          - $ref: '#/components/schemas/ObservedInput'
+          - $ref: '#/components/schemas/ObservedScores'
           - type: 'null'
           description: Training scores to compare with the forecast, up to 100,000 for each class.
       additionalProperties: false
@@ -3738,18 +3964,18 @@ components:
         priors:
           anyOf:
           - oneOf:
-            - items:
-                type: number
-                maximum: 1000000000.0
-                minimum: 1.0e-09
-              type: array
-              maxItems: 10000
             - additionalProperties:
                 type: number
                 maximum: 1000000000.0
                 minimum: 1.0e-09
               type: object
               maxProperties: 10000
+            - items:
+                type: number
+                maximum: 1000000000.0
+                minimum: 1.0e-09
+              type: array
+              maxItems: 10000
           - type: 'null'
           description: |-
             How common each class is in deployment, on any scale: a list in the order of the labels, or
@@ -3757,25 +3983,25 @@ components:
         costs:
           anyOf:
           - oneOf:
-            - items:
-                type: number
-                maximum: 1000000000.0
-                minimum: 1.0e-09
-              type: array
-              maxItems: 10000
             - additionalProperties:
                 type: number
                 maximum: 1000000000.0
                 minimum: 1.0e-09
               type: object
               maxProperties: 10000
+            - items:
+                type: number
+                maximum: 1000000000.0
+                minimum: 1.0e-09
+              type: array
+              maxItems: 10000
           - type: 'null'
           description: The cost of missing a row of each class, likewise. It is 1 for a class that is
             left out.
       additionalProperties: false
       type: object
       description: The least balanced error, or the least expected cost.
-    MulticlassProfileInput:
+    MulticlassProfile:
       properties:
         kind:
           type: string
@@ -3886,15 +4112,15 @@ components:
         profile:
           anyOf:
           - oneOf:
-            - $ref: '#/components/schemas/MulticlassProfileInput'
-            - $ref: '#/components/schemas/MulticlassScoresInput'
+            - $ref: '#/components/schemas/MulticlassProfile'
+            - $ref: '#/components/schemas/HeldOutLogits'
           - type: 'null'
           description: A real dataset's profile, or the summary of a model or of its scores.
         dataset:
           anyOf:
           - oneOf:
-            - $ref: '#/components/schemas/MulticlassProfileInput'
-            - $ref: '#/components/schemas/MulticlassScoresInput'
+            - $ref: '#/components/schemas/MulticlassProfile'
+            - $ref: '#/components/schemas/HeldOutLogits'
           - type: 'null'
           description: Another name for `profile`.
         counts:
@@ -3976,169 +4202,6 @@ components:
       additionalProperties: false
       type: object
       description: The summary of a fitted model; or `C`, with a profile or with `counts`, `d` and `gram`.
-    MulticlassScoresInput:
-      properties:
-        kind:
-          type: string
-          const: multiclass_scores
-        version:
-          type: integer
-          const: 1
-          description: The version of this format.
-        method:
-          type: string
-          maxLength: 40
-          description: How the logits were held out. The rougher ways get wider intervals.
-        probabilities:
-          type: boolean
-          description: Whether the logits are log(probability + 1e-6).
-        labels:
-          items:
-            anyOf:
-            - type: string
-            - type: boolean
-            - type: integer
-            - type: number
-          type: array
-          maxItems: 10000
-          minItems: 3
-          description: The classes, in the order of the other lists.
-        counts:
-          items:
-            type: number
-            maximum: 1000000000000.0
-            minimum: 1.0
-          type: array
-          maxItems: 10000
-          minItems: 3
-          description: Rows of each class.
-        shares:
-          items:
-            type: number
-            maximum: 1.0
-            minimum: 1.0e-12
-          type: array
-          maxItems: 10000
-          minItems: 3
-          description: How common each class is, by weight.
-        distinct_counts:
-          anyOf:
-          - items:
-              type: number
-              maximum: 1000000000000.0
-              minimum: 1.0
-            type: array
-            maxItems: 10000
-            minItems: 3
-          - type: 'null'
-          description: Rows of each class without the copies, if there are any.
-        shares_in_doubt:
-          type: boolean
-          description: 'Whether the weights may be for training only, so that a cost needs `priors`. Default:
-            `false`.'
-        step:
-          type: number
-          maximum: 1.0e+100
-          minimum: 1.0e-100
-          description: The unit of `means`, `spreads` and `leads`.
-        means:
-          items:
-            type: number
-            maximum: 1000000000000.0
-            minimum: -1000000000000.0
-          type: array
-          maxItems: 10000
-          minItems: 3
-          description: The mean of each class's logit over the other classes' rows.
-        spreads:
-          items:
-            type: number
-            maximum: 100000.0
-            minimum: 0.1
-          type: array
-          maxItems: 10000
-          minItems: 3
-          description: Its standard deviation there.
-        stands_for:
-          items:
-            type: number
-            maximum: 10000.0
-            minimum: 1.0
-          type: array
-          maxItems: 19
-          minItems: 1
-          description: For each of a row's rivals in turn, how many classes it stands for.
-        classes:
-          items:
-            type: integer
-            exclusiveMaximum: 20000.0
-            minimum: 0.0
-          type: array
-          maxItems: 20000
-          minItems: 1
-          description: The position in `labels` of each sampled row's class.
-        groups:
-          anyOf:
-          - items:
-              type: integer
-              exclusiveMaximum: 20000.0
-              minimum: 0.0
-            type: array
-            maxItems: 20000
-            minItems: 1
-          - type: 'null'
-          description: A number shared by the sampled rows of one group.
-        weights:
-          anyOf:
-          - items:
-              type: number
-              maximum: 1.0
-              minimum: 1.0e-12
-            type: array
-            maxItems: 20000
-            minItems: 1
-          - type: 'null'
-          description: How much each sampled row counts.
-        rivals:
-          items:
-            type: integer
-            exclusiveMaximum: 20000.0
-            minimum: 0.0
-          type: array
-          maxItems: 380000
-          minItems: 1
-          description: The positions of the first row's rivals, then the second row's, and so on.
-        leads:
-          items:
-            type: number
-            maximum: 1000000000000.0
-            minimum: -1000000000000.0
-          type: array
-          maxItems: 380000
-          minItems: 1
-          description: Each rival's logit less the row's own.
-      additionalProperties: false
-      type: object
-      required:
-      - kind
-      - version
-      - method
-      - probabilities
-      - labels
-      - counts
-      - shares
-      - step
-      - means
-      - spreads
-      - stands_for
-      - classes
-      - groups
-      - weights
-      - rivals
-      - leads
-      description: |-
-        What `tauwise.summarize` with a model, or `tauwise.summarize_scores`, returned for three or
-        more labels: a sample of rows, each with a few of the classes that might be taken for its own.
     Observed:
       properties:
         rows:
@@ -4169,7 +4232,7 @@ components:
       - edges
       - density
       description: The training scores that were sent, beside the forecast.
-    ObservedInput:
+    ObservedScores:
       properties:
         minority:
           items:
@@ -4410,7 +4473,7 @@ components:
           oneOf:
           - $ref: '#/components/schemas/IsotropicInput'
           - $ref: '#/components/schemas/SpectrumInput'
-          - $ref: '#/components/schemas/ProfileInput'
+          - $ref: '#/components/schemas/Profile'
           description: 'The training data: `isotropic` (the default kind), `spectrum` or `profile`.'
         learner:
           anyOf:
@@ -4426,7 +4489,7 @@ components:
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
             - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
-            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
@@ -4490,7 +4553,7 @@ components:
           type: number
           maximum: 1.0
           minimum: 0.0
-          description: The share of flagged rows that must be of the positive class, at `prevalence`.
+          description: The share of flagged rows that must be positive.
       additionalProperties: false
       type: object
       required:
@@ -4597,7 +4660,7 @@ components:
       - field
       - detail
       description: Why there is no answer, and what to send instead (RFC 9457).
-    ProfileInput:
+    Profile:
       properties:
         kind:
           type: string
@@ -4911,8 +4974,8 @@ components:
           oneOf:
           - $ref: '#/components/schemas/IsotropicInput'
           - $ref: '#/components/schemas/SpectrumInput'
-          - $ref: '#/components/schemas/ProfileInput'
-          - $ref: '#/components/schemas/ScoresInput'
+          - $ref: '#/components/schemas/Profile'
+          - $ref: '#/components/schemas/HeldOutScores'
           description: |-
             The training data: `isotropic` (the default kind), `spectrum` or `profile`. Or `scores`, the
             summary of a fitted model, for which `learner` is not needed and changes nothing.
@@ -4930,7 +4993,7 @@ components:
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
             - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
-            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
@@ -5161,71 +5224,6 @@ components:
 
         Scores rise toward the minority: where that is `classes_[0]`, negate `decision_function`.
         For `max_margin` the margins lie at −1 and +τ.
-    ScoresInput:
-      properties:
-        kind:
-          type: string
-          const: scores
-        version:
-          type: integer
-          const: 1
-          description: The version of this format.
-        method:
-          anyOf:
-          - type: string
-            maxLength: 100
-          - type: 'null'
-          description: How the scores were held out. It changes nothing in the answer.
-        labels:
-          anyOf:
-          - $ref: '#/components/schemas/Labels'
-          - type: 'null'
-        above:
-          type: string
-          enum:
-          - minority
-          - majority
-          description: 'The class toward which the scores rise: the later label.'
-        probabilities:
-          type: boolean
-          description: Whether the scores are probabilities, which the model as trained cuts at a half.
-        n_minority:
-          type: integer
-          maximum: 1000000000000.0
-          minimum: 1.0
-          description: Rows of the minority class.
-        n_majority:
-          type: integer
-          maximum: 1000000000000.0
-          minimum: 1.0
-          description: Rows of the majority class.
-        prevalence:
-          type: number
-          exclusiveMaximum: 1.0
-          exclusiveMinimum: 0.0
-          description: The minority's share of the rows' weight.
-        prevalence_in_doubt:
-          type: boolean
-          description: |-
-            Whether the weights may be for training only, so that an objective that depends on the
-            prevalence has to give it. Default: `false`.
-        minority:
-          $ref: '#/components/schemas/ClassScoresInput'
-        majority:
-          $ref: '#/components/schemas/ClassScoresInput'
-      additionalProperties: false
-      type: object
-      required:
-      - kind
-      - version
-      - above
-      - probabilities
-      - n_minority
-      - n_majority
-      - prevalence
-      - minority
-      - majority
-      description: What `tauwise.summarize` returned for a model, or `summarize_scores`, unchanged.
     Search:
       properties:
         measure:
@@ -5293,7 +5291,7 @@ components:
           oneOf:
           - $ref: '#/components/schemas/IsotropicInput'
           - $ref: '#/components/schemas/SpectrumInput'
-          - $ref: '#/components/schemas/ProfileInput'
+          - $ref: '#/components/schemas/Profile'
           description: 'The training data: `isotropic` (the default kind), `spectrum` or `profile`.'
         learner:
           anyOf:
@@ -5309,7 +5307,7 @@ components:
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
             - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
-            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
@@ -5451,7 +5449,7 @@ components:
           oneOf:
           - $ref: '#/components/schemas/IsotropicInput'
           - $ref: '#/components/schemas/SpectrumInput'
-          - $ref: '#/components/schemas/ProfileInput'
+          - $ref: '#/components/schemas/Profile'
           description: 'The training data: `isotropic` (the default kind), `spectrum` or `profile`.'
         learner:
           anyOf:
@@ -5467,18 +5465,18 @@ components:
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
             - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
-            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         vary:
           oneOf:
-          - $ref: '#/components/schemas/VariedInput'
           - items:
               $ref: '#/components/schemas/VariedInput'
             type: array
             maxItems: 2
             minItems: 1
+          - $ref: '#/components/schemas/VariedInput'
           description: |-
             One or two inputs, with at most 100,000 points in all. Each replaces the value in `dataset`
             or `learner`, which may be left out, and the other fields there stay as they were sent. A
@@ -5690,7 +5688,7 @@ components:
           oneOf:
           - $ref: '#/components/schemas/IsotropicInput'
           - $ref: '#/components/schemas/SpectrumInput'
-          - $ref: '#/components/schemas/ProfileInput'
+          - $ref: '#/components/schemas/Profile'
           description: 'The training data: `isotropic` (the default kind), `spectrum` or `profile`.'
         learner:
           anyOf:
@@ -5708,7 +5706,7 @@ components:
             - $ref: '#/components/schemas/FalsePositiveRateObjective'
             - $ref: '#/components/schemas/PrecisionObjective'
             - $ref: '#/components/schemas/F1Objective'
-            - $ref: '#/components/schemas/FBetaObjective'
+            - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
@@ -5792,7 +5790,7 @@ components:
           type: array
           description: |-
             The objective at the recommended threshold, as a number to minimise; null with no fit.
-            For a profile it takes it that there is a signal, so it can differ from the errors forecast.
+            For a profile it is the theory's alone, so it can differ from the errors forecast.
         eligible:
           items:
             type: boolean

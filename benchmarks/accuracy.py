@@ -12,48 +12,49 @@ of the other class. All are in points.
 import pandas as pd
 
 from benchmarks.paired import Figures
-from benchmarks.trials import BOUNDS, SUMMARIES, Trial, trials_of
-from tauwise_solver.estimation.constants import CONSTANTS, Constants
-from tauwise_solver.study import Objective
+from benchmarks.trials import BOUNDS, CONFIDENCE, SUMMARIES, Json, Trial, trials_of
 
 # With fewer, the order statistic that bounds recall does not exist.
 _LEAST_ROWS_FOR_BOUNDS = 22
 _LEAST_USEFUL_RECALL = 0.05
 
 
-def figures_of(trial: Trial, summary: str, constants: Constants = CONSTANTS) -> Figures:
+def figures_of(trial: Trial, summary: str) -> Figures:
     """Empty where the profile was refused."""
-    evidence = trial.evidence(summary, constants)
-    if evidence is None:
+    if (ours := trial.threshold(summary)) is None:
         return {}
-    ours = trial.threshold(evidence, Objective(), constants)
     figures = trial.figures((ours.errors.minority, ours.errors.majority), trial.outcome(ours))
     platt = trial.figures(trial.five_fold.errors(trial.platt), trial.test.errors(trial.platt))
     figures |= {f"{name}: Platt": value for name, value in platt.items()}
     for name, (value, bounds) in trial.intervals(ours).items():
         figures[f"cover: {name}"] = 100.0 * (bounds is not None and bounds[0] <= value <= bounds[1])
-    if trial.scores.n_minority >= _LEAST_ROWS_FOR_BOUNDS:
+    if trial.summaries["model"]["n_minority"] >= _LEAST_ROWS_FOR_BOUNDS:
         for name, bound in BOUNDS.items():
-            threshold = trial.threshold(evidence, bound, constants)
-            if threshold.errors.minority < 1 - _LEAST_USEFUL_RECALL or bound.kind != "precision":
+            threshold = trial.threshold(summary, bound) or ours
+            if threshold.errors.minority < 1 - _LEAST_USEFUL_RECALL or name != "precision":
                 found = _bound_figures(trial, bound, trial.outcome(threshold))
                 figures |= {f"{name}: {measure}": value for measure, value in found.items()}
     return figures
 
 
-def _bound_figures(trial: Trial, bound: Objective, errors: tuple[float, float]) -> Figures:
-    if bound.kind == "precision":
-        found = trial.scores.prevalence * (1 - errors[0])
-        flagged = found + (1 - trial.scores.prevalence) * errors[1]
-        return {"holds": 100.0 * (found >= bound.limit * flagged)}
-    side, allowed = (0, 1 - bound.limit) if bound.kind == "recall" else (1, bound.limit)
-    rival = trial.test.errors(trial.five_fold.order_statistic(side, allowed, bound.confidence))
+def _bound_figures(trial: Trial, bound: Json, errors: tuple[float, float]) -> Figures:
+    if bound["kind"] == "precision":
+        found = trial.prevalence * (1 - errors[0])
+        flagged = found + (1 - trial.prevalence) * errors[1]
+        return {"holds": 100.0 * (found >= bound["at_least"] * flagged)}
+    side, allowed = side_and_allowance(bound)
+    rival = trial.test.errors(trial.five_fold.order_statistic(side, allowed, CONFIDENCE))
     return {
         "holds": 100.0 * (errors[side] <= allowed),
         "cost": 100 * errors[1 - side],
         "rival holds": 100.0 * (rival[side] <= allowed),
         "rival's cost": 100 * rival[1 - side],
     }
+
+
+def side_and_allowance(bound: Json) -> tuple[int, float]:
+    """For a bound on one class's error, that class (0 for the minority) and its greatest error."""
+    return (0, 1 - bound["at_least"]) if bound["kind"] == "recall" else (1, bound["at_most"])
 
 
 def report(trials: list[Trial], figures: list[Figures]) -> None:

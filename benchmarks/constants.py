@@ -4,118 +4,101 @@
 
 Each constant is tried at half and twice its value and, where it can be, switched off. For each
 dataset in turn, the value that is best on the other datasets is applied to it. A constant earns
-its place if that beats switching it off. The last table gives the figures of `benchmarks.accuracy`
-with every constant chosen so. The `reserved` datasets never take part in a choice.
+its place if that beats switching it off. The last column is what switching it off costs on the
+`reserved` datasets, which never take part in a choice. The compiled code holds the constants, so
+each value is tried in a new process, and leaves its machine code in numba's cache.
 
 The loss adds proper scores, in points: the test balanced error, the forecast's gap, the intervals'
 Winkler scores, and each bound's pinball loss. No width or caution can game them.
 """
 
-from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.accuracy import figures_of, report
-from benchmarks.trials import BOUNDS, SUMMARIES, Trial, trials_of
-from tauwise_solver.estimation.constants import CONSTANTS, Constants
-from tauwise_solver.study import Objective
+from benchmarks.accuracy import side_and_allowance
+from benchmarks.trials import BOUNDS, CONFIDENCE, SUMMARIES, Trial, trials_of
+from tauwise_solver import constants
+from tauwise_solver.warmup import warm_up
 
 MODEL, PROFILE = ("model",), ("profile",)
 # For each constant, the summaries that it bears on and the value that switches it off.
 FITTED: dict[str, tuple[tuple[str, ...], float | None]] = {
-    "usual_distance": (SUMMARIES, None),
-    "log_distance_variance": (SUMMARIES, 100),
-    "scale_smoothness": (SUMMARIES, 0),
-    "bandwidth": (SUMMARIES, None),
-    "gaussian_misfit": (SUMMARIES, 1e9),
-    "kernel_misfit": (SUMMARIES, 1e9),
-    "tail_rows": (SUMMARIES, 1e9),
-    "tail_counts": (SUMMARIES, 0),
-    "counted_share": (SUMMARIES, 1),
-    "recount_rows": (SUMMARIES, 1e12),
-    "recount_factor": (SUMMARIES, None),
-    "rival_luck": (SUMMARIES, None),
-    "spread_prior_rows": (SUMMARIES, 0),
-    "overfit_optimism": (MODEL, 0),
-    "theory_df": (PROFILE, 1e9),
-    "overfit_freedom": (PROFILE, 0),
-    "theory_freedom": (PROFILE, 1e-9),
-    "shift_by_tails": (PROFILE, 0),
-    "shift_by_gap": (PROFILE, 0),
-    "shift_by_dissent": (PROFILE, 0),
-    "variance_prior_rows": (PROFILE, 0),
-    "skewness_kept": (PROFILE, 1),
-    "most_skewness": (PROFILE, 0),
-    "farthest_skewed": (PROFILE, 1e9),
+    "USUAL_DISTANCE": (SUMMARIES, None),
+    "LOG_DISTANCE_VARIANCE": (SUMMARIES, 100),
+    "BOUND_PRIOR_ROWS": (SUMMARIES, 0),
+    "SCALE_SMOOTHNESS": (SUMMARIES, 0),
+    "BANDWIDTH": (SUMMARIES, None),
+    "GAUSSIAN_MISFIT": (SUMMARIES, 1e9),
+    "KERNEL_MISFIT": (SUMMARIES, 1e9),
+    "COUNTED_SHARE": (SUMMARIES, 1),
+    "TEST_ROWS": (SUMMARIES, 1e12),
+    "TEST_ROWS_FACTOR": (SUMMARIES, None),
+    "THRESHOLD_LUCK": (SUMMARIES, None),
+    "SPREAD_PRIOR_ROWS": (SUMMARIES, 0),
+    "OVERFIT_OPTIMISM": (MODEL, 0),
+    "THEORY_DF": (PROFILE, 1e9),
+    "OVERFIT_FREEDOM": (PROFILE, 0),
+    "THEORY_FREEDOM": (PROFILE, 1e-9),
+    "SHIFT_BY_TAILS": (PROFILE, 0),
+    "SHIFT_BY_GAP": (PROFILE, 0),
+    "VARIANCE_PRIOR_ROWS": (PROFILE, 0),
+    "SKEWNESS_KEPT": (PROFILE, 1),
+    "MOST_SKEWNESS": (PROFILE, 0),
 }
 # A distance is a scale, and does not bear doubling.
-_FACTORS = {"usual_distance": 1.25}
+_FACTORS = {"USUAL_DISTANCE": 1.25}
 # Weights that make the parts of the loss about equally sensitive.
 _ERROR_WEIGHT, _INTERVAL_WEIGHT, _BOUND_WEIGHT = 3.0, 0.05, 0.1
 
 
-def changed(values: Mapping[str, float]) -> Constants:
-    inner = {name: float(x) for name, x in values.items() if hasattr(CONSTANTS.smoothing, name)}
-    outer = {name: float(x) for name, x in values.items() if name not in inner}
-    return CONSTANTS._replace(smoothing=CONSTANTS.smoothing._replace(**inner), **outer)  # type: ignore[arg-type]
-
-
-def loss_of(trial: Trial, summary: str, constants: Constants) -> float:
-    evidence = trial.evidence(summary, constants)
-    if evidence is None:
+def loss_of(trial: Trial, summary: str) -> float:
+    if (ours := trial.threshold(summary)) is None:
         return 0.0
-    ours = trial.threshold(evidence, Objective(), constants)
     figures = trial.figures((ours.errors.minority, ours.errors.majority), trial.outcome(ours))
-    loss = _ERROR_WEIGHT * figures["regret"] + figures["gap"]
-    for name, (value, bounds) in trial.intervals(ours).items():
+    loss, intervals = _ERROR_WEIGHT * figures["regret"] + figures["gap"], trial.intervals(ours)
+    for name in ("minority", "majority", "balanced", "threshold"):
+        value, bounds = intervals[name]
         low, high = bounds or (-np.inf, np.inf)
         if name == "threshold":  # as a rank, since the scores' units differ
             low, value, high = (np.subtract(*trial.test.errors(x)) / 2 for x in (low, value, high))
         loss += 100 * _INTERVAL_WEIGHT * (high - low + 20 * max(low - value, value - high, 0))
-    for side, bound in enumerate((BOUNDS["recall"], BOUNDS["false positives"])):
-        allowed = bound.limit if side else 1 - bound.limit
-        excess = trial.outcome(trial.threshold(evidence, bound, constants))[side] / allowed - 1
-        loss += 100 * _BOUND_WEIGHT * min(excess * (bound.confidence - (excess < 0)), 1)
+    for bound in (BOUNDS["recall"], BOUNDS["false positives"]):
+        side, allowed = side_and_allowance(bound)
+        excess = trial.outcome(trial.threshold(summary, bound) or ours)[side] / allowed - 1
+        loss += 100 * _BOUND_WEIGHT * min(excess * (CONFIDENCE - (excess < 0)), 1)
     return loss
 
 
-def losses_of(trials: list[Trial], summary: str, constants: Constants) -> pd.Series:
-    """The mean for each dataset."""
-    losses = pd.Series([loss_of(trial, summary, constants) for trial in trials])
+def losses_with(name: str, value: float, trials: list[Trial]) -> pd.Series:
+    """The mean for each dataset. It changes the constant for good, so needs its own process."""
+    setattr(constants, name, float(value))
+    warm_up()
+    losses = pd.Series([sum(loss_of(trial, each) for each in FITTED[name][0]) for trial in trials])
     return losses.groupby([trial.dataset for trial in trials]).mean()
 
 
 def main() -> None:
     trials = trials_of(__doc__, minority=[15, 40])
-    fitting = [trial for trial in trials if trial.family != "reserved"]
-    present = {summary: losses_of(fitting, summary, CONSTANTS) for summary in SUMMARIES}
-    # A table is one dataset, whether it is scaled or not.
-    source = present["model"].index.str.removesuffix("_scaled").str.removesuffix("_flagged")
-    chosen: dict[str, dict[str, float]] = {trial.dataset: {} for trial in trials}
-    print(f"{'':22}{'present':>9}{'best':>9}{'gains':>9}{'earns':>9}{'±':>7}")
-    for name, (summaries, off) in FITTED.items():
-        value = getattr(
-            CONSTANTS.smoothing if hasattr(CONSTANTS.smoothing, name) else CONSTANTS, name
-        )
-        factor = _FACTORS.get(name, 2)
-        table = pd.DataFrame({value: sum(present[summary] for summary in summaries)})
-        for other in {value / factor, value * factor, value if off is None else off} - {value}:
-            table[other] = sum(losses_of(fitting, s, changed({name: other})) for s in summaries)
-        for dataset, left_out in zip(table.index, source, strict=True):
-            chosen[dataset][name] = table[source != left_out].mean().idxmin()
-        judged = pd.Series({key: table.loc[key, chosen[key][name]] for key in table.index})
-        earned = table[off] - judged if off is not None else judged * np.nan
-        best = table.mean().idxmin()
-        gains = (table[value] - table[best]).mean()
-        print(
-            f"{name:22}{value:9.3g}{best:9.3g}{gains:9.3f}{earned.mean():9.3f}{earned.sem():7.3f}",
-            flush=True,
-        )
-    constants = {dataset: changed(values) for dataset, values in chosen.items()}
-    for summary in SUMMARIES:
-        print(f"\nFrom a {summary}, with each dataset left out of the fitting")
-        report(trials, [figures_of(trial, summary, constants[trial.dataset]) for trial in trials])
+    reserved = list({trial.dataset for trial in trials if trial.family == "reserved"})
+    print(f"{'':22}{'present':>9}{'best':>9}{'gains':>9}{'earns':>9}{'±':>7}{'reserved':>10}")
+    for name, (_, off) in FITTED.items():
+        value, factor = getattr(constants, name), _FACTORS.get(name, 2)
+        tried = {value, value / factor, value * factor, value if off is None else off}
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            runs = {other: pool.submit(losses_with, name, other, trials) for other in tried}
+        every = pd.DataFrame({other: run.result() for other, run in runs.items()})
+        table = every.drop(index=reserved)
+        # A table is one dataset, whether it is scaled or not.
+        source = table.index.str.removesuffix("_scaled").str.removesuffix("_flagged")
+        chosen = [table[source != left_out].mean().idxmin() for left_out in source]
+        judged = [table.loc[key] for key in zip(table.index, chosen, strict=True)]
+        without = every[value] * np.nan if off is None else every[off]
+        earned, best = without[table.index] - judged, table.mean().idxmin()
+        gains, cost = (table[value] - table[best]).mean(), (without - every[value])[reserved].mean()
+        figures = f"{gains:9.3f}{earned.mean():9.3f}{earned.sem():7.3f}{cost:10.3f}"
+        print(f"{name:22}{value:9.3g}{best:9.3g}{figures}", flush=True)
 
 
 if __name__ == "__main__":

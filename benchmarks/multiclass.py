@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 
 import tauwise
 from tauwise.data.groups import folds_of
-from tauwise_solver.multiclass.question import Array
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.refusal import Refusal
 from tests.support.classes import (
     Labels,

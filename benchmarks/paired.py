@@ -14,10 +14,8 @@ from threadpoolctl import threadpool_limits
 
 import tauwise
 from benchmarks.corpus import Features, Labels, load_folder
-from tauwise_solver.per_class import PerClass
-from tauwise_solver.requests.profile import ProfileInput
-from tauwise_solver.study import Learner
-from tauwise_solver.summaries import Profile
+from tauwise_solver.study import Learner, PerClass
+from tauwise_solver.summaries.profile import Profile
 from tauwise_solver.warmup import warm_up
 
 Figures = dict[str, float]
@@ -64,7 +62,7 @@ def timed(figures: Figures, title: str) -> Iterator[None]:
 
 
 def profile_of(X: Features, y: Labels) -> Profile:
-    return ProfileInput.model_validate(tauwise.summarize(X, y)).dataset()
+    return Profile.model_validate(tauwise.summarize(X, y)).dataset()
 
 
 def estimator_of(learner: Learner) -> Any:

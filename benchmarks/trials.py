@@ -5,33 +5,26 @@ import pickle
 import warnings
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import tauwise
 from benchmarks.corpus import Features, Labels, draw, load_families
-from benchmarks.paired import Figures, estimator_of, profile_of
+from benchmarks.paired import Figures, estimator_of
 from benchmarks.rivals import cross_validated, platt_threshold
 from tauwise.sklearn import linear_estimator
 from tauwise_solver.answers.recommendation import Bounds, Threshold
-from tauwise_solver.estimation import held_out, profiled
-from tauwise_solver.estimation.constants import CONSTANTS, Constants
-from tauwise_solver.estimation.estimate import estimate
-from tauwise_solver.estimation.reading import Evidence, read_evidence
-from tauwise_solver.kernel.fit import Fit
-from tauwise_solver.per_class import PerClass
-from tauwise_solver.questions.assessment import assess
+from tauwise_solver.ask import QUESTIONS
+from tauwise_solver.encoding import to_json
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.requests.scores import ScoresInput
-from tauwise_solver.study import Learner, Objective, Study
-from tauwise_solver.summaries import HeldOutScores, Profile
-from tauwise_solver.theory.forecast import class_weights, forecast, may_collapse
-from tauwise_solver.theory.population import population_of
+from tauwise_solver.study import Learner, PerClass
 from tests.support.held_out import ClassScores
+
+Json = dict[str, Any]
 
 # C is in units of 1/v, where v is the summed variance of the training columns.
 LEARNERS = {
@@ -43,14 +36,13 @@ LEARNERS = {
         Learner("square", 1, class_weight="balanced"),
     ],
 }
-BOUNDS = {
-    "recall": Objective("recall", limit=0.9),
-    "false positives": Objective("false_positive_rate", limit=0.02),
-    "precision": Objective("precision", limit=0.3),
+BOUNDS: dict[str, Json] = {
+    "recall": {"kind": "recall", "at_least": 0.9},
+    "false positives": {"kind": "false_positive_rate", "at_most": 0.02},
+    "precision": {"kind": "precision", "at_least": 0.3},
 }
+CONFIDENCE = 0.9
 SUMMARIES = "model", "profile"
-# The constants that act before the theory is solved.
-_OF_THE_FIT = "variance_prior_rows", "skewness_kept", "most_skewness", "farthest_skewed"
 # On narrower data an unweighted hinge mostly collapses, and libsvm takes minutes to find that out.
 _LEAST_COLUMNS_FOR_SVC = 60
 _MOST_TEST_ROWS = 3000
@@ -60,31 +52,34 @@ _MOST_TEST_ROWS = 3000
 class Trial:
     family: str
     dataset: str
-    scores: HeldOutScores
-    profile: Profile
-    theory: tuple[Fit, Learner, bool] | None
-    """The profile's fit, its resolved learner and whether it may collapse; None if refused."""
+    summaries: dict[str, Any]
+    learner: Learner
     test: ClassScores
     best: float
     """The best threshold in hindsight."""
     five_fold: ClassScores
     platt: float
 
-    def evidence(self, summary: str, constants: Constants) -> Evidence | None:
-        if summary == "model":
-            return held_out.evidence_of(self.scores, constants)
-        if self.theory is None:
-            return None
-        fit, learner, fragile = self.theory
-        if any(getattr(constants, name) != getattr(CONSTANTS, name) for name in _OF_THE_FIT):
-            blocks, spreads = estimate(self.profile, constants)
-            population = replace(population_of(self.profile), blocks=blocks, spreads=spreads)
-            with suppress(Refusal):
-                fit = forecast(population, learner, Objective())
-        return profiled.evidence_of(self.profile, fit, learner, fragile, constants)
+    @property
+    def prevalence(self) -> float:
+        return float(self.summaries["model"]["prevalence"])
 
-    def threshold(self, evidence: Evidence, goal: Objective, constants: Constants) -> Threshold:
-        return read_evidence(evidence, goal, self.scores.prevalence, constants=constants).threshold
+    def threshold(self, summary: str, objective: Json | None = None) -> Threshold | None:
+        """None if the learner has no fit on the profile."""
+        sent = (objective or {}) | {"positive": "minority", "confidence": CONFIDENCE}
+        body = {
+            "dataset": self.summaries[summary],
+            "learner": asdict(self.learner),
+            "objective": sent,
+        }
+        question = QUESTIONS["recommend"]
+        try:
+            threshold: Threshold = question.solve(
+                question.parse(to_json(body))
+            ).recommended.threshold
+        except Refusal:
+            return None
+        return threshold
 
     def outcome(self, threshold: Threshold) -> tuple[float, float]:
         """The test errors of the two classes."""
@@ -96,10 +91,14 @@ class Trial:
         """Each true value, beside the interval that should hold it."""
         (missed, flagged), interval = self.outcome(threshold), threshold.errors.interval
         assert interval
+        found = self.prevalence * (1 - missed)
+        flag_rate = found + (1 - self.prevalence) * flagged
         return {
             "minority": (missed, interval.minority),
             "majority": (flagged, interval.majority),
             "balanced": ((missed + flagged) / 2, interval.balanced),
+            "precision": (found / max(flag_rate, 1e-300), interval.precision),
+            "flag rate": (flag_rate, interval.flag_rate),
             "threshold": (self.best, threshold.interval),
         }
 
@@ -166,8 +165,9 @@ def _trial(
     default_tol: bool,
 ) -> Trial:
     X, y, X_test, y_test = rows
-    profile = profile_of(X, y)
-    weights = class_weights(population_of(profile), learner)
+    weights = learner.class_weight
+    if weights == "balanced":
+        weights = PerClass(0.5 / y.mean(), 0.5 / (1 - y.mean()))
     estimator = estimator_of(replace(learner, class_weight=weights))
     if not default_tol:
         by_label = None if weights == PerClass(1, 1) else {1: weights.minority, 0: weights.majority}
@@ -176,11 +176,6 @@ def _trial(
     test = ClassScores.of(X_test @ model.coef_.ravel() + model.intercept_, y_test)
     # Evenly, since a table may be sorted.
     test = ClassScores(*(scores[:: 1 + len(scores) // _MOST_TEST_ROWS] for scores in test))
-    try:
-        assessed = assess(Study(profile, learner, Objective()))
-        theory = assessed.fit, assessed.learner, may_collapse(assessed.population, assessed.learner)
-    except Refusal:
-        theory = None
-    scores = ScoresInput.model_validate(tauwise.summarize(X, y, model=model)).dataset()
+    summaries = {"model": tauwise.summarize(X, y, model=model), "profile": tauwise.summarize(X, y)}
     best, platt = test.best_threshold(), platt_threshold(five_fold)
-    return Trial(family, name, scores, profile, theory, test, best, five_fold, platt)
+    return Trial(family, name, summaries, learner, test, best, five_fold, platt)

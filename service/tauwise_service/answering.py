@@ -17,7 +17,7 @@ from tauwise_service.executors import past_deadline
 from tauwise_service.resources import Resources
 from tauwise_solver.ask import batch_work, work_of
 from tauwise_solver.cost import Cost, CostClass
-from tauwise_solver.requests.batch import BatchRequest
+from tauwise_solver.requests.study import BatchRequest
 from tauwise_solver.requests.validation import parse_json
 
 SMALL_BYTES = 32 * 1024

@@ -15,23 +15,24 @@ from tauwise_solver.benign.classification import judge_classification
 from tauwise_solver.benign.regression import judge_regression
 from tauwise_solver.cost import Cost, CostClass, Work, share_of
 from tauwise_solver.encoding import to_json
-from tauwise_solver.multiclass.forecast import forecast_multiclass
+from tauwise_solver.multiclass.answer import MulticlassForecast
+from tauwise_solver.multiclass.fitted import forecast_fitted
+from tauwise_solver.multiclass.question import FittedQuestion, MulticlassQuestion
+from tauwise_solver.multiclass.unfitted import forecast_unfitted
+from tauwise_solver.questions.calibration import Calibration, calibration, calibration_of_scores
 from tauwise_solver.questions.high_imbalance import find_phase
 from tauwise_solver.questions.logits import logits as forecast_logits
 from tauwise_solver.questions.plan import plan
-from tauwise_solver.questions.scores import calibration
-from tauwise_solver.questions.scores import recommend as recommend_repairs
+from tauwise_solver.questions.recommend import recommend, recommend_for_scores
 from tauwise_solver.questions.sweep import sweep as forecast_sweep
 from tauwise_solver.questions.tune import tune
 from tauwise_solver.refusal import ProblemDocument, Refusal
-from tauwise_solver.requests import benign, high_imbalance, logits, multiclass, recommend, sweep
+from tauwise_solver.requests import benign, high_imbalance, logits, multiclass, study, sweep
 from tauwise_solver.requests.base import Request
-from tauwise_solver.requests.batch import BatchRequest
 from tauwise_solver.requests.plan import PlanRequest
-from tauwise_solver.requests.simulation import SimulationRequest
-from tauwise_solver.requests.tune import TuneRequest
 from tauwise_solver.requests.validation import parse_json, parse_value
 from tauwise_solver.simulation.work import simulation_work
+from tauwise_solver.study import ScoresStudy, Study
 
 REQUESTS_PER_PART = 1000
 
@@ -48,19 +49,29 @@ class Question:
         return parse_json(self.request, body).question()
 
 
+def _recommend(asked: Study | ScoresStudy) -> Recommendation:
+    return recommend(asked) if isinstance(asked, Study) else recommend_for_scores(asked)
+
+
+def _calibration(asked: Study | ScoresStudy) -> Calibration:
+    return calibration(asked) if isinstance(asked, Study) else calibration_of_scores(asked)
+
+
+def _multiclass(asked: MulticlassQuestion | FittedQuestion) -> MulticlassForecast:
+    return forecast_fitted(asked) if isinstance(asked, FittedQuestion) else forecast_unfitted(asked)
+
+
 QUESTIONS = {
-    "recommend": Question(recommend.RecommendRequest, recommend_repairs, recommend.cost_class),
-    "tune": Question(TuneRequest, tune),
-    "calibration": Question(recommend.RecommendRequest, calibration),
+    "recommend": Question(study.RecommendRequest, _recommend, study.cost_class),
+    "tune": Question(study.TuneRequest, tune),
+    "calibration": Question(study.RecommendRequest, _calibration),
     "logits": Question(logits.LogitsRequest, forecast_logits, logits.cost_class),
     "plan": Question(PlanRequest, plan),
     "sweep": Question(sweep.SweepRequest, forecast_sweep, sweep.cost_class),
     "high-imbalance": Question(
         high_imbalance.HighImbalanceRequest, find_phase, high_imbalance.cost_class
     ),
-    "multiclass": Question(
-        multiclass.MulticlassRequest, forecast_multiclass, multiclass.cost_class
-    ),
+    "multiclass": Question(multiclass.MulticlassRequest, _multiclass, multiclass.cost_class),
     "benign-overfitting/classification": Question(
         benign.BenignClassificationRequest, judge_classification, benign.cost_class
     ),
@@ -73,8 +84,8 @@ BATCH, SIMULATIONS = "recommend/batch", "simulations"
 
 REQUESTS: dict[str, type[Request]] = {
     **{name: question.request for name, question in QUESTIONS.items()},
-    BATCH: BatchRequest,
-    SIMULATIONS: SimulationRequest,
+    BATCH: study.BatchRequest,
+    SIMULATIONS: study.SimulationRequest,
 }
 
 

@@ -4,4 +4,5 @@ import orjson
 
 
 def to_json(record: object) -> bytes:
-    return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY)
+    # The questions that serve as cache keys hold pydantic models, whose fields `vars` gives.
+    return orjson.dumps(record, default=vars, option=orjson.OPT_SERIALIZE_NUMPY)

@@ -1,149 +1,167 @@
-"""What an objective means: for the kernel's search, and in the numbers of an answer."""
+"""The table of objectives. Requests, options, searches and wording all follow from it.
 
-import math
+`missed` is the error of the positive class, `flagged` that of the other, and `share` the positive
+class's prevalence. To add an objective, name it in `study.ObjectiveKind` and describe it here.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from statistics import NormalDist
+from typing import Annotated, Any
 
-from tauwise_solver.answers.recommendation import Bounds, ErrorIntervals, Errors, ResolvedObjective
-from tauwise_solver.kernel.decision import Aim, Goal, correlation
-from tauwise_solver.study import ClassName, Objective
+from pydantic import Field
 
-_QUANTILE = NormalDist().inv_cdf
-_NONE = 1e-30  # stands for a share of 0, which has no logarithm
-_BALANCED = Goal(Aim.COST, 1.0)
-_MEASURES = {
-    "balanced_error": "balanced error",
-    "cost": "expected cost",
-    "recall": "recall",
-    "false_positive_rate": "false-positive rate",
-    "precision": "precision",
-    "mcc": "Matthews correlation",
+from tauwise_solver.answers.recommendation import ResolvedObjective
+from tauwise_solver.kernel.decision import Criterion, correlation
+from tauwise_solver.study import Objective, ObjectiveKind
+
+Rate = Annotated[float, Field(ge=0, le=1)]
+Cost = Annotated[float, Field(ge=1e-9, le=1e9)]
+Beta = Annotated[float, Field(ge=1e-3, le=1e3)]
+
+_EVEN_COSTS = Criterion(0.5, 0.5)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """The functions take the objective's terms as keywords, and the texts as fields to format."""
+
+    description: str
+    measure: str
+    """What `value` gives."""
+    wording: str
+    """The objective in a report, where `positive` is the positive class's label."""
+    criterion: Callable[..., Criterion]
+    """Of `share`, which may be an array: what to minimise, were the minority the positive class."""
+    value: Callable[..., float | None]
+    """Of `missed`, `flagged` and `share`."""
+    terms: dict[str, tuple[Any, str]] = field(default_factory=dict)
+    """The request's own fields, each with its type and description."""
+    option: tuple[str, str] | None = None
+    """The name and help of its option for files, which gives the first term. Any other is 1."""
+    is_symmetric: Callable[..., bool] = lambda **_: False
+    """Whether it is the same whichever class is positive."""
+
+
+def _costs(missed: float, flagged: float) -> Criterion:
+    return Criterion(missed / (missed + flagged), flagged / (missed + flagged))
+
+
+def _cap_on_flagged(level: float, slope: float = 0.0) -> Criterion:
+    """The greatest recall for which flagged ≤ level + slope·recall."""
+    return Criterion(1.0, 0.0, bounded=-1.0, level=level, slope=slope)
+
+
+def _f_criterion(share: float, beta: float = 1.0) -> Criterion:
+    """1 − F is a ratio of two linear functions of the errors."""
+    missed, flagged = 1 / (1 + beta**2), (1 - share) / (share * (1 + beta**2))
+    return Criterion(beta**2 * missed, flagged, -missed, flagged)
+
+
+def _f_score(missed: float, flagged: float, share: float, beta: float = 1.0) -> float:
+    found = share * (1 - missed)
+    return (1 + beta**2) * found / (beta**2 * share + found + (1 - share) * flagged)
+
+
+def precision(missed: float, flagged: float, share: float, **_: float) -> float | None:
+    found, false_alarms = share * (1 - missed), (1 - share) * flagged
+    return found / (found + false_alarms) if found + false_alarms > 0 else None
+
+
+OBJECTIVES: dict[ObjectiveKind, Definition] = {
+    "balanced_error": Definition(
+        "The least mean of the two class errors.",
+        "balanced error",
+        "the least balanced error",
+        criterion=lambda _: _EVEN_COSTS,
+        value=lambda missed, flagged, _: (missed + flagged) / 2,
+        is_symmetric=lambda: True,
+    ),
+    "cost": Definition(
+        "The least expected cost. Only the ratio of the two costs moves the recommendation.",
+        "expected cost",
+        "the least cost, a miss of {positive!r} costing {false_negative:g} false alarms",
+        criterion=lambda share, false_negative, false_positive: _costs(
+            false_negative * share, false_positive * (1 - share)
+        ),
+        value=lambda missed, flagged, share, false_negative, false_positive: (
+            false_negative * share * missed + false_positive * (1 - share) * flagged
+        ),
+        terms={
+            "false_negative": (Cost, "The cost of missing a row of the positive class."),
+            "false_positive": (Cost, "The cost of flagging a row of the other class."),
+        },
+        option=("cost_ratio", "Aim at the least cost, when a miss costs this many false alarms."),
+        is_symmetric=lambda false_negative, false_positive: false_negative == false_positive,
+    ),
+    "recall": Definition(
+        "The fewest false positives at a required recall.",
+        "recall",
+        "a recall of at least {at_least:g} on {positive!r}",
+        criterion=lambda _, at_least: Criterion(0.0, 1.0, bounded=1.0, level=1.0 - at_least),
+        value=lambda missed, *_, at_least: 1 - missed,
+        terms={"at_least": (Rate, "The share of the positive class's rows to find.")},
+        option=("recall", "Aim to find this share of the positive class."),
+    ),
+    "false_positive_rate": Definition(
+        "The greatest recall within a false-positive rate.",
+        "false-positive rate",
+        "a false-positive rate of at most {at_most:g} in finding {positive!r}",
+        criterion=lambda _, at_most: _cap_on_flagged(at_most),
+        value=lambda _, flagged, __, at_most: flagged,
+        terms={"at_most": (Rate, "The share of the other class's rows that may be flagged.")},
+        option=("false_positive_rate", "Aim to flag only this share of the other class."),
+    ),
+    "precision": Definition(
+        "The greatest recall at a required precision.",
+        "precision",
+        "a precision of at least {at_least:g} on {positive!r}",
+        criterion=lambda share, at_least: _cap_on_flagged(
+            0.0, share / (1 - share) * (1 - at_least) / max(at_least, 1e-100)
+        ),
+        value=precision,
+        terms={"at_least": (Rate, "The share of flagged rows that must be positive.")},
+        option=("precision", "Aim at the most recall, with this share of flagged rows positive."),
+    ),
+    "f1": Definition(
+        "The greatest F1 score of the positive class.",
+        "F1 score",
+        "the best F1 score on {positive!r}",
+        criterion=_f_criterion,
+        value=_f_score,
+        option=("f1", "Aim at the best F1 score."),
+    ),
+    "fbeta": Definition(
+        "The greatest Fβ score of the positive class.",
+        "F{beta:g} score",
+        "the best F{beta:g} score on {positive!r}",
+        criterion=_f_criterion,
+        value=_f_score,
+        terms={"beta": (Beta, "How many times as much recall matters as precision.")},
+        option=("fbeta", "Aim at the best F score, with recall this many times as important."),
+    ),
+    "mcc": Definition(
+        "The greatest Matthews correlation.",
+        "Matthews correlation",
+        "the best Matthews correlation",
+        criterion=lambda share: Criterion(share, 1 - share, correlates=1.0),
+        value=lambda missed, flagged, share: correlation(share / (1 - share), missed, flagged),
+        option=("mcc", "Aim at the best Matthews correlation."),
+        is_symmetric=lambda: True,
+    ),
 }
 
 
-def goal_of(objective: Objective, prevalence: float) -> Goal:
+def criterion_of(objective: Objective, prevalence: float) -> Criterion:
     """`prevalence` is the minority's share, here and below."""
-    kind, limit = objective.kind, objective.limit
-    if kind == "balanced_error":
-        return _BALANCED
-    share = _positive_share(objective, prevalence)
-    odds, sign = share / (1 - share), 1.0 if objective.positive == "minority" else -1.0
-    if kind == "cost":
-        return Goal(Aim.COST, odds * objective.cost_ratio, positive=sign)
-    if kind == "mcc":
-        return Goal(Aim.CORRELATION, odds, positive=sign)
-    if kind in ("f1", "fbeta"):
-        return Goal(Aim.F_SCORE, odds, objective.beta**2, positive=sign)
-    caution = _QUANTILE(objective.confidence)
-    if kind == "recall":
-        return Goal(Aim.RECALL, odds, 1 - limit, -_quantile(limit), sign, caution)
-    aim = Aim.PRECISION if kind == "precision" else Aim.FALSE_POSITIVE_RATE
-    return Goal(aim, odds, limit, _quantile(limit), sign, caution)
-
-
-def errors_of(minority: float, majority: float, objective: Objective, prevalence: float) -> Errors:
-    """All that follows from the two class errors. Intervals are for the caller to add."""
-    if objective.positive == "minority":
-        missed, flagged, share = minority, majority, prevalence
-    else:
-        missed, flagged, share = majority, minority, 1 - prevalence
-    found, false_alarms = share * (1 - missed), (1 - share) * flagged
-    balanced, lost = (minority + majority) / 2, share * missed
-    precision = found / (found + false_alarms) if found + false_alarms > 0 else None
-    value: float | None
-    match objective.kind:
-        case "balanced_error":
-            value = balanced
-        case "cost":
-            value = objective.cost_unit * (objective.cost_ratio * lost + false_alarms)
-        case "recall":
-            value = 1 - missed
-        case "false_positive_rate":
-            value = flagged
-        case "precision":
-            value = precision
-        case "f1" | "fbeta":
-            weight = objective.beta**2
-            value = (1 + weight) * found / (weight * share + found + false_alarms)
-        case "mcc":
-            value = correlation(share / (1 - share), missed, flagged)
-    flag_rate = found + false_alarms
-    return Errors(
-        minority, majority, balanced, lost + false_alarms, precision, flag_rate, value, None
-    )
-
-
-def intervals_of(
-    errors: Errors, known: tuple[Bounds, Bounds, Bounds], objective: Objective, prevalence: float
-) -> ErrorIntervals:
-    """Add the intervals of the precision and the flag rate to those of the three errors.
-
-    The two classes' rows are independent, so the distances from each estimate to its limits add in
-    quadrature (MOVER: Zou and Donner, Statistics in Medicine 27, 2008). The flag rate is a sum of
-    true and false positives, and the log-odds of the precision a difference of their logarithms.
-    """
-    share = _positive_share(objective, prevalence)
-    classes = (errors.minority, *known[0]), (errors.majority, *known[1])
-    missed, flagged = classes if objective.positive == "minority" else classes[::-1]
-    true, most_true, least_true = (share * (1 - error) + _NONE for error in missed)
-    false, least_false, most_false = ((1 - share) * error + _NONE for error in flagged)
-    fall = math.hypot(true - least_true, false - least_false)
-    rise = math.hypot(most_true - true, most_false - false)
-    # Where both classes' intervals reach 0, or 1, so does that of their sum.
-    flag_rate = (
-        0.0 if (missed[2], flagged[1]) == (1, 0) else max(errors.flag_rate - fall, 0.0),
-        1.0 if (missed[1], flagged[2]) == (0, 1) else min(errors.flag_rate + rise, 1.0),
-    )
-    if errors.precision is None:
-        return ErrorIntervals(*known, None, flag_rate)
-    log_odds = math.log(true / false)
-    low = log_odds - math.hypot(math.log(true / least_true), math.log(most_false / false))
-    high = log_odds + math.hypot(math.log(most_true / true), math.log(false / least_false))
-    precision = (
-        min(1 / (1 + math.exp(-low)), errors.precision),
-        max(1 / (1 + math.exp(-high)), errors.precision),
-    )
-    return ErrorIntervals(*known, precision, flag_rate)
-
-
-def free_class(objective: Objective) -> ClassName | None:
-    """For a bound, the class whose error is minimised within it."""
-    if objective.kind == "recall":
-        return "majority" if objective.positive == "minority" else "minority"
-    return objective.positive if objective.kind in ("false_positive_rate", "precision") else None
-
-
-def shortfall(errors: Errors, objective: Objective) -> float:
-    """What the objective minimises, for comparing two repairs that both keep any bound."""
-    value = errors.objective or 0.0
-    if objective.kind in ("balanced_error", "cost"):
-        return value
-    free = free_class(objective)
-    return float(getattr(errors, free)) if free else 1 - value
-
-
-def is_as_good(errors: Errors, rival: Errors, objective: Objective, slack: float) -> bool:
-    """To within `slack`, as a share of the rival's result; and no nearer to breaking a bound."""
-    if errors is rival:
-        return True
-    if free_class(objective):
-        safer = (errors.objective or 0.0) - (rival.objective or 0.0)
-        if (-safer if objective.kind == "false_positive_rate" else safer) < -max(slack, 1e-8):
-            return False
-    return shortfall(errors, objective) <= shortfall(rival, objective) * (1 + slack)
-
-
-def measure_of(objective: Objective) -> str:
-    return _MEASURES.get(objective.kind) or f"F{objective.beta:g} score"
+    share = objective.positive_share(prevalence)
+    criterion = OBJECTIVES[objective.kind].criterion(share, **objective.terms)
+    if criterion.bounded:
+        criterion = criterion._replace(caution=NormalDist().inv_cdf(objective.confidence))
+    return criterion if objective.positive == "minority" else criterion.mirrored()
 
 
 def resolved(objective: Objective, prevalence: float) -> ResolvedObjective:
-    share = _positive_share(objective, prevalence)
-    return ResolvedObjective(objective.kind, measure_of(objective), objective.positive, share)
-
-
-def _positive_share(objective: Objective, prevalence: float) -> float:
-    return prevalence if objective.positive == "minority" else 1 - prevalence
-
-
-def _quantile(share: float) -> float:
-    return _QUANTILE(share) if 0 < share < 1 else math.copysign(math.inf, share - 0.5)
+    measure = OBJECTIVES[objective.kind].measure.format_map(objective.terms)
+    share = objective.positive_share(prevalence)
+    return ResolvedObjective(objective.kind, measure, objective.positive, share)

@@ -1,20 +1,28 @@
 """What a question is about: a dataset, a learner and an objective.
 
-These are plain records of numbers that have already been validated. They survive a round trip
-through JSON, so one serves as a cache key and as a job's payload.
+These records have already been validated. Written as JSON, one serves as a cache key.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tauwise_solver.losses import LearnerKind
-from tauwise_solver.per_class import PerClass
-from tauwise_solver.summaries import Profile
+from tauwise_solver.summaries.profile import Profile
+from tauwise_solver.summaries.scores import HeldOutScores
 
 ObjectiveKind = Literal[
     "balanced_error", "cost", "recall", "false_positive_rate", "precision", "f1", "fbeta", "mcc"
 ]
 ClassName = Literal["minority", "majority"]
+
+
+@dataclass(frozen=True)
+class PerClass:
+    """One number for each class."""
+
+    minority: float
+    majority: float
+
 
 UNWEIGHTED = PerClass(1.0, 1.0)
 NO_OFFSETS = PerClass(0.0, 0.0)
@@ -62,16 +70,6 @@ Dataset = Isotropic | Proportions | Spectrum | Profile
 
 
 @dataclass
-class Classes:
-    """A summary's two labels, and how many rows have each."""
-
-    minority: str | bool | int | float
-    majority: str | bool | int | float
-    n_minority: float
-    n_majority: float
-
-
-@dataclass
 class Learner:
     """Minimises Σ weight·loss((y·f(x) − offset)/scale) + |β|²/(2C); the minority's scale is τ."""
 
@@ -92,20 +90,17 @@ class Objective:
     """What the recommendation should achieve."""
 
     kind: ObjectiveKind = "balanced_error"
+    terms: dict[str, float] = field(default_factory=dict)
+    """The fields that its kind requires, such as `at_least`."""
     prevalence: float | None = None
     """The minority's share in deployment; None for its share in training."""
-    cost_ratio: float = 1.0
-    """For `cost`: the cost of a false negative over that of a false positive."""
-    limit: float = 0.0
-    """The least `recall` or `precision`; the greatest `false_positive_rate`."""
-    beta: float = 1.0
-    """For `fbeta`."""
     confidence: float = 0.9
-    """The chance that `limit` holds on new data, where the population is estimated."""
+    """The chance that a bound holds on new data, where the population is estimated."""
     positive: ClassName = "minority"
     """The class that recall, precision, F scores and costs refer to."""
-    cost_unit: float = 1.0
-    """For `cost`: the cost of a false positive."""
+
+    def positive_share(self, minority_share: float) -> float:
+        return minority_share if self.positive == "minority" else 1 - minority_share
 
 
 @dataclass
@@ -115,3 +110,15 @@ class Study:
     dataset: Dataset
     learner: Learner
     objective: Objective
+
+
+@dataclass
+class ScoresStudy:
+    """A fitted model, judged by an objective."""
+
+    dataset: HeldOutScores
+    objective: Objective
+
+    @property
+    def prevalence(self) -> float:
+        return self.objective.prevalence or min(max(self.dataset.prevalence, 1e-9), 1 - 1e-9)

@@ -5,9 +5,8 @@ import pytest
 
 import tauwise
 from tauwise_solver.losses import PENALISED
-from tauwise_solver.per_class import PerClass
 from tauwise_solver.simulation.fitting import Fitter
-from tauwise_solver.study import Learner
+from tauwise_solver.study import Learner, PerClass
 
 torch = pytest.importorskip("torch")
 RebalancedLoss = pytest.importorskip("tauwise.torch").RebalancedLoss

@@ -6,10 +6,9 @@ from scipy.optimize import linprog, minimize
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.svm import SVC, LinearSVC
 
-from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Component, Isotropic, Learner, Objective, Spectrum, Study
+from tauwise_solver.study import Component, Isotropic, Learner, Objective, PerClass, Spectrum, Study
 from tauwise_solver.theory.population import population_of
 
 WIDE = Isotropic(n=400, n_minority=80, d=200, signal=1.5)

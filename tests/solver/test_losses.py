@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
+from tauwise_solver.kernel.derivatives import loss_derivatives
 from tauwise_solver.kernel.exponential import exp_of_minus
 from tauwise_solver.kernel.problem import Loss
 from tauwise_solver.losses import LOSSES
@@ -25,7 +26,9 @@ def test_the_kernel_knows_the_same_losses():
 def test_derivatives_match_differences(kind):
     below, at, above = (VALUES[kind](POINTS + step) for step in (-1e-4, 0, 1e-4))
     expected = at, (above - below) / 2e-4, (above - 2 * at + below) / 1e-8
-    np.testing.assert_allclose(LOSSES[kind].derivatives(POINTS), expected, rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(
+        loss_derivatives(LOSSES[kind].code, POINTS), expected, rtol=1e-5, atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("kind", VALUES)

@@ -185,11 +185,11 @@ def test_an_iteration_that_wanders_gives_its_best_state(monkeypatch):
 
 def test_the_work_is_bounded_where_twenty_classes_do_not_settle(monkeypatch):
     body, points = next(islice(random_requests(seed=0), 46, None)), []
-    moments = Quadrature.moments
+    sums = Quadrature.sums
     monkeypatch.setattr(
         Quadrature,
-        "moments",
-        lambda self, limit: points.append(len(self.points)) or moments(self, limit),
+        "sums",
+        lambda self, limit: points.append(len(self.points)) or sums(self, limit),
     )
     assert len(ask(**body).labels) == 20
     assert sum(points) < 25_000

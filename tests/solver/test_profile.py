@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression
 import tauwise
 from tauwise.sklearn import linear_estimator
 from tauwise_solver.questions.recommend import recommend
-from tauwise_solver.requests.profile import ProfileInput
 from tauwise_solver.study import Learner, Objective, Study
+from tauwise_solver.summaries.profile import Profile
 from tests.support.domain import ending, random_studies
 from tests.support.held_out import ClassScores, draw
 
@@ -25,7 +25,7 @@ def gaussians(rng, n_minority, n_majority, spread=1.0, distance=2.0):
 
 
 def profile_of(X, y):
-    return ProfileInput.model_validate(tauwise.summarize(X, y)).dataset()
+    return Profile.model_validate(tauwise.summarize(X, y)).dataset()
 
 
 def ask(X, y, C=30.0, objective=None):
@@ -79,7 +79,7 @@ def test_a_recall_target_at_even_confidence_is_met_on_average():
     rng, recalls = np.random.default_rng(0), []
     for _ in range(30):
         X, y = gaussians(rng, 15, 300)
-        goal = Objective("recall", limit=0.9, confidence=0.5)
+        goal = Objective("recall", {"at_least": 0.9}, confidence=0.5)
         threshold = ask(X, y, objective=goal).recommended.threshold
         assert threshold.errors.minority == pytest.approx(0.1)
         recalls.append(1 - scores_of_fit(X, y, *gaussians(rng, 1000, 2)).errors(threshold.value)[0])
@@ -197,7 +197,10 @@ def test_on_skewed_features_the_forecast_and_the_bounds_hold(side):
         test, threshold = scores_of_fit(X, y, *new, C=1.0), ask(X, y, 1.0).recommended.threshold
         forecast = threshold.errors.minority, threshold.errors.majority
         gaps.append(np.subtract(forecast, test.errors(threshold.value)))
-        goals = Objective("recall", limit=0.9), Objective("false_positive_rate", limit=0.02)
+        goals = (
+            Objective("recall", {"at_least": 0.9}),
+            Objective("false_positive_rate", {"at_most": 0.02}),
+        )
         cuts = [ask(X, y, 1.0, goal).recommended.threshold.value for goal in goals]
         held.append([test.errors(cuts[0])[0] <= 0.1, test.errors(cuts[1])[1] <= 0.02])
     assert np.abs(gaps).mean() < 0.04
@@ -214,7 +217,7 @@ def marked_failures(rng, failures, others):
 @pytest.mark.parametrize("C", [10.0, 300.0])
 def test_a_cap_on_false_positives_holds_where_yes_or_no_columns_mark_the_failures(C):
     """The discriminant leans on those columns alone, so its majority is several times too tight."""
-    rng, goal = np.random.default_rng(0), Objective("false_positive_rate", limit=0.02)
+    rng, goal = np.random.default_rng(0), Objective("false_positive_rate", {"at_most": 0.02})
     new, errors = marked_failures(rng, 1500, 5000), []
     for _ in range(30):
         X, y = marked_failures(rng, 50, 500)
@@ -254,7 +257,7 @@ def test_without_its_quantiles_a_profile_of_bell_curves_gets_nearly_the_same_ans
     profile = tauwise.summarize(rng.normal(size=(3300, 10)) + 0.5 * y[:, None], y)
     learner = Learner("logistic", 1.0, tau=2.0, class_weight="balanced")
     new, old = (
-        recommend(Study(ProfileInput(**body).dataset(), learner, Objective()))
+        recommend(Study(Profile(**body).dataset(), learner, Objective()))
         for body in (profile, profile | {"version": 1})
     )
     spread = old.scores.majority.std

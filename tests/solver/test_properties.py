@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tauwise_solver.per_class import PerClass
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import (
@@ -14,6 +13,7 @@ from tauwise_solver.study import (
     Isotropic,
     Learner,
     Objective,
+    PerClass,
     Proportions,
     Spectrum,
     Study,

@@ -7,25 +7,28 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from tauwise_solver.kernel.decision import Aim, Goal, best_threshold, errors_at, objective_value
+from tauwise_solver.kernel.decision import Criterion, best_threshold, errors_at, objective_value
 from tauwise_solver.kernel.problem import Scores
-from tauwise_solver.per_class import PerClass
+from tauwise_solver.objectives import criterion_of
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Isotropic, Learner, Objective, Study
+from tauwise_solver.study import Isotropic, Learner, Objective, PerClass, Study
 from tauwise_solver.theory.grid import forecast_grid
 from tauwise_solver.theory.population import population_of
 
 PREVALENCE = 0.08
 OBJECTIVES = [
-    Objective("balanced_error", PREVALENCE),
-    Objective("cost", PREVALENCE, cost_ratio=5),
-    Objective("recall", PREVALENCE, limit=0.8),
-    Objective("false_positive_rate", PREVALENCE, limit=0.05),
-    Objective("f1", PREVALENCE),
-    Objective("fbeta", PREVALENCE, beta=2),
-    Objective("precision", PREVALENCE, limit=0.3),
-    Objective("mcc", PREVALENCE),
+    Objective(kind, terms, PREVALENCE)
+    for kind, terms in {
+        "balanced_error": {},
+        "cost": {"false_negative": 5, "false_positive": 1},
+        "recall": {"at_least": 0.8},
+        "false_positive_rate": {"at_most": 0.05},
+        "f1": {},
+        "fbeta": {"beta": 2},
+        "precision": {"at_least": 0.3},
+        "mcc": {},
+    }.items()
 ]
 
 
@@ -92,7 +95,7 @@ def test_no_tau_beats_the_recommended_one(objective):
         best, population = answer.recommended.tau, population_of(dataset)
         taus = np.append(np.geomspace(1e-3, 1e3, 601), best.value)
         retrained = forecast_grid(population, answer.learner, objective, tau=taus)
-        _, missed, flagged, _ = retrained.at_zero
+        missed, flagged = retrained.minority_error, retrained.majority_error
         assert (best.errors.minority, best.errors.majority) == pytest.approx(
             (missed[-1], flagged[-1]), abs=1e-7
         )
@@ -108,30 +111,37 @@ def test_the_best_tau_can_lie_below_one_and_fall_short():
     assert not tau.attained
 
 
-@pytest.mark.parametrize("aim", [Aim.COST, Aim.F_SCORE, Aim.PRECISION, Aim.CORRELATION])
-@pytest.mark.parametrize("skews", [(0.0, 0.0), (0.5, 0.1), (-0.3, 0.6), (0.0, -0.4)])
-def test_no_cut_beats_the_best_one_for_unequal_or_skewed_classes(aim, skews):
-    rng = random.Random(0)
-    cuts = []
-    for _ in range(30):
-        scores = Scores(0.0, rng.uniform(0, 1.5), rng.uniform(0.4, 2.5), 1.0, *skews)
-        odds, level = 10 ** rng.uniform(-1.5, 1.5), rng.uniform(0.2, 0.9)
-        goal = Goal(aim, odds, level, positive=rng.choice([1, -1]))
-        cuts.append(best_threshold(goal, scores))
-        least = min(
-            objective_value(goal, errors_at(scores, cut)) for cut in np.linspace(-25, 25, 501)
-        )
-        assert objective_value(goal, errors_at(scores, cuts[-1])) <= least + 1e-9
-    assert np.isfinite(cuts).any()
-    assert any(skews) or aim == Aim.CORRELATION or np.isinf(cuts).any()
+@pytest.mark.parametrize("objective", OBJECTIVES, ids=lambda objective: objective.kind)
+def test_no_threshold_beats_the_best_one_for_classes_of_unequal_spread(objective):
+    rng, found = random.Random(0), []
+    for _ in range(60):
+        scores = Scores(0.0, rng.uniform(0, 1.5), rng.uniform(0.4, 2.5), 1.0)
+        either = replace(objective, positive=rng.choice(["minority", "majority"]))
+        criterion = criterion_of(either, rng.uniform(0.03, 0.97))
+        found.append(best_threshold(criterion, scores))
+        values = [
+            objective_value(criterion, errors_at(scores, threshold))
+            for threshold in [*np.linspace(-25, 25, 501), found[-1]]
+        ]
+        assert values[-1] <= min(values) + 1e-9
+    assert np.isfinite(found).any()
+
+
+def test_a_budget_on_all_flagged_rows_is_a_bound_like_the_others():
+    """At a prevalence of 0.1, 0.1·recall + 0.9·false-positive rate may be 0.05."""
+    criterion = Criterion(1.0, 0.0, bounded=-1.0, level=0.05 / 0.9, slope=-0.1 / 0.9)
+    scores = Scores(0.0, 1.0, 1.3, 1.0)
+    missed, flagged = errors_at(scores, best_threshold(criterion, scores))
+    assert 0.1 * (1 - missed) + 0.9 * flagged == pytest.approx(0.05)
 
 
 def test_an_infinite_threshold_is_null_and_names_the_class():
-    study = Study(Isotropic(1000, 100, 500, 0), Learner(), Objective("cost"))
+    costs = Objective("cost", {"false_negative": 1, "false_positive": 1})
+    study = Study(Isotropic(1000, 100, 500, 0), Learner(), costs)
     threshold = recommend(study).recommended.threshold
     assert (threshold.value, threshold.always) == (None, "majority")
     assert threshold.errors.precision is None
     threshold = recommend(
-        replace(study, objective=Objective("recall", limit=1))
+        replace(study, objective=Objective("recall", {"at_least": 1}))
     ).recommended.threshold
     assert (threshold.value, threshold.always) == (None, "minority")

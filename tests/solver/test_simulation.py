@@ -8,7 +8,6 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.svm import SVC
 
 from tauwise_solver.ask import work_of
-from tauwise_solver.per_class import PerClass
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.simulation.convex import NoFit
 from tauwise_solver.simulation.experiment import Experiment, conclude, design
@@ -19,6 +18,7 @@ from tauwise_solver.study import (
     Isotropic,
     Learner,
     Objective,
+    PerClass,
     Proportions,
     Spectrum,
     Study,

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 
+from tauwise_solver.ask import QUESTIONS
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.multiclass.answer import MulticlassForecast
-from tauwise_solver.multiclass.forecast import forecast_multiclass
-from tauwise_solver.multiclass.question import Array
 from tauwise_solver.requests.multiclass import MulticlassRequest
 
 Labels = NDArray[np.integer]
@@ -21,7 +21,8 @@ _LEAST_TEST_ROWS = 15
 
 
 def ask(**body: Any) -> MulticlassForecast:
-    return forecast_multiclass(MulticlassRequest(**body).question())
+    answer: MulticlassForecast = QUESTIONS["multiclass"].solve(MulticlassRequest(**body).question())
+    return answer
 
 
 def fit(X: Array, y: Labels, C: float, class_weight: str | None = None) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from tauwise_solver.losses import LearnerKind
-from tauwise_solver.per_class import PerClass
+from tauwise_solver.objectives import OBJECTIVES
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import (
     ClassName,
@@ -16,10 +16,12 @@ from tauwise_solver.study import (
     Learner,
     Objective,
     ObjectiveKind,
+    PerClass,
     Spectrum,
     Study,
 )
-from tauwise_solver.theory.forecast import case_of, fit_in, forecast, solve_case
+from tauwise_solver.theory.forecast import fit_in, forecast
+from tauwise_solver.theory.grid import solve_grid
 from tauwise_solver.theory.population import population_of
 
 GREATEST_RESIDUAL = 1e-9
@@ -35,8 +37,7 @@ def ending(study: Study) -> str:
     """`solved` if the residual bears the answer out, else the refusal's code or `bad_residual`."""
     try:
         population = population_of(study.dataset)
-        case = case_of(population, study.learner, study.objective)._replace(checks_residual=1)
-        solved = solve_case(population, case, models=2)
+        solved = solve_grid(population, study.learner, study.objective, 2, {"checks_residual": [1]})
         fit, _ = (fit_in(solved, model, population) for model in (0, 1))
     except Refusal as refusal:
         return refusal.code
@@ -90,11 +91,10 @@ def _learner(rng: random.Random) -> Learner:
 
 
 def _objective(rng: random.Random) -> Objective:
-    return Objective(
-        rng.choice(get_args(ObjectiveKind)),
-        _log_uniform(rng, 1e-4, 0.9) if rng.random() < 0.3 else None,
-        _log_uniform(rng, 1e-2, 1e4),
-        rng.choice([rng.random(), _log_uniform(rng, 1e-4, 0.5)]),
-        _log_uniform(rng, 0.1, 10),
-        positive=rng.choice(get_args(ClassName)),
-    )
+    kind = rng.choice(get_args(ObjectiveKind))
+    prevalence = _log_uniform(rng, 1e-4, 0.9) if rng.random() < 0.3 else None
+    terms = {"false_negative": _log_uniform(rng, 1e-2, 1e4), "false_positive": 1.0}
+    terms["at_least"] = terms["at_most"] = rng.choice([rng.random(), _log_uniform(rng, 1e-4, 0.5)])
+    terms["beta"] = _log_uniform(rng, 0.1, 10)
+    own = {name: terms[name] for name in OBJECTIVES[kind].terms}
+    return Objective(kind, own, prevalence, positive=rng.choice(get_args(ClassName)))

@@ -14,8 +14,8 @@ from tauwise.tables.limits import UPLOAD_LIMITS
 from tauwise_api.openapi import PROBLEMS, described, described_query
 from tauwise_api.requests import resources_of
 from tauwise_api.uploads import FILE_BODY, received
-from tauwise_solver.requests.multiclass import MulticlassProfileInput
-from tauwise_solver.requests.profile import ProfileInput
+from tauwise_solver.summaries.multiclass import MulticlassProfile
+from tauwise_solver.summaries.profile import Profile
 
 # Proxies refuse a response with a long header.
 MAX_NOTES, MAX_NOTE_LENGTH = 5, 130
@@ -77,7 +77,7 @@ _add(
 )
 _add(
     "profiles",
-    ProfileInput | MulticlassProfileInput,
+    Profile | MulticlassProfile,
     "Summarise a file into a profile",
     "Send the answer as the `dataset` of another route. With three labels or more it is a profile "
     "for `/v1/multiclass`." + _how_to_send("profiles"),

@@ -13,7 +13,7 @@ from tauwise.advice import answer as records
 from tauwise.advice.forecast import Forecast, forecast_from_fit, forecast_from_profile
 from tauwise.advice.recipe import Recipe
 from tauwise.advice.scaling import Scaled, scaled_as_needed
-from tauwise.advice.wording import LEARNER_NAMES, aim_of
+from tauwise.advice.wording import aim_of
 from tauwise.results.printing import printed_threshold
 from tauwise.tables.features import description, features_of, is_plain
 from tauwise.tables.leaks import leak_notes
@@ -22,6 +22,7 @@ from tauwise.tables.names import listed
 from tauwise.tables.options import AdviceOptions
 from tauwise.tables.streaming import MOST_VALUES_HELD, streamed_profile, table_or_sample
 from tauwise.tables.table import Table, read_table
+from tauwise_solver.losses import LOSSES
 
 # The share of a class's rows that rounding may move across the threshold.
 _MOVED_BY_ROUNDING = 0.005
@@ -140,7 +141,7 @@ def _advised(table: Table, scaled: Scaled, options: AdviceOptions, notes: list[s
         [records.ColumnUse(column.name, column.use) for column in table.columns],
     )
     model = records.ModelToTrain(
-        LEARNER_NAMES[options.learner], recipe.estimator_line(), negated, recipe.source()
+        LOSSES[options.learner].title, recipe.estimator_line(), negated, recipe.source()
     )
     of_file = records.OfFile(
         model,

@@ -9,7 +9,7 @@ from tauwise.charts.parts import Spec
 from tauwise.charts.scores import scores_and_thresholds
 from tauwise_solver.answers.recommendation import Recommendation
 from tauwise_solver.multiclass.answer import MulticlassForecast
-from tauwise_solver.requests.scores import ScoresInput
+from tauwise_solver.summaries.scores import HeldOutScores
 
 
 def chart_of(advice: dict[str, Any]) -> Spec:
@@ -17,6 +17,6 @@ def chart_of(advice: dict[str, Any]) -> Spec:
         forecast = TypeAdapter(MulticlassForecast).validate_python(advice | {"logits": None})
         return error_against_size(None, forecast)
     dataset = advice["question"]["dataset"]
-    held_out = ScoresInput(**dataset).dataset() if dataset["kind"] == "scores" else None
+    held_out = HeldOutScores(**dataset).dataset() if dataset["kind"] == "scores" else None
     answer = TypeAdapter(Recommendation).validate_python(advice | {"learner": None})
     return scores_and_thresholds(answer, held_out, advice["recommended"]["threshold"]["printed"])

@@ -14,9 +14,8 @@ from tauwise.charts.parts import FINE, Chart, Flag, Rows, Spec, along, line, num
 from tauwise.results.printing import printed_threshold
 from tauwise_solver.answers.recommendation import Gaussian, Recommendation
 from tauwise_solver.questions.logits import ClassLogits, Distribution, Logits
-from tauwise_solver.questions.scores import ScoresStudy
-from tauwise_solver.study import Study
-from tauwise_solver.summaries import ClassScores, HeldOutScores
+from tauwise_solver.study import ScoresStudy, Study
+from tauwise_solver.summaries.scores import ClassScores, HeldOutScores
 
 _CLASSES = ("majority", "minority")
 _DEVIATES = np.linspace(-3.6, 3.6, 91)

@@ -9,8 +9,7 @@ from tauwise._typing import Json
 from tauwise.charts import curves, planes, scores, sweep
 from tauwise_solver.ask import QUESTIONS, BatchAnswer, Question
 from tauwise_solver.requests.base import Request
-from tauwise_solver.requests.batch import BatchRequest
-from tauwise_solver.requests.simulation import SimulationRequest
+from tauwise_solver.requests.study import BatchRequest, SimulationRequest
 from tauwise_solver.simulation.answer import Simulation
 
 

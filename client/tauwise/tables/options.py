@@ -1,12 +1,14 @@
 """The options of the file commands, which are also the parameters of the uploads."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, create_model, field_validator
 
+from tauwise_solver.losses import LOSSES, LossKind
+from tauwise_solver.objectives import OBJECTIVES
 from tauwise_solver.requests.base import Options, contradiction
 from tauwise_solver.requests.learner import Penalty
-from tauwise_solver.requests.objective import Beta, Confidence, Cost, Prevalence, Rate
+from tauwise_solver.requests.objective import Confidence, Prevalence
 
 Name = Annotated[str, Field(max_length=1000)]
 Names = Annotated[str, Field(max_length=10_000)]
@@ -34,35 +36,41 @@ class FileOptions(TextOptions):
     """Read the comma in 1,234 as a decimal mark, where the file leaves that unclear."""
 
 
-class AdviceOptions(FileOptions):
-    learner: Literal["logistic", "hinge", "squared_hinge", "square", "max_margin"] = "logistic"
-    """The loss to train with: logistic (the default), hinge, squared_hinge, square or
-    max_margin."""
+def _objective_options() -> dict[str, Any]:
+    """A number for an objective that has terms, and a switch for one that has none."""
+    fields: dict[str, Any] = {}
+    for definition in OBJECTIVES.values():
+        if definition.option:
+            name, description = definition.option
+            kinds = [annotation | None for annotation, _ in definition.terms.values()] or [bool]
+            fields[name] = (
+                kinds[0],
+                Field(None if definition.terms else False, description=description),
+            )
+    return fields
+
+
+if TYPE_CHECKING:
+    _WithObjectives = FileOptions
+else:
+    _WithObjectives = create_model("Options", __base__=FileOptions, **_objective_options())
+
+
+class AdviceOptions(_WithObjectives):
+    learner: LossKind = Field(
+        "logistic",
+        description=f"The loss to train with: {', '.join(LOSSES)}. The default is logistic.",
+    )
     C: Penalty | Literal["inf"] | None = None
     """As in scikit-learn; inf for no penalty. By default the best is chosen."""
     class_weight: Literal["balanced"] | None = None
     """With `C`, train with balanced weights."""
-    recall: Rate | None = None
-    """Aim to find this share of the positive class."""
-    false_positive_rate: Rate | None = None
-    """Aim to flag only this share of the other class."""
-    precision: Rate | None = None
-    """Aim at the most recall, with this share of the flagged rows being positive."""
-    cost_ratio: Cost | None = None
-    """Aim at the least cost, when a miss costs this many false alarms."""
-    f1: bool = False
-    """Aim at the best F1 score."""
-    fbeta: Beta | None = None
-    """Aim at the best F score, when recall matters this many times as much as precision."""
-    mcc: bool = False
-    """Aim at the best Matthews correlation."""
     positive: Name | None = None
-    """The label that the aim and `prevalence` refer to. By default it is the rarer one."""
+    """The label that the objective and `prevalence` refer to. By default it is the rarer one."""
     prevalence: Prevalence | None = None
     """The positive class's share in deployment, if it is not the file's."""
     confidence: Confidence | None = None
-    """The chance that a bound on recall, false positives or precision holds on new data.
-    The default is 0.9."""
+    """The chance that a bound holds on new data. The default is 0.9."""
 
     @field_validator("C", mode="before")
     @classmethod
@@ -70,44 +78,33 @@ class AdviceOptions(FileOptions):
         return "inf" if str(C).lower() in ("inf", "infinity") else C
 
     @property
-    def aims(self) -> dict[str, dict[str, Any]]:
+    def objectives(self) -> dict[str, dict[str, Any]]:
         """The objective that each of the options given asks for."""
-        aims: dict[str, dict[str, Any]] = {
-            "recall": {"kind": "recall", "at_least": self.recall},
-            "false_positive_rate": {
-                "kind": "false_positive_rate",
-                "at_most": self.false_positive_rate,
-            },
-            "precision": {"kind": "precision", "at_least": self.precision},
-            "cost_ratio": {"kind": "cost", "false_negative": self.cost_ratio, "false_positive": 1},
-            "f1": {"kind": "f1"},
-            "fbeta": {"kind": "fbeta", "beta": self.fbeta},
-            "mcc": {"kind": "mcc"},
-        }
-        given = {name: getattr(self, name) for name in aims}
-        return {
-            name: aims[name]
-            for name, value in given.items()
-            if value is not None and value is not False
-        }
+        asked = {}
+        for kind, definition in OBJECTIVES.items():
+            value = definition.option and getattr(self, definition.option[0])
+            if definition.option and value is not None and value is not False:
+                terms = zip(definition.terms, [value, 1], strict=False)
+                asked[definition.option[0]] = {"kind": kind, **dict(terms)}
+        return asked
 
     @property
     def is_tuned(self) -> bool:
         """Whether C and the class weights are to be chosen."""
-        return self.C is None and self.learner != "max_margin"
+        return self.C is None and not LOSSES[self.learner].hard
 
     def objective(self) -> dict[str, Any]:
         """As a request has it."""
         shared = self.model_dump(
             include={"positive", "prevalence", "confidence"}, exclude_none=True
         )
-        return next(iter(self.aims.values()), {"kind": "balanced_error"}) | shared
+        return next(iter(self.objectives.values()), {"kind": "balanced_error"}) | shared
 
     def require_consistent(self) -> None:
-        if len(aims := list(self.aims)) > 1:
-            raise contradiction(aims[1], f"Give one of {', '.join(f'`{aim}`' for aim in aims)}.")
-        if self.learner == "max_margin" and self.C is not None:
-            raise contradiction("C", "max_margin has no penalty, so leave out `C`.")
+        if len(names := list(self.objectives)) > 1:
+            raise contradiction(names[1], f"Give one of {', '.join(f'`{n}`' for n in names)}.")
+        if LOSSES[self.learner].hard and self.C is not None:
+            raise contradiction("C", f"{self.learner} has no penalty, so leave out `C`.")
         if self.class_weight and self.C is None:
             message = "`class_weight` needs `C`. Without either, both are chosen."
             raise contradiction("class_weight", message)

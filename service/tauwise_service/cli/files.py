@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
+from pydantic.fields import FieldInfo
 
 import tauwise
 from tauwise.advice.uploads import refused_by_option
@@ -28,7 +29,6 @@ File = Annotated[
 ]
 
 _LISTS = ("exclude", "keep")
-_SWITCHES = ("decimal_comma", "f1", "mcc")
 _METAVARS = {
     "label": "COLUMN",
     "groups": "COLUMN",
@@ -48,9 +48,7 @@ def _command(model: type[FileOptions]) -> Callable[[Command], Command]:
 
     def register(command: Command) -> Command:
         file, *own, _ = inspect.signature(command).parameters.values()
-        fields = [
-            _parameter(name, field.description or "") for name, field in model.model_fields.items()
-        ]
+        fields = [_parameter(name, field) for name, field in model.model_fields.items()]
         fields.sort(key=lambda field: field.name != "label")
         own = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own]
         command.__signature__ = inspect.Signature([file, *fields, *own])  # type: ignore[attr-defined]
@@ -59,15 +57,15 @@ def _command(model: type[FileOptions]) -> Callable[[Command], Command]:
     return register
 
 
-def _parameter(name: str, description: str) -> inspect.Parameter:
+def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     flags = [_flag(name)]
-    kind: Any = list[str] if name in _LISTS else bool if name in _SWITCHES else str
+    kind: Any = list[str] if name in _LISTS else bool if field.annotation is bool else str
     if name == "standardize":
         flags, kind = ["--standardize/--no-standardize"], bool
     if name == "C":
         flags.append("-C")
     metavar = None if kind is bool else _METAVARS.get(name, "NUMBER")
-    help_text = _with_flags(" ".join(description.split()))
+    help_text = _with_flags(" ".join((field.description or "").split()))
     option = typer.Option(None, *flags, help=help_text, metavar=metavar, show_default=False)
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=option, annotation=kind | None

@@ -22,7 +22,7 @@ WATCH_SECONDS = 0.25
 
 def preload() -> None:
     """Do once, before forking, what every part would otherwise do for itself."""
-    import tauwise_solver.simulation.trial  # noqa: F401
+    import scipy.linalg  # noqa: F401
 
     warm_up()
 

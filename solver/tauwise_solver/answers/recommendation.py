@@ -3,20 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tauwise_solver.per_class import PerClass
-from tauwise_solver.study import ClassName, Learner, ObjectiveKind
+from tauwise_solver.caveats import Caveat
+from tauwise_solver.study import ClassName, Learner, ObjectiveKind, PerClass
 
 Bounds = tuple[float, float]
-
-
-@dataclass
-class Caveat:
-    """Something to know before acting on the answer."""
-
-    code: str
-    """A stable name, such as `few_minority_rows` or `no_signal`."""
-    message: str
-    """What it means and what to do."""
 
 
 @dataclass

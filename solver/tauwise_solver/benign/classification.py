@@ -10,26 +10,17 @@ over the clean distribution, where p is the label noise and r the length of the 
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
-from tauwise_solver.answers.recommendation import Caveat
-from tauwise_solver.benign.points import Array, Points, least_squares
+from tauwise_solver.benign.least_squares import least_squares
+from tauwise_solver.caveats import Caveat, caveats
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.refusal import Refusal
+from tauwise_solver.requests.benign import BenignClassificationRequest
 
 TIE = 1e-9
 """A margin is 0 if it is this small beside the terms that add up to it."""
 NOISE_GRID = np.append(np.geomspace(1e-9, 0.01, 15), np.linspace(0.02, 0.5 - 1e-6, 25))
-_NOT_SEPARABLE = Caveat(
-    "not_separable",
-    "No hyperplane through the origin separates the clean points, so the least possible error is "
-    "unknown and there is no verdict. For an intercept, add a constant coordinate to `x`.",
-)
-
-
-@dataclass(frozen=True)
-class ClassificationQuestion:
-    points: Points
-    label_noise: float
-    m: float | None = None
 
 
 @dataclass
@@ -52,8 +43,8 @@ class ClassificationVerdict:
     warnings: list[Caveat]
 
 
-def judge_classification(question: ClassificationQuestion) -> ClassificationVerdict:
-    x, y, probability, mass = question.points.arrays()
+def judge_classification(question: BenignClassificationRequest) -> ClassificationVerdict:
+    x, y, probability, mass = question.arrays()
     signed, noise = y[:, None] * x, question.label_noise
     # Equal masses, since a very rare point decides separability as much as any other.
     separator = _minimise(signed, np.ones_like(mass), 0.0, 0.0)
@@ -71,7 +62,7 @@ def judge_classification(question: ClassificationQuestion) -> ClassificationVerd
         excess_error=excess if separable else None,
         benign=not _mistakes(signed, limit).any() if separable else None,
         noise_tolerance=_noise_tolerance(signed, mass, separator) if separable else None,
-        warnings=[] if separable else [_NOT_SEPARABLE],
+        warnings=caveats(not_separable=not separable),
     )
 
 
@@ -102,13 +93,12 @@ def _minimise(
     signed: Array, mass: Array, noise: float, ridge: float, start: Array | None = None
 ) -> Array:
     """Newton's method with an exact line search, which ends once it finds the active hinges."""
-    from scipy.optimize import brentq
 
     def slope(length: float, weights: Array, step: Array) -> float:
         moved = weights + length * step
         margins = signed @ moved
-        pushes = noise * (1 + margins).clip(0) - (1 - noise) * (1 - margins).clip(0)
-        return float(mass * pushes @ (signed @ step) + ridge * moved @ step)
+        gradients = noise * (1 + margins).clip(0) - (1 - noise) * (1 - margins).clip(0)
+        return float(mass * gradients @ (signed @ step) + ridge * moved @ step)
 
     weights = np.zeros(signed.shape[1]) if start is None else start
     for _ in range(500):
@@ -127,7 +117,9 @@ def _minimise(
             return weights
         length = 1.0
         if slope(1, weights, step) > 0:
-            length = brentq(slope, 0, 1, args=(weights, step), xtol=1e-15, disp=False)
+            length = scipy.optimize.brentq(
+                slope, 0, 1, args=(weights, step), xtol=1e-15, disp=False
+            )
         weights = weights + length * step
     raise _not_converged()
 
@@ -138,14 +130,12 @@ def _shortest_equal(signed: Array, weights: Array) -> Array:
     Without noise the minimiser is not unique, and the vanishing |w|²/m picks this one. It is
     Lawson and Hanson's least-distance problem, solved by non-negative least squares.
     """
-    from scipy.optimize import nnls
-
     scale, floors = np.linalg.norm(weights), (signed @ weights).clip(max=1)
     if not scale or np.linalg.matrix_rank(signed[floors < 1 - 1e-6]) == len(weights):
         return weights
     system = np.vstack([scale * signed.T, floors - 1e-12])
-    aim = np.eye(len(system))[-1]
-    miss = system @ nnls(system, aim)[0] - aim
+    target = np.eye(len(system))[-1]
+    miss = system @ scipy.optimize.nnls(system, target)[0] - target
     shortest: Array = scale * miss[:-1] / max(-miss[-1], 1e-100)
     if not (signed @ shortest > floors - 1e-6).all():
         raise _not_converged()

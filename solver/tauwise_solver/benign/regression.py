@@ -6,29 +6,19 @@ weights do depend on the loss, and not on the tail's length r.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
+import scipy
 
-from tauwise_solver.benign.points import Array, Points, least_squares
+from tauwise_solver.benign.least_squares import least_squares
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.refusal import Refusal
+from tauwise_solver.requests.benign import BenignRegressionRequest
 
-LinkName = Literal["identity", "leaky_relu", "sigmoid", "tanh", "exp"]
-LossName = Literal["square", "absolute", "huber"]
 Curve = Callable[[Array], Array]
 
 EQUAL_RISK = 1e-9
 """Two risks are equal if they differ by less than this share."""
-
-
-@dataclass(frozen=True)
-class RegressionQuestion:
-    points: Points
-    link: LinkName = "identity"
-    loss: LossName = "square"
-    m: float | None = None
-    negative_slope: float = 0.1
-    huber_delta: float = 1.0
 
 
 @dataclass
@@ -57,7 +47,7 @@ class Link:
     inverse: Curve
 
 
-def link_of(question: RegressionQuestion) -> Link:
+def link_of(question: BenignRegressionRequest) -> Link:
     def leak(values: Array) -> Array:
         return np.where(values < 0, question.negative_slope, 1.0)
 
@@ -78,8 +68,8 @@ def link_of(question: RegressionQuestion) -> Link:
     }[question.link]
 
 
-def judge_regression(question: RegressionQuestion) -> RegressionVerdict:
-    x, y, probability, mass = question.points.arrays()
+def judge_regression(question: BenignRegressionRequest) -> RegressionVerdict:
+    x, y, probability, mass = question.arrays()
     risk = _Risk(question, x, y, probability)
     with np.errstate(all="ignore"):
         targets = risk.link.inverse(y)
@@ -109,7 +99,7 @@ class _Risk:
     """The expected loss of link(x·w), and how to lower it."""
 
     def __init__(
-        self, question: RegressionQuestion, x: Array, y: Array, probability: Array
+        self, question: BenignRegressionRequest, x: Array, y: Array, probability: Array
     ) -> None:
         self.x, self.y, self.probability = x, y, probability
         self.link, self.loss, self.delta = link_of(question), question.loss, question.huber_delta
@@ -138,20 +128,19 @@ class _Risk:
 
     def _linear_fit(self, design: Array, targets: Array) -> Array:
         """The w with the least expected loss of design·w − targets."""
-        from scipy.linalg import orth
-        from scipy.optimize import linprog, minimize
-
         unit = float(self.probability @ np.abs(targets))
         if self.loss == "square" or not unit or not design.any():
             return least_squares(design, targets, self.probability)
         # The general solvers' tolerances suit orthonormal columns and targets of size 1.
         lengths = np.linalg.norm(design, axis=0)
-        basis = orth(design[:, lengths > 0] / lengths[lengths > 0]) * np.sqrt(len(design))
+        basis = scipy.linalg.orth(design[:, lengths > 0] / lengths[lengths > 0]) * np.sqrt(
+            len(design)
+        )
         if self.loss == "absolute":
             # The dual programme, which has a constraint for each coordinate, not for each point.
             bounds = np.outer(self.probability * len(design), [-1, 1])
             zeros = np.zeros(basis.shape[1])
-            dual = linprog(
+            dual = scipy.optimize.linprog(
                 -targets / unit,
                 A_eq=basis.T,
                 b_eq=zeros,
@@ -166,10 +155,10 @@ class _Risk:
 
             def loss_and_gradient(w: Array) -> tuple[float, Array]:
                 errors = unit * basis @ w - targets
-                pushes = self.probability * errors.clip(-self.delta, self.delta)
+                slopes = self.probability * errors.clip(-self.delta, self.delta)
                 loss = float(self.probability @ self.losses(errors))
-                return loss / (unit * scale), pushes @ basis / scale
+                return loss / (unit * scale), slopes @ basis / scale
 
             start = np.zeros(basis.shape[1])
-            found = minimize(loss_and_gradient, start, jac=True, method="BFGS", tol=1e-10).x
+            found = scipy.optimize.minimize(loss_and_gradient, start, jac=True, tol=1e-10).x
         return least_squares(design, unit * basis @ found, self.probability)

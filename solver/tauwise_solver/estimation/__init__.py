@@ -1,1 +1,1 @@
-"""From a real dataset's profile to a population, and to the uncertainty of its forecasts."""
+"""From a summary of real data to a threshold, its errors and their intervals."""

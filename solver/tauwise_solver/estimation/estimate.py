@@ -1,115 +1,132 @@
-"""Estimate the population behind a profile.
+"""The one estimator of a real model's threshold, errors and intervals.
 
-A ridge t on the sample's scatter acts like a ridge z = t/K on the true covariance, where K is the
-degrees of freedom that the ridge leaves unspent. That turns the profile's columns into the sums
-T(z) and A(z) of the equations, to which a spectrum is then fitted.
+A summary of scores and a profile both come here, as the distributions of held-out scores.
 """
 
-from functools import lru_cache
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from tauwise_solver.estimation.blocks import fit_dimensions, fit_non_negative
-from tauwise_solver.estimation.constants import CONSTANTS, Constants
-from tauwise_solver.kernel.problem import Array
-from tauwise_solver.refusal import Refusal
-from tauwise_solver.summaries import Profile
+from tauwise_solver import constants
+from tauwise_solver.answers.recommendation import Errors, Threshold
+from tauwise_solver.caveats import Caveat, caveat, caveats
+from tauwise_solver.errors import errors_of, intervals_of
+from tauwise_solver.estimation.smoothing.evaluate import Findings, Forecast, evaluate_scores
+from tauwise_solver.estimation.smoothing.model import Uncertainty
+from tauwise_solver.kernel.decision import Criterion, best_constant
+from tauwise_solver.kernel.problem import Array, Pair
+from tauwise_solver.objectives import criterion_of
+from tauwise_solver.study import ClassName, Objective
 
-# Neither class is taken to be this many times tighter than the two together, even one of copies.
-_TIGHTEST = 1e-3
-# With fewer rows than columns, small ridges all give nearly the same z.
-_LEAST_LOG_STEP = 0.25
-_CURVES = (
-    "ridge",
-    "separation",
-    "df_minority",
-    "df_majority",
-    "variance_minority",
-    "variance_majority",
-    "skewness_minority",
-    "skewness_majority",
-)
+NO_CURVES: Array = np.empty((3, 0))
+# Scores that differ by less than this share of their size differ by rounding.
+_ROUNDING = 1e-12
 
 
-@lru_cache(maxsize=256)
-def estimate(profile: Profile, constants: Constants = CONSTANTS) -> tuple[Array, Array]:
-    """The blocks and the spreads, as `kernel.problem.Problem` holds them."""
-    try:
-        with np.errstate(all="raise", under="ignore"):
-            return _estimate(profile, constants)
-    except (FloatingPointError, ValueError, RuntimeError):
-        message = "No dataset has these statistics. Send the profile as `summarize` returned it."
-        raise Refusal("invalid_value", "dataset", message) from None
+@dataclass
+class ScoreDistributions:
+    """Held-out scores as margins, which rise toward the minority and have 0 as their boundary."""
+
+    minority: Array
+    """A row of ascending margins, over a row of their positions from 0 to 1."""
+    majority: Array
+    rows: Pair
+    """The independent rows of each class."""
+    uncertainty: Uncertainty
+    warnings: list[Caveat]
+    collapse_chance: float = 0.0
+    """That the real model ignores the features, and so puts all rows in one class or the other."""
+    above: ClassName = "minority"
+    """The class toward which the model's own scores rise."""
+    own_units: Callable[[Array], Array] = np.asarray
+    """From margins to the model's own scores."""
 
 
-def _estimate(profile: Profile, constants: Constants) -> tuple[Array, Array]:
-    rows = np.array([[profile.n_minority], [profile.n_majority]], dtype=float)
-    freedom = rows - 1
-    curves = np.array([getattr(profile, name) for name in _CURVES])
-    spare = freedom.sum() - curves[2] - curves[3]
-    kept = _spaced(np.log(curves[0] / spare))
-    curves, spare = curves[:, kept], spare[kept]
-    z, separation, class_df = curves[0] / spare, curves[1], curves[2:4]
-    df = class_df[0] + class_df[1]
-    leverage = class_df / (freedom - class_df)
+@dataclass
+class Estimate:
+    """How one model does on new data."""
 
-    # The noise in the class means passes for separation. What is left over is signal.
-    noise = (leverage / rows).sum(axis=0)
-    d = dimensions_of(profile)
-    variances, dimensions = fit_dimensions(z, df, d, profile.trace / freedom.sum() / d)
-    weights = 1 / (spare * np.maximum(separation, noise))
-    design = weights[:, None] / (variances + z[:, None])
-    signals = fit_non_negative(design, weights * spare * (separation - noise) / 4)
-    blocks = np.column_stack([variances, dimensions, signals])[(dimensions > 0) | (signals > 0)]
-
-    prox = np.maximum(leverage * spare / df, _TIGHTEST)
-    variance = _score_variances(curves[4:6], prox, rows, freedom - class_df, constants)
-    skewness = _skewness(curves[6:], rows, df, constants)
-    distinct, smoothing = profile.distinct_rows, constants.smoothing
-    spreads = np.empty((12, len(z)))
-    spreads[0], spreads[1:9:4], spreads[2:9:4] = np.log(z), np.log(prox), np.log(variance)
-    spreads[3:9:4], spreads[4], spreads[8] = skewness, distinct.minority, distinct.majority
-    spreads[9], spreads[10] = smoothing.usual_distance, smoothing.log_distance_variance
-    spreads[11] = constants.farthest_skewed
-    return blocks, spreads.T.copy()
+    threshold: Threshold
+    """In the model's own units."""
+    margin: float
+    """The threshold as a margin. It may be infinite."""
+    as_trained: Errors
+    auc: float
+    warnings: list[Caveat]
+    significance: float = math.inf
+    """The distance between the classes' means, in its own standard errors."""
 
 
-def dimensions_of(profile: Profile) -> int:
-    """The columns that count: a rank well short of the rows shows constant or duplicated ones."""
-    distinct = profile.distinct_rows.minority + profile.distinct_rows.majority
-    return profile.rank if profile.rank < 0.9 * (distinct - 2) else profile.d
+def estimate(
+    scores: ScoreDistributions, objective: Objective, prevalence: float, curves: Array = NO_CURVES
+) -> Estimate:
+    """The three rows of `curves` are filled with margins and the two classes' errors at them."""
+    criterion = criterion_of(objective, prevalence)
+    margin, interval, at_margin, at_zero, auc, significance = _findings(scores, criterion, curves)
 
+    def errors(forecast: Forecast) -> Errors:
+        (minority, majority), intervals = forecast[0], forecast[1:]
+        if chance := scores.collapse_chance:
+            minority, majority = ((1 - chance) * error + chance / 2 for error in forecast[0])
+            intervals = (0.0, 1.0), (0.0, 1.0), (min(forecast[3][0], 0.5), max(forecast[3][1], 0.5))
+        answer = errors_of(minority, majority, objective, prevalence)
+        answer.interval = intervals_of(answer, intervals, objective, prevalence)
+        return answer
 
-def _score_variances(
-    measured: Array, prox: Array, rows: Array, spare: Array, constants: Constants
-) -> Array:
-    """Each class's score variance, relative to that of the covariance that the blocks describe."""
-    freedom = rows - 1
-    # Leaving a row out also moves its class's mean, which the profile's scores do not count.
-    measured = measured * rows / freedom
-    predicted = prox * (freedom * measured / prox).sum(axis=0) / freedom.sum()
-    ratio = np.divide(measured, predicted, out=np.ones_like(prox), where=predicted > 0)
-    variance = prox * np.maximum(ratio, _TIGHTEST) ** (
-        freedom / (freedom + constants.variance_prior_rows)
+    threshold = threshold_at(margin, errors(at_margin), scores.above)
+    if not threshold.always:
+        own = scores.own_units(np.array([margin, *interval])).tolist()
+        threshold.value, threshold.interval = own[0], (min(own), max(own))
+    warnings = caveats(
+        few_minority_rows=scores.rows[0] < constants.FEW_ROWS - 1e-6,
+        reversed_scores=significance <= constants.REVERSED_SIGNIFICANCE,
+        no_signal=significance < constants.CHANCE_SIGNIFICANCE,
+        almost_no_error=auc >= constants.ALMOST_PERFECT_AUC
+        and min(scores.rows) < constants.FEW_FOR_PERFECT,
     )
-    return np.asarray(variance * spare.sum(axis=0) / (spare * variance).sum(axis=0))
+    if criterion.caution > 0:
+        warnings += _unsupported_bound(criterion, objective.confidence, scores.rows, at_margin[0])
+    return Estimate(
+        threshold, margin, errors(at_zero), auc, warnings + scores.warnings, significance
+    )
 
 
-def _skewness(measured: Array, rows: Array, df: Array, constants: Constants) -> Array:
-    """What a fitted model's scores would show. Skewness that chance explains counts as none."""
-    measured = measured.clip(-constants.most_skewness, constants.most_skewness)
-    chance = 9 / rows  # one and a half times the variance of a Gaussian sample's skewness
-    kept = 1 - (1 - constants.skewness_kept) * np.minimum(2 * df / rows[0], 1)
-    skewness = measured * kept * (1 - chance / np.maximum(measured**2, chance))
-    # A long lower tail in the majority says little of its upper one, where the false positives are.
-    skewness[1] = np.maximum(skewness[1], skewness[1] / 2)
-    return np.asarray(skewness)
+def threshold_at(value: float, errors: Errors, above: ClassName = "minority") -> Threshold:
+    if math.isinf(value):
+        return Threshold(None, above, "minority" if value < 0 else "majority", None, errors)
+    return Threshold(value, above, None, None, errors)
 
 
-def _spaced(log_z: Array) -> list[int]:
-    """Points far enough apart to interpolate between, and to count as separate evidence."""
-    kept = [0]
-    for i, value in enumerate(log_z.tolist()):
-        if value >= log_z[kept[-1]] + _LEAST_LOG_STEP:
-            kept.append(i)
-    return kept
+def _findings(scores: ScoreDistributions, criterion: Criterion, curves: Array) -> Findings:
+    minority, majority = scores.minority, scores.majority
+    low, high = min(minority[0, 0], majority[0, 0]), max(minority[0, -1], majority[0, -1])
+    if high - low > _ROUNDING * max(high, -low, 1e-100):
+        records = tuple(scores.uncertainty), tuple(criterion)
+        return evaluate_scores(minority, majority, scores.rows, *records, curves)
+
+    # Every row has one score, so all go to one class.
+    def forecast(missed: float) -> Forecast:
+        return (missed, 1 - missed), (missed, missed), (1 - missed, 1 - missed), (0.5, 0.5)
+
+    best, _ = best_constant(criterion)
+    curves[0] = high + np.linspace(-1e-9, 1e-9, curves.shape[1]) * max(abs(high), 1)
+    curves[1] = curves[0] >= high
+    curves[2] = 1 - curves[1]
+    return best, (best, best), forecast(float(best > 0)), forecast(float(high <= 0)), 0.5, 0.0
+
+
+def _unsupported_bound(
+    criterion: Criterion, confidence: float, rows: Pair, errors: Pair
+) -> list[Caveat]:
+    """To show an error of at most α takes ln(1 − confidence)/ln(1 − α) rows, even if none errs."""
+    side = int(criterion.bounded < 0)
+    recall = max(1 - errors[1 - side], constants.LEAST_USEFUL_RECALL)
+    allowed = criterion.level + criterion.slope * recall
+    if not 0 < allowed < 1:
+        return []
+    needed = math.ceil(math.log1p(-confidence) / math.log1p(-max(allowed, 1e-15)))
+    facts = {"needed": needed, "bounded": ("minority", "majority")[side], "rows": rows[side]}
+    too_few = rows[side] < needed - 1e-6
+    return [caveat("too_few_rows_for_bound", confidence=confidence, **facts)] if too_few else []

@@ -1,18 +1,18 @@
-"""A summary of scores as evidence."""
+"""From a summary of scores to the distributions that the estimator takes."""
 
 from functools import partial
 
 import numpy as np
 
+from tauwise_solver import constants
 from tauwise_solver.answers.recommendation import Gaussian
-from tauwise_solver.estimation.constants import CONSTANTS, Constants
-from tauwise_solver.estimation.reading import Evidence
-from tauwise_solver.estimation.smoothing.model import Doubt
+from tauwise_solver.estimation.estimate import ScoreDistributions
+from tauwise_solver.estimation.smoothing.model import Uncertainty
 from tauwise_solver.kernel.problem import Array
-from tauwise_solver.summaries import ClassScores, HeldOutScores
+from tauwise_solver.summaries.scores import ClassScores, HeldOutScores
 
 
-def evidence_of(summary: HeldOutScores, constants: Constants = CONSTANTS) -> Evidence:
+def held_out_scores(summary: HeldOutScores) -> ScoreDistributions:
     classes = [np.array([of.scores, of.positions]) for of in (summary.minority, summary.majority)]
     sign, ends = 1.0 if summary.above == "minority" else -1.0, None
     if summary.probabilities:
@@ -22,19 +22,20 @@ def evidence_of(summary: HeldOutScores, constants: Constants = CONSTANTS) -> Evi
     if sign < 0:
         # A score of exactly 0 goes to the class below, which is here the minority.
         classes = [np.array([1e-300 - of[0, ::-1], 1 - of[1, ::-1]]) for of in classes]
-    overfit = _overfit(summary, constants)
-    return Evidence(
+    overfit = _overfit(summary)
+    return ScoreDistributions(
         classes[0],
         classes[1],
         (summary.minority.independent_rows, summary.majority.independent_rows),
-        Doubt(overfit, constants.spread_prior_rows, recount=1.0, noise_share=overfit),
+        Uncertainty(overfit, constants.SPREAD_PRIOR_ROWS, test_noise=1.0, noise_share=overfit),
+        warnings=[],
         above=summary.above,
         own_units=partial(_own_units, sign, ends),
     )
 
 
-def moments_of(scores: ClassScores) -> Gaussian:
-    values, positions = np.array([scores.scores, scores.positions])
+def mean_and_std(scores: ClassScores) -> Gaussian:
+    values, positions = scores.scores, scores.positions
     # A kept row stands for those nearer to it than to another.
     edges = np.concatenate([[0], (positions[1:] + positions[:-1]) / 2, [1]])
     shares = edges[1:] - edges[:-1]
@@ -42,14 +43,14 @@ def moments_of(scores: ClassScores) -> Gaussian:
     return Gaussian(mean, float(shares @ (values - mean) ** 2) ** 0.5)
 
 
-def _overfit(summary: HeldOutScores, constants: Constants) -> float:
+def _overfit(summary: HeldOutScores) -> float:
     """Judged by how much further apart training put the classes than new rows will be."""
     minority, majority = summary.minority, summary.majority
     if minority.training_mean is None or majority.training_mean is None:
-        return constants.unknown_overfit
-    upper, lower = moments_of(minority), moments_of(majority)
+        return constants.UNKNOWN_OVERFIT
+    upper, lower = mean_and_std(minority), mean_and_std(majority)
     gain = (minority.training_mean - majority.training_mean - upper.mean + lower.mean) ** 2
-    spread = constants.overfit_optimism * (upper.std + lower.std) / 2
+    spread = constants.OVERFIT_OPTIMISM * (upper.std + lower.std) / 2
     return gain / (gain + spread * spread) if gain else 0.0
 
 

@@ -1,1 +1,1 @@
-"""The binary model as scalar Python, which numba compiles into one function: `advise.advise`."""
+"""The exact theory of two classes, as scalar Python that numba compiles into `solve_batch`."""

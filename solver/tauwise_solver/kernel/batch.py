@@ -8,11 +8,10 @@ from numba.extending import overload
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from tauwise_solver.kernel.compilation import compiled, jitable
-from tauwise_solver.kernel.decision import Aim, Goal, best_threshold, errors_at, objective_value
+from tauwise_solver.kernel.decision import Criterion, best_threshold, errors_at, objective_value
 from tauwise_solver.kernel.equations import evaluate
 from tauwise_solver.kernel.existence import regime_status, separability_threshold
-from tauwise_solver.kernel.fit import Decision, Fit, write
-from tauwise_solver.kernel.posterior import readings
+from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import (
     Array,
     Loss,
@@ -29,7 +28,7 @@ from tauwise_solver.kernel.tau import best_tau
 
 
 class Case(NamedTuple):
-    """The columns of a row of input. Those from `aim` on are a `Goal`."""
+    """The first columns of a row of input. Those of a `Criterion` follow."""
 
     loss: float
     C: float
@@ -45,16 +44,10 @@ class Case(NamedTuple):
     signal_factor: float
     """Multiplies every block's signal."""
     checks_residual: float
-    aim: float
-    odds: float
-    level: float
-    quantile: float
-    positive: float
-    caution: float
 
 
-_CASE_COLUMNS = len(Case._fields)
-_LOSSES, _AIMS = tuple(Loss), tuple(Aim)
+_CASE_COLUMNS, _COLUMNS = len(Case._fields), len(Case._fields + Criterion._fields)
+_LOSSES = tuple(Loss)
 # The hardest real cases take some hundreds of evaluations. One that uses all of these is absurd,
 # as its neighbours most likely are. So each failure halves what the rest of the batch may use.
 _PATIENCE = 3000
@@ -70,8 +63,8 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
     scaled = np.empty(blocks.shape)
     guess, patience = NO_GUESS, _PATIENCE
     for i in range(len(cases)):
-        case = _case_in(cases[i])
-        goal = Goal(_AIMS[int(case.aim)], *case[13:])
+        row = _as_tuple(cases[i])
+        case, criterion = Case(*row[:_CASE_COLUMNS]), Criterion(*row[_CASE_COLUMNS:])
         for j in range(len(blocks)):
             scaled[j, 0] = blocks[j, 0]
             scaled[j, 1] = blocks[j, 1] * case.dimension_factor
@@ -82,18 +75,19 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
         tau, guess = case.tau, solution.point
         for model in range(len(fits)):
             if model == 1 and solution.status == Status.SOLVED:
-                tau, solution = best_tau(problem, goal, solution)
-            write(_fit_of(case, problem, goal, threshold, tau, solution), fits[model, i])
+                tau, solution = best_tau(problem, criterion, solution)
+            for j, value in enumerate(_fit_of(case, problem, criterion, threshold, tau, solution)):
+                fits[model, i, j] = value
         if solution.status == Status.NOT_CONVERGED:
             patience //= 2
 
 
-def _case_in(row: Array) -> Case:
-    return Case(*row)
+def _as_tuple(row: Array) -> tuple[float, ...]:
+    """numba unpacks only tuples, whose length it knows."""
+    return tuple(row)
 
 
-# numba unpacks only tuples, whose length it knows.
-overload(_case_in, strict=False)(lambda row: lambda row: Case(*to_fixed_tuple(row, _CASE_COLUMNS)))
+overload(_as_tuple, strict=False)(lambda row: lambda row: to_fixed_tuple(row, _COLUMNS))
 
 
 @jitable
@@ -118,32 +112,41 @@ def _problem_of(case: Case, blocks: Array, spreads: Array, patience: int) -> tup
 
 @jitable
 def _fit_of(
-    case: Case, problem: Problem, goal: Goal, threshold: float, tau: float, solution: Solution
+    case: Case,
+    problem: Problem,
+    criterion: Criterion,
+    separability: float,
+    tau: float,
+    solution: Solution,
 ) -> Fit:
-    solved, residual = solution.status == Status.SOLVED, math.nan
+    solved, scores, residual = solution.status == Status.SOLVED, solution.scores, math.nan
     if solved and case.checks_residual and tau == case.tau:
         a, b, c, d = evaluate(problem, solution.point).residuals
         residual = abs(a.value) + abs(b.value) + abs(c.value) + abs(d.value)
-    scores, judged = readings(problem.spreads, solution.z, goal, solution.scores)
-    judged_cut = best_threshold(goal, judged) if solved else math.nan
-    cut = judged_cut + (judged.midpoint - scores.midpoint)
-    at_zero, at_cut = errors_at(scores, -scores.midpoint), errors_at(scores, cut)
-    value_at_zero = objective_value(goal, errors_at(judged, -judged.midpoint))
+    best = best_threshold(criterion, scores) if solved else math.nan
+    at_zero, at_best = errors_at(scores, -scores.midpoint), errors_at(scores, best)
     signal = math.sqrt(problem.totals.signal_squared)
     return Fit(
-        solution.status,
-        problem.loss,
-        problem.separable,
-        threshold,
+        float(solution.status.value),
+        float(problem.loss.value),
+        1.0 if problem.separable else 0.0,
+        separability,
         tau,
         case.weight_minority,
-        solution.scores.shift / (solution.norm * (signal if signal > 0 else 1.0)),
+        scores.shift / (solution.norm * (signal if signal > 0 else 1.0)),
         solution.norm,
         solution.prox_parameter,
         solution.z,
         residual,
-        solution.scores,
-        scores,
-        Decision(-scores.midpoint, at_zero[0], at_zero[1], value_at_zero),
-        Decision(cut, at_cut[0], at_cut[1], objective_value(goal, errors_at(judged, judged_cut))),
+        scores.midpoint,
+        scores.shift,
+        scores.std_minority,
+        scores.std_majority,
+        at_zero[0],
+        at_zero[1],
+        objective_value(criterion, at_zero),
+        best,
+        at_best[0],
+        at_best[1],
+        objective_value(criterion, at_best),
     )

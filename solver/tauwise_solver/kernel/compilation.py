@@ -4,12 +4,13 @@ They are ordinary Python too. Compiling takes many seconds, so a process that fi
 on disk interprets its first few calls, and compiles only when it has more work than that.
 """
 
+import hashlib
 import inspect
 import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache, cached_property, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,6 +20,7 @@ from numba.core import caching
 from numba.extending import register_jitable
 from numba.misc.appdirs import AppDirs
 
+from tauwise_solver import constants
 from tauwise_solver.version import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -87,11 +89,20 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
     """
 
     def __init__(self, function: Callable[..., object]) -> None:
-        # numba notices edits only to the file of the function that it caches, not to its callees.
-        # A folder named after all of their sources can never hold stale code.
-        sources = dict.fromkeys([_KERNEL, Path(inspect.getfile(function)).parent])
-        name = Path("-".join(map(source_digest, sources)), function.__name__)
-        self._folders = [_cache_in(place / name, function) for place in _PLACES]
+        self._function = function
+
+    @cached_property
+    def _folders(self) -> list[Any]:
+        # numba notices edits only to the file of the function that it caches, and not to its
+        # callees or constants. A folder named after all of those can never hold stale code.
+        sources = dict.fromkeys([_KERNEL, Path(inspect.getfile(self._function)).parent])
+        values = [value for name, value in vars(constants).items() if name.isupper()]
+        digests = (
+            *map(source_digest, sources),
+            hashlib.sha256(repr(values).encode()).hexdigest()[:8],
+        )
+        name = Path("-".join(digests), self._function.__name__)
+        return [_cache_in(place / name, self._function) for place in _PLACES]
 
     def is_empty(self) -> bool:
         return not any(os.access(folder.cache_path, os.R_OK) for folder in self._folders)

@@ -1,66 +1,75 @@
-"""Where to cut a score, and how good a cut is.
+"""The best threshold on Gaussian scores, and how good a threshold is.
 
-Pairs of errors are the minority's and the majority's. `missed` and `flagged` are the same two
-from the side of the positive class, whose scores the private functions take to be the higher.
+A pair of errors is the minority's and the majority's. Thresholds are measured from the midpoint of
+the two classes' mean scores, since under a heavy penalty the midpoint would swallow their digits.
 """
 
 import math
-from enum import IntEnum
 from typing import NamedTuple
 
 from tauwise_solver.kernel.bracket import Bracket, bracket_of, narrow, propose, width
 from tauwise_solver.kernel.compilation import jitable
-from tauwise_solver.kernel.gaussian import cdf
-from tauwise_solver.kernel.problem import Scores
-from tauwise_solver.kernel.skew import from_normal, log_density, to_normal
+from tauwise_solver.kernel.gaussian import cdf, quantile
+from tauwise_solver.kernel.problem import Pair, Scores
 
-_SCAN_STEPS = 13  # each way from a class's median, of half a normal deviate
+_SCAN_STEPS = 13  # each way from a class's mean, of half a standard deviation
 _ROUNDING = 1e-8  # a bound that is broken by less than this share of itself is kept
 
 
-class Aim(IntEnum):
-    COST = 0
-    RECALL = 1
-    FALSE_POSITIVE_RATE = 2
-    PRECISION = 3
-    F_SCORE = 4
-    CORRELATION = 5
+class Criterion(NamedTuple):
+    """An objective as numbers. For the pair of errors e, minimise cost·e/(1 + scale·e)."""
 
-
-class Goal(NamedTuple):
-    aim: Aim
-    odds: float
-    """Of the positive class in deployment. For `COST`, times the ratio of the costs."""
+    cost_minority: float
+    cost_majority: float
+    scale_minority: float = 0.0
+    scale_majority: float = 0.0
+    correlates: float = 0.0
+    """If 1, maximise Matthews's correlation instead, with the costs as the classes' shares."""
+    bounded: float = 0.0
+    """+1 to bound the minority's error, −1 to bound the majority's, and 0 for no bound."""
     level: float = 0.0
-    """By aim: the greatest share missed; the greatest share flagged; the least precision; β²."""
-    quantile: float = 0.0
-    """Φ⁻¹(level), for a bound."""
-    positive: float = 1.0
-    """+1 if the positive class is the minority, and −1 if it is the majority."""
+    slope: float = 0.0
+    """The bounded error may be at most level + slope·(1 − the other error)."""
     caution: float = 0.0
-    """Φ⁻¹ of the chance with which a bound should hold, where the scores are estimated."""
+    """Φ⁻¹ of the chance with which the bound should hold, where the scores are estimated."""
+
+    def mirrored(self) -> "Criterion":
+        """With the two classes exchanged."""
+        costs = self.cost_majority, self.cost_minority
+        scales = self.scale_majority, self.scale_minority
+        return Criterion(*costs, *scales, self.correlates, -self.bounded, *self[6:])
 
 
 @jitable
-def is_bound(goal: Goal) -> bool:
-    """Whether the goal keeps a bound, and minimises one class's error within it."""
-    return goal.aim in (Aim.RECALL, Aim.FALSE_POSITIVE_RATE, Aim.PRECISION)
-
-
-@jitable
-def errors_at(scores: Scores, cut: float) -> tuple[float, float]:
-    """The minority's and the majority's error, for a cut measured from the scores' midpoint."""
+def errors_at(scores: Scores, threshold: float) -> Pair:
     return (
-        cdf(to_normal((cut - scores.shift) / scores.std_minority, scores.skew_minority)),
-        cdf(-to_normal((cut + scores.shift) / scores.std_majority, scores.skew_majority)),
+        cdf((threshold - scores.shift) / scores.std_minority),
+        cdf(-(threshold + scores.shift) / scores.std_majority),
     )
 
 
 @jitable
-def objective_value(goal: Goal, errors: tuple[float, float]) -> float:
+def objective_value(criterion: Criterion, errors: Pair) -> float:
     """The objective, as a number to minimise: at most 1, unless a bound is broken."""
     minority, majority = errors
-    return _value(goal, (minority, majority) if goal.positive > 0 else (majority, minority))
+    if criterion.correlates:
+        odds = criterion.cost_minority / criterion.cost_majority
+        return 1 - max(correlation(odds, minority, majority), 0.0)
+    if criterion.bounded:
+        error, allowed = bounded_error(criterion, errors)
+        if error > allowed * (1 + _ROUNDING):
+            # An allowance that vanishes with the recall, as precision's does, is missed by a ratio.
+            return 1 + (error - allowed) / (error if criterion.slope > 0 else 1.0)
+    cost = criterion.cost_minority * minority + criterion.cost_majority * majority
+    return cost / (1 + criterion.scale_minority * minority + criterion.scale_majority * majority)
+
+
+@jitable
+def bounded_error(criterion: Criterion, errors: Pair) -> Pair:
+    """The error that is bounded, and the most that it may be."""
+    error, other = errors if criterion.bounded > 0 else (errors[1], errors[0])
+    # 1 − other is no more accurate than 1e-15.
+    return error, criterion.level + criterion.slope * (1 - other) + abs(criterion.slope) * 1e-15
 
 
 @jitable
@@ -71,63 +80,37 @@ def correlation(odds: float, missed: float, flagged: float) -> float:
 
 
 @jitable
-def best_threshold(goal: Goal, scores: Scores) -> float:
-    """The best cut, measured from the scores' midpoint. It may be infinite."""
-    if goal.positive < 0:
-        midpoint, shift, std_minority, std_majority, skew_minority, skew_majority = scores
-        scores = Scores(
-            -midpoint, shift, std_majority, std_minority, -skew_majority, -skew_minority
-        )
-    return goal.positive * _best_cut(goal, scores)
+def best_constant(criterion: Criterion) -> Pair:
+    """The better of the two infinite thresholds, and its objective value."""
+    none, every = objective_value(criterion, (1.0, 0.0)), objective_value(criterion, (0.0, 1.0))
+    return (math.inf, none) if none <= every else (-math.inf, every)
 
 
 @jitable
-def _value(goal: Goal, errors: tuple[float, float]) -> float:
-    missed, flagged = errors
-    odds, level = goal.odds, goal.level
-    if goal.aim == Aim.COST:
-        return (odds * missed + flagged) / (odds + 1)
-    if goal.aim == Aim.F_SCORE:
-        return (level * odds * missed + flagged) / (odds * (1 + level - missed) + flagged)
-    if goal.aim == Aim.CORRELATION:
-        return 1 - max(correlation(odds, missed, flagged), 0.0)
-    if goal.aim == Aim.PRECISION:
-        found = odds * (1 - missed + 1e-15)  # 1 − missed is no more accurate than that
-        kept = level * flagged <= (1 - level) * found * (1 + _ROUNDING)
-        return missed if kept else 1 + flagged / (found + flagged)
-    bounded, free = (missed, flagged) if goal.aim == Aim.RECALL else (flagged, missed)
-    return free if bounded <= level * (1 + _ROUNDING) else 1 + bounded
-
-
-@jitable
-def _best_cut(goal: Goal, scores: Scores) -> float:
-    if goal.aim == Aim.RECALL:
-        return scores.shift + from_normal(goal.quantile, scores.skew_minority) * scores.std_minority
-    if goal.aim == Aim.FALSE_POSITIVE_RATE:
-        return (
-            from_normal(-goal.quantile, scores.skew_majority) * scores.std_majority - scores.shift
-        )
-    if goal.aim == Aim.COST:
-        return _cheapest_cut(goal.odds, scores)
-    if goal.aim != Aim.F_SCORE:
-        return _scanned_cut(goal, scores)
-    # Dinkelbach's iteration: the best F score is reached by the cheapest cut at costs that it sets.
-    cut, score, total = -math.inf, 0.0, 1 + goal.level
+def best_threshold(criterion: Criterion, scores: Scores) -> float:
+    """It may be infinite."""
+    if criterion.correlates or criterion.slope:
+        return _scanned(criterion, scores)
+    if criterion.bounded:
+        std = scores.std_minority if criterion.bounded > 0 else scores.std_majority
+        return criterion.bounded * (scores.shift + quantile(criterion.level) * std)
+    if criterion.scale_minority == 0:
+        return _cheapest(criterion.cost_minority / criterion.cost_majority, scores)
+    # Dinkelbach's iteration: a ratio is least at the cheapest threshold for costs that it sets.
+    threshold, value = best_constant(criterion)
     for _ in range(100):
-        missed, flagged = errors_at(scores, cut)
-        previous = score
-        score = total * goal.odds * (1 - missed) / (goal.odds * (total - missed) + flagged)
-        cut = _cheapest_cut(goal.odds * (total - score) / score, scores)
-        if score - previous < 1e-13 * score:
+        minority = criterion.cost_minority - value * criterion.scale_minority
+        majority = criterion.cost_majority - value * criterion.scale_majority
+        threshold = _cheapest(minority / majority, scores)
+        previous, value = value, objective_value(criterion, errors_at(scores, threshold))
+        if not previous - value > 1e-15:
             break
-    return cut
+    return threshold
 
 
 @jitable
-def _cheapest_cut(odds: float, scores: Scores) -> float:
-    """The cut that minimises odds·missed + flagged."""
-    if scores.skew_minority != 0 or scores.skew_majority != 0:
-        return _scanned_cut(Goal(Aim.COST, odds, 0.0, 0.0, 1.0, 0.0), scores)
+def _cheapest(odds: float, scores: Scores) -> float:
+    """The threshold that minimises odds·minority error + majority error."""
     shift, ratio = scores.shift / scores.std_majority, scores.std_majority / scores.std_minority
     # In the majority's standard deviations, the weighted densities cross at a·t² + 2b·t + c = 0.
     a, b = 1 - ratio * ratio, shift * (1 + ratio * ratio)
@@ -137,58 +120,52 @@ def _cheapest_cut(odds: float, scores: Scores) -> float:
     always = -math.inf if odds > 1 else math.inf
     if b * b <= a * c:
         return always
-    cut = -c / (b + math.sqrt(b * b - a * c)) * scores.std_majority
-    missed, flagged = errors_at(scores, cut)
-    return cut if a == 0 or odds * missed + flagged <= min(odds, 1.0) else always
+    threshold = -c / (b + math.sqrt(b * b - a * c)) * scores.std_majority
+    missed, flagged = errors_at(scores, threshold)
+    return threshold if a == 0 or odds * missed + flagged <= min(odds, 1.0) else always
 
 
 @jitable
-def _scanned_cut(goal: Goal, scores: Scores) -> float:
-    """The best of the cuts where `_lead` turns positive, and of the two infinite ones."""
-    best, least = math.inf, _value(goal, (1.0, 0.0))
-    if _value(goal, (0.0, 1.0)) < least:
-        best, least = -math.inf, _value(goal, (0.0, 1.0))
-    point = lead = math.nan
+def _scanned(criterion: Criterion, scores: Scores) -> float:
+    """The best of the thresholds where `_gradient` turns positive, and of the two infinite ones."""
+    best, least = best_constant(criterion)
+    point = gradient = math.nan
     # Along each class's own quantiles, so that no stretch where either has its rows is skipped.
-    for mean, std, skew in (
-        (-scores.shift, scores.std_majority, scores.skew_majority),
-        (scores.shift, scores.std_minority, scores.skew_minority),
-    ):
+    for mean, std in ((-scores.shift, scores.std_majority), (scores.shift, scores.std_minority)):
         for step in range(-_SCAN_STEPS, _SCAN_STEPS + 1):
-            last_point, last_lead = point, lead
-            point = mean + std * from_normal(0.5 * step, skew)
-            lead = _lead(goal, scores, point)
-            if last_lead < 0 <= lead and last_point < point:
-                cut = _crossing(goal, scores, bracket_of(last_point, last_lead, point, lead))
-                value = _value(goal, errors_at(scores, cut))
+            last, last_gradient = point, gradient
+            point = mean + 0.5 * step * std
+            gradient = _gradient(criterion, scores, point)
+            if last_gradient < 0 <= gradient and last < point:
+                root = _root(criterion, scores, bracket_of(last, last_gradient, point, gradient))
+                value = objective_value(criterion, errors_at(scores, root))
                 if value < least - 1e-12 * least:
-                    best, least = cut, value
+                    best, least = root, value
     return best
 
 
 @jitable
-def _crossing(goal: Goal, scores: Scores, bracket: Bracket) -> float:
+def _root(criterion: Criterion, scores: Scores, bracket: Bracket) -> float:
+    """Of `_gradient`, on the side where any bound is kept."""
     tolerance = 1e-12 * width(bracket) + 1e-15 * abs(bracket.a)
     while width(bracket) > 4 * tolerance:
-        cut = propose(bracket, tolerance)
-        bracket = narrow(bracket, cut, _lead(goal, scores, cut))
-    return bracket.a if bracket.f_a >= 0 else bracket.b
+        threshold = propose(bracket, tolerance)
+        bracket = narrow(bracket, threshold, _gradient(criterion, scores, threshold))
+    return bracket.a if (bracket.f_a >= 0) != (criterion.bounded > 0) else bracket.b
 
 
 @jitable
-def _lead(goal: Goal, scores: Scores, cut: float) -> float:
-    """Negative where the cut should rise: to gain on the objective, or to reach its bound."""
-    odds = goal.odds
-    if goal.aim != Aim.COST:
-        missed, flagged = errors_at(scores, cut)
-        called = odds * (1 - missed) + flagged
-        if goal.aim == Aim.PRECISION:
-            return odds * (1 - missed) / called - goal.level
-        # Near this cut, the correlation trades one error for the other as these costs do.
-        pull = 0.5 * (1 - missed - flagged) * (1 / called - 1 / (odds * missed + 1 - flagged))
-        odds = max(1 - odds * pull, 0.0) / max(1 + pull, 0.0)
-    minority = log_density((cut - scores.shift) / scores.std_minority, scores.skew_minority)
-    majority = log_density((cut + scores.shift) / scores.std_majority, scores.skew_majority)
-    if minority == majority == -math.inf:
-        return cut  # Neither class reaches here, so the nearer one has it.
-    return math.log(odds * scores.std_majority / scores.std_minority) + minority - majority
+def _gradient(criterion: Criterion, scores: Scores, threshold: float) -> float:
+    """Negative where the threshold should rise: to reach its bound, or for more correlation."""
+    missed, flagged = errors_at(scores, threshold)
+    if criterion.bounded:
+        error, allowed = bounded_error(criterion, (missed, flagged))
+        return criterion.bounded * (error - allowed) / (error + abs(allowed))
+    # Near this threshold, the correlation trades one error for the other as these costs do.
+    odds = criterion.cost_minority / criterion.cost_majority
+    positive, negative = odds * (1 - missed) + flagged, odds * missed + 1 - flagged
+    tilt = 0.5 * (1 - missed - flagged) * (1 / positive - 1 / negative)
+    costs = max(1 - odds * tilt, 1e-100) / max(1 + tilt, 1e-100)
+    upper = (threshold - scores.shift) / scores.std_minority
+    lower = (threshold + scores.shift) / scores.std_majority
+    return math.log(costs * scores.std_majority / scores.std_minority) + (lower**2 - upper**2) / 2

@@ -1,6 +1,8 @@
-"""Each loss at a single margin, for fits to a handful of numbers."""
+"""Each loss's derivatives, for really fitting a model."""
 
-import math
+from typing import Any
+
+import numpy as np
 
 from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.problem import Loss
@@ -10,20 +12,12 @@ _ROUNDED = 0.05
 
 
 @jitable
-def derivatives(loss: Loss, t: float) -> tuple[float, float, float]:
-    """The value, slope and curvature of any loss but the hard margin."""
-    if loss == Loss.LOGISTIC:
-        return _logistic(t)
-    if loss == Loss.HINGE:
-        value, slope, curvature = _logistic((t - 1) / _ROUNDED)
-        return value * _ROUNDED, slope, curvature / _ROUNDED
-    if loss == Loss.SQUARED_HINGE and t > 1:
-        return 0.0, 0.0, 0.0
-    return (1 - t) ** 2, 2 * (t - 1), 2.0
-
-
-@jitable
-def _logistic(t: float) -> tuple[float, float, float]:
-    small = math.exp(-abs(t))
-    wrong = (small if t > 0 else 1.0) / (1 + small)
-    return max(-t, 0.0) + math.log1p(small), -wrong, small / (1 + small) ** 2
+def loss_derivatives(loss: Loss, t: Any) -> tuple[Any, Any, Any]:
+    """The value, slope and curvature of any loss but the hard margin, at a number or an array."""
+    if loss in (Loss.LOGISTIC, Loss.HINGE):
+        corner, width = (1.0, _ROUNDED) if loss == Loss.HINGE else (0.0, 1.0)
+        value = np.logaddexp(0.0, (corner - t) / width)
+        wrong = -np.expm1(-value)
+        return value * width, -wrong, wrong * np.exp(-value) / width
+    active = (t < 1) | (loss == Loss.SQUARE)
+    return active * (1 - t) ** 2, active * 2 * (t - 1), active * 2.0

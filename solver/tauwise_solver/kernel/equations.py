@@ -38,7 +38,7 @@ from tauwise_solver.kernel.problem import (
     margin,
 )
 from tauwise_solver.kernel.prox_residual import (
-    Moments,
+    ResidualMoments,
     hinge_moments,
     margin_moments,
     softened,
@@ -103,7 +103,7 @@ def evaluate(problem: Problem, point: Vector) -> State:
 @jitable
 def _side(
     problem: Problem, side: Side, unknown: Dual, sigma: Dual, V: Dual, log_z: Dual
-) -> tuple[Dual, Moments]:
+) -> tuple[Dual, ResidualMoments]:
     """A class's gap, and its terms of U, W and D."""
     prox_factor, std_factor = spread_at(problem.spreads, side.sign, log_z)
     s = sigma * std_factor / side.scale
@@ -118,7 +118,7 @@ def _side(
         if problem.loss != Loss.MAX_MARGIN:
             moments = softened(moments, v)
     rows = constant(side.rows) / prox_factor
-    return gap * side.scale, Moments(
+    return gap * side.scale, ResidualMoments(
         rows * moments.mean * side.scale,
         rows * moments.square * side.scale**2,
         rows * moments.slope * std_factor * std_factor,
@@ -169,10 +169,8 @@ def solution_at(problem: Problem, point: Vector, state: State, step: Vector) -> 
     scores = Scores(
         extrapolate(state.midpoint, step),
         extrapolate(state.shift, step),
-        sigma * spread_values(problem.spreads, 1.0, z).std,
-        sigma * spread_values(problem.spreads, -1.0, z).std,
-        0.0,
-        0.0,
+        sigma * spread_values(problem.spreads, 1.0, z)[1],
+        sigma * spread_values(problem.spreads, -1.0, z)[1],
     )
     V = extrapolate(state.V, step)
     return Solution(Status.SOLVED, point, scores, math.sqrt(norm_squared), V, z)

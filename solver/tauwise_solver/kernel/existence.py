@@ -34,25 +34,24 @@ def separability_threshold(
     With x the gap of each class in standard deviations, the terms n·g₁(x) balance, the gaps
     cancel the distance between the class means, and there is one support vector per dimension.
     """
-    a1, s1, _, _ = spread_values(spreads, minority.sign, 0.0)
-    a2, s2, _, _ = spread_values(spreads, majority.sign, 0.0)
+    a1, s1 = spread_values(spreads, minority.sign, 0.0)
+    a2, s2 = spread_values(spreads, majority.sign, 0.0)
     tilt = math.log(minority.rows * s1 / a1 / (majority.rows * s2 / a2))
     x1 = x2 = -2 * math.sqrt(signal_squared) / (s1 + s2)
     for _ in range(50):
-        log1, rate1, bend1 = log_g1(x1)
-        log2, rate2, bend2 = log_g1(x2)
+        log1, rate1, curve1 = log_g1(x1)
+        log2, rate2, curve2 = log_g1(x2)
         support = s1 * rate1 + s2 * rate2
         balance, closure = tilt + log1 - log2, s1 * x1 + s2 * x2 + 4 * signal_squared / support
-        pull = 4 * signal_squared / support**2
-        by_x1, by_x2 = s1 * (1 - pull * bend1), s2 * (1 - pull * bend2)
+        gain = 4 * signal_squared / support**2
+        by_x1, by_x2 = s1 * (1 - gain * curve1), s2 * (1 - gain * curve2)
         determinant = rate1 * by_x2 + rate2 * by_x1
         step1 = -(balance * by_x2 + closure * rate2) / determinant
         step2 = -(closure * rate1 - balance * by_x1) / determinant
         x1, x2 = x1 + step1, x2 + step2
         if abs(step1) + abs(step2) < 1e-7:
-            supports = minority.rows * s1 * s1 / a1 * cdf(x1) + majority.rows * s2 * s2 / a2 * cdf(
-                x2
-            )
+            supports = minority.rows * s1 * s1 / a1 * cdf(x1)
+            supports += majority.rows * s2 * s2 / a2 * cdf(x2)
             return (minority.rows + majority.rows) / supports
     return math.nan
 
@@ -68,7 +67,7 @@ def regime_status(problem: Problem) -> Status:
         return Status.SEPARABLE if problem.separable else Status.SOLVED
     rows = 0.0
     for side in (problem.light, problem.heavy):
-        prox_factor, std_factor, _, _ = spread_values(problem.spreads, side.sign, 0.0)
+        prox_factor, std_factor = spread_values(problem.spreads, side.sign, 0.0)
         rows += side.rows * std_factor**2 / prox_factor
     # n is a sum of rounded class counts, so n = d can arrive a few bits too high.
     return (
@@ -94,11 +93,11 @@ def margin_status(problem: Problem) -> Status:
 def rows_reaching_margin(problem: Problem) -> float:
     """Of the hinge's fit with every row's u at its cap, which is β = C·Σ weight·y·x/scale."""
     C, totals = problem.C, problem.totals
-    pull = 2 * C * total_weight(problem.light)
-    room = -2 * pull * totals.signal_squared
-    variance, std_factors = pull * pull * totals.signal_variance, 0.0
+    length = 2 * C * total_weight(problem.light)
+    room = -2 * length * totals.signal_squared
+    variance, std_factors = length * length * totals.signal_variance, 0.0
     for side in (problem.light, problem.heavy):
-        prox_factor, std_factor, _, _ = spread_values(problem.spreads, side.sign, math.inf)
+        prox_factor, std_factor = spread_values(problem.spreads, side.sign, math.inf)
         per_row = C * side.weight / side.scale
         room += margin(side) - per_row * prox_factor * totals.trace
         variance += side.rows * per_row**2 * prox_factor * totals.trace_of_square
@@ -116,8 +115,8 @@ def _hinge_collapses(problem: Problem) -> bool:
     stable when the prox residuals sustain less variance than they started from.
     """
     light, heavy, d = problem.light, problem.heavy, problem.totals.dimensions
-    light_factor = spread_values(problem.spreads, light.sign, 0.0).prox
-    heavy_factor, std_factor, _, _ = spread_values(problem.spreads, heavy.sign, 0.0)
+    light_factor = spread_values(problem.spreads, light.sign, 0.0)[0]
+    heavy_factor, std_factor = spread_values(problem.spreads, heavy.sign, 0.0)
     rows = heavy.rows * std_factor**2 / heavy_factor
     if rows <= d:
         return False

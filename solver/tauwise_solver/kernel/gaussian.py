@@ -25,6 +25,29 @@ def cdf(x: float) -> float:
 
 
 @jitable
+def rough_quantile(share: float) -> float:
+    """Φ⁻¹ to three decimals, and always finite (Abramowitz and Stegun, 26.2.23)."""
+    t = math.sqrt(-2 * math.log(max(min(share, 1 - share), 1e-300)))
+    size = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (
+        1 + t * (1.432788 + t * (0.189269 + t * 0.001308))
+    )
+    return math.copysign(size, share - 0.5)
+
+
+@jitable
+def quantile(share: float) -> float:
+    """Φ⁻¹ to full precision, by Halley's method in the nearer tail."""
+    tail = min(share, 1 - share)
+    if tail < 1e-300:
+        return math.copysign(math.inf, share - 0.5)
+    x = rough_quantile(tail)
+    for _ in range(2):
+        step = (cdf(x) - tail) / pdf(x)
+        x -= step / (1 + x * step / 2)
+    return math.copysign(x, share - 0.5)
+
+
+@jitable
 def partial_moments(x: float) -> tuple[float, float, float, float]:
     """φ(x), Φ(x), g₁(x) and g₂(x), where gₖ(x) = E[(G + x)₊ᵏ]."""
     density, mass = pdf(x), cdf(x)

@@ -12,7 +12,7 @@ from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Dual, chain, chain2
 from tauwise_solver.kernel.exponential import exp_of_minus, inlined, vectorised
 from tauwise_solver.kernel.gaussian import NODES, WEIGHTS
-from tauwise_solver.kernel.prox_residual import Moments
+from tauwise_solver.kernel.prox_residual import ResidualMoments
 
 _REACH = 7.3  # standard deviations; less than 1e-12 of the mass lies beyond
 _PANEL_IN_STDS = 5.4
@@ -38,7 +38,7 @@ class _Integrals(NamedTuple):
 
 
 @jitable
-def logistic_moments(gap: Dual, s: Dual, v: Dual) -> Moments:
+def logistic_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
     centre, std, strength = 1 - gap.value, s.value, v.value
     # u fades beyond Z = knee, and saturates at v below Z = −v − knee.
     knee = max(math.log(strength), 0.0)
@@ -72,7 +72,7 @@ def logistic_moments(gap: Dual, s: Dual, v: Dual) -> Moments:
     slack = _expectation(
         k * w * sums.not_p, -sums.h, std * sums.dh, sums.not_p + sums.ph, k, gap, s, v
     )
-    return Moments(mean, square, slope, slack)
+    return ResidualMoments(mean, square, slope, slack)
 
 
 @jitable

@@ -38,10 +38,10 @@ def nested_root(problem: Problem, start: Vector) -> Vector:
         moves[level] = _within_range(target, start, level) - x[level]
         x[level] += moves[level]
         for inner in range(level - 1, -1, -1):
-            pull = 0.0
+            move = 0.0
             for j in range(inner + 1, level + 1):
-                pull -= system[inner, j] * moves[j] / system[inner, inner]
-            moves[inner] = pull if abs(pull) < 3 * abs(moves[level]) + 1 else 0.0
+                move -= system[inner, j] * moves[j] / system[inner, inner]
+            moves[inner] = move if abs(move) < 3 * abs(moves[level]) + 1 else 0.0
             x[inner] = _within_range(x[inner] + moves[inner], start, inner)
             _reopen(brackets, inner)
     return x[0], x[1], x[2], x[3]

@@ -11,6 +11,8 @@ from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Vector
 
 Array = NDArray[np.float64]
+Pair = tuple[float, float]
+"""For the minority and for the majority, or else the two ends of an interval."""
 
 
 class Loss(IntEnum):
@@ -67,9 +69,8 @@ class Problem(NamedTuple):
     blocks: Array
     """A row for each block: variance, dimensions, squared signal."""
     spreads: Array
-    """Rows of log z and then, for the minority and for the majority: the logarithms of the factors
-    on its prox parameter and on its scores' variance, its skewness, and its distinct rows. Empty
-    unless the population was estimated from a profile."""
+    """Rows of log z and then, for the minority and for the majority, the logarithms of the factors
+    on its prox parameter and on its scores' variance. Empty unless estimated from a profile."""
     totals: Totals
     separable: bool
     patience: int
@@ -77,17 +78,12 @@ class Problem(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """Test scores have the means midpoint ± shift, with + for the minority.
-
-    They are Gaussian, or with a skew κ they are exp(κ·Gaussian), moved to have the same moments.
-    """
+    """Test scores are Gaussian, with the means midpoint ± shift; + is for the minority."""
 
     midpoint: float
     shift: float
     std_minority: float
     std_majority: float
-    skew_minority: float
-    skew_majority: float
 
 
 class Solution(NamedTuple):
@@ -103,9 +99,7 @@ class Solution(NamedTuple):
 @jitable
 def unsolved(status: Status) -> Solution:
     nan = math.nan
-    return Solution(
-        status, (nan, nan, nan, nan), Scores(nan, nan, nan, nan, 0.0, 0.0), nan, nan, nan
-    )
+    return Solution(status, (nan, nan, nan, nan), Scores(nan, nan, nan, nan), nan, nan, nan)
 
 
 @jitable

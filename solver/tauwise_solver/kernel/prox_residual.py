@@ -14,7 +14,7 @@ from tauwise_solver.kernel.gaussian import NODES, WEIGHTS, partial_moments, pdf
 _FARTHEST = -20.0
 
 
-class Moments(NamedTuple):
+class ResidualMoments(NamedTuple):
     mean: Dual
     """E[u]"""
     square: Dual
@@ -26,30 +26,30 @@ class Moments(NamedTuple):
 
 
 @jitable
-def margin_moments(gap: Dual, s: Dual) -> Moments:
+def margin_moments(gap: Dual, s: Dual) -> ResidualMoments:
     """A hard margin: u = (1 − Z)₊."""
     mass, g1, g2 = _partial_moments(at_least(gap / s, _FARTHEST))
-    return Moments(s * g1, s * s * g2, mass, constant(0.0))
+    return ResidualMoments(s * g1, s * s * g2, mass, constant(0.0))
 
 
 @jitable
-def square_moments(gap: Dual, s: Dual) -> Moments:
+def square_moments(gap: Dual, s: Dual) -> ResidualMoments:
     """The square loss at v = ∞: u = 1 − Z."""
-    return Moments(gap, gap * gap + s * s, constant(1.0), constant(0.0))
+    return ResidualMoments(gap, gap * gap + s * s, constant(1.0), constant(0.0))
 
 
 @jitable
-def softened(moments: Moments, v: Dual) -> Moments:
+def softened(moments: ResidualMoments, v: Dual) -> ResidualMoments:
     """A quadratic loss moves a row only 2v/(1 + 2v) of the way that a constraint would."""
     rest = 1 / (1 + 2 * v.value)
     share = chain(2 * v.value * rest, 2 * rest * rest, v)
-    return Moments(
+    return ResidualMoments(
         moments.mean * share, moments.square * share * share, moments.slope * share, moments.slack
     )
 
 
 @jitable
-def hinge_moments(gap: Dual, s: Dual, v: Dual) -> Moments:
+def hinge_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
     """The hinge: u is 1 − Z clipped to [0, v]."""
     # v − u is the residual of the mirror-image problem. Work with the smaller of the two.
     mirrored = gap.value > 0.5 * v.value
@@ -57,8 +57,8 @@ def hinge_moments(gap: Dual, s: Dual, v: Dual) -> Moments:
     slope, first, second = clipped_moments(x, v / s)
     mean, square = s * first, s * s * second
     if mirrored:
-        return Moments(v - mean, v * (v - mean * 2.0) + square, slope, mean)
-    return Moments(mean, square, slope, v - mean)
+        return ResidualMoments(v - mean, v * (v - mean * 2.0) + square, slope, mean)
+    return ResidualMoments(mean, square, slope, v - mean)
 
 
 @jitable

@@ -50,9 +50,9 @@ def cold_start(problem: Problem) -> Vector:
     room = max(margin(light) + margin(heavy), 0.1 * light.scale)
     softness = light.scale if problem.loss == Loss.LOGISTIC else 0.0
     # A heavy penalty sets the length at 2·C·(total weight); a light one lets it reach the margins.
-    stiffness = 0.5 / (problem.C * total_weight(light))
+    penalty = 0.5 / (problem.C * total_weight(light))
     reach = totals.signal_squared + totals.trace / rows + variance
-    length = 1 / (stiffness + 2 * reach / (room + 4 * softness))
+    length = 1 / (penalty + 2 * reach / (room + 4 * softness))
     sigma = length * math.sqrt(totals.signal_variance + totals.trace_of_square / rows)
 
     z = _cold_z(problem, rows, sigma) if has_z(problem) else 0.0
@@ -91,8 +91,8 @@ def _curvature(problem: Problem, sigma: float) -> float:
         return total_weight(light) / (sigma + min(light.scale, heavy.scale))
     if problem.loss == Loss.HINGE:
         return total_weight(light) / sigma
-    pull = 2 * total_weight(light) / light.scale
-    return pull + min(pull / sigma, 2 * total_weight(heavy) / heavy.scale)
+    gradient = 2 * total_weight(light) / light.scale
+    return gradient + min(gradient / sigma, 2 * total_weight(heavy) / heavy.scale)
 
 
 @jitable

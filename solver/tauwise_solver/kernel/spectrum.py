@@ -21,18 +21,6 @@ class Sums(NamedTuple):
     """Σ μ²·s/(s+z)²"""
 
 
-class Spread(NamedTuple):
-    """How one class differs from the covariance that the blocks describe."""
-
-    prox: float
-    """The factor on its prox parameter."""
-    std: float
-    """The factor on its scores' standard deviation."""
-    skewness: float
-    rows: float
-    """The distinct rows that all this was estimated from."""
-
-
 @jitable
 def sums_at(blocks: Array, z: float, log_z: Dual) -> Sums:
     t = t2 = a = a2 = t_slope = t2_slope = a_slope = a2_slope = 0.0
@@ -61,25 +49,18 @@ def spread_at(spreads: Array, sign: float, log_z: Dual) -> tuple[Dual, Dual]:
     """The factors on a class's prox parameter and on the standard deviation of its scores."""
     if len(spreads) == 0:
         return constant(1.0), constant(1.0)
-    column = _first_column(sign)
+    column = 1 if sign > 0 else 3
     log_prox = _interpolate(spreads, column, log_z)
     return exp(log_prox), exp(_interpolate(spreads, column + 1, log_z) * 0.5)
 
 
 @jitable
-def spread_values(spreads: Array, sign: float, z: float) -> Spread:
-    """A class's spread as plain numbers. z may be 0 or infinite."""
+def spread_values(spreads: Array, sign: float, z: float) -> tuple[float, float]:
+    """The same as plain numbers. z may be 0 or infinite."""
     if len(spreads) == 0:
-        return Spread(1.0, 1.0, 0.0, math.inf)
-    column, log_z = _first_column(sign), constant(math.log(z) if z > 0 else -math.inf)
-    prox, std = spread_at(spreads, sign, log_z)
-    skewness = _interpolate(spreads, column + 2, log_z)
-    return Spread(prox.value, std.value, skewness.value, spreads[0, column + 3])
-
-
-@jitable
-def _first_column(sign: float) -> int:
-    return 1 if sign > 0 else 5
+        return 1.0, 1.0
+    prox, std = spread_at(spreads, sign, constant(math.log(z) if z > 0 else -math.inf))
+    return prox.value, std.value
 
 
 @jitable

@@ -1,19 +1,12 @@
-"""The margin ratio whose model, cut at 0, best meets a goal."""
+"""The margin ratio whose model, at a threshold of 0, best meets an objective."""
 
 import math
 from typing import NamedTuple
 
 from tauwise_solver.kernel.bracket import bracket_of, narrow, propose, width
 from tauwise_solver.kernel.compilation import jitable
-from tauwise_solver.kernel.decision import (
-    Goal,
-    best_threshold,
-    errors_at,
-    is_bound,
-    objective_value,
-)
+from tauwise_solver.kernel.decision import Criterion, best_threshold, errors_at, objective_value
 from tauwise_solver.kernel.dual import Vector, moved
-from tauwise_solver.kernel.posterior import readings
 from tauwise_solver.kernel.problem import (
     Loss,
     Problem,
@@ -40,7 +33,7 @@ class Trial(NamedTuple):
 
     log_tau: float
     objective_value: float
-    """At the cut 0; infinite where there is no fit, and NaN where the solve did not converge."""
+    """At a threshold of 0. It is infinite with no fit, and NaN with no convergence."""
     threshold: float
     """Its best threshold. Where this passes through 0, τ alone does the threshold's job."""
     solution: Solution
@@ -49,12 +42,12 @@ class Trial(NamedTuple):
 
 
 @jitable
-def best_tau(problem: Problem, goal: Goal, solution: Solution) -> tuple[float, Solution]:
+def best_tau(problem: Problem, criterion: Criterion, solution: Solution) -> tuple[float, Solution]:
     """The best τ and its model, given the model at the problem's own τ."""
     if problem.loss == Loss.MAX_MARGIN:
-        best = _slide(problem, goal, solution)
+        best = _slide(problem, criterion, solution)
     else:
-        best = _search(problem, goal, solution)
+        best = _search(problem, criterion, solution)
     tau = math.exp(best.log_tau)
     if abs(best.log_tau) > math.log(GREATEST_TAU) - 1e-12:
         tau = GREATEST_TAU if tau > 1 else LEAST_TAU
@@ -62,13 +55,13 @@ def best_tau(problem: Problem, goal: Goal, solution: Solution) -> tuple[float, S
 
 
 @jitable
-def _slide(problem: Problem, goal: Goal, solution: Solution) -> Trial:
-    """A hard margin's τ only slides the cut (proposition 3.1), so nothing is solved again."""
+def _slide(problem: Problem, criterion: Criterion, solution: Solution) -> Trial:
+    """A hard margin's τ only slides the boundary (proposition 3.1), so nothing is solved again."""
     minority, majority = sides_of(problem)
     status, point, scores, norm, prox_parameter, z = solution
     upper, lower = margin(minority) - scores.midpoint, margin(majority) + scores.midpoint
-    cut = _judge(problem, goal, 0.0, solution, EXACT).threshold - scores.midpoint
-    ideal = (upper - cut) / (lower + cut) * margin(majority) - minority.offset
+    threshold = best_threshold(criterion, scores)
+    ideal = (upper - threshold) / (lower + threshold) * margin(majority) - minority.offset
     best = Trial(0.0, math.inf, math.nan, solution, EXACT)
     for tau in (1.0, ideal, LEAST_TAU, GREATEST_TAU):
         stretch = (tau + minority.offset + margin(majority)) / (upper + lower)
@@ -78,50 +71,48 @@ def _slide(problem: Problem, goal: Goal, solution: Solution) -> Trial:
                 stretch * scores.shift,
                 stretch * scores.std_minority,
                 stretch * scores.std_majority,
-                0.0,
-                0.0,
             )
             model = Solution(status, point, stretched, stretch * norm, prox_parameter, z)
-            best = _better(best, _judge(problem, goal, math.log(tau), model, EXACT))
+            best = _better(best, _judge(criterion, math.log(tau), model, EXACT))
     return best
 
 
 @jitable
-def _search(problem: Problem, goal: Goal, solution: Solution) -> Trial:
+def _search(problem: Problem, criterion: Criterion, solution: Solution) -> Trial:
     """Scan, then refine. The curve can have two valleys, and a heavy penalty makes them narrow."""
     own_tau = sides_of(problem)[0].scale
-    grid = _scan(problem, goal, solution.point if own_tau == 1 else NO_GUESS)
+    grid = _scan(problem, criterion, solution.point if own_tau == 1 else NO_GUESS)
     trials = [grid[0]]
     for i in range(1, len(grid)):
         if grid[i - 1].threshold * grid[i].threshold < 0:
-            trials.append(_crossing(problem, goal, grid[i - 1], grid[i]))
+            trials.append(_crossing(problem, criterion, grid[i - 1], grid[i]))
         trials.append(grid[i])
 
     # A hinge may have a fit only close to its own τ, between two steps of the scan.
-    best = _judge(problem, goal, math.log(own_tau), solution, EXACT)
+    best = _judge(criterion, math.log(own_tau), solution, EXACT)
     for i, trial in enumerate(trials):
         # Where a bound is just met there is a cliff's edge, not a valley.
-        if _is_valley(trials, i) and not (is_bound(goal) and _is_crossing(trial)):
+        if _is_valley(trials, i) and not (criterion.bounded and _is_crossing(trial)):
             left, right = _neighbours(trials, i)
-            trial = _valley(problem, goal, left, trial, right)
+            trial = _valley(problem, criterion, left, trial, right)
         best = _better(best, trial)
-    return _polished(problem, goal, best)
+    return _polished(problem, criterion, best)
 
 
 @jitable
-def _scan(problem: Problem, goal: Goal, guess: Vector) -> list[Trial]:
+def _scan(problem: Problem, criterion: Criterion, guess: Vector) -> list[Trial]:
     """Walk from τ = 1 out to both bounds, starting each solve from the trend of the last two.
 
     Quadrature is dear, so logistic trials are solved in full only beside a valley or a crossing.
     """
     last_step = ROUGH if problem.loss == Loss.LOGISTIC else EXACT
-    grid = [_train(problem, goal, 0.0, guess, EXACT)] * (2 * _STEPS_EACH_WAY + 1)
+    grid = [_train(problem, criterion, 0.0, guess, EXACT)] * (2 * _STEPS_EACH_WAY + 1)
     for direction in (1, -1):
         before = last = grid[_STEPS_EACH_WAY]
         for step in range(1, _STEPS_EACH_WAY + 1):
             log_tau = direction * math.log(GREATEST_TAU) * (step / _STEPS_EACH_WAY)
             guess = _trend(last, before, log_tau)
-            before, last = last, _train(problem, goal, log_tau, guess, last_step)
+            before, last = last, _train(problem, criterion, log_tau, guess, last_step)
             grid[_STEPS_EACH_WAY + direction * step] = last
             if math.isnan(last.objective_value):
                 return [last]
@@ -129,7 +120,7 @@ def _scan(problem: Problem, goal: Goal, guess: Vector) -> list[Trial]:
     while i < len(grid):
         if grid[i].last_step == ROUGH and _is_beside_a_candidate(grid, i):
             # That may move the valley or the crossing, so look again at the trials before it.
-            grid[i], i = _polished(problem, goal, grid[i]), max(i - 2, 0)
+            grid[i], i = _polished(problem, criterion, grid[i]), max(i - 2, 0)
         else:
             i += 1
     return grid
@@ -156,20 +147,20 @@ def _neighbours(trials: list[Trial], i: int) -> tuple[Trial, Trial]:
 
 
 @jitable
-def _polished(problem: Problem, goal: Goal, trial: Trial) -> Trial:
+def _polished(problem: Problem, criterion: Criterion, trial: Trial) -> Trial:
     if trial.last_step == EXACT:
         return trial
-    return _train(problem, goal, trial.log_tau, trial.solution.point, EXACT)
+    return _train(problem, criterion, trial.log_tau, trial.solution.point, EXACT)
 
 
 @jitable
-def _crossing(problem: Problem, goal: Goal, left: Trial, right: Trial) -> Trial:
+def _crossing(problem: Problem, criterion: Criterion, left: Trial, right: Trial) -> Trial:
     """The τ between two trials at which the best threshold is 0."""
     bracket = bracket_of(left.log_tau, left.threshold, right.log_tau, right.threshold)
     latest, opposite = left, right
     while width(bracket) > _CROSSING_TOLERANCE:
         log_tau = propose(bracket, _CROSSING_TOLERANCE)
-        trial = _train(problem, goal, log_tau, _trend(latest, opposite, log_tau), EXACT)
+        trial = _train(problem, criterion, log_tau, _trend(latest, opposite, log_tau), EXACT)
         if _is_crossing(trial) or math.isnan(trial.threshold):
             return trial
         if (trial.threshold > 0) != (latest.threshold > 0):
@@ -179,7 +170,9 @@ def _crossing(problem: Problem, goal: Goal, left: Trial, right: Trial) -> Trial:
 
 
 @jitable
-def _valley(problem: Problem, goal: Goal, left: Trial, best: Trial, right: Trial) -> Trial:
+def _valley(
+    problem: Problem, criterion: Criterion, left: Trial, best: Trial, right: Trial
+) -> Trial:
     """Brent's minimisation: parabolas through the three best trials, else the golden section."""
     low, high = left.log_tau, right.log_tau
     second, third = (left, right) if left.objective_value < right.objective_value else (right, left)
@@ -195,7 +188,7 @@ def _valley(problem: Problem, goal: Goal, left: Trial, best: Trial, right: Trial
         if abs(step) < _VALLEY_TOLERANCE or x in (low, high):
             # From a bound of τ, this short step shows at once whether there is a valley inside.
             step = math.copysign(_VALLEY_TOLERANCE, wider_side)
-        trial = _train(problem, goal, x + step, _trend(best, second, x + step), EXACT)
+        trial = _train(problem, criterion, x + step, _trend(best, second, x + step), EXACT)
         if math.isnan(trial.objective_value):
             return trial
         if trial.objective_value < best.objective_value:
@@ -223,11 +216,13 @@ def _vertex(a: Trial, b: Trial, c: Trial) -> float:
 
 
 @jitable
-def _train(problem: Problem, goal: Goal, log_tau: float, guess: Vector, last_step: float) -> Trial:
+def _train(
+    problem: Problem, criterion: Criterion, log_tau: float, guess: Vector, last_step: float
+) -> Trial:
     problem = with_tau(problem, math.exp(log_tau))
     solution = solve(problem, guess, last_step)
     if solution.status == Status.SOLVED:
-        return _judge(problem, goal, log_tau, solution, last_step)
+        return _judge(criterion, log_tau, solution, last_step)
     # With β = 0 every row goes to the heavy class, so the threshold would have to go that way.
     collapsed = solution.status == Status.DEGENERATE_FIT
     threshold = problem.heavy.sign * math.inf if collapsed else math.nan
@@ -236,14 +231,11 @@ def _train(problem: Problem, goal: Goal, log_tau: float, guess: Vector, last_ste
 
 
 @jitable
-def _judge(
-    problem: Problem, goal: Goal, log_tau: float, solution: Solution, last_step: float
-) -> Trial:
-    _, judged = readings(problem.spreads, solution.z, goal, solution.scores)
-    at_zero = objective_value(goal, errors_at(judged, -judged.midpoint))
-    return Trial(
-        log_tau, at_zero, judged.midpoint + best_threshold(goal, judged), solution, last_step
-    )
+def _judge(criterion: Criterion, log_tau: float, solution: Solution, last_step: float) -> Trial:
+    scores = solution.scores
+    at_zero = objective_value(criterion, errors_at(scores, -scores.midpoint))
+    threshold = scores.midpoint + best_threshold(criterion, scores)
+    return Trial(log_tau, at_zero, threshold, solution, last_step)
 
 
 @jitable

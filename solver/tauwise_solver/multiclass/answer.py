@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from tauwise_solver.answers.recommendation import Bounds, Caveat
-from tauwise_solver.multiclass.question import Label
+from tauwise_solver.answers.recommendation import Bounds
+from tauwise_solver.caveats import Caveat
+from tauwise_solver.requests.base import Label
 
 MAX_CONFUSION_CLASSES = 20
 

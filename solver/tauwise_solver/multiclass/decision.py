@@ -1,8 +1,10 @@
 """Errors of predicting the largest logit, and the shifts that make the balanced error least."""
 
 import numpy as np
+import scipy
 
-from tauwise_solver.multiclass.model import Array, Limit, normal_points, square_root
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.multiclass.model import Limit, normal_points, square_root
 
 COUNTING_POINTS = 16384
 SEARCH_POINTS = 2048
@@ -22,8 +24,6 @@ def confusion(limit: Limit, spreads: Array, shifts: Array, points: int = COUNTIN
 
 def best_shifts(limit: Limit, spreads: Array) -> Array:
     """Descend the smoothed balanced error, from the shifts that best suit each pair of classes."""
-    from scipy.optimize import minimize
-
     classes = len(spreads)
     deviations = np.sqrt(_pair_differences(limit.covariance).clip(0))
     start = _pairwise_shifts(limit, spreads, deviations)
@@ -42,7 +42,7 @@ def best_shifts(limit: Limit, spreads: Array) -> Array:
 
     # Below this gradient too few points are misclassified to improve on the start.
     options = {"gtol": 2e-3, "maxiter": 30}
-    search = minimize(
+    search = scipy.optimize.minimize(
         error_and_gradient, np.zeros(classes), jac=True, method="L-BFGS-B", options=options
     )
     shifts: Array = start + unit * search.x
@@ -50,10 +50,10 @@ def best_shifts(limit: Limit, spreads: Array) -> Array:
 
 
 def slope_of(limit: Limit, spreads: Array) -> float:
-    """How fast two classes' log-odds rise with their lead, over the pairs that get confused."""
-    leads = np.diag(limit.means)[:, None] - limit.means
-    pairs = np.triu_indices(len(leads), 1)
-    distances = (leads + leads.T)[pairs]
+    """How fast two classes' log-odds rise with their logit margin, over the confused pairs."""
+    margins = np.diag(limit.means)[:, None] - limit.means
+    pairs = np.triu_indices(len(margins), 1)
+    distances = (margins + margins.T)[pairs]
     variances = (_pair_differences(limit.covariance) * np.add.outer(spreads, spreads) / 2)[pairs]
     closeness = -(distances**2) / variances / 8
     weights = np.exp(closeness - closeness.max())
@@ -63,10 +63,10 @@ def slope_of(limit: Limit, spreads: Array) -> float:
 def _pairwise_shifts(limit: Limit, spreads: Array, deviations: Array) -> Array:
     """Each pair's boundary where its two errors are equal, reconciled by weighted least squares."""
     classes = len(spreads)
-    leads = np.diag(limit.means)[:, None] - limit.means
+    margins = np.diag(limit.means)[:, None] - limit.means
     widths = np.sqrt(spreads)[:, None] * (deviations + np.eye(classes))
-    separations = (leads + leads.T) / (widths + widths.T)
-    wanted = separations * widths - leads
+    separations = (margins + margins.T) / (widths + widths.T)
+    wanted = separations * widths - margins
     closeness = -(separations**2) / 2
     np.fill_diagonal(closeness, -np.inf)
     weights = np.exp((closeness - closeness.max()).clip(-20))

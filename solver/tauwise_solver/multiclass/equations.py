@@ -1,18 +1,19 @@
 """The equations of multinomial logistic regression, as a map whose fixed point is the fit.
 
 With λ = 1/C, blocks of variance s, k dimensions and Gram matrix Γ, and the sums over the training
-rows m̂ (pull), V̂ (response) and Q̂ (scatter), put R = (λ + s·V̂)⁻¹ in each block. Then
+rows m̂ (negative gradient), V̂ (Hessian) and Q̂ (scatter), put R = (λ + s·V̂)⁻¹ in each block. Then
 
     prox = Σ k·s·R      means = Σ R·m̂·Γ + b      covariance = Σ s·R·(m̂·Γ·m̂ᵀ + k·s·Q̂)·R
 
-and the intercepts b make the classes' pulls cancel. All of it lives in the K − 1 dimensions of
+and the intercepts b make the classes' gradients cancel. All of it lives in the K − 1 dimensions of
 logits that sum to 0.
 """
 
 import numpy as np
 
-from tauwise_solver.multiclass.expectations import Moments
-from tauwise_solver.multiclass.model import Array, Limit, Mixture, on_eigenvalues, sum_zero_basis
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.multiclass.expectations import GradientSums
+from tauwise_solver.multiclass.model import Limit, Mixture, on_eigenvalues, sum_zero_basis
 
 
 class Equations:
@@ -33,15 +34,15 @@ class Equations:
         totals = self.mixture.counts * self.weights
         shares = totals / totals.sum()
         slopes = np.eye(len(shares)) - shares
-        moments = Moments(
-            pull=totals[:, None] * slopes,
-            response=totals[:, None, None] * (np.diag(shares) - np.outer(shares, shares)),
+        sums = GradientSums(
+            gradient=totals[:, None] * slopes,
+            hessian=totals[:, None, None] * (np.diag(shares) - np.outer(shares, shares)),
             scatter_factor=np.sqrt(totals * self.weights)[:, None] * slopes,
             covariation=np.zeros_like(slopes),
         )
-        log_curvature = _logarithm(self._response(moments) + self.floor * np.eye(self.rank))
+        log_curvature = _logarithm(self._hessian(sums) + self.floor * np.eye(self.rank))
         means = np.tile(np.log(shares), (len(shares), 1))
-        return self._state(log_curvature, means, moments)
+        return self._state(log_curvature, means, sums)
 
     def limit(self, state: Array) -> Limit:
         half_log_curvature, half_log_covariance, means = np.split(state, [self.rank, 2 * self.rank])
@@ -54,24 +55,24 @@ class Equations:
             prox=basis * (traces @ resolvents) @ basis.T,
         )
 
-    def residual(self, state: Array, limit: Limit, moments: Moments) -> Array:
+    def residual(self, state: Array, limit: Limit, sums: GradientSums) -> Array:
         """Where the equations send the state, less the state."""
-        log_curvature = _logarithm(self._curvature(limit, moments))
-        residual = self._state(log_curvature, limit.means, moments) - state
+        log_curvature = _logarithm(self._curvature(limit, sums))
+        residual = self._state(log_curvature, limit.means, sums) - state
         # The means take a Newton step, which overshoots wildly from the tail of a Gaussian.
         # The covariance is held back with them, since the same weights make both.
         residual[self.rank :] /= max(1, np.abs(residual[2 * self.rank :]).max())
         return residual
 
-    def _state(self, log_curvature: Array, means: Array, moments: Moments) -> Array:
-        means, covariance = self._fit(log_curvature, means, moments)
+    def _state(self, log_curvature: Array, means: Array, sums: GradientSums) -> Array:
+        means, covariance = self._fit(log_curvature, means, sums)
         return np.vstack([log_curvature / 2, _logarithm(covariance) / 2, means / _unit(covariance)])
 
-    def _response(self, moments: Moments) -> Array:
-        total: Array = np.tensordot(self.mixture.spreads, moments.response, 1)
+    def _hessian(self, sums: GradientSums) -> Array:
+        total: Array = np.tensordot(self.mixture.spreads, sums.hessian, 1)
         return self.basis.T @ total @ self.basis
 
-    def _curvature(self, limit: Limit, moments: Moments) -> Array:
+    def _curvature(self, limit: Limit, sums: GradientSums) -> Array:
         """V̂ + λ/max(s), corrected toward Stein's identity V̂·covariance = covariation.
 
         Exact expectations need no correction. Sampled ones miss by a few per cent, and near
@@ -79,10 +80,10 @@ class Equations:
         along directions whose variance is under one logit, where the identity is mostly noise.
         """
         identity = np.eye(self.rank)
-        response = self._response(moments)
+        hessian = self._hessian(sums)
         covariance = self.basis.T @ limit.covariance @ self.basis
-        miss = self.basis.T @ moments.covariation @ self.basis - response @ covariance
-        root = on_eigenvalues(lambda values: np.sqrt(values.clip(0) + self.floor), response)
+        miss = self.basis.T @ sums.covariation @ self.basis - hessian @ covariance
+        root = on_eigenvalues(lambda values: np.sqrt(values.clip(0) + self.floor), hessian)
         # A Lyapunov equation for the symmetric correction, in units where the curvature is I.
         values, axes = np.linalg.eigh(root @ (covariance + identity) @ root)
         miss = axes.T @ np.linalg.solve(root, miss) @ root @ axes
@@ -96,29 +97,29 @@ class Equations:
         rest = self.penalty * (1 - variances / variances.max())
         return self.basis @ axes, 1 / (rest + variances * np.exp(values))
 
-    def _fit(self, log_curvature: Array, means: Array, moments: Moments) -> tuple[Array, Array]:
-        """The means and the covariance, with each class's pull linearised about `means`."""
+    def _fit(self, log_curvature: Array, means: Array, sums: GradientSums) -> tuple[Array, Array]:
+        """The means and the covariance, with each class's gradient linearised about `means`."""
         mixture, rank, classes = self.mixture, self.rank, self.rank + 1
         basis, resolvents = self._resolvents(log_curvature)
-        response = basis.T @ moments.response @ basis
+        hessian = basis.T @ sums.hessian @ basis
         gains = np.tensordot(resolvents.T, mixture.grams, 1)
 
         size = classes * rank
-        feedback = np.einsum("kab,bkl->kalb", response, gains).reshape(size, size)
+        feedback = np.einsum("kab,bkl->kalb", hessian, gains).reshape(size, size)
         system = np.block(
             [
-                [np.eye(size) + feedback, response.reshape(size, rank)],
+                [np.eye(size) + feedback, hessian.reshape(size, rank)],
                 [np.tile(np.eye(rank), classes), np.zeros((rank, rank))],
             ]
         )
-        target = moments.pull @ basis + np.matvec(response, means @ basis)
+        target = sums.gradient @ basis + np.matvec(hessian, means @ basis)
         solution = np.linalg.solve(system, np.append(target, np.zeros(rank)))
-        pull, intercepts = solution[:size].reshape(classes, rank), solution[size:]
-        means = np.einsum("akl,la->ka", gains, pull) + intercepts
+        gradient, intercepts = solution[:size].reshape(classes, rank), solution[size:]
+        means = np.einsum("akl,la->ka", gains, gradient) + intercepts
 
-        factor = moments.scatter_factor @ basis
+        factor = sums.scatter_factor @ basis
         traces = (mixture.dimensions * mixture.variances)[:, None, None]
-        energy = pull.T @ mixture.grams @ pull + traces * (factor.T @ factor)
+        energy = gradient.T @ mixture.grams @ gradient + traces * (factor.T @ factor)
         covariance = np.einsum("j,ja,jab,jb->ab", mixture.variances, resolvents, energy, resolvents)
         axes = self.basis.T @ basis
         return means @ axes.T, axes @ covariance @ axes.T

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from tauwise_solver.answers.recommendation import Caveat
+from tauwise_solver import constants
+from tauwise_solver.caveats import caveats
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.multiclass.answer import (
     MAX_CONFUSION_CLASSES,
     ConfusedPair,
@@ -18,73 +19,54 @@ from tauwise_solver.multiclass.answer import (
 )
 from tauwise_solver.multiclass.calibration import calibrate
 from tauwise_solver.multiclass.pooling import Pooled, pool_rows
-from tauwise_solver.multiclass.question import Array, FittedQuestion, HeldOutLogits, Label, Places
+from tauwise_solver.multiclass.question import FittedQuestion
+from tauwise_solver.requests.base import Label
+from tauwise_solver.summaries.multiclass import HeldOutLogits, Indices
 
 MOST_PAIRS = 20
-# For a class of one row, as a share of the leads' spread. It falls with the cube root of the rows.
-_BLUR = 0.8
-NO_SIGNAL = Caveat(
-    "no_signal",
-    "The features may say nothing about the labels: the model cannot be told from guessing, and "
-    "no shift changes that.",
-)
-# The error of each rougher way to hold rows out, as a standard deviation of an error's log-odds.
-# Two of them also shrink a rare class by the rows that are left out.
-_DOUBTS = {"borrowed": 0.4, "each_against_rest": 0.2, "out_of_fold": 0.2}
-_BORROWED = Caveat(
-    "not_at_optimum",
-    "The model is not at the minimum of a penalised cross-entropy, so the nearest one that is "
-    "stood in for it, and the forecast is rough. For a closer one, train to convergence with "
-    "weight decay, or give out-of-fold scores to `summarize_scores`.",
-)
-_MOSTLY_SINGLE_ROWS = Caveat(
-    "few_minority_rows",
-    "Most classes have a single row. Their errors are predicted from the other classes', and may "
-    "be further off than the intervals say.",
-)
 
 
 def forecast_fitted(question: FittedQuestion) -> MulticlassForecast:
-    logits, aim = question.dataset, question.aim
-    count = len(logits.counts)
-    shares = logits.weights / np.bincount(logits.classes, logits.weights)[logits.classes]
+    logits, objective = question.dataset, question.objective
+    weights = np.ones(len(logits.classes)) if logits.weights is None else logits.weights
+    shares = weights / np.bincount(logits.classes, weights)[logits.classes]
     fit = calibrate(logits, shares)
-    shifts = (fit.offsets + np.log(aim.stakes)) / fit.slope
+    shifts = (fit.offsets + np.log(objective.weights)) / fit.slope
     shifts -= shifts.mean()
 
     trained, trained_pairs = _judge(logits, shares, logits.rivals, logits.leads)
-    rivals, leads = _with_most_favoured(logits, shifts)
-    leads = leads + shifts[rivals]
-    leads -= (shifts[logits.classes] - fit.flattery / fit.slope)[:, None]
-    shifted, pairs = _judge(logits, shares, rivals, leads)
+    competitors, relative = _with_most_favoured(logits, shifts)
+    own_shifts = shifts[logits.classes] - fit.self_influence / fit.slope
+    relative = relative + shifts[competitors] - own_shifts[:, None]
+    shifted, pairs = _judge(logits, shares, competitors, relative)
 
-    offsets = fit.offsets + np.log(aim.priors)
-    if aim.stakes @ trained.errors <= aim.stakes @ shifted.errors:
+    offsets = fit.offsets + np.log(objective.priors)
+    if objective.weights @ trained.errors <= objective.weights @ shifted.errors:
         shifts, shifted, pairs = 0 * shifts, trained, trained_pairs
-        if aim.costs is None:  # Equally common classes are then equally likely at the boundaries.
-            offsets = np.log(aim.priors)
+        if objective.costs is None:  # Equally common classes are equally likely at the boundaries.
+            offsets = np.log(objective.priors)
 
-    errors = shifted.answer(aim)
-    warnings = [_MOSTLY_SINGLE_ROWS] if np.median(logits.counts) < 2 else []
-    if logits.method == "borrowed":
-        warnings.append(_BORROWED)
-    if shifted.interval(aim.stakes)[1] >= 1 - 1 / count and aim.costs is None:
-        warnings.append(NO_SIGNAL)
+    confused, guessing = most_confused(pairs, logits.labels), 1 - 1 / len(shifts)
     return MulticlassForecast(
-        labels=list(logits.labels),
-        counts=logits.rows,
-        errors=trained.answer(aim),
+        labels=logits.labels,
+        counts=logits.counts.tolist(),
+        errors=trained.answer(objective),
         confusion=_confusion(trained, trained_pairs),
         recommended=Shifts(
-            shifts.tolist(), errors, _confusion(shifted, pairs), most_confused(pairs, logits.labels)
+            shifts.tolist(), shifted.answer(objective), _confusion(shifted, pairs), confused
         ),
         calibration=SoftmaxCalibration(fit.slope, (offsets - offsets.mean()).tolist()),
         logits=None,
-        warnings=warnings,
+        warnings=caveats(
+            few_minority_rows=np.median(logits.sizes) < 2,
+            not_at_optimum=logits.method == "borrowed",
+            no_signal=objective.costs is None
+            and shifted.interval(objective.weights)[1] >= guessing,
+        ),
     )
 
 
-def most_confused(shares: sparse.coo_array, labels: tuple[Label, ...]) -> list[ConfusedPair]:
+def most_confused(shares: "scipy.sparse.coo_array", labels: list[Label]) -> list[ConfusedPair]:
     """The largest entries of a confusion matrix that lie off its diagonal."""
     size = np.where(shares.row == shares.col, 0, shares.data).round(6)
     return [
@@ -94,81 +76,89 @@ def most_confused(shares: sparse.coo_array, labels: tuple[Label, ...]) -> list[C
     ]
 
 
-def _with_most_favoured(logits: HeldOutLogits, shifts: Array) -> tuple[Places, Array]:
-    """Each row's rivals and their leads, with the class that the shifts favour most.
+def _with_most_favoured(logits: HeldOutLogits, shifts: Array) -> tuple[Indices, Array]:
+    """Each row's competing classes and relative logits, with the class that the shifts favour most.
 
     Where the features say little, that class wins rows that did not keep it. It is taken to stand
-    as far below its usual logit as the weakest rival that was kept.
+    as far below its usual logit as the weakest competitor that was kept.
     """
+    competitors, relative = logits.rivals, logits.leads
     if logits.stands_for.max() == 1:
-        return logits.rivals, logits.leads
+        return competitors, relative
     second, first = np.argsort(logits.means + shifts)[-2:]
     favoured = np.where(logits.classes == first, second, first)
-    lead = (logits.leads - logits.means[logits.rivals]).min(axis=1) + logits.means[favoured]
-    return np.column_stack([logits.rivals, favoured]), np.column_stack([logits.leads, lead])
+    its_logit = (relative - logits.means[competitors]).min(axis=1) + logits.means[favoured]
+    return np.column_stack([competitors, favoured]), np.column_stack([relative, its_logit])
 
 
 def _judge(
-    logits: HeldOutLogits, shares: Array, rivals: Places, leads: Array
-) -> tuple[Pooled, sparse.coo_array]:
+    logits: HeldOutLogits, shares: Array, competitors: Indices, relative: Array
+) -> tuple[Pooled, "scipy.sparse.coo_array"]:
     """The class errors, and as much of the confusion matrix as each class's own rows show."""
-    strongest = np.arange(len(leads)), leads.argmax(axis=1)
-    mistakes = _chances_of_mistakes(leads[strongest], logits, shares)
-    pooled = pool_rows(mistakes, logits.classes, shares, logits.groups, logits.counts)
-    pooled = replace(pooled, doubt=_DOUBTS.get(logits.method, pooled.doubt))
-    seen = mistakes * shares * pooled.trust[logits.classes]
-    places = logits.classes, rivals[strongest]
-    pairs = sparse.coo_array((seen, places), shape=(len(logits.counts),) * 2)
+    strongest = np.arange(len(relative)), relative.argmax(axis=1)
+    mistakes = _chances_of_mistakes(relative[strongest], logits, shares)
+    pooled = pool_rows(mistakes, logits.classes, shares, logits.groups, logits.sizes)
+    error = constants.ROUGH_HELD_OUT_ERRORS.get(logits.method, constants.HELD_OUT_ERROR)
+    seen = mistakes * shares * pooled.own_weights[logits.classes]
+    places = logits.classes, competitors[strongest]
+    pairs = scipy.sparse.coo_array((seen, places), shape=(len(logits.sizes),) * 2)
     pairs.sum_duplicates()
-    return pooled, pairs
+    return replace(pooled, method_error=error), pairs
 
 
-def _chances_of_mistakes(leads: Array, logits: HeldOutLogits, shares: Array) -> Array:
-    """A near miss says more than a 0 does, where rows are few. So each row's lead is blurred, and
-    drawn toward the usual lead at its class's size so that the leads spread no wider for it."""
-    classes, counts = logits.classes, logits.counts
-    units = np.arange(len(classes)) if logits.groups is None else logits.groups
-    rows = np.bincount(np.unique(units * len(counts) + classes) % len(counts))[classes]
+def _chances_of_mistakes(deficits: Array, logits: HeldOutLogits, shares: Array) -> Array:
+    """A kernel estimate, from each row's deficit: its strongest competitor's logit less its own.
+
+    Where rows are few, a near miss says more than a count does. The deficits are first shrunk
+    toward the usual one at their class's size, so that smoothing leaves their variance as it was.
+    """
+    classes, counts = logits.classes, logits.sizes
+    groups = np.arange(len(classes)) if logits.groups is None else logits.groups
+    rows = np.bincount(np.unique(groups * len(counts) + classes) % len(counts))[classes]
     # A row that no model could miss, or get, says nothing of how the others spread.
-    tamed = leads.clip(*np.quantile(leads, [0.05, 0.95]))
+    clipped = deficits.clip(*np.quantile(deficits, [0.05, 0.95]))
     sizes = np.log(counts)[classes]
-    design = np.column_stack([np.ones(len(leads)), sizes - sizes.mean()])
+    design = np.column_stack([np.ones(len(deficits)), sizes - sizes.mean()])
     weights = rows**-0.5
-    usual = design @ np.linalg.lstsq(design.T * weights @ design, design.T * weights @ tamed)[0]
-    spread = np.sqrt(np.average((tamed - usual) ** 2, weights=weights)) + 1e-200
-    blur = _BLUR * rows ** (-1 / 3)
-    drawn = usual + (leads - usual) * np.sqrt(1 - blur**2)
-    probits = drawn.clip(-9 * spread, 9 * spread) / (blur * spread)
-    return np.asarray(ndtr(probits + _lift(probits, leads > 0, units, shares)))
+    usual = design @ np.linalg.lstsq(design.T * weights @ design, design.T * weights @ clipped)[0]
+    spread = np.sqrt(np.average((clipped - usual) ** 2, weights=weights)) + 1e-200
+    bandwidth = constants.LOGIT_BANDWIDTH * rows ** (-1 / 3)
+    shrunk = usual + (deficits - usual) * np.sqrt(1 - bandwidth**2)
+    probits = shrunk.clip(-9 * spread, 9 * spread) / (bandwidth * spread)
+    return np.asarray(ndtr(probits + _bias_correction(probits, deficits > 0, groups, shares)))
 
 
-def _lift(probits: Array, wrong: NDArray[np.bool_], units: Places, shares: Array) -> float:
-    """What to add to the blurred leads so that the blur hides no mistakes.
+def _bias_correction(
+    probits: Array, wrong: NDArray[np.bool_], groups: Indices, shares: Array
+) -> float:
+    """What to add to the probits so that smoothing hides no mistakes.
 
-    The blur keeps the share of mistakes if the leads are bell-shaped. Among many rivals that nearly
-    tie they are not: most rows lose narrowly, none wins by much, and the blur turns losses into
-    wins. A plain count is noisier but has no such bias. So the mistakes that it shows beyond the
-    blur's are put back, the more fully the further they pass Schwarz's criterion.
+    Smoothing keeps the share of mistakes if the deficits are Gaussian. Among many classes that
+    nearly tie they are not: most rows lose narrowly, none wins by much, and smoothing turns losses
+    into wins. A plain count is noisier but has no such bias. So the further mistakes that it shows
+    are put back, the more fully the further they pass the Bayesian information criterion.
     """
     chances = ndtr(probits)
     hidden = wrong - chances
     excess = hidden.sum()
-    variance = np.sum(np.bincount(units, hidden - hidden.mean()) ** 2)
-    by_chance = np.sqrt(variance * np.log(len(np.unique(units))))
+    variance = np.sum(np.bincount(groups, hidden - hidden.mean()) ** 2)
+    by_chance = np.sqrt(variance * np.log(len(np.unique(groups))))
     if excess <= by_chance:
         return 0.0
     total = chances.sum() + excess - by_chance**2 / excess
 
-    def surplus(lift: float) -> float:
+    def surplus(correction: float) -> float:
         # Held-out rows can do worse than guessing, since each counts against its own class. New
-        # rows do not, so the lift stops where they would be right in one class's worth of rows.
-        lifted = ndtr(probits + lift)
-        return float(max(lifted.sum() - total, 1 - shares @ (1 - lifted)))
+        # rows do not, so this stops where they would be right in one class's worth of rows.
+        corrected = ndtr(probits + correction)
+        return float(max(corrected.sum() - total, 1 - shares @ (1 - corrected)))
 
-    return 0.0 if surplus(0) >= 0 else float(brentq(surplus, 0, 9 - probits.min(), xtol=1e-4))
+    if surplus(0) >= 0:
+        return 0.0
+    return float(scipy.optimize.brentq(surplus, 0, 9 - probits.min(), xtol=1e-4))
 
 
-def _confusion(pooled: Pooled, pairs: sparse.coo_array) -> list[list[float]] | None:
+def _confusion(pooled: Pooled, pairs: "scipy.sparse.coo_array") -> list[list[float]] | None:
     """What a class's own rows leave unexplained goes where the other classes' mistakes go."""
     count = len(pooled.errors)
     if count > MAX_CONFUSION_CLASSES:

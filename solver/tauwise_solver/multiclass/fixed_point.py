@@ -5,9 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.multiclass.equations import Equations
 from tauwise_solver.multiclass.expectations import Quadrature
-from tauwise_solver.multiclass.model import Array, Limit, Mixture
+from tauwise_solver.multiclass.model import Limit, Mixture
 from tauwise_solver.refusal import Refusal
 
 TOLERANCE = 1e-3
@@ -79,7 +80,7 @@ def _iterate(
     damping, last, best = LONGEST, None, (np.inf, state)
     for count in range(steps):
         limit = equations.limit(state)
-        residual = equations.residual(state, limit, quadrature.moments(limit))
+        residual = equations.residual(state, limit, quadrature.sums(limit))
         size = np.abs(residual).max()
         best = min(best, (size, state), key=lambda pair: pair[0])
         direction = residual.copy()

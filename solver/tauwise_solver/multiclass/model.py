@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy.special import ndtri
 
-from tauwise_solver.multiclass.question import Array as Array
+from tauwise_solver.kernel.problem import Array
 
 PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 71)
 
@@ -47,7 +48,7 @@ def sum_zero_basis(classes: int) -> Array:
 
 @cache
 def contrasts(classes: int) -> Array:
-    """K × (K−1) × K: entry k turns logits into the lead of each other class over class k."""
+    """K × (K−1) × K: entry k turns logits into those of the other classes less class k's."""
     identity = np.eye(classes)
     return np.stack([np.delete(identity, k, axis=0) - identity[k] for k in range(classes)])
 
@@ -70,8 +71,6 @@ def normal_points(count: int, dimensions: int) -> Array:
     They come from Richtmyer's sequence, the multiples of the roots of primes. It does as well here
     as Sobol's, which would cost the first request half a second of importing scipy.stats.
     """
-    from scipy.special import ndtri
-
     half = ndtri(np.outer(np.arange(1, count // 2 + 1), np.sqrt(PRIMES[:dimensions])) % 1)
     half = np.linalg.solve(square_root(half.T @ half / len(half)), half.T).T
     return np.stack([half, -half], axis=1).reshape(count, dimensions)

@@ -1,30 +1,26 @@
 """How much more real classes overlap than Gaussian ones with a common covariance would.
 
-Real classes have hard rows, and spread most toward their rivals. The profile measures the errors of
-the ridge discriminant on rows left out of it, and the theory says what those would be for Gaussian
-classes. Any linear model is taken to miss the same further share of the rows.
+Real classes have hard rows, and spread most toward their neighbours. The profile measures the
+errors of the ridge discriminant on rows left out of it, and the theory says what those would be for
+Gaussian classes. Any linear model is taken to miss the same further share of the rows.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
-from tauwise_solver.multiclass.model import Array, Mixture, normal_points, square_root
+from tauwise_solver import constants
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.multiclass.model import Mixture, normal_points, square_root
 from tauwise_solver.multiclass.pooling import Pooled, pool
-from tauwise_solver.multiclass.question import MulticlassProfile
+from tauwise_solver.summaries.multiclass import MulticlassProfile
 
 _POINTS = 1024
 # A profile counts the errors on at least this many rows of a class that has them.
 _COUNTED_ROWS = 500
-# The share of a class's own surprise under the discriminant that carries over to another model.
-_CARRIED_OVER = 0.5
 _GREATEST_EXCESS = 100.0
-# The standard deviation of a forecast's log-odds about the truth, beyond that of counting: with
-# the discriminant's errors measured, and without. The first is for small errors, which lie in
-# the tails, and falls as they grow.
-_MEASURED_DOUBT, _UNMEASURED_DOUBT = 0.3, 1.2
 
 
 @dataclass(frozen=True)
@@ -45,10 +41,10 @@ class Overlap:
         confusion = confusion * factors[:, None]
         np.fill_diagonal(confusion, 1 - errors)
         if self.measured is None:
-            doubtful = pool(errors, counts, counts)
-            return confusion, doubtful.about(errors, _UNMEASURED_DOUBT)
-        doubt = _MEASURED_DOUBT * max(1 - 2 * errors.mean(), 0.25)
-        return confusion, self.measured.about(errors, doubt)
+            unmeasured = pool(errors, counts, counts)
+            return confusion, unmeasured.about(errors, constants.UNMEASURED_OVERLAP_ERROR)
+        method_error = constants.MEASURED_OVERLAP_ERROR * max(1 - 2 * errors.mean(), 0.25)
+        return confusion, self.measured.about(errors, method_error)
 
 
 def overlap_of(
@@ -61,8 +57,8 @@ def overlap_of(
     counts = mixture.counts
     if profile.errors is None:
         return Overlap(1.0, np.ones(len(counts)), None)
-    ridges = profile.ridge / (counts.sum() - len(counts) - profile.df.sum(axis=0))
-    # Neighbours are averaged, so that the best of many noisy errors does not flatter.
+    ridges = profile.ridge / (counts.sum() - len(counts) - np.sum(profile.df, axis=0))
+    # Neighbours are averaged, so that the best of many noisy errors is not too optimistic.
     padded = np.pad(profile.errors, ((0, 0), (1, 1)), mode="edge")
     errors = np.lib.stride_tricks.sliding_window_view(padded, 3, axis=1).mean(axis=2)
     best = len(ridges) - 1 - (np.sqrt(counts) @ errors)[::-1].argmin()
@@ -70,7 +66,7 @@ def overlap_of(
     seen = errors[:, at]
     measured = pool(seen, np.minimum(counts, _COUNTED_ROWS), counts)
     # Classes count by what their rows can tell, so that two rows do not decide.
-    weights = measured.trust
+    weights = measured.own_weights
     expected = _gaussian_errors(mixture, ridges[at])
     hard = weights @ (seen - expected) / max(weights @ (1 - expected), 1e-9)
     wanted = hard + (1 - hard) * weights @ errors_at(1.0) / weights.sum()
@@ -80,11 +76,12 @@ def overlap_of(
 
     most, excess = np.log(_GREATEST_EXCESS), 1.0
     if hard > 1e-6 and surplus(0) < 0:
-        excess = np.exp(brentq(surplus, 0, most, xtol=0.02) if surplus(most) > 0 else most)
+        root = scipy.optimize.brentq(surplus, 0, most, xtol=0.02) if surplus(most) > 0 else most
+        excess = np.exp(root)
     forecast = errors_at(excess).clip(2e-3, 1 - 2e-3)
     residuals = seen - expected - (forecast - errors_at(1.0))
-    residuals -= np.average(residuals, weights=measured.trust)
-    likely = (forecast + _CARRIED_OVER * measured.trust * residuals).clip(forecast / 10, 1 - 2e-3)
+    residuals -= np.average(residuals, weights=weights)
+    likely = (forecast + constants.CARRIED_OVER * weights * residuals).clip(forecast / 10, 1 - 2e-3)
     return Overlap(float(excess), likely / (1 - likely) * (1 - forecast) / forecast, measured)
 
 

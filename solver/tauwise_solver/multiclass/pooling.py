@@ -1,7 +1,7 @@
 """Each class's error, from its own rows' mistakes and from those of classes of like size.
 
 Two rows say little of their class. So the errors are taken to scatter, as a beta distribution,
-about a curve in the class's size, and each class's rows update that.
+about a curve in the class's size, and each class's rows update that (empirical Bayes).
 """
 
 from dataclasses import dataclass, replace
@@ -9,20 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import betaincinv, expit
 
+from tauwise_solver import constants
+from tauwise_solver.kernel.problem import Array
 from tauwise_solver.multiclass.answer import MulticlassErrors, MulticlassIntervals
-from tauwise_solver.multiclass.question import Aim, Array, Places
+from tauwise_solver.multiclass.question import ClassObjective
+from tauwise_solver.softmax import fit_logistic
+from tauwise_solver.summaries.multiclass import Indices
 
 TAILS = np.array([0.05, 0.95])
-# The share of a mistake's variance that lies between classes, before the rows have spoken, and
-# the number of classes that this guess is worth.
-_USUAL_SCATTER, _GUESSED_CLASSES = 0.1, 10
-# Prior standard deviations of the curve's log-odds, and of their slopes in log n and 1/√n.
-_CURVE_PRIOR = np.array([5.0, 2.0, 5.0])
-# No row shows how far its class's sample lies from the class, which sways the error too. This is
-# the variance that it adds, as a share of that of counting mistakes.
-_UNSEEN = 0.15
-# Held-out logits are approximate. This is their error, as a standard deviation of log-odds.
-_APPROXIMATION = 0.05
 
 
 @dataclass(frozen=True)
@@ -32,64 +26,56 @@ class Pooled:
     errors: Array
     variances: Array
     """Of each, were the curve known."""
-    leaning: Array
+    loadings: Array
     """(K, 3) How each moves with three independent standard normal errors in the curve."""
-    trust: Array
-    """The weight of each class's own rows."""
+    own_weights: Array
+    """The shrinkage weight of each class's own rows, against the curve."""
     inflation: float = 1.0
     """Of a mean's variance, by groups that span classes."""
-    doubt: float = _APPROXIMATION
-    """The error of the method itself, as a standard deviation of a mean's log-odds."""
+    method_error: float = 0.0
+    """The standard error that the method itself adds to the log-odds of an error."""
 
-    def about(self, errors: Array, doubt: float) -> "Pooled":
+    def about(self, errors: Array, method_error: float) -> "Pooled":
         """Other errors of the same classes, which are known from the same rows."""
-        bell = (self.errors * (1 - self.errors)).clip(1e-12)
-        ratio = np.maximum(errors * (1 - errors) / bell, 0.5)
-        leaning = self.leaning * np.sqrt(ratio)[:, None]
-        return replace(
-            self, errors=errors, variances=self.variances * ratio, leaning=leaning, doubt=doubt
-        )
+        ratio = (errors * (1 - errors) / (self.errors * (1 - self.errors)).clip(1e-12)).clip(0.5)
+        variances, loadings = self.variances * ratio, self.loadings * np.sqrt(ratio)[:, None]
+        return Pooled(errors, variances, loadings, self.own_weights, self.inflation, method_error)
 
     def interval(self, weights: Array) -> tuple[float, float]:
         """For the mean error with these weights, which add up to 1."""
-        mean = weights @ self.errors
-        variance = weights**2 @ self.variances + np.sum((weights @ self.leaning) ** 2)
-        variance = variance * self.inflation + (self.doubt * mean * (1 - mean)) ** 2
-        low, high = beta_bounds(np.array([mean]), np.array([variance]))[0]
-        return low, high
+        variance = weights**2 @ self.variances + np.sum((weights @ self.loadings) ** 2)
+        return self._bounds(np.array([weights @ self.errors]), variance * self.inflation)[0]
 
-    def answer(self, aim: Aim) -> MulticlassErrors:
-        bounds = beta_bounds(
-            self.errors,
-            self.variances
-            + (self.leaning**2).sum(axis=1)
-            + (self.doubt * self.errors * (1 - self.errors)) ** 2,
-        )
+    def answer(self, objective: ClassObjective) -> MulticlassErrors:
+        each = self._bounds(self.errors, self.variances + (self.loadings**2).sum(axis=1))
         equal = np.full(len(self.errors), 1 / len(self.errors))
-        intervals = MulticlassIntervals(bounds, self.interval(equal), self.interval(aim.priors))
-        return errors_of(self.errors, aim, intervals)
+        intervals = MulticlassIntervals(each, self.interval(equal), self.interval(objective.priors))
+        return errors_of(self.errors, objective, intervals)
+
+    def _bounds(self, means: Array, variances: Array) -> list[tuple[float, float]]:
+        """The 90% intervals of the beta distributions with these moments, rounded outward."""
+        variances = variances + (self.method_error * means * (1 - means)) ** 2
+        means = means.clip(1e-9, 1 - 1e-9)
+        size = (means * (1 - means) / variances.clip(1e-30) - 1).clip(0.5, 1e9)
+        low, high = betaincinv(means * size, (1 - means) * size, TAILS[:, None])
+        # No test set tells one row in a thousand from none.
+        low, high = np.where(low < 1e-3, 0, low), np.where(high > 1 - 1e-3, 1, high)
+        low, high = np.floor(np.minimum(low, means) * 1e6), np.ceil(np.maximum(high, means) * 1e6)
+        return list(zip((low / 1e6).tolist(), (high / 1e6).tolist(), strict=True))
 
 
-def errors_of(errors: Array, aim: Aim, intervals: MulticlassIntervals | None) -> MulticlassErrors:
-    balanced = float(errors.mean())
-    objective = balanced if aim.costs is None else float(aim.costs * aim.priors @ errors)
-    overall = float(aim.priors @ errors)
-    return MulticlassErrors(errors.round(6).tolist(), balanced, overall, objective, intervals)
-
-
-def beta_bounds(means: Array, variances: Array) -> list[tuple[float, float]]:
-    """The 90% intervals of the beta distributions with these moments, rounded outward."""
-    means = means.clip(1e-9, 1 - 1e-9)
-    size = (means * (1 - means) / variances.clip(1e-30) - 1).clip(0.5, 1e9)
-    low, high = betaincinv(means * size, (1 - means) * size, TAILS[:, None])
-    # No test set tells one row in a thousand from none.
-    low, high = np.where(low < 1e-3, 0, low), np.where(high > 1 - 1e-3, 1, high)
-    low, high = np.floor(np.minimum(low, means) * 1e6), np.ceil(np.maximum(high, means) * 1e6)
-    return list(zip((low / 1e6).tolist(), (high / 1e6).tolist(), strict=True))
+def errors_of(
+    errors: Array, objective: ClassObjective, intervals: MulticlassIntervals | None
+) -> MulticlassErrors:
+    balanced, priors, costs = float(errors.mean()), objective.priors, objective.costs
+    value = balanced if costs is None else float(costs * priors @ errors)
+    return MulticlassErrors(
+        errors.round(6).tolist(), balanced, float(priors @ errors), value, intervals
+    )
 
 
 def pool_rows(
-    mistakes: Array, classes: Places, shares: Array, groups: Places | None, counts: Array
+    mistakes: Array, classes: Indices, shares: Array, groups: Indices | None, counts: Array
 ) -> Pooled:
     """From each row's chance of a mistake, its class, its share of that class, and its group."""
     count = len(counts)
@@ -103,7 +89,7 @@ def pool_rows(
     residuals = mistakes - pool(seen, _reciprocal(by_cell), counts).errors[classes]
     within = _correlation(residuals, of_row)
     pooled = pool(seen, _reciprocal((1 - within) * variance + within * by_cell), counts)
-    parts = residuals * shares * pooled.trust[classes]
+    parts = residuals * shares * pooled.own_weights[classes]
     apart = float(np.sum(_sums(of_row, parts) ** 2))
     inflation = max(float(np.sum(_sums(groups, parts) ** 2)) / max(apart, 1e-30), 1)
     return replace(pooled, inflation=inflation)
@@ -114,53 +100,41 @@ def pool(seen: Array, rows: Array, counts: Array) -> Pooled:
     # Held-out rows are judged against one another, so two rows tell of only one difference.
     rows = np.maximum(rows - 1, rows / 2)
     sizes = np.column_stack([np.log(counts), counts**-0.5])
-    design = np.column_stack([np.ones(len(counts)), sizes - sizes.mean(axis=0)])
-    scatter, line = _USUAL_SCATTER, np.zeros(3)
+    design = np.vstack([np.ones(len(counts)), (sizes - sizes.mean(axis=0)).T])
+    usual, prior_classes = constants.USUAL_DISPERSION, constants.DISPERSION_PRIOR_CLASSES
+    dispersion, line, precision = usual, np.zeros(3), np.array(constants.CURVE_PRIOR) ** -2
     for _ in range(2):
-        worth = rows / (1 + (rows - 1).clip(0) * scatter)
-        line, covariance = _curve(design, seen, worth, line)
-        curve = expit(design @ line).clip(1e-6, 1 - 1e-6)
-        bell = curve * (1 - curve)
+        effective = rows / (1 + (rows - 1).clip(0) * dispersion)
+        wrong, right = effective * seen, effective * (1 - seen)
+        line, information = fit_logistic(design, wrong, right, precision, line, 0.05)
+        curve = expit(line @ design).clip(1e-6, 1 - 1e-6)
+        binomial = curve * (1 - curve)
         # By the method of moments, with each class weighted by what it can show.
-        room = (1 - 1 / rows.clip(1)) * bell
-        weights = worth**2 * room / (bell + bell.mean()) ** 2
-        excess = (seen - curve) ** 2 - bell / rows.clip(1)
+        room = (1 - 1 / rows.clip(1)) * binomial
+        weights = effective**2 * room / (binomial + binomial.mean()) ** 2
+        excess = (seen - curve) ** 2 - binomial / rows.clip(1)
         measured = weights @ excess / max(weights @ room, 1e-30)
-        telling = np.sum(room / bell * worth * scatter)
-        scatter = (telling * measured + _GUESSED_CLASSES * _USUAL_SCATTER) / (
-            telling + _GUESSED_CLASSES
-        )
-        scatter = float(np.clip(scatter, 0.01, 0.7))
+        evidence = np.sum(room / binomial * effective * dispersion)
+        dispersion = usual + (measured - usual) * evidence / (evidence + prior_classes)
+        dispersion = float(np.clip(dispersion, 0.01, 0.7))
 
-    size = rows + 1 / scatter - 1
-    trust = rows / size
-    errors = (curve + trust * (seen - curve)).clip(0, 1)
-    leaning = ((1 - trust) * bell)[:, None] * design @ np.linalg.cholesky(covariance)
-    variances = errors * (1 - errors) * (1 / (size + 1) + _UNSEEN / counts)
-    return Pooled(errors, variances, leaning, trust)
-
-
-def _curve(design: Array, seen: Array, worth: Array, line: Array) -> tuple[Array, Array]:
-    """A logistic regression's coefficients and their covariance."""
-    precision = _CURVE_PRIOR**-2
-    for _ in range(30):
-        curve = expit(design @ line)
-        information = (design.T * worth * curve * (1 - curve)) @ design + np.diag(precision)
-        step = np.linalg.solve(information, design.T @ (worth * (seen - curve)) - precision * line)
-        line = line + step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 0.05:  # which leaves an error of about its square
-            break
-    return line, np.linalg.inv(information)
+    size = rows + 1 / dispersion - 1
+    own_weights = rows / size
+    errors = (curve + own_weights * (seen - curve)).clip(0, 1)
+    root = np.linalg.cholesky(np.linalg.inv(information))
+    loadings = ((1 - own_weights) * binomial * design).T @ root
+    variances = errors * (1 - errors) * (1 / (size + 1) + constants.UNSEEN_VARIANCE / counts)
+    return Pooled(errors, variances, loadings, own_weights)
 
 
-def _correlation(residuals: Array, cells: Places) -> float:
+def _correlation(residuals: Array, cells: Indices) -> float:
     """Between the mistakes of two rows of one class and group. One pair is added that agrees."""
     sizes, square = np.bincount(cells), max(float(residuals @ residuals) / len(cells), 1e-30)
     products = np.sum(np.bincount(cells, residuals) ** 2) - residuals @ residuals
     return float(np.clip((products / square + 2) / (sizes @ (sizes - 1) + 2), 0, 1))
 
 
-def _sums(places: Places, values: Array, count: int = 0) -> Array:
+def _sums(places: Indices, values: Array, count: int = 0) -> Array:
     return np.asarray(np.bincount(places, values, count), dtype=float)
 
 

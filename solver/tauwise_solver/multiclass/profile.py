@@ -3,24 +3,22 @@
 import numpy as np
 from scipy.special import fdtri
 
-from tauwise_solver.estimation.blocks import fit_dimensions
-from tauwise_solver.multiclass.model import Array, Mixture, on_eigenvalues, sum_zero_basis
-from tauwise_solver.multiclass.question import MulticlassProfile
+from tauwise_solver import constants
+from tauwise_solver.estimation.spectrum import fit_dimensions
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.multiclass.model import Mixture, on_eigenvalues, sum_zero_basis
+from tauwise_solver.summaries.multiclass import MulticlassProfile
 
-ADMM_STEPS = 100
-ADMM_STIFFNESS = 1e-2
-PRIOR_ROWS = 2
-SHAPE_SCATTER = 0.3
-"""How much the logarithms of classes' spreads differ for no reason but their shapes."""
+ADMM_STEPS, ADMM_PENALTY = 100, 1e-2
 
 
 def estimate(profile: MulticlassProfile) -> Mixture:
     """As for two classes, with a K × K table of inner products in place of one separation."""
-    counts, class_df = np.array(profile.counts, dtype=float), np.array(profile.df)
+    counts, class_df = profile.counts, np.array(profile.df)
     freedom = counts[:, None] - 1
     df = class_df.sum(axis=0)
     spare = freedom.sum() - df
-    z = np.array(profile.ridge) / spare
+    z = profile.ridge / spare
     leverage = class_df / (freedom - class_df)
     mean_variance = profile.trace / freedom.sum() / profile.d
     variances, dimensions = fit_dimensions(z, df, profile.d, mean_variance)
@@ -48,14 +46,11 @@ def _means_differ(counts: Array, gram: Array, leverage: Array, df: float, spare:
 def _shrink(spreads: Array, counts: Array) -> Array:
     """Keep large differences of spread and drop small ones, in the manner of James and Stein.
 
-    A spread is an average over all directions, and the logits use only a few. Small differences
-    say nothing about those few, and following them made the shifts worse on real data.
+    A spread is an average over all directions, and says little of the few that the logits use.
     """
-    spreads = ((counts - 1) * spreads + PRIOR_ROWS) / (counts - 1 + PRIOR_ROWS)
-    logarithms = np.log(spreads.clip(0.01))
-    scatter = max(np.mean(logarithms**2), SHAPE_SCATTER**2)
-    shrunk: Array = np.exp(logarithms * (1 - SHAPE_SCATTER**2 / scatter))
-    return shrunk
+    prior, usual = constants.CLASS_SPREAD_PRIOR_ROWS, constants.CLASS_SPREAD_SCATTER**2
+    logarithms = np.log((((counts - 1) * spreads + prior) / (counts - 1 + prior)).clip(0.01))
+    return np.asarray(np.exp(logarithms * (1 - usual / max(np.mean(logarithms**2), usual))))
 
 
 def _fit_grams(design: Array, targets: Array, sizes: Array) -> Array:
@@ -69,11 +64,11 @@ def _fit_grams(design: Array, targets: Array, sizes: Array) -> Array:
     design = weights[:, None] * design
     lengths = np.linalg.norm(design, axis=0)
     design /= lengths
-    aim = np.tensordot(design.T * weights, whitener @ targets @ whitener, 1)
-    inverse = np.linalg.inv(design.T @ design + ADMM_STIFFNESS * np.eye(len(lengths)))
-    grams = dual = np.zeros_like(aim)
+    projected = np.tensordot(design.T * weights, whitener @ targets @ whitener, 1)
+    inverse = np.linalg.inv(design.T @ design + ADMM_PENALTY * np.eye(len(lengths)))
+    grams = dual = np.zeros_like(projected)
     for _ in range(ADMM_STEPS):
-        free = np.tensordot(inverse, aim + ADMM_STIFFNESS * (grams - dual), 1)
+        free = np.tensordot(inverse, projected + ADMM_PENALTY * (grams - dual), 1)
         grams = on_eigenvalues(lambda values: values.clip(0), free + dual)
         dual = dual + free - grams
     root = np.linalg.inv(whitener)

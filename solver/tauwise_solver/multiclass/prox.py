@@ -1,17 +1,17 @@
 """The proximal map of the cross-entropy, for many rows at once.
 
-A row is described by its rivals' leads r: the other classes' logits less its own. Its loss is
-log(1 + Σ exp r), which keeps full precision however confident the model is.
+A row is described by its relative logits, as in `softmax`.
 
-V, on the leads, is taken to be a diagonal plus a constant. That is exact for each rival by itself,
-and for all of up to three classes, and it makes a Newton step cost K and not K³.
+V, on those, is taken to be a diagonal plus a constant. That is exact for each competing class by
+itself, and for all of up to three classes. It makes a Newton step cost K and not K³.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from tauwise_solver.multiclass.model import Array
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.softmax import loss_and_probabilities
 
 TOLERANCE = 1e-3
 MAX_STEPS = 60
@@ -20,16 +20,16 @@ MAX_HALVINGS = 40
 
 @dataclass(frozen=True)
 class Leverage:
-    """V = own·11ᵀ + diag(rivals), with the rivals along the first axis."""
+    """V = own·11ᵀ + diag(diagonal), with the competitors along the first axis."""
 
     own: Array
-    rivals: Array
+    diagonal: Array
 
     @classmethod
     def nearest(cls, matrices: Array) -> "Leverage":
-        """From a matrix for each class, as (1, classes, 1) and (rivals, classes, 1)."""
+        """From a matrix for each class, as (1, classes, 1) and (competitors, classes, 1)."""
         diagonals = matrices.diagonal(axis1=1, axis2=2)
-        # The rivals that are hardest to move a row against are those that it meets.
+        # The competitors that are hardest to move a row against are those that it meets.
         nearness = diagonals.min(axis=1, keepdims=True) / diagonals
         weights = nearness[:, None] * nearness[..., None] * (1 - np.eye(diagonals.shape[1]))
         own = (weights * matrices).sum(axis=(1, 2)) / weights.sum(axis=(1, 2)).clip(1e-100)
@@ -37,38 +37,30 @@ class Leverage:
         return cls(own[None, :, None], (diagonals.T - own)[..., None])
 
     def times(self, vectors: Array) -> Array:
-        return np.asarray(self.rivals * vectors + self.own * vectors.sum(axis=0))
+        return np.asarray(self.diagonal * vectors + self.own * vectors.sum(axis=0))
 
     def solve(self, vectors: Array) -> Array:
-        scaled = vectors / self.rivals
-        level = self.own * scaled.sum(axis=0) / (1 + self.own * (1 / self.rivals).sum(axis=0))
-        return np.asarray(scaled - level / self.rivals)
+        scaled = vectors / self.diagonal
+        level = self.own * scaled.sum(axis=0) / (1 + self.own * (1 / self.diagonal).sum(axis=0))
+        return np.asarray(scaled - level / self.diagonal)
 
     def softened(self, p: Array, right: Array) -> tuple[Array, Array]:
         """H(I + VH)⁻¹ is diag(a) − aaᵀ/total, where H is the Hessian of the loss. Gives both."""
-        a = p / (1 + self.rivals * p)
+        a = p / (1 + self.diagonal * p)
         return a, a.sum(axis=0) + right / (1 + self.own[0] * right)
 
 
-def loss_and_probabilities(leads: Array) -> tuple[Array, Array]:
-    """Each row's cross-entropy, and the probability that the model gives each rival."""
-    top = leads.max(axis=0, initial=0.0)
-    odds = np.exp(np.maximum(leads - top, -500))
-    excess = odds.sum(axis=0) + np.expm1(-top)
-    return top + np.log1p(excess), odds / (1 + excess)
+def train(relative: Array, prox: Leverage, start: Array) -> Array:
+    """Solve t = relative − V·p(t), for competitors × classes × rows and a V for each class.
 
-
-def train(leads: Array, prox: Leverage, start: Array) -> Array:
-    """Solve t = leads − V·p(t). `leads` is rivals × classes × rows, with one V for each class.
-
-    This is Newton's method on the convex ½·qᵀVq + loss(leads − Vq), begun at t = `start`.
+    This is Newton's method on the convex ½·qᵀVq + loss(relative − Vq), begun at t = `start`.
     Rows drop out as they converge. Raises FloatingPointError if any does not.
     """
-    rivals, _, rows = leads.shape
-    trained = start.reshape(rivals, -1).copy()
+    competitors, _, rows = relative.shape
+    trained = start.reshape(competitors, -1).copy()
     active = np.arange(trained.shape[1])
-    v = Leverage(*(np.repeat(part[..., 0], rows, axis=1) for part in (prox.own, prox.rivals)))
-    t, q = trained.copy(), prox.solve(leads - start).reshape(rivals, -1)
+    v = Leverage(*(np.repeat(part[..., 0], rows, axis=1) for part in (prox.own, prox.diagonal)))
+    t, q = trained.copy(), prox.solve(relative - start).reshape(competitors, -1)
     loss, p = loss_and_probabilities(t)
     for _ in range(MAX_STEPS):
         step = _newton_step(v, p, np.exp(-loss), p - q)
@@ -82,9 +74,9 @@ def train(leads: Array, prox: Leverage, start: Array) -> Array:
         unsettled = np.minimum(np.abs(v.times(p - q)).max(axis=0), longest) > TOLERANCE
         trained[:, active] = t
         if not unsettled.any():
-            return trained.reshape(leads.shape)
+            return trained.reshape(relative.shape)
         active, loss, t, q, p, *parts = (
-            each.compress(unsettled, axis=-1) for each in (active, loss, t, q, p, v.own, v.rivals)
+            each.compress(unsettled, axis=-1) for each in (active, loss, t, q, p, v.own, v.diagonal)
         )
         v = Leverage(*parts)
     raise FloatingPointError("the proximal map did not converge")
@@ -92,7 +84,7 @@ def train(leads: Array, prox: Leverage, start: Array) -> Array:
 
 def _newton_step(v: Leverage, p: Array, right: Array, residual: Array) -> Array:
     """(I + HV)⁻¹·residual"""
-    give, own_give = 1 / (1 + v.rivals * p), 1 / (1 + v.own[0] * right)
+    give, own_give = 1 / (1 + v.diagonal * p), 1 / (1 + v.own[0] * right)
     a, scaled = p * give, residual * give
     level = own_give * residual.sum(axis=0) - scaled.sum(axis=0)
     return np.asarray(scaled + a * (level / (a.sum(axis=0) + right * own_give)))

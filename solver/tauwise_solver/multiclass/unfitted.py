@@ -1,45 +1,26 @@
 """The answer for a model that is yet to be fitted, from the K-class equations."""
 
 import numpy as np
-from scipy import sparse
+import scipy
 
-from tauwise_solver.answers.recommendation import Caveat
-from tauwise_solver.multiclass.answer import (
-    ClassLogits,
-    JointLogits,
-    MulticlassErrors,
-    MulticlassForecast,
-    Shifts,
-    SoftmaxCalibration,
-)
+from tauwise_solver import constants
+from tauwise_solver.caveats import caveats
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.multiclass import answer, model
 from tauwise_solver.multiclass.decision import SEARCH_POINTS, best_shifts, confusion, slope_of
-from tauwise_solver.multiclass.fitted import NO_SIGNAL, most_confused
+from tauwise_solver.multiclass.fitted import most_confused
 from tauwise_solver.multiclass.fixed_point import solve
-from tauwise_solver.multiclass.model import (
-    Array,
-    Limit,
-    Mixture,
-    contrasts,
-    normal_points,
-    on_eigenvalues,
-    square_root,
-)
-from tauwise_solver.multiclass.overlap import Overlap, overlap_of
+from tauwise_solver.multiclass.overlap import overlap_of
 from tauwise_solver.multiclass.pooling import errors_of
 from tauwise_solver.multiclass.profile import estimate
 from tauwise_solver.multiclass.prox import Leverage, train
-from tauwise_solver.multiclass.question import (
-    Aim,
-    GaussianClasses,
-    MulticlassProfile,
-    MulticlassQuestion,
-)
-from tauwise_solver.questions.caveats import FEW_MINORITY_ROWS
+from tauwise_solver.multiclass.question import GaussianClasses, MulticlassQuestion
+from tauwise_solver.summaries.multiclass import MulticlassProfile
 
 LOGIT_POINTS = 256
 
 
-def forecast_unfitted(question: MulticlassQuestion) -> MulticlassForecast:
+def forecast_unfitted(question: MulticlassQuestion) -> answer.MulticlassForecast:
     mixture = mixture_of(question.dataset)
     counts, classes = mixture.counts, len(mixture.counts)
     if question.class_weight == "balanced":
@@ -55,63 +36,73 @@ def forecast_unfitted(question: MulticlassQuestion) -> MulticlassForecast:
         overlap = overlap_of(
             question.dataset,
             mixture,
-            penalty / np.mean(counts * weights),  # a class's stiffness is at most about its size
+            penalty
+            / np.mean(counts * weights),  # a class's Hessian weight is at most about its size
             lambda excess: 1 - confusion(limit, excess * spreads, equal, SEARCH_POINTS).diagonal(),
         )
         spreads = overlap.excess * spreads
 
-    aim, labels = question.aim, question.dataset.labels
+    objective, labels = question.objective, question.dataset.labels
     slope = slope_of(limit, spreads)
-    shifts = equal + np.log(aim.stakes) / slope
+    shifts = equal + np.log(objective.weights) / slope
     shifts -= shifts.mean()
-    offsets = slope * equal + np.log(aim.priors)
+    offsets = slope * equal + np.log(objective.priors)
 
-    def judged(shifts: Array) -> tuple[Array, MulticlassErrors]:
+    def judged(shifts: Array) -> tuple[Array, answer.MulticlassErrors]:
         matrix = confusion(limit, spreads, shifts)
         if overlap is None:
-            return matrix, errors_of(1 - matrix.diagonal(), aim, None)
+            return matrix, errors_of(1 - matrix.diagonal(), objective, None)
         matrix, pooled = overlap.correct(matrix, counts)
-        return matrix, pooled.answer(aim)
+        return matrix, pooled.answer(objective)
 
     (as_trained, trained_errors), (shifted, errors) = judged(np.zeros(classes)), judged(shifts)
     by_size = np.argsort(-counts, kind="stable")
     pair = list(question.pair or (by_size[0], by_size[-1]))
     logits = [
-        ClassLogits(labels[k], *_logits(limit, k, pair, mixture.spreads[k], weights[k]))
+        answer.ClassLogits(labels[k], *_logits(limit, k, pair, mixture.spreads[k], weights[k]))
         for k in pair
     ]
-    pairs = most_confused(sparse.coo_array(shifted), labels)
-    return MulticlassForecast(
-        labels=list(labels),
+    pairs = most_confused(scipy.sparse.coo_array(shifted), labels)
+    guessing = errors.balanced > constants.CHANCE_ERROR * (1 - 1 / classes)
+    return answer.MulticlassForecast(
+        labels=labels,
         counts=counts.tolist(),
         errors=trained_errors,
         confusion=as_trained.tolist(),
-        recommended=Shifts(shifts.tolist(), errors, shifted.tolist(), pairs),
-        calibration=SoftmaxCalibration(slope, (offsets - offsets.mean()).tolist()),
-        logits=JointLogits([labels[k] for k in pair], logits),
-        warnings=_caveats(mixture, errors, aim, overlap),
+        recommended=answer.Shifts(shifts.tolist(), errors, shifted.tolist(), pairs),
+        calibration=answer.SoftmaxCalibration(slope, (offsets - offsets.mean()).tolist()),
+        logits=answer.JointLogits([labels[k] for k in pair], logits),
+        warnings=caveats(
+            few_minority_rows=counts.min() < constants.FEW_ROWS,
+            overlap_unmeasured=overlap and overlap.measured is None,
+            no_signal=not mixture.means_differ or (objective.costs is None and guessing),
+        ),
     )
 
 
-def mixture_of(dataset: GaussianClasses | MulticlassProfile) -> Mixture:
+def mixture_of(dataset: GaussianClasses | MulticlassProfile) -> model.Mixture:
     if isinstance(dataset, MulticlassProfile):
         return estimate(dataset)
     classes = len(dataset.counts)
     centring = np.eye(classes) - 1 / classes
-    gram = on_eigenvalues(lambda values: values.clip(0), centring @ dataset.gram @ centring)
-    return Mixture(dataset.counts, np.ones(classes), np.ones(1), np.array([dataset.d]), gram[None])
+    gram = model.on_eigenvalues(lambda values: values.clip(0), centring @ dataset.gram @ centring)
+    return model.Mixture(
+        dataset.counts, np.ones(classes), np.ones(1), np.array([dataset.d]), gram[None]
+    )
 
 
 def _logits(
-    limit: Limit, k: int, pair: list[int], spread: float, weight: float
+    limit: model.Limit, k: int, pair: list[int], spread: float, weight: float
 ) -> tuple[list[float], list[list[float]], list[list[float]], list[list[float]]]:
     """For class k: the mean and covariance of the pair's logits, and test and training points."""
     classes = len(limit.means)
-    covariance, rivals = spread * limit.covariance, contrasts(classes)[k]
-    test = limit.means[k] + normal_points(LOGIT_POINTS, classes) @ square_root(covariance)
-    leads = (rivals @ test.T)[:, None]
-    prox = Leverage.nearest((spread * weight * rivals @ limit.prox @ rivals.T)[None])
-    training = np.insert(train(leads, prox, leads)[:, 0].T, k, 0, axis=1)
+    covariance, differences = spread * limit.covariance, model.contrasts(classes)[k]
+    test = limit.means[k] + model.normal_points(LOGIT_POINTS, classes) @ model.square_root(
+        covariance
+    )
+    relative = (differences @ test.T)[:, None]
+    prox = Leverage.nearest((spread * weight * differences @ limit.prox @ differences.T)[None])
+    training = np.insert(train(relative, prox, relative)[:, 0].T, k, 0, axis=1)
     training -= training.mean(axis=1, keepdims=True)
     covariance = covariance[np.ix_(pair, pair)]
     decimals = 2 - int(np.floor(np.log10(np.diag(covariance).min()) / 2))
@@ -121,25 +112,3 @@ def _logits(
         test[:, pair].round(decimals).tolist(),
         training[:, pair].round(decimals).tolist(),
     )
-
-
-def _caveats(
-    mixture: Mixture, best: MulticlassErrors, aim: Aim, overlap: Overlap | None
-) -> list[Caveat]:
-    counts, found = mixture.counts, []
-    if counts.min() < FEW_MINORITY_ROWS:
-        message = (
-            f"A class has fewer than {FEW_MINORITY_ROWS} rows, so one training set can land far "
-            "from this forecast, which is an average over many."
-        )
-        found.append(Caveat("few_minority_rows", message))
-    if overlap and overlap.measured is None:
-        message = (
-            "This profile does not say how far real classes overlap, so the errors may be several "
-            "times those forecast. Summarise the data again, or fit the model and give it too."
-        )
-        found.append(Caveat("overlap_unmeasured", message))
-    guessing = aim.costs is None and best.balanced > 0.98 * (1 - 1 / len(counts))
-    if guessing or not mixture.means_differ:
-        found.append(NO_SIGNAL)
-    return found

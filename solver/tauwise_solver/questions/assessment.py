@@ -1,61 +1,116 @@
-"""What every question about one trained model starts from: its fit, and what to beware of."""
+"""What every question about one trained model starts from: its fit, its errors and its warnings."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
-from tauwise_solver.answers.recommendation import Caveat
-from tauwise_solver.estimation.caveats import profile_caveats
-from tauwise_solver.estimation.profiled import evidence_of, shape_of
-from tauwise_solver.estimation.reading import Evidence, Reading, read_evidence
-from tauwise_solver.estimation.reading_caveats import reading_caveats
+from tauwise_solver import constants
+from tauwise_solver.caveats import Caveat, caveat
+from tauwise_solver.errors import errors_of
+from tauwise_solver.estimation.estimate import NO_CURVES, Estimate, estimate, threshold_at
+from tauwise_solver.estimation.predicted import predicted_scores
 from tauwise_solver.kernel.fit import Fit
+from tauwise_solver.kernel.gaussian import cdf
 from tauwise_solver.kernel.problem import Array
-from tauwise_solver.questions.caveats import caveats
-from tauwise_solver.study import Learner, Study
-from tauwise_solver.summaries import Profile
+from tauwise_solver.losses import LOSSES
+from tauwise_solver.objectives import criterion_of
+from tauwise_solver.refusal import Refusal
+from tauwise_solver.study import UNWEIGHTED, Dataset, Learner, Objective, Proportions
 from tauwise_solver.theory.forecast import (
-    case_of,
-    fit_in,
-    may_collapse,
+    forecast,
     prevalence_of,
     resolved_learner,
-    solve_case,
+    separability_threshold,
+    sides_of,
 )
-from tauwise_solver.theory.population import Population, population_of
+from tauwise_solver.theory.population import Population
+from tauwise_solver.theory.recipe import is_fragile, may_collapse
 
 
 @dataclass
 class Assessment:
     population: Population
-    fit: Fit
-    solved: Array
-    """The kernel's rows."""
     learner: Learner
     """With every default resolved."""
-    warnings: list[Caveat]
-    evidence: Evidence | None = None
-    """For a profile, the held-out scores that the real model should give."""
-    reading: Reading | None = None
-    """What those say, which overrules the fit's own threshold and errors."""
+    objective: Objective
+    prevalence: float
+    fit: Fit
+    estimate: Estimate
 
-    def at_best_tau(self) -> Fit:
-        """If that was asked for. Raises a refusal where the search failed."""
-        return fit_in(self.solved, 1, self.population)
+    def exact_objective(self) -> Objective:
+        """For the kernel's searches, which take the population as known.
+
+        On real data a bound is kept with room to spare, so they aim at the value forecast for it.
+        """
+        objective, value = self.objective, self.estimate.threshold.errors.objective
+        if self.population.profile and value and criterion_of(objective, self.prevalence).bounded:
+            return replace(objective, terms=dict.fromkeys(objective.terms, value))
+        return objective
 
 
-def assess(study: Study, with_tau: bool = False) -> Assessment:
-    """Raises a refusal where there is no fit."""
-    population = population_of(study.dataset)
-    case = case_of(population, study.learner, study.objective)
-    solved = solve_case(population, case, 1 + with_tau)
-    fit = fit_in(solved, 0, population)
-    learner = resolved_learner(population, study.learner, fit)
-    warnings = caveats(study, population, fit, learner)
-    assessed = Assessment(population, fit, solved, learner, warnings)
-    if isinstance(study.dataset, Profile):
-        prevalence = prevalence_of(population, study.objective)
-        evidence = evidence_of(study.dataset, fit, learner, may_collapse(population, learner))
-        reading = read_evidence(evidence, study.objective, prevalence)
-        warnings += reading_caveats(evidence, reading, study.objective, prevalence)
-        warnings += profile_caveats(study.dataset, shape_of(study.dataset, fit.z))
-        assessed.evidence, assessed.reading = evidence, reading
-    return assessed
+def assess(
+    population: Population,
+    learner: Learner,
+    objective: Objective,
+    fit: Fit | None = None,
+    curves: Array = NO_CURVES,
+) -> Assessment:
+    """The kernel's threshold and errors stand for a known population. For a profile the kernel only
+    predicts the scores, and the estimator decides. Raises a refusal where there is no fit."""
+    fit = fit or forecast(population, learner, objective)
+    learner = resolved_learner(population, learner, fit)
+    prevalence = prevalence_of(population, objective)
+    if population.profile:
+        sides = sides_of(population, learner)
+        scores = predicted_scores(population.profile, fit, sides, learner.C or math.inf)
+        scores.collapse_chance = constants.COLLAPSE_CHANCE * may_collapse(population, learner)
+        found = estimate(scores, objective, prevalence, curves)
+    else:
+        margin, missed, flagged = (
+            fit.threshold,
+            fit.threshold_minority_error,
+            fit.threshold_majority_error,
+        )
+        threshold = threshold_at(margin, errors_of(missed, flagged, objective, prevalence))
+        as_trained = errors_of(fit.minority_error, fit.majority_error, objective, prevalence)
+        auc = cdf(2 * fit.shift / math.hypot(fit.std_minority, fit.std_majority))
+        found = Estimate(threshold, margin, as_trained, auc, [])
+    return Assessment(population, learner, objective, prevalence, fit, found)
+
+
+def warnings_of(model: Assessment, dataset: Dataset) -> list[Caveat]:
+    population, learner, fit = model.population, model.learner, model.fit
+    loss, exact, found = LOSSES[learner.kind], population.profile is None, []
+    if (
+        exact
+        and population.n_minority < constants.FEW_ROWS
+        and not isinstance(dataset, Proportions)
+    ):
+        found.append(caveat("few_minority_rows"))
+    if exact and 1 - model.estimate.auc > constants.CHANCE_ERROR / 2:
+        found.append(caveat("no_signal"))
+    if learner.C is None and loss.monotone:
+        band = constants.NEAR_SEPARABILITY if exact else constants.NEAR_ESTIMATED_SEPARABILITY
+        if 1 / band < population.n / population.d / separability_threshold(fit, population) < band:
+            found.append(caveat("near_separability_threshold"))
+    if may_collapse(population, learner) or (
+        not exact and is_fragile(population, learner, fit.separable)
+    ):
+        found.append(caveat("near_degenerate_fit"))
+    if learner.class_weight is not UNWEIGHTED and loss.has_margin and _ignores_weights(model):
+        found.append(caveat("class_weight_ignored"))
+    return found + model.estimate.warnings
+
+
+def _ignores_weights(model: Assessment) -> bool:
+    """Whether the hard margin gives this model too, and so does the learner with no weights."""
+    learner, fit = model.learner, model.fit
+    minority, majority = vars(learner.class_weight).values()
+    if minority == majority or not fit.separable:
+        return False
+    others = replace(learner, kind="max_margin", C=None), replace(learner, class_weight=UNWEIGHTED)
+    try:
+        fits = [forecast(model.population, other, Objective()) for other in others]
+    except Refusal:
+        return False
+    moved = max(abs(each.midpoint - fit.midpoint) + abs(each.shift - fit.shift) for each in fits)
+    return moved <= constants.SAME_MODEL * fit.std_majority

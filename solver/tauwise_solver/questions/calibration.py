@@ -1,21 +1,22 @@
 """How far the sigmoid of a model's score is from a probability, and the line that repairs it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logit, ndtr
 
-from tauwise_solver.answers.recommendation import Caveat
-from tauwise_solver.estimation.probabilities import CUTS, Cells
-from tauwise_solver.estimation.reading import Evidence, Reading, read_evidence
-from tauwise_solver.estimation.smoothing.model import REVERSED
+from tauwise_solver import constants
+from tauwise_solver.caveats import Caveat
+from tauwise_solver.estimation.estimate import Estimate, estimate
+from tauwise_solver.estimation.held_out import held_out_scores
+from tauwise_solver.estimation.probabilities import EDGES, Cells
 from tauwise_solver.kernel.fit import Fit
-from tauwise_solver.kernel.problem import Array, Loss
-from tauwise_solver.questions.assessment import assess
-from tauwise_solver.study import Learner, Objective, Study
-from tauwise_solver.theory.forecast import prevalence_of
+from tauwise_solver.kernel.problem import Array, Loss, Pair
+from tauwise_solver.questions.assessment import Assessment, assess, warnings_of
+from tauwise_solver.study import Learner, ScoresStudy, Study
 from tauwise_solver.theory.grid import Column
 from tauwise_solver.theory.miscalibration import Mixture, ideal_mse, miscalibration
+from tauwise_solver.theory.population import population_of
 
 _BINS = 25
 _CONFIDENCES = ((np.arange(_BINS) + 0.5) / _BINS).tolist()
@@ -87,69 +88,72 @@ class Calibration:
     warnings: list[Caveat]
 
 
+Parts = tuple[Confidence, Confidence, Confidence, Recalibration]
+"""The fields of a `Calibration` from `as_trained` on."""
+
+
 def calibration(study: Study) -> Calibration:
-    assessed = assess(study)
-    population, fit = assessed.population, assessed.fit
-    prevalence = prevalence_of(population, study.objective)
-    if assessed.evidence:
-        signal = population.mahalanobis_signal
-        answer, _ = calibration_of_fit(assessed.evidence, fit, signal, study.objective, prevalence)
-        return replace(answer, learner=assessed.learner, warnings=assessed.warnings)
-    mixture = mixture_of(fit, prevalence)
-    slopes, centres = confidences(fit, prevalence)
-    metrics = miscalibration(mixture, population.mahalanobis_signal, slopes, centres)
+    population, curves = population_of(study.dataset), np.empty((3, EDGES))
+    model = assess(population, study.learner, study.objective, curves=curves)
+    parts = calibration_of_profile(model, curves) if population.profile else _of_gaussians(model)
+    return Calibration(model.learner, model.prevalence, *parts, warnings_of(model, study.dataset))
+
+
+def calibration_of_scores(study: ScoresStudy) -> Calibration:
+    scores, curves = held_out_scores(study.dataset), np.empty((3, EDGES))
+    found = estimate(scores, study.objective, study.prevalence, curves)
+    parts = _of_curves(curves, scores.own_units(curves[0]), found, scores.rows, study.prevalence, 1)
+    return Calibration(None, study.prevalence, *parts, found.warnings)
+
+
+def calibration_of_profile(model: Assessment, curves: Array) -> Parts:
+    """Its Mahalanobis signal tells how well any model could do."""
+    population, slope = model.population, float(_own_slope(model.fit))
+    assert population.profile
+    rows = population.profile.distinct_rows
+    parts = _of_curves(curves, curves[0], model.estimate, rows, model.prevalence, slope)
+    ideal = ideal_mse(np.array([population.mahalanobis_signal]), model.prevalence).item()
+    for confidence in parts[:3]:
+        confidence.confidence_error = max(confidence.mse - ideal, confidence.calibration_error)
+    return parts
+
+
+def _of_gaussians(model: Assessment) -> Parts:
+    fit, prevalence = model.fit, model.prevalence
+    mixture, (slopes, centres) = mixture_of(fit, prevalence), confidences(fit, prevalence)
+    metrics = miscalibration(mixture, model.population.mahalanobis_signal, slopes, centres)
     curves = _reliability(mixture, slopes[:, None], centres[:, None])
     as_trained, rebalanced, recalibrated = map(Confidence, *(m.tolist() for m in metrics), curves)
     slope, at_midpoint = _calibrated_line(fit, prevalence)
-    return Calibration(
-        assessed.learner,
-        prevalence,
-        as_trained,
-        rebalanced,
-        recalibrated,
-        Recalibration(float(slope), float(at_midpoint - slope * fit.scores.midpoint)),
-        assessed.warnings,
-    )
+    line = Recalibration(float(slope), float(at_midpoint - slope * fit.midpoint))
+    return as_trained, rebalanced, recalibrated, line
 
 
-def calibration_of_fit(
-    evidence: Evidence, fit: Fit, signal: float, objective: Objective, prevalence: float
-) -> tuple[Calibration, Reading]:
-    """For a profile, whose Mahalanobis `signal` tells how well any model could do."""
-    answer, reading = calibration_of(evidence, objective, prevalence, float(_own_slope(fit)))
-    ideal = ideal_mse(np.array([signal]), prevalence).item()
-    for confidence in (answer.as_trained, answer.rebalanced, answer.recalibrated):
-        confidence.confidence_error = max(confidence.mse - ideal, confidence.calibration_error)
-    return answer, reading
-
-
-def calibration_of(
-    evidence: Evidence, objective: Objective, prevalence: float, own_slope: float = 1.0
-) -> tuple[Calibration, Reading]:
-    """For real data, whose scores may have any shape. The caller adds the learner and warnings."""
-    curves = np.empty((3, CUTS))
-    reading = read_evidence(evidence, objective, prevalence, curves)
-    cells, margins = Cells.of(curves, prevalence), curves[0]
-    scores = evidence.own_units(margins) if evidence.own_units else margins
+def _of_curves(
+    curves: Array, scores: Array, found: Estimate, rows: Pair, prevalence: float, own_slope: float
+) -> Parts:
+    """For real data, whose scores may have any shape. `scores` are the model's own, at `curves`."""
     # The line is fitted where the rows are, and then moved to the prevalence in deployment.
-    share = evidence.rows[0] / sum(evidence.rows)
+    share = rows[0] / sum(rows)
     slope, offset = Cells.of(curves, share).logistic_line(scores)
     # A slope the wrong way is chance, unless the scores are plainly reversed.
-    backwards = slope * (scores[-1] - scores[0]) < 0 and reading.significance > REVERSED
-    if backwards or reading.significance == 0:
+    backwards = slope * (scores[-1] - scores[0]) < 0
+    if found.significance == 0 or (
+        backwards and found.significance > constants.REVERSED_SIGNIFICANCE
+    ):
         slope, offset = 0.0, float(logit(share))
     offset += float(logit(prevalence) - logit(share))
-    threshold = min(max(reading.margin, -_FAR), _FAR)
-    as_trained, rebalanced, recalibrated = (
-        _confidence(cells, log_odds, prevalence)
-        for log_odds in (
-            own_slope * margins,
-            own_slope * (margins - threshold),
-            slope * scores + offset,
-        )
+    cells, margins, threshold = (
+        Cells.of(curves, prevalence),
+        curves[0],
+        np.clip(found.margin, -_FAR, _FAR),
     )
-    line = Recalibration(slope, offset)
-    return Calibration(None, prevalence, as_trained, rebalanced, recalibrated, line, []), reading
+    return (
+        _confidence(cells, own_slope * margins, prevalence),
+        _confidence(cells, own_slope * (margins - threshold), prevalence),
+        _confidence(cells, slope * scores + offset, prevalence),
+        Recalibration(slope, offset),
+    )
 
 
 def _confidence(cells: Cells, log_odds: Array, prevalence: float) -> Confidence:
@@ -167,11 +171,7 @@ def _confidence(cells: Cells, log_odds: Array, prevalence: float) -> Confidence:
 
 
 def mixture_of(fit: Fit, prevalence: Column) -> Mixture:
-    return Mixture(
-        fit.scores.shift / fit.scores.std_majority,
-        fit.scores.std_minority / fit.scores.std_majority,
-        prevalence,
-    )
+    return Mixture(fit.shift / fit.std_majority, fit.std_minority / fit.std_majority, prevalence)
 
 
 def confidences(fit: Fit, prevalence: Column) -> tuple[Array, Array]:
@@ -182,12 +182,9 @@ def confidences(fit: Fit, prevalence: Column) -> tuple[Array, Array]:
     own_slope = _own_slope(fit)
     slope, at_midpoint = _calibrated_line(fit, prevalence)
     slope = slope + _FLAT
-    centres = (
-        np.array([-fit.scores.midpoint, fit.at_threshold.cut, -at_midpoint / slope])
-        / fit.scores.std_majority
-    )
-    slopes = np.array([own_slope, own_slope, slope]) * fit.scores.std_majority
-    return slopes, np.minimum(np.maximum(centres, -_FAR), _FAR)
+    centres = np.array([-fit.midpoint, fit.threshold_from_midpoint, -at_midpoint / slope])
+    slopes = np.array([own_slope, own_slope, slope]) * fit.std_majority
+    return slopes, np.minimum(np.maximum(centres / fit.std_majority, -_FAR), _FAR)
 
 
 def _own_slope(fit: Fit) -> Column:
@@ -200,8 +197,8 @@ def _calibrated_line(fit: Fit, prevalence: Column) -> tuple[Column, Column]:
     With unequal spreads the log-odds are a parabola. This line follows it where the classes
     overlap, which is where a logistic fit to their scores would put it.
     """
-    minority, majority = fit.scores.std_minority**2, fit.scores.std_majority**2
-    slope = 4 * fit.scores.shift / (minority + majority)
+    minority, majority = fit.std_minority**2, fit.std_majority**2
+    slope = 4 * fit.shift / (minority + majority)
     return slope, np.log(prevalence / (1 - prevalence)) + slope**2 * (minority - majority) / 8
 
 

@@ -10,7 +10,9 @@ from typing import Literal
 
 import numpy as np
 
-from tauwise_solver.answers.recommendation import Bounds, Caveat
+from tauwise_solver import constants
+from tauwise_solver.answers.recommendation import Bounds
+from tauwise_solver.caveats import Caveat, caveat, caveats
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Dataset, Learner, Objective
 from tauwise_solver.theory.forecast import case_of, fit_in, solve_case
@@ -19,10 +21,6 @@ from tauwise_solver.theory.population import Population, population_of
 Phase = Literal["high_signal", "moderate_signal", "low_signal", "boundary"]
 
 EQUAL = 1e-9
-NEAR_FACTOR = 2
-"""A dataset is near a boundary if this factor in its minority rows would carry it across."""
-FAR_FROM_LIMIT = 0.1
-"""A dataset belies the theorem if a balanced error at its own size is this far from the limit."""
 
 
 @dataclass(frozen=True)
@@ -33,11 +31,6 @@ class Exponents:
     b: float | None
     """Null for a dataset with no signal."""
     c: float
-
-
-@dataclass(frozen=True)
-class HighImbalanceQuestion:
-    subject: Exponents | Dataset
 
 
 @dataclass(frozen=True)
@@ -97,42 +90,26 @@ _ERRORS: dict[Phase | None, PhaseErrors] = {
     "moderate_signal": PhaseErrors(LimitingErrors(1.0, 0.0, 0.5), _PERFECT),
     "low_signal": PhaseErrors(_GUESSING, _GUESSING),
 }
-_ON_BOUNDARY = Caveat(
-    "on_boundary",
-    "a − c equals b or 2b, where the outcome turns on constants that the theorem leaves out. "
-    "/v1/recommend takes them into account.",
-)
-_NEAR_BOUNDARY = Caveat(
-    "near_boundary",
-    f"A factor of {NEAR_FACTOR} in the minority rows would change the phase, so the limiting "
-    "errors are a poor guide. /v1/recommend gives the errors at this size.",
-)
-_NOT_ISOTROPIC = Caveat(
-    "not_isotropic",
-    "The theorem is for noise of equal variance in all directions. The exponents are those of the "
-    "effective dimension and signal that a fit of this size sees.",
-)
 
 
-def find_phase(question: HighImbalanceQuestion) -> HighImbalance:
+def find_phase(subject: Exponents | Dataset) -> HighImbalance:
     warnings, d, population = [], None, None
-    if isinstance(question.subject, Exponents):
-        exponents = question.subject
+    if isinstance(subject, Exponents):
+        exponents = subject
     else:
-        population = population_of(question.subject)
+        population = population_of(subject)
         d, exponents = _exponents_of(population)
-        if np.ptp(population.variances):
-            warnings.append(_NOT_ISOTROPIC)
+        warnings = caveats(not_isotropic=np.ptp(population.variances))
 
     scarcity, b = exponents.a - exponents.c, exponents.b or 0.0
     distance = min(abs(scarcity - b), abs(scarcity - 2 * b))
     phase: Phase | None = None
     powers = None
     if reason := _why_silent(exponents):
-        warnings.append(Caveat("outside_assumptions", f"{reason} Use /v1/recommend."))
+        warnings.append(caveat("outside_assumptions", reason=reason))
     elif distance < EQUAL:
         phase = "boundary"
-        warnings.append(_ON_BOUNDARY)
+        warnings.append(caveat("on_boundary"))
     elif scarcity < b:
         phase, powers = "high_signal", (0.0, b / 2)
     elif scarcity < 2 * b:
@@ -141,12 +118,12 @@ def find_phase(question: HighImbalanceQuestion) -> HighImbalance:
         phase = "low_signal"
 
     if phase and exponents.c <= 0:
-        message = "The theorem assumes c > 0, more rows than features. This answer extrapolates it."
-        warnings.append(Caveat("outside_assumptions", message))
+        reason = "The theorem assumes c > 0, more rows than features. This answer extrapolates it."
+        warnings.append(caveat("outside_assumptions", reason=reason))
     if population and phase and (reason := _contradiction(population, _ERRORS.get(phase))):
-        warnings.append(Caveat("outside_assumptions", f"{reason} Use /v1/recommend."))
-    if d and phase in _ERRORS and d**distance < NEAR_FACTOR:
-        warnings.append(_NEAR_BOUNDARY)
+        warnings.append(caveat("outside_assumptions", reason=reason))
+    if d and phase in _ERRORS and d**distance < constants.NEAR_PHASE:
+        warnings.append(caveat("near_boundary", factor=constants.NEAR_PHASE))
     return HighImbalance(
         phase=phase,
         exponents=exponents,
@@ -169,7 +146,7 @@ def _why_silent(exponents: Exponents) -> str | None:
 
 
 def _contradiction(population: Population, limits: PhaseErrors | None) -> str | None:
-    """How the forecast at the dataset's own size belies the theorem, if it does."""
+    """How the forecast at the dataset's own size contradicts the theorem, if it does."""
     solved = solve_case(population, case_of(population, Learner("max_margin"), Objective()), 2)
     try:
         own, best = fit_in(solved, 0, population), fit_in(solved, 1, population)
@@ -179,11 +156,12 @@ def _contradiction(population: Population, limits: PhaseErrors | None) -> str | 
         return "The limits could not be checked against a forecast at this size."
     if limits is None:
         return None
-    for name, limit, (_, minority, majority, _) in (
-        ("τ = 1", limits.as_trained, own.at_zero),
-        ("the best τ", limits.rebalanced, best.at_zero),
+    for name, limit, fit in (
+        ("τ = 1", limits.as_trained, own),
+        ("the best τ", limits.rebalanced, best),
     ):
-        if abs((minority + majority) / 2 - limit.balanced) > FAR_FROM_LIMIT:
+        minority, majority = fit.minority_error, fit.majority_error
+        if abs((minority + majority) / 2 - limit.balanced) > constants.FAR_FROM_LIMIT:
             return (
                 f"This dataset is far from the limit: with {name} the errors at its size are "
                 f"{minority:.0%} on the minority and {majority:.0%} on the majority."

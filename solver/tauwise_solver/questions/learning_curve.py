@@ -69,7 +69,7 @@ class LearningCurve:
     def errors(self, sizes: Array) -> Array:
         """The measure at the recommended threshold; infinite where there is no fit."""
         fits = fits_in(self.solved(*self.rows(sizes)))
-        _, minority, majority, _ = fits.at_threshold
+        minority, majority = fits.threshold_minority_error, fits.threshold_majority_error
         share = {"minority_error": 1.0, "balanced_error": 0.5, "majority_error": 0.0}[self.measure]
         return np.where(fits.status == 0, share * minority + (1 - share) * majority, np.inf)
 

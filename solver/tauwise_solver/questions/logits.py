@@ -1,22 +1,25 @@
 """The distributions of a model's scores on its own training rows and on new ones."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from tauwise_solver.answers.recommendation import Caveat
-from tauwise_solver.kernel.fit import Fit
+from tauwise_solver import constants
+from tauwise_solver.caveats import Caveat, caveat
 from tauwise_solver.kernel.problem import Array, Side
 from tauwise_solver.kernel.spectrum import spread_values
 from tauwise_solver.losses import LOSSES, LossFunction
-from tauwise_solver.questions.assessment import assess
+from tauwise_solver.questions.assessment import Assessment, assess, warnings_of
 from tauwise_solver.questions.recommend import finite, regime_of
+from tauwise_solver.requests.base import Model, as_array
 from tauwise_solver.study import Learner, Study
-from tauwise_solver.theory.forecast import class_weights
-from tauwise_solver.theory.population import Population
+from tauwise_solver.summaries.profile import Bounded
+from tauwise_solver.theory.forecast import sides_of
+from tauwise_solver.theory.population import population_of
 
 _POINTS, _REACH = 201, 4.0
 _MOST_BINS = 30
@@ -24,14 +27,16 @@ _MOST_BINS = 30
 _DEVIATES = np.linspace(-7, 7, 701)
 _MASSES = np.exp(-0.5 * _DEVIATES**2) / np.exp(-0.5 * _DEVIATES**2).sum()
 _LEAST_QUANTILES = 2000
-# In test standard deviations: the W₂ that is worth a warning, and chance's share of it times √rows.
-_MISFIT, _CHANCE = 0.25, 3.0
 
 
-@dataclass
-class ObservedScores:
-    minority: list[float]
-    majority: list[float]
+class ObservedScores(Model):
+    """A fitted model's `decision_function` on its own training rows, or a random sample of them.
+
+    Scores rise toward the minority: where that is `classes_[0]`, negate them.
+    """
+
+    minority: Annotated[Array, as_array(Bounded, 1, 100_000)]
+    majority: Annotated[Array, as_array(Bounded, 1, 100_000)]
 
 
 @dataclass
@@ -126,9 +131,8 @@ class Logits:
 
 def logits(question: LogitsQuestion) -> Logits:
     study, observed = question.study, question.observed
-    assessed = assess(study)
-    fit, learner, warnings = assessed.fit, assessed.learner, assessed.warnings
-    upper, lower = _laws(assessed.population, learner, fit)
+    model = assess(population_of(study.dataset), study.learner, study.objective)
+    (upper, lower), warnings = _class_models(model), warnings_of(model, study.dataset)
     minority = upper.describe(observed.minority if observed else None)
     majority = lower.describe(observed.majority if observed else None)
 
@@ -139,13 +143,14 @@ def logits(question: LogitsQuestion) -> Logits:
     if minority.observed and majority.observed:
         seen = minority.observed, majority.observed
         w2 = math.sqrt(sum(o.rows * o.w2**2 for o in seen) / sum(o.rows for o in seen))
-        if any(o.relative_w2 > _MISFIT + _CHANCE / math.sqrt(o.rows) for o in seen):
-            warnings.append(_SCORES_DIFFER)
+        beyond_chance = (o.relative_w2 - constants.CHANCE_MISFIT / math.sqrt(o.rows) for o in seen)
+        if max(beyond_chance) > constants.SCORES_MISFIT:
+            warnings.append(caveat("observed_scores_differ"))
     return Logits(
-        regime_of(fit),
-        learner,
-        fit.norm,
-        finite(assessed.reading.margin if assessed.reading else fit.threshold),
+        regime_of(model.fit),
+        model.learner,
+        model.fit.norm,
+        finite(model.estimate.margin),
         minority,
         majority,
         support_vectors,
@@ -154,16 +159,8 @@ def logits(question: LogitsQuestion) -> Logits:
     )
 
 
-_SCORES_DIFFER = Caveat(
-    "observed_scores_differ",
-    "The scores sent are further from the forecast than chance explains, so its threshold may not "
-    "suit this model. Check that they are the training rows' `decision_function`, rising toward "
-    "the minority, and that the learner and C are those trained. For real data, send a profile.",
-)
-
-
 @dataclass
-class _Law:
+class _ClassModel:
     """One class: test scores are N(mean, std²), and the prox of v·loss gives training scores."""
 
     side: Side
@@ -172,7 +169,7 @@ class _Law:
     loss: LossFunction
     v: float
 
-    def describe(self, observed: list[float] | None) -> ClassLogits:
+    def describe(self, observed: Array | None) -> ClassLogits:
         test = self.mean + self.std * np.linspace(-_REACH, _REACH, _POINTS)
         training = self._trained(test)
         error = self._share_below(self._argument(np.zeros(1))[0])
@@ -183,7 +180,7 @@ class _Law:
             ),
             Transport(test.tolist(), training.tolist()),
             self._share_below(1.0) if self.loss.has_margin else None,
-            self._compare(np.sort(observed)) if observed else None,
+            None if observed is None else self._compare(np.sort(observed)),
         )
 
     def _training(self, least: float, greatest: float) -> Distribution:
@@ -244,16 +241,14 @@ class _Law:
         return np.exp(-0.5 * deviates * deviates) / (self.std * math.sqrt(2 * math.pi))
 
 
-def _laws(population: Population, learner: Learner, fit: Fit) -> tuple[_Law, _Law]:
+def _class_models(model: Assessment) -> Iterator[_ClassModel]:
     """The minority's and the majority's."""
-    weights, offsets = class_weights(population, learner), learner.offsets
-    loss, scores = LOSSES[learner.kind], fit.scores
-
-    def law(side: Side, std: float) -> _Law:
-        factor = spread_values(population.spreads, side.sign, fit.z).prox
+    fit, loss, sides = (
+        model.fit,
+        LOSSES[model.learner.kind],
+        sides_of(model.population, model.learner),
+    )
+    for side, std in zip(sides, (fit.std_minority, fit.std_majority), strict=True):
+        factor, _ = spread_values(model.population.spreads, side.sign, fit.z)
         v = math.inf if loss.hard else fit.prox_parameter * factor * side.weight / side.scale**2
-        return _Law(side, scores.midpoint + side.sign * scores.shift, std, loss, v)
-
-    minority = Side(1.0, population.n_minority, weights.minority, learner.tau, offsets.minority)
-    majority = Side(-1.0, population.n_majority, weights.majority, 1.0, offsets.majority)
-    return law(minority, scores.std_minority), law(majority, scores.std_majority)
+        yield _ClassModel(side, fit.midpoint + side.sign * fit.shift, std, loss, v)

@@ -4,37 +4,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tauwise_solver.answers.recommendation import Bounds, Caveat, Errors
-from tauwise_solver.kernel.fit import read
+from tauwise_solver import constants
+from tauwise_solver.answers.recommendation import Bounds, Errors
+from tauwise_solver.caveats import Caveat, caveat, caveats
+from tauwise_solver.errors import errors_of
+from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import Array
-from tauwise_solver.objectives import errors_of
-from tauwise_solver.questions.assessment import assess
+from tauwise_solver.questions.assessment import assess, warnings_of
 from tauwise_solver.questions.extrapolation import signals_giving, with_likely_shape
 from tauwise_solver.questions.learning_curve import Growth, LearningCurve, Measure, whole_sizes
 from tauwise_solver.questions.recommend import finite
-from tauwise_solver.refusal import Refusal
+from tauwise_solver.requests.base import contradiction
 from tauwise_solver.study import Objective, Proportions, Study
-from tauwise_solver.summaries import Profile
-from tauwise_solver.theory.forecast import forecast, prevalence_of
-from tauwise_solver.theory.grid import Column, listed, with_unit_signal
-from tauwise_solver.theory.population import population_of
+from tauwise_solver.theory.forecast import forecast
+from tauwise_solver.theory.grid import Column, listed
+from tauwise_solver.theory.population import population_of, with_unit_signal
 
 MORE_ROWS = 100
-_FAR = 10
 
 Band = tuple[LearningCurve, LearningCurve]
 """The best and the worst curve that a profile leaves plausible."""
-
-_BOTH_MUST_GROW = Caveat(
-    "minority_alone_falls_short",
-    "The target is missed even with as many minority rows as majority rows. Growing `both` "
-    "classes may reach it.",
-)
-_FAR_EXTRAPOLATION = Caveat(
-    "far_extrapolation",
-    f"The plan is more than {_FAR} times the size that was summarised, and signal in directions "
-    "that so few rows cannot show may decide it. Collect part of the rows, then plan again.",
-)
 
 
 @dataclass
@@ -125,15 +114,16 @@ def plan(question: PlanQuestion) -> Plan:
     study, target = question.study, question.target
     if isinstance(study.dataset, Proportions):
         message = "A plan counts rows. Give `n` and `d`, not `delta`."
-        raise Refusal("contradictory_fields", "dataset.delta", message)
+        raise contradiction("dataset.delta", message)
     population = population_of(study.dataset)
     curve = LearningCurve(study, population, question.grow, target.measure)
     n, n_minority = np.array([population.n]), np.array([population.n_minority])
     present, band = _stage(curve, n, n_minority), None
-    assessed = assess(study) if present else None
-    if present and assessed and assessed.reading:
-        own = assessed.reading.threshold
+    model = assess(population, study.learner, study.objective) if present else None
+    if present and model and population.profile:
+        own = model.estimate.threshold
         present.threshold, present.errors = own.value, replace(own.errors, interval=None)
+        curve.study = replace(study, objective=model.exact_objective())
         curve, band = _extrapolated(curve)
 
     sizes, errors = curve.explore(target.value)
@@ -146,6 +136,7 @@ def plan(question: PlanQuestion) -> Plan:
         _stage(curve, n + MORE_ROWS, n_minority + MORE_ROWS),
         _stage(curve, n + MORE_ROWS, n_minority),
     )
+    warnings = warnings_of(model, study.dataset) if model else []
     return Plan(
         planned is not None,
         planned.n if planned else None,
@@ -158,7 +149,7 @@ def plan(question: PlanQuestion) -> Plan:
         planned,
         more_rows,
         _drawn(curve, band, least),
-        (assessed.warnings if assessed else []) + _caveats(curve, sizes, errors <= target.value),
+        warnings + _caveats(curve, sizes, errors <= target.value),
     )
 
 
@@ -168,14 +159,15 @@ def _least(sizes: Array, errors: Array, target: float) -> float | None:
 
 
 def _stage(curve: LearningCurve, n: Array, n_minority: Array) -> Stage | None:
-    fit = read(curve.solved(n, n_minority)[0].tolist())
+    fit = Fit(*curve.solved(n, n_minority)[0].tolist())
     if fit.status:
         return None
     rows, minority = n.item(), n_minority.item()
-    grown = replace(curve.population, n_minority=minority, n_majority=rows - minority)
-    objective, at = curve.study.objective, fit.at_threshold
-    prevalence = prevalence_of(grown, objective)
-    errors = errors_of(at.minority_error, at.majority_error, objective, prevalence)
+    objective, pair = (
+        curve.study.objective,
+        (fit.threshold_minority_error, fit.threshold_majority_error),
+    )
+    errors = errors_of(*pair, objective, objective.prevalence or minority / rows)
     return Stage(rows, minority, finite(fit.threshold), errors)
 
 
@@ -184,9 +176,7 @@ def _extrapolated(curve: LearningCurve) -> tuple[LearningCurve, Band | None]:
 
     Each has the measured shape up to the present size, and the likely one beyond it.
     """
-    reading = assess(replace(curve.study, objective=Objective())).reading
-    assert reading is not None
-    errors = reading.threshold.errors
+    errors = assess(curve.population, curve.study.learner, Objective()).estimate.threshold.errors
     ends = errors.interval.balanced if errors.interval else ()
     halves = []
     for population in (with_unit_signal(curve.population), with_likely_shape(curve.population)):
@@ -220,15 +210,11 @@ def _drawn(curve: LearningCurve, band: Band | None, least: float | None) -> Curv
 
 def _caveats(curve: LearningCurve, sizes: Array, met: Column) -> list[Caveat]:
     if not met.any():
-        return [_BOTH_MUST_GROW] if curve.grow == "minority" else []
+        return caveats(minority_alone_falls_short=curve.grow == "minority")
     found, first = [], met.argmax()
     if not met[first:].all():
         n, _ = curve.rows(sizes[first:][~met[first:]])
-        message = (
-            f"With {n[0]:,.0f} rows in all the target is missed again, or this learner has no fit. "
-            "More rows are not always better for it: /v1/tune finds a steadier one."
-        )
-        found.append(Caveat("target_lost_again", message))
-    if isinstance(curve.study.dataset, Profile) and sizes[first] > _FAR * curve.present:
-        found.append(_FAR_EXTRAPOLATION)
+        found.append(caveat("target_lost_again", rows=n[0]))
+    if curve.population.profile and sizes[first] > constants.FAR_EXTRAPOLATION * curve.present:
+        found.append(caveat("far_extrapolation", factor=constants.FAR_EXTRAPOLATION))
     return found

@@ -1,34 +1,40 @@
 """Vary one or two inputs of a study, and forecast every point."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr
 
 from tauwise_solver.answers.sweep import Axis, Columns, Sweep
-from tauwise_solver.kernel.fit import COLUMNS, read, write
+from tauwise_solver.estimation.estimate import NO_CURVES
+from tauwise_solver.estimation.probabilities import EDGES
+from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import Array, Loss, Status
 from tauwise_solver.losses import LOSSES
-from tauwise_solver.per_class import PerClass
-from tauwise_solver.questions.calibration import confidences, mixture_of
-from tauwise_solver.questions.overrule import READING_SECONDS, overrule
-from tauwise_solver.questions.repairs import sliding_tau
+from tauwise_solver.objectives import criterion_of
+from tauwise_solver.questions.assessment import assess
+from tauwise_solver.questions.calibration import calibration_of_profile, confidences, mixture_of
+from tauwise_solver.questions.repairs import best_tau
+from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Proportions, Spectrum, Study
-from tauwise_solver.summaries import Profile
-from tauwise_solver.theory.forecast import prevalence_of, separability_threshold
-from tauwise_solver.theory.grid import Column, fits_in, listed, solve_grid, with_unit_signal
+from tauwise_solver.summaries.profile import Profile
+from tauwise_solver.theory.forecast import separability_threshold
+from tauwise_solver.theory.grid import Column, fits_in, listed, solve_grid
 from tauwise_solver.theory.miscalibration import Miscalibration, miscalibration
-from tauwise_solver.theory.population import Population, population_of
+from tauwise_solver.theory.population import Population, population_of, with_unit_signal
 
 _FAILURES = [status.name.lower() for status in Status if status]
 _STATUSES = np.array(["ok", *_FAILURES, "invalid_value", "too_few_minority_rows"], dtype=object)
 _INVALID, _TOO_FEW = len(Status), len(Status) + 1
+_CONFIDENCES = ("", "rebalanced_")
 _REGIMES = np.array(["non_separable", "separable", None])
 # The integrands of this many points stay in the processor's cache.
 _POINTS_AT_ONCE = 32
-# What else a point costs: a block of the spectrum, a scan for the threshold, and calibration.
-_BLOCK_SECONDS, _SCAN_SECONDS, _CALIBRATION_SECONDS = 2e-8, 6e-6, 1.5e-5
+# What else a point costs: a block of the spectrum, a scan for the threshold, calibration, and the
+# estimator's answer for a profile.
+_BLOCK_SECONDS, _SCAN_SECONDS, _CALIBRATION_SECONDS, _ESTIMATE_SECONDS = 2e-8, 6e-6, 1.5e-5, 3e-4
 _SOLVES_FOR_TAU = 18
 
 
@@ -53,12 +59,13 @@ class SweepQuestion:
         dataset, kind = self.study.dataset, self.study.learner.kind
         loss = LOSSES["logistic" if kind == "auto" else kind]
         blocks = len(dataset.components) if isinstance(dataset, Spectrum) else 1
-        scans = self.study.objective.kind in ("precision", "mcc")
+        criterion = criterion_of(self.study.objective, 0.5)
+        scans = bool(criterion.correlates or criterion.slope)
         solve = loss.solve_seconds + blocks * _BLOCK_SECONDS + scans * _SCAN_SECONDS
         solves = 1 + _SOLVES_FOR_TAU * (self.with_tau and not loss.hard)
         extras = self.with_calibration * _CALIBRATION_SECONDS
         if isinstance(dataset, Profile):
-            extras = (1 + self.with_tau + self.with_calibration) * READING_SECONDS
+            extras = (1 + self.with_tau + self.with_calibration) * _ESTIMATE_SECONDS
         return self.points * (solves * solve + extras)
 
 
@@ -73,35 +80,28 @@ def sweep(question: SweepQuestion) -> Sweep:
     n, n_minority, d = _sizes(question, population, varied)
     codes = _check_sizes(study, n, n_minority, d)
 
+    # A point whose sizes contradict each other is solved at the study's own, and then left out.
+    valid, exact = codes == 0, population.profile is None
     columns = {name: column for name, column in varied.items() if name in ("tau", "C")}
-    columns |= {"n_minority": n_minority, "n_majority": n - n_minority}
-    columns["dimension_factor"] = d / population.d
+    columns["n_minority"] = np.where(valid, n_minority, population.n_minority)
+    columns["n_majority"] = np.where(valid, n - n_minority, population.n_majority)
+    columns["dimension_factor"] = np.where(valid, d / population.d, 1.0)
     columns["signal_factor"] = varied.get("signal", np.ones_like(n))
-    valid = codes == 0
-    columns = {name: column[valid] for name, column in columns.items()}
-    rows = solve_grid(population, study.learner, study.objective, 1 + question.with_tau, columns)
-    codes[valid] = fits_in(rows[-1]).status
-    readings = {}
-    if isinstance(study.dataset, Profile):
-        readings = overrule(rows[0], study, population, columns, question.with_calibration)
-        if question.with_tau:
-            overrule(rows[1], study, population, columns)
-            _slide_hard_margins(rows, study.learner.offsets)
-    if not valid.all():
-        solved, rows = rows, np.full((len(rows), len(valid), COLUMNS), np.nan)
-        rows[:, valid] = solved
-    fits = fits_in(rows[0])
+    models = 1 + (question.with_tau and exact)
+    rows = solve_grid(population, study.learner, study.objective, models, columns)
+    fits, at_best_tau = fits_in(rows[0]), fits_in(rows[-1])
+    codes[valid] = at_best_tau.status[valid]
 
-    results = dict(_forecasts(fits, fits_in(rows[1]) if question.with_tau else None))
-    for name, column in readings.items():
-        results[name] = np.full(len(valid), np.nan)
-        results[name][valid] = column
-    if question.with_calibration and not readings:
-        counts: Column = {"n_minority": n_minority, "n_majority": n - n_minority}
-        prevalence = prevalence_of(replace(population, **counts), study.objective)
-        signal = varied.get("signal", population.mahalanobis_signal)
-        results |= _calibration(rows[0], codes == 0, prevalence, signal)
-    threshold: Column = separability_threshold(fits, population)
+    results = dict(_forecasts(fits, at_best_tau if question.with_tau else None))
+    if question.with_calibration:
+        prevalence = study.objective.prevalence or n_minority / n
+        signal = population.mahalanobis_signal * columns["signal_factor"]
+        results |= _calibration(rows[0], (codes == 0) & exact, prevalence, signal)
+    for i in [] if exact else np.flatnonzero(codes == 0):
+        point = {name: column.item(i) for name, column in columns.items()}
+        for name, value in _estimates(question, population, point, Fit(*rows[0, i].tolist())):
+            results[name][i] = value
+    threshold = np.where(valid, separability_threshold(fits, population), np.nan)
     return Sweep(
         axes,
         {name: None if name in question.left_out else base[name] for name in varied},
@@ -116,12 +116,40 @@ def sweep(question: SweepQuestion) -> Sweep:
     )
 
 
-def _slide_hard_margins(rows: Array, offsets: PerClass) -> None:
-    """Move each best τ to the threshold that the profile's reading gave."""
-    for own, best in zip(*rows, strict=True):
-        fit = read(own.tolist())
-        if fit.loss == Loss.MAX_MARGIN and (tau := sliding_tau(fit, offsets, fit.threshold)):
-            write(fit._replace(tau=tau, at_zero=fit.at_threshold), best)
+def _estimates(
+    question: SweepQuestion, population: Population, point: dict[str, float], fit: Fit
+) -> Iterator[tuple[str, float | None]]:
+    """For one point of a profile, what a single question would answer in place of the theory."""
+    assert population.profile
+    factors = np.array([1, point["dimension_factor"], point["signal_factor"] ** 2])
+    population = replace(
+        population,
+        n_minority=point["n_minority"],
+        n_majority=point["n_majority"],
+        blocks=population.blocks * factors,
+        # The quantiles say nothing of other features, and version 1 has none.
+        profile=population.profile.model_copy(
+            update={} if (factors == 1).all() else {"version": 1}
+        ),
+    )
+    study, curves = question.study, np.empty((3, EDGES)) if question.with_calibration else NO_CURVES
+    learner = replace(study.learner, tau=fit.tau, C=point.get("C", study.learner.C))
+    model = assess(population, learner, study.objective, fit, curves)
+    found = model.estimate
+    yield from (("auc", found.auc), ("threshold", found.margin))
+    yield from _errors("", found.as_trained.minority, found.as_trained.majority)
+    yield from _errors(
+        "threshold_", found.threshold.errors.minority, found.threshold.errors.majority
+    )
+    if question.with_tau:
+        tau, minority, majority = np.nan, np.nan, np.nan
+        with suppress(Refusal):
+            best = best_tau(model)
+            tau, minority, majority = best.value, best.errors.minority, best.errors.majority
+        yield from (("best_tau", tau), *_errors("tau_", minority, majority))
+    if question.with_calibration:
+        for prefix, part in zip(_CONFIDENCES, calibration_of_profile(model, curves), strict=False):
+            yield from ((prefix + name, getattr(part, name)) for name in Miscalibration._fields)
 
 
 def _inputs_of(study: Study, population: Population) -> dict[str, float | None]:
@@ -172,22 +200,24 @@ def _check_sizes(study: Study, n: Array, n_minority: Array, d: Array) -> Column:
 
 
 def _forecasts(fits: Column, at_best_tau: Column | None) -> Iterator[tuple[str, Array]]:
-    hard, scores = fits.loss == Loss.MAX_MARGIN, fits.scores
+    hard = fits.loss == Loss.MAX_MARGIN
     unit = np.where(hard, fits.norm, 1.0)
     yield "rho", fits.rho
-    yield "beta0", scores.midpoint / unit
+    yield "beta0", fits.midpoint / unit
     yield "norm", fits.norm / unit
     yield "kappa", np.where(hard, 1 / unit, np.nan)
-    yield "auc", ndtr(2 * scores.shift / np.hypot(scores.std_minority, scores.std_majority))
+    yield "auc", ndtr(2 * fits.shift / np.hypot(fits.std_minority, fits.std_majority))
     yield "threshold", fits.threshold
-    decisions = {"": fits.at_zero, "threshold_": fits.at_threshold}
+    yield from _errors("", fits.minority_error, fits.majority_error)
+    yield from _errors("threshold_", fits.threshold_minority_error, fits.threshold_majority_error)
     if at_best_tau:
-        yield "best_tau", at_best_tau.tau
-        decisions["tau_"] = at_best_tau.at_zero
-    for prefix, (_, minority, majority, _) in decisions.items():
-        yield f"{prefix}minority_error", minority
-        yield f"{prefix}majority_error", majority
-        yield f"{prefix}balanced_error", (minority + majority) / 2
+        yield "best_tau", at_best_tau.tau.copy()
+        yield from _errors("tau_", at_best_tau.minority_error, at_best_tau.majority_error)
+
+
+def _errors(prefix: str, minority: Column, majority: Column) -> Iterator[tuple[str, Column]]:
+    errors = {"minority": minority, "majority": majority, "balanced": (minority + majority) / 2}
+    return ((f"{prefix}{name}_error", np.copy(error)) for name, error in errors.items())
 
 
 def _calibration(
@@ -205,7 +235,7 @@ def _calibration(
         )
     return {
         prefix + name: column
-        for i, prefix in enumerate(("", "rebalanced_"))
+        for i, prefix in enumerate(_CONFIDENCES)
         for name, column in zip(Miscalibration._fields, metrics[..., i], strict=True)
     }
 

@@ -1,13 +1,25 @@
 """What all request models share."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, TypeVar
+from functools import reduce
+from operator import or_
+from typing import Annotated, Any, ClassVar, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Tag
+import numpy as np
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    GetPydanticSchema,
+    Tag,
+    ValidateAs,
+)
 
 from tauwise_solver.refusal import Refusal
 
 T = TypeVar("T")
+Label = str | bool | int | float
 
 
 class Model(BaseModel):
@@ -50,20 +62,39 @@ Whole = Annotated[T, BeforeValidator(_as_int)]
 """An integer type that also takes 4.0 and 1e1, since JSON has only one kind of number. The bounds
 go inside, as in `Whole[Annotated[int, Field(ge=1)]]`, or the reference would not show them."""
 
-ONE, MANY = Tag("one"), Tag("many")
-BY_SHAPE = Discriminator(lambda value: "many" if isinstance(value, list) else "one")
-"""For a union of a value, tagged `ONE`, and a list of them, tagged `MANY`."""
+
+def as_array(item: Any, shortest: int, longest: int) -> Any:
+    """An annotation that takes a JSON array of these items, and keeps it as a NumPy array."""
+    return ValidateAs(
+        Annotated[list[item], Field(min_length=shortest, max_length=longest)], np.array
+    )
 
 
-def kind_or(default: str) -> Callable[[Any], str]:
-    """For a `Discriminator` whose `kind` may be left out."""
+def by_type(json_type: type) -> GetPydanticSchema:
+    """Annotates a union of two, whose first member takes this JSON type and only that."""
+    choose = Discriminator(lambda value: "first" if isinstance(value, json_type) else "second")
+    return GetPydanticSchema(lambda union, make: make(_tagged(union, ["first", "second"], choose)))
 
-    def kind_of(value: Any) -> str:
-        if isinstance(value, dict):
-            return str(value.get("kind", default))
-        return str(getattr(value, "kind", default))
 
-    return kind_of
+def by_kind(advice: str = "") -> GetPydanticSchema:
+    """Annotates a union of models that is chosen by `kind`, which may be left out for the first."""
+
+    def tagged(union: Any) -> Any:
+        kinds = [get_args(model.model_fields["kind"].annotation)[0] for model in get_args(union)]
+
+        def kind_of(value: Any) -> str:
+            fields = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+            return str(fields.get("kind", kinds[0]))
+
+        text = f"Input should have the `kind` {', '.join(kinds[:-1])} or {kinds[-1]}. {advice}"
+        return _tagged(union, kinds, Discriminator(kind_of, "unknown_kind", text.strip()))
+
+    return GetPydanticSchema(lambda union, make: make(tagged(union)))
+
+
+def _tagged(union: Any, tags: list[str], choose: Discriminator) -> Any:
+    pairs = zip(get_args(union), tags, strict=True)
+    return Annotated[reduce(or_, (Annotated[member, Tag(tag)] for member, tag in pairs)), choose]
 
 
 def missing(field: str, message: str) -> Refusal:
@@ -76,6 +107,10 @@ def contradiction(field: str, message: str) -> Refusal:
 
 def invalid(field: str, message: str) -> Refusal:
     return Refusal("invalid_value", field, message)
+
+
+def edited(field: str, fault: str = "It does not fit the rest of the summary.") -> Refusal:
+    return contradiction(field, f"{fault} Send the summary unchanged.")
 
 
 def shares_needed(name: str) -> Refusal:

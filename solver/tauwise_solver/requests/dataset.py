@@ -4,12 +4,12 @@ import math
 from statistics import NormalDist
 from typing import Annotated, Literal
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Field
 
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.requests.base import Model, contradiction, invalid, kind_or, missing
-from tauwise_solver.requests.profile import ProfileInput
+from tauwise_solver.requests.base import Model, by_kind, contradiction, invalid, missing
 from tauwise_solver.study import Component, Isotropic, Proportions, Spectrum
+from tauwise_solver.summaries.profile import Profile
 
 MAX_SIGNAL = 100
 MAX_DIMENSIONS = 1e9
@@ -116,15 +116,7 @@ class SpectrumInput(Model):
 
 
 DatasetInput = Annotated[
-    Annotated[IsotropicInput, Tag("isotropic")]
-    | Annotated[SpectrumInput, Tag("spectrum")]
-    | Annotated[ProfileInput, Tag("profile")],
-    Discriminator(
-        kind_or("isotropic"),
-        custom_error_type="unknown_kind",
-        custom_error_message="Input should have the `kind` isotropic, spectrum or profile. "
-        "A multiclass_profile goes to /v1/multiclass",
-    ),
+    IsotropicInput | SpectrumInput | Profile, by_kind("A multiclass_profile goes to /v1/multiclass")
 ]
 
 

@@ -2,22 +2,22 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Field
 
 from tauwise_solver.losses import PENALISED, LearnerKind
-from tauwise_solver.per_class import PerClass
-from tauwise_solver.requests.base import Model, contradiction, invalid, missing
-from tauwise_solver.study import GREATEST_WEIGHT, NO_OFFSETS, UNWEIGHTED, Learner
+from tauwise_solver.requests.base import Model, by_type, contradiction, invalid, missing
+from tauwise_solver.study import GREATEST_WEIGHT, NO_OFFSETS, UNWEIGHTED, Learner, PerClass
 
 Penalty = Annotated[float, Field(ge=1e-18, le=1e18)]
 MarginRatio = Annotated[float, Field(ge=1e-3, le=1e3)]
+Weight = Annotated[float, Field(ge=1e-9, le=GREATEST_WEIGHT)]
 
 
 class ClassWeights(Model):
     """The weight of each class's rows in the summed loss. They are not normalised."""
 
-    minority: float = Field(ge=1e-9, le=GREATEST_WEIGHT)
-    majority: float = Field(ge=1e-9, le=GREATEST_WEIGHT)
+    minority: Weight
+    majority: Weight
 
 
 class Offsets(Model):
@@ -30,12 +30,6 @@ class Offsets(Model):
     majority: float = Field(ge=-1e12, le=1e12)
 
 
-Weighting = Annotated[
-    Annotated[Literal["balanced"], Tag("named")] | Annotated[ClassWeights, Tag("numbers")],
-    Discriminator(lambda value: "named" if isinstance(value, str) else "numbers"),
-]
-
-
 class LearnerInput(Model):
     """A linear classifier with an unpenalised intercept."""
 
@@ -46,7 +40,7 @@ class LearnerInput(Model):
     require it, and null means no penalty. `auto` and `max_margin` refuse it."""
     tau: MarginRatio = 1.0
     """The margin ratio in training: the minority's margin over the majority's."""
-    class_weight: Weighting | None = None
+    class_weight: Annotated[Literal["balanced"] | ClassWeights, by_type(str)] | None = None
     """`balanced` is n/(2·n_class), as in scikit-learn. By default every row has weight 1."""
     offsets: Offsets | None = None
     """By default there are none."""

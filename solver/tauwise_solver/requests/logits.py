@@ -1,27 +1,8 @@
 """The body that asks for the distributions of training and test scores."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from tauwise_solver.cost import CostClass
 from tauwise_solver.questions.logits import LogitsQuestion, ObservedScores
-from tauwise_solver.requests.base import Model
 from tauwise_solver.requests.study import StudyRequest
-
-ScoreList = Annotated[
-    list[Annotated[float, Field(ge=-1e12, le=1e12)]], Field(min_length=1, max_length=100_000)
-]
-
-
-class ObservedInput(Model):
-    """A fitted model's `decision_function` on its own training rows, or a random sample of them.
-
-    Scores rise toward the minority: where that is `classes_[0]`, negate them.
-    """
-
-    minority: ScoreList
-    majority: ScoreList
 
 
 class LogitsRequest(StudyRequest):
@@ -29,14 +10,11 @@ class LogitsRequest(StudyRequest):
 
     max_bytes = 6 * 2**20
 
-    observed: ObservedInput | None = None
+    observed: ObservedScores | None = None
     """Training scores to compare with the forecast, up to 100,000 for each class."""
 
     def question(self) -> LogitsQuestion:
-        sent = self.observed
-        return LogitsQuestion(
-            self.study(), ObservedScores(sent.minority, sent.majority) if sent else None
-        )
+        return LogitsQuestion(self.study(), self.observed)
 
 
 def cost_class(question: LogitsQuestion) -> CostClass:

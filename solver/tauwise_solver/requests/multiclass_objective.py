@@ -3,19 +3,17 @@
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Discriminator, Field, Tag
+from pydantic import Field
 
-from tauwise_solver.multiclass.question import Aim, Array, Label
-from tauwise_solver.requests.base import Model, contradiction, invalid
-from tauwise_solver.requests.multiclass_scores import MAX_CLASSES
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.multiclass.question import ClassObjective
+from tauwise_solver.objectives import Cost
+from tauwise_solver.requests.base import Label, Model, by_type, contradiction, invalid
 from tauwise_solver.requests.validation import LONGEST_NAME
+from tauwise_solver.summaries.multiclass import MAX_CLASSES
 
-Amount = Annotated[float, Field(ge=1e-9, le=1e9)]
-ByClass = Annotated[
-    Annotated[list[Amount], Field(max_length=MAX_CLASSES), Tag("in_order")]
-    | Annotated[dict[str, Amount], Field(max_length=MAX_CLASSES), Tag("by_label")],
-    Discriminator(lambda value: "by_label" if isinstance(value, dict) else "in_order"),
-]
+_EACH = Field(max_length=MAX_CLASSES)
+ByClass = Annotated[Annotated[dict[str, Cost], _EACH] | Annotated[list[Cost], _EACH], by_type(dict)]
 
 
 class MulticlassObjective(Model):
@@ -30,7 +28,7 @@ class MulticlassObjective(Model):
     costs: ByClass | None = None
     """The cost of missing a row of each class, likewise. It is 1 for a class that is left out."""
 
-    def aim(self, labels: tuple[Label, ...], shares: Array) -> Aim:
+    def resolved(self, labels: list[Label], shares: Array) -> ClassObjective:
         priors = shares if self.priors is None else _in_order("priors", self.priors, labels)
         priors = priors / priors.sum()
         if self.kind == "balanced_error" and self.costs is not None:
@@ -38,15 +36,15 @@ class MulticlassObjective(Model):
             raise contradiction("objective.costs", message)
         plain = self.kind is None and self.priors is None and self.costs is None
         if plain or self.kind == "balanced_error":
-            return Aim(priors, np.full(len(labels), 1 / len(labels)))
+            return ClassObjective(priors, np.full(len(labels), 1 / len(labels)))
         costs = _in_order("costs", {} if self.costs is None else self.costs, labels, 1.0)
-        return Aim(priors, priors * costs / (priors @ costs), costs)
+        return ClassObjective(priors, priors * costs / (priors @ costs), costs)
 
 
 def _in_order(
     name: str,
     given: list[float] | dict[str, float],
-    labels: tuple[Label, ...],
+    labels: list[Label],
     default: float = np.nan,
 ) -> Array:
     field = f"objective.{name}"

@@ -1,23 +1,22 @@
 """What the recommendation should achieve, and for which class."""
 
 import json
-from typing import Annotated, Any, Literal
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Field, create_model
 
+from tauwise_solver import constants
+from tauwise_solver.objectives import OBJECTIVES
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.requests.base import Model, invalid, kind_or
-from tauwise_solver.requests.profile import Label
-from tauwise_solver.study import Classes, ClassName, Objective, ObjectiveKind
+from tauwise_solver.requests.base import Label, Model, by_kind, invalid, shares_needed
+from tauwise_solver.study import ClassName, Objective, ObjectiveKind
+from tauwise_solver.summaries.profile import Labels
 
-Cost = Annotated[float, Field(ge=1e-9, le=1e9)]
-Rate = Annotated[float, Field(ge=0, le=1)]
 Prevalence = Annotated[float, Field(ge=1e-9, le=1 - 1e-9)]
 Confidence = Annotated[float, Field(ge=0.5, le=0.999)]
-Beta = Annotated[float, Field(ge=1e-3, le=1e3)]
 
-# With counts this close, which class is the rarer is an accident of the sample.
-_NEARLY_EQUAL = 0.8
 _POSITIVE_BY_CUSTOM = {"1", "1.0", "+1", "true", "yes"}
 
 
@@ -32,158 +31,64 @@ class _AnyObjective(Model):
     """The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
     It has no effect on an isotropic or a spectrum dataset, which is given exactly."""
 
-    def objective(self, classes: Classes | None) -> Objective:
-        """`classes` is None for a dataset with no labels."""
-        positive, prevalence = self._positive(classes), self.prevalence
-        if prevalence and positive == "majority":
-            prevalence = 1 - prevalence
-        return Objective(
-            self.kind, prevalence, confidence=self.confidence, positive=positive, **self._terms()
-        )
-
-    def _terms(self) -> dict[str, Any]:
-        return {}
-
-    def _is_one_sided(self) -> bool:
-        return True
-
-    def _positive(self, classes: Classes | None) -> ClassName:
-        if self.positive is not None:
-            return _class_named(self.positive, classes)
-        if classes and (self.prevalence or self._is_one_sided()) and (why := _doubt(classes)):
-            raise Refusal(
-                "positive_class_needed",
-                "objective.positive",
-                f"{why}, so it is not clear which class the objective and any prevalence refer to. "
-                f"Set `positive` to {_listed(classes)}.",
-            )
-        return "minority"
+    def objective(self, dataset: Any) -> Objective:
+        """With its positive class settled, from the dataset's labels if it has any."""
+        definition, labels = OBJECTIVES[self.kind], getattr(dataset, "labels", None)
+        terms = {name: getattr(self, name) for name in definition.terms}
+        positive = "minority" if self.positive is None else _class_named(self.positive, labels)
+        matters = self.prevalence or not definition.is_symmetric(**terms)
+        if self.positive is None and labels and matters:
+            _require_clear_positive(labels, dataset.n_minority, dataset.n_majority)
+        in_doubt = getattr(dataset, "prevalence_in_doubt", False) and not self.prevalence
+        if in_doubt and definition.criterion(0.1, **terms) != definition.criterion(0.2, **terms):
+            raise shares_needed("prevalence")
+        objective = Objective(self.kind, terms, None, self.confidence, positive)
+        objective.prevalence = self.prevalence and objective.positive_share(self.prevalence)
+        return objective
 
 
-class BalancedErrorObjective(_AnyObjective):
-    """The least mean of the two class errors."""
-
-    kind: Literal["balanced_error"] = "balanced_error"
-
-    def _is_one_sided(self) -> bool:
-        return False
-
-
-class CostObjective(_AnyObjective):
-    """The least expected cost. Only the ratio of the two costs moves the recommendation."""
-
-    kind: Literal["cost"]
-    false_negative: Cost
-    """The cost of missing a row of the positive class."""
-    false_positive: Cost
-    """The cost of flagging a row of the other class."""
-
-    def _terms(self) -> dict[str, Any]:
-        unit = self.false_positive
-        return {"cost_ratio": self.false_negative / unit, "cost_unit": unit}
-
-    def _is_one_sided(self) -> bool:
-        return self.false_negative != self.false_positive
+def _model_of(kind: ObjectiveKind) -> type[Model]:
+    definition = OBJECTIVES[kind]
+    fields: dict[str, Any] = {"kind": (Literal[kind], kind if kind == Objective.kind else ...)}
+    for name, (annotation, description) in definition.terms.items():
+        fields[name] = annotation, Field(description=description)
+    name = f"{kind.title().replace('_', '')}Objective"
+    return create_model(name, __base__=_AnyObjective, __doc__=definition.description, **fields)
 
 
-class RecallObjective(_AnyObjective):
-    """The fewest false positives at a required recall."""
-
-    kind: Literal["recall"]
-    at_least: Rate
-    """The share of the positive class's rows to find."""
-
-    def _terms(self) -> dict[str, Any]:
-        return {"limit": self.at_least}
+if TYPE_CHECKING:
+    ObjectiveInput = _AnyObjective
+else:
+    ObjectiveInput = Annotated[reduce(or_, map(_model_of, OBJECTIVES)), by_kind()]
 
 
-class FalsePositiveRateObjective(_AnyObjective):
-    """The greatest recall within a false-positive rate."""
-
-    kind: Literal["false_positive_rate"]
-    at_most: Rate
-    """The share of the other class's rows that may be flagged."""
-
-    def _terms(self) -> dict[str, Any]:
-        return {"limit": self.at_most}
-
-
-class PrecisionObjective(_AnyObjective):
-    """The greatest recall at a required precision."""
-
-    kind: Literal["precision"]
-    at_least: Rate
-    """The share of flagged rows that must be of the positive class, at `prevalence`."""
-
-    def _terms(self) -> dict[str, Any]:
-        return {"limit": self.at_least}
-
-
-class F1Objective(_AnyObjective):
-    """The greatest F1 score of the positive class."""
-
-    kind: Literal["f1"]
-
-
-class FBetaObjective(_AnyObjective):
-    """The greatest Fβ score of the positive class."""
-
-    kind: Literal["fbeta"]
-    beta: Beta
-    """How many times as much recall matters as precision."""
-
-    def _terms(self) -> dict[str, Any]:
-        return {"beta": self.beta}
-
-
-class MccObjective(_AnyObjective):
-    """The greatest Matthews correlation."""
-
-    kind: Literal["mcc"]
-
-    def _is_one_sided(self) -> bool:
-        return False
-
-
-ObjectiveInput = Annotated[
-    Annotated[BalancedErrorObjective, Tag("balanced_error")]
-    | Annotated[CostObjective, Tag("cost")]
-    | Annotated[RecallObjective, Tag("recall")]
-    | Annotated[FalsePositiveRateObjective, Tag("false_positive_rate")]
-    | Annotated[PrecisionObjective, Tag("precision")]
-    | Annotated[F1Objective, Tag("f1")]
-    | Annotated[FBetaObjective, Tag("fbeta")]
-    | Annotated[MccObjective, Tag("mcc")],
-    Discriminator(
-        kind_or("balanced_error"),
-        custom_error_type="unknown_kind",
-        custom_error_message="Input should have the `kind` balanced_error, cost, recall, "
-        "false_positive_rate, precision, f1, fbeta or mcc",
-    ),
-]
-
-
-def _class_named(name: Label, classes: Classes | None) -> ClassName:
+def _class_named(name: Label, labels: Labels | None) -> ClassName:
     """A label counts first, then the same as text, as a command line or a form would send it."""
     spellings: list[tuple[object, object]] = [("minority", "majority")]
-    if classes:
-        labels = classes.minority, classes.majority
-        spellings = [labels, (_text(labels[0]), _text(labels[1])), *spellings]
+    if labels:
+        pair = labels.minority, labels.majority
+        spellings = [pair, (_text(pair[0]), _text(pair[1])), *spellings]
     for minority, majority in spellings:
         for spelt in (name, _text(name)):
             if spelt in (minority, majority):
                 return "minority" if spelt == minority else "majority"
-    choices = _listed(classes) if classes else '"minority" or "majority": the dataset has no labels'
+    choices = _listed(labels) if labels else '"minority" or "majority": the dataset has no labels'
     raise invalid("objective.positive", f"There is no class {_shown(name)}. Give {choices}.")
 
 
-def _doubt(classes: Classes) -> str | None:
-    if classes.n_minority >= _NEARLY_EQUAL * classes.n_majority:
-        counts = f"{classes.n_minority:,.0f} and {classes.n_majority:,.0f} rows"
-        return f"The classes are about as common ({counts})"
-    if _text(classes.majority).lower() in _POSITIVE_BY_CUSTOM:
-        return f"The label {_shown(classes.majority)} is the commoner one"
-    return None
+def _require_clear_positive(labels: Labels, n_minority: int, n_majority: int) -> None:
+    if n_minority >= constants.NEARLY_EQUAL_CLASSES * n_majority:
+        why = f"The classes are about as common ({n_minority:,} and {n_majority:,} rows)"
+    elif _text(labels.majority).lower() in _POSITIVE_BY_CUSTOM:
+        why = f"The label {_shown(labels.majority)} is the commoner one"
+    else:
+        return
+    raise Refusal(
+        "positive_class_needed",
+        "objective.positive",
+        f"{why}, so it is not clear which class the objective and any prevalence refer to. "
+        f"Set `positive` to {_listed(labels)}.",
+    )
 
 
 def _text(label: Label) -> str:
@@ -197,5 +102,5 @@ def _shown(label: Label) -> str:
     return json.dumps(label, ensure_ascii=False)
 
 
-def _listed(classes: Classes) -> str:
-    return f"{_shown(classes.minority)} or {_shown(classes.majority)}"
+def _listed(labels: Labels) -> str:
+    return f"{_shown(labels.minority)} or {_shown(labels.majority)}"

@@ -51,9 +51,8 @@ class PlanRequest(StudyRequest):
             if study.objective.kind != "balanced_error":
                 message = "Two class errors fix the threshold. Give one, or leave out the `kind`."
                 raise contradiction("objective.kind", message)
-            study.objective = Objective(
-                "recall", study.objective.prevalence, limit=1 - minority, confidence=0.5
-            )
+            terms = {"at_least": 1 - minority}
+            study.objective = Objective("recall", terms, study.objective.prevalence, confidence=0.5)
         if majority:
             return PlanQuestion(study, Target("majority_error", majority), self.grow)
         if minority:

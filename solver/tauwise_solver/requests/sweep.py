@@ -11,16 +11,7 @@ from tauwise_solver.cost import CostClass
 from tauwise_solver.losses import PENALISED
 from tauwise_solver.questions.sweep import SweepQuestion
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.requests.base import (
-    BY_SHAPE,
-    MANY,
-    ONE,
-    Model,
-    Whole,
-    contradiction,
-    invalid,
-    missing,
-)
+from tauwise_solver.requests.base import Model, Whole, by_type, contradiction, invalid, missing
 from tauwise_solver.requests.dataset import (
     MAX_DIMENSIONS,
     MAX_SIGNAL,
@@ -85,11 +76,7 @@ class VariedInput(Model):
             raise invalid(field, "A log scale cannot include 0.")
 
 
-Axes = Annotated[
-    Annotated[VariedInput, ONE]
-    | Annotated[list[VariedInput], Field(min_length=1, max_length=2), MANY],
-    BY_SHAPE,
-]
+Axes = Annotated[list[VariedInput], Field(min_length=1, max_length=2)]
 
 
 class SweepRequest(StudyRequest):
@@ -97,7 +84,7 @@ class SweepRequest(StudyRequest):
 
     max_bytes = 4 * 2**20
 
-    vary: Axes
+    vary: Annotated[Axes | VariedInput, by_type(list)]
     """One or two inputs, with at most 100,000 points in all. Each replaces the value in `dataset`
     or `learner`, which may be left out, and the other fields there stay as they were sent. A
     profile keeps its minority's share when `n` varies, and its majority's rows when `n_minority`

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from tauwise_solver.answers.recommendation import Caveat
-from tauwise_solver.per_class import PerClass
-from tauwise_solver.study import Learner, Spectrum
+from tauwise_solver.caveats import Caveat
+from tauwise_solver.study import Learner, PerClass, Spectrum
 
 
 @dataclass

@@ -6,9 +6,11 @@ Each row of `signed` is y·(x, 1), so that `signed @ θ` holds the margins y·f(
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+import scipy
 
-from tauwise_solver.losses import Array, LossFunction
+from tauwise_solver.kernel.derivatives import loss_derivatives
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.losses import LossFunction
 
 MAX_STEPS = 100
 ROWS_AT_ONCE = 2048
@@ -44,7 +46,8 @@ def _damped_newton(
     ridge = _ridge(signed, penalty)
 
     def evaluate(theta: Array) -> tuple[float, Array, Array]:
-        values, slopes, curvatures = loss.derivatives((signed @ theta - offsets) / scales)
+        arguments = (signed @ theta - offsets) / scales
+        values, slopes, curvatures = loss_derivatives(loss.code, arguments)
         gradient = signed.T @ (costs * slopes / scales) + ridge * theta
         value = float(costs @ values + ridge @ theta**2 / 2)
         return value, gradient, costs * curvatures / scales**2
@@ -103,15 +106,15 @@ def _newton_system(
 ) -> Callable[[Array], tuple[Array, Array, Array]]:
     """Gives the steps of θ, slacks and duals that change slacks·duals by a wanted amount."""
     signs = np.array([[1.0], [-1.0]])[: len(slacks)]
-    stiffness = 1 / np.sum(slacks / duals, axis=0)
-    solve = _factorise(signed, stiffness, ridge)
+    weights = 1 / np.sum(slacks / duals, axis=0)
+    solve = _factorise(signed, weights, ridge)
     imbalance = signed.T @ duals[0] - ridge * theta
     violation = targets + np.sum(signs * slacks, axis=0) - signed @ theta
 
     def direction(change: Array) -> tuple[Array, Array, Array]:
-        pull = violation + np.sum(signs * change / duals, axis=0)
-        step = solve(imbalance + signed.T @ (stiffness * pull))
-        dual_step = signs * stiffness * (pull - signed @ step)
+        residual = violation + np.sum(signs * change / duals, axis=0)
+        step = solve(imbalance + signed.T @ (weights * residual))
+        dual_step = signs * weights * (residual - signed @ step)
         return step, (change - slacks * dual_step) / duals, dual_step
 
     return direction
@@ -126,8 +129,8 @@ def _factorise(signed: Array, weights: Array, ridge: Array) -> Callable[[Array],
         matrix += scaled.T @ scaled
     # Rounding can cost the matrix its definiteness. Damping changes the steps, not their limit.
     np.fill_diagonal(matrix, np.maximum(matrix.diagonal() * (1 + 1e-13), 1e-30))
-    factor = cho_factor(matrix.T, overwrite_a=True, check_finite=False)
-    return lambda vector: cho_solve(factor, vector, check_finite=False)
+    factor = scipy.linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
+    return lambda vector: scipy.linalg.cho_solve(factor, vector, check_finite=False)
 
 
 def _ridge(signed: Array, penalty: float) -> Array:

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
-from tauwise_solver.answers.recommendation import Caveat, Errors, Recommendation
+from tauwise_solver.answers.recommendation import Errors, Recommendation
+from tauwise_solver.caveats import caveat, caveats
 from tauwise_solver.losses import LOSSES
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
@@ -18,7 +19,7 @@ from tauwise_solver.simulation.answer import (
     Simulation,
 )
 from tauwise_solver.study import Component, Dataset, Learner, Proportions, Spectrum, Study
-from tauwise_solver.summaries import Profile
+from tauwise_solver.summaries.profile import Profile
 from tauwise_solver.theory.population import population_of
 
 Measurements = dict[str, float]
@@ -125,6 +126,9 @@ def conclude(design: Design, trials: list[Measurements | None]) -> Simulation:
     assert parameters is not None
     assert tau is not None
     assert recipe is not None
+    warnings = caveats(gaussian_stand_in=isinstance(design.experiment.study.dataset, Profile))
+    if len(fitted) < len(trials):
+        warnings.insert(0, caveat("repeats_without_fit", repeats=len(trials) - len(fitted)))
     return Simulation(
         dataset=design.dataset,
         learner=design.learners["trained"],
@@ -146,23 +150,5 @@ def conclude(design: Design, trials: list[Measurements | None]) -> Simulation:
             threshold=SimulatedRepair(threshold.value, errors("threshold", threshold.errors)),
             tau=SimulatedRepair(tau.value, errors("tau", tau.errors)),
         ),
-        warnings=[*forecast.warnings, *_caveats(design, unfitted=len(trials) - len(fitted))],
+        warnings=forecast.warnings + warnings,
     )
-
-
-def _caveats(design: Design, unfitted: int) -> list[Caveat]:
-    caveats = []
-    if unfitted:
-        message = (
-            f"{unfitted} of the drawn datasets had no unique fit, as trained or with a "
-            "recommended repair. The means leave them out, and so may be biased."
-        )
-        caveats.append(Caveat("repeats_without_fit", message))
-    if isinstance(design.experiment.study.dataset, Profile):
-        message = (
-            "The rows were drawn from Gaussian classes that share the profile's fitted spectrum. "
-            "`theory` is the forecast for those. The profile's own forecast also allows for the "
-            "classes' different spreads."
-        )
-        caveats.append(Caveat("gaussian_stand_in", message))
-    return caveats

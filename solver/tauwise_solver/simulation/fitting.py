@@ -7,16 +7,16 @@ second-order, so their cost can be told before they start.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import LinAlgError, qr
+import scipy
 
-from tauwise_solver.losses import LOSSES, Array
-from tauwise_solver.per_class import PerClass
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.losses import LOSSES
 from tauwise_solver.simulation.convex import NoFit, minimise_hinge, minimise_smooth
-from tauwise_solver.study import Learner
+from tauwise_solver.study import Learner, PerClass
 
 
 @dataclass
-class Fit:
+class LinearModel:
     """The score is x·weights + intercept."""
 
     weights: Array
@@ -30,7 +30,7 @@ class Fitter:
         # The penalty keeps the weights in the rows' span, so wide data needs only n coordinates.
         self._basis: Array | None = None
         if features.shape[1] > len(features):
-            self._basis, triangle = qr(features.T, mode="economic", check_finite=False)
+            self._basis, triangle = scipy.linalg.qr(features.T, mode="economic", check_finite=False)
             features = triangle.T
         self._minority = labels > 0
         # With rows of length about 1, one set of tolerances serves data in any units.
@@ -39,14 +39,16 @@ class Fitter:
         self._signed *= (labels / self._length)[:, None]
         self._unit_margin: Array | None = None
 
-    def fit(self, learner: Learner) -> Fit:
+    def fit(self, learner: Learner) -> LinearModel:
         """The learner must be resolved: no `auto`, no `balanced`. Raises `NoFit`."""
         try:
             solution = self._solve(learner)
-        except LinAlgError:
+        except np.linalg.LinAlgError:
             raise NoFit from None
         weights = solution[:-1] / self._length
-        return Fit(weights if self._basis is None else self._basis @ weights, float(solution[-1]))
+        return LinearModel(
+            weights if self._basis is None else self._basis @ weights, float(solution[-1])
+        )
 
     def _solve(self, learner: Learner) -> Array:
         loss = LOSSES[learner.kind]

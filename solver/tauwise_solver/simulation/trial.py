@@ -6,22 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from tauwise_solver.losses import LOSSES, Array
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.losses import LOSSES
 from tauwise_solver.simulation.convex import NoFit
 from tauwise_solver.simulation.experiment import Design, Measurements
-from tauwise_solver.simulation.fitting import Fit, Fitter
+from tauwise_solver.simulation.fitting import Fitter, LinearModel
 from tauwise_solver.study import Spectrum
 
 
 @dataclass
-class Classes:
+class Sampler:
     """x | y ~ N(y·mean, diag(spread²))."""
 
     mean: Array
     spread: Array
 
     @classmethod
-    def of(cls, dataset: Spectrum) -> "Classes":
+    def of(cls, dataset: Spectrum) -> "Sampler":
         parts = dataset.components
         counts = [int(part.dimensions) for part in parts]
         mean = np.repeat([part.signal / math.sqrt(part.dimensions) for part in parts], counts)
@@ -33,11 +34,11 @@ class Classes:
         features += np.outer(labels, self.mean)
         return features
 
-    def scores(self, fit: Fit) -> tuple[float, float]:
+    def scores(self, fit: LinearModel) -> tuple[float, float]:
         """Half the distance between the classes' mean scores, and the scores' spread."""
         return float(fit.weights @ self.mean), float(np.linalg.norm(fit.weights * self.spread))
 
-    def errors(self, model: str, fit: Fit, threshold: float) -> Measurements:
+    def errors(self, model: str, fit: LinearModel, threshold: float) -> Measurements:
         half, std = self.scores(fit)
         minority = float(ndtr((threshold - fit.intercept - half) / std))
         majority = float(ndtr((fit.intercept - half - threshold) / std))
@@ -51,34 +52,34 @@ class Classes:
 def run_trial(design: Design, repeat: int) -> Measurements | None:
     """Depends on the seed and the repeat's number alone, so repeats can run anywhere."""
     dataset, threshold = design.dataset, design.forecast.recommended.threshold
-    classes = Classes.of(dataset)
+    sampler = Sampler.of(dataset)
     labels = np.where(np.arange(dataset.n) < dataset.n_minority, 1.0, -1.0)
     random = np.random.default_rng([design.experiment.seed, repeat])
-    fitter = Fitter(classes.draw(labels, random), labels)
-    fits: dict[str, Fit] = {}
+    fitter = Fitter(sampler.draw(labels, random), labels)
+    fits: dict[str, LinearModel] = {}
     try:
         for model, learner in design.learners.items():
             same = [fits[other] for other in fits if design.learners[other] == learner]
             fits[model] = same[0] if same else fitter.fit(learner)
     except NoFit:
         return None
-    if any(classes.scores(fit)[1] == 0 for fit in fits.values()):
+    if any(sampler.scores(fit)[1] == 0 for fit in fits.values()):
         return None
 
     fit = fits["trained"]
-    half, std = classes.scores(fit)
-    norm, signal = float(np.linalg.norm(fit.weights)), float(np.linalg.norm(classes.mean))
+    half, std = sampler.scores(fit)
+    norm, signal = float(np.linalg.norm(fit.weights)), float(np.linalg.norm(sampler.mean))
     unit = norm if LOSSES[design.learners["trained"].kind].hard else 1.0
     infinite = math.inf if threshold.always == "majority" else -math.inf
-    cut = infinite if threshold.value is None else threshold.value
+    value = infinite if threshold.value is None else threshold.value
     return {
         "rho": half / (norm * signal) if signal else 0.0,
         "beta0": fit.intercept / unit,
         "norm": norm / unit,
         "kappa": 1 / norm,
         "auc": float(ndtr(math.sqrt(2) * half / std)),
-        **classes.errors("trained", fit, 0.0),
-        **classes.errors("threshold", fit, cut),
-        **classes.errors("tau", fits["tau"], 0.0),
-        **classes.errors("training", fits["training"], 0.0),
+        **sampler.errors("trained", fit, 0.0),
+        **sampler.errors("threshold", fit, value),
+        **sampler.errors("tau", fits["tau"], 0.0),
+        **sampler.errors("training", fits["training"], 0.0),
     }

@@ -1,24 +1,21 @@
 """Put a study to the kernel, and turn the ways it can fail into refusals."""
 
 import math
-from typing import cast
 
 import numpy as np
 
-from tauwise_solver.estimation.constants import CONSTANTS
-from tauwise_solver.kernel.batch import Case, solve_batch
-from tauwise_solver.kernel.fit import COLUMNS, Fit, read
-from tauwise_solver.kernel.gaussian import cdf
-from tauwise_solver.kernel.problem import Array, Loss, Status
+from tauwise_solver.kernel.batch import solve_batch
+from tauwise_solver.kernel.fit import Fit
+from tauwise_solver.kernel.problem import Array, Loss, Side, Status
 from tauwise_solver.losses import LOSSES, LearnerKind
-from tauwise_solver.objectives import goal_of
-from tauwise_solver.per_class import PerClass
+from tauwise_solver.objectives import criterion_of
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.study import Learner, Objective
+from tauwise_solver.study import Learner, Objective, PerClass
 from tauwise_solver.theory.population import Population
 
-_KINDS = [cast(LearnerKind, loss.name.lower()) for loss in Loss]
-_CODES = {kind: float(code) for code, kind in enumerate(_KINDS)}
+_KINDS: dict[float, LearnerKind] = {loss.code: kind for kind, loss in LOSSES.items()}
+_CODES = {"auto": float(Loss.AUTO)} | {kind: float(code) for code, kind in _KINDS.items()}
+_COLUMNS = len(Fit._fields)
 
 
 def forecast(population: Population, learner: Learner, objective: Objective) -> Fit:
@@ -26,31 +23,32 @@ def forecast(population: Population, learner: Learner, objective: Objective) -> 
     return fit_in(solve_case(population, case_of(population, learner, objective), 1), 0, population)
 
 
-def solve_case(population: Population, case: Case, models: int) -> Array:
+def solve_case(population: Population, case: tuple[float, ...], models: int) -> Array:
     """The case's own model and, for two `models`, that of its best τ, to be read by `fit_in`."""
     return solve_cases(population, np.fromiter(case, float, len(case))[None], models)
 
 
 def fit_in(solved: Array, model: int, population: Population) -> Fit:
     """Raises a refusal where there is none."""
-    fit = read(solved[model, 0].tolist())
+    fit = tuple.__new__(Fit, solved[model, 0].tolist())  # in a third of the constructor's time
     if fit.status:
         raise refusal_of(fit, population)
     return fit
 
 
 def solve_cases(population: Population, cases: Array, models: int = 1) -> Array:
-    """By model, a row of `Fit` for each row of `Case`."""
-    fits = np.empty((models, len(cases), COLUMNS))
+    """By model, a row of `Fit` for each row of `cases`."""
+    fits = np.empty((models, len(cases), _COLUMNS))
     solve_batch(cases, population.blocks, population.spreads, fits)
     return fits
 
 
-def case_of(population: Population, learner: Learner, objective: Objective) -> Case:
+def case_of(population: Population, learner: Learner, objective: Objective) -> tuple[float, ...]:
+    """The fields of `Case`, and then those of `Criterion`."""
     weights = class_weights(population, learner)
-    return Case(
+    return (
         _CODES[learner.kind],
-        math.inf if learner.C is None else learner.C,
+        learner.C or math.inf,
         learner.tau,
         population.n_minority,
         population.n_majority,
@@ -61,7 +59,7 @@ def case_of(population: Population, learner: Learner, objective: Objective) -> C
         1.0,
         1.0,
         0.0,
-        *goal_of(objective, prevalence_of(population, objective)),
+        *criterion_of(objective, prevalence_of(population, objective)),
     )
 
 
@@ -83,34 +81,28 @@ def prevalence_of(population: Population, objective: Objective) -> float:
     return objective.prevalence or population.n_minority / population.n
 
 
-def may_collapse(population: Population, learner: Learner) -> bool:
-    """Whether a resolved learner is so near `degenerate_fit` that a real sample may give β = 0."""
-    loss = LOSSES[learner.kind]
-    if loss.hard or not loss.kinked:
-        return False
-    case = case_of(population, learner, Objective())
-    weaker = np.array([case._replace(signal_factor=CONSTANTS.collapse_margin)])
-    return bool(solve_cases(population, weaker)[0, 0, 0] == Status.DEGENERATE_FIT)
-
-
-def auc_of(fit: Fit) -> float:
-    scores = fit.scores
-    return cdf(2 * scores.shift / math.hypot(scores.std_minority, scores.std_majority))
+def sides_of(population: Population, learner: Learner) -> tuple[Side, Side]:
+    """The minority and the majority, as the learner sees them."""
+    weights, offsets = class_weights(population, learner), learner.offsets
+    return (
+        Side(1.0, population.n_minority, weights.minority, learner.tau, offsets.minority),
+        Side(-1.0, population.n_majority, weights.majority, 1.0, offsets.majority),
+    )
 
 
 def separability_threshold(fit: Fit, population: Population) -> float:
     """δ*(0) as rows per column, counting the columns that add no dimension too."""
-    if len(population.spreads) == 0:
+    if population.profile is None:
         return fit.separability_threshold
     return fit.separability_threshold * float(population.dimensions.sum()) / population.d
 
 
 def refusal_of(fit: Fit, population: Population) -> Refusal:
-    field, message = _REFUSALS[fit.status]
-    if len(population.spreads) and "{threshold" in message:
+    field, message = _REFUSALS[status := Status(int(fit.status))]
+    if population.profile and "{threshold" in message:
         message += " That threshold is estimated from the profile, and your rows may differ."
     ratio, threshold = population.n / population.d, separability_threshold(fit, population)
-    return Refusal(fit.status.name.lower(), field, message.format(ratio=ratio, threshold=threshold))
+    return Refusal(status.name.lower(), field, message.format(ratio=ratio, threshold=threshold))
 
 
 _REFUSALS = {

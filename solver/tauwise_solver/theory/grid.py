@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tauwise_solver.kernel.fit import COLUMNS, read_columns
+from tauwise_solver.kernel.batch import Case
+from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.study import Learner, Objective
 from tauwise_solver.theory.forecast import case_of, solve_cases
@@ -16,13 +17,9 @@ Column = Any
 
 
 def forecast_grid(
-    population: Population, learner: Learner, objective: Objective, **columns: Array | float
+    population: Population, learner: Learner, objective: Objective, **columns: Column
 ) -> Column:
-    """A `Fit` whose fields are arrays. `columns` replace fields of `Case`, and broadcast.
-
-    Balanced weights and the default prevalence follow the class counts. Each solve starts from
-    its neighbour along the last axis. Where there is no fit the errors are NaN.
-    """
+    """A `Fit` whose fields are arrays. Where there is no fit the errors are NaN."""
     return fits_in(solve_grid(population, learner, objective, 1, columns)[0])
 
 
@@ -33,33 +30,26 @@ def solve_grid(
     models: int,
     columns: dict[str, Column],
 ) -> Array:
-    """The same as bare numbers, by model, then by point, with a fit's row along the last axis."""
-    changes = dict(columns)
-    counts = {name: changes.pop(name) for name in ("n_minority", "n_majority") if name in changes}
-    case = case_of(replace(population, **counts), learner, objective)._replace(**changes)
-    shape = np.broadcast_shapes(*(np.shape(column) for column in columns.values()))
-    cases = np.empty((*shape, len(case)))
+    """Fits as rows of numbers, by model and then by point.
+
+    `columns` replace fields of `Case`, and broadcast. Balanced weights and the default prevalence
+    follow the class counts. Each solve starts from its neighbour along the last axis.
+    """
+    if "n_minority" in columns:
+        counts = {name: columns[name] for name in ("n_minority", "n_majority")}
+        population = replace(population, **counts)
+    case = list(case_of(population, learner, objective))
+    for name, column in columns.items():
+        case[Case._fields.index(name)] = column
+    cases = np.empty((*np.broadcast(*columns.values()).shape, len(case)))
     for i, column in enumerate(case):
         cases[..., i] = column
     rows = solve_cases(population, cases.reshape(-1, len(case)), models)
-    return rows.reshape(models, *shape, COLUMNS)
+    return rows.reshape(models, *cases.shape[:-1], len(Fit._fields))
 
 
 def fits_in(rows: Array) -> Column:
-    return read_columns(list(np.moveaxis(rows, -1, 0)))
-
-
-def with_unit_signal(population: Population) -> Population:
-    """The population whose `signal_factor` is its Mahalanobis signal.
-
-    The class means keep their direction. If they coincide, each dimension gets an equal share.
-    """
-    blocks, signal = population.blocks.copy(), population.mahalanobis_signal
-    if signal > 0:
-        blocks[:, 2] /= signal**2
-    else:
-        blocks[:, 2] = population.variances * population.dimensions / population.dimensions.sum()
-    return replace(population, blocks=blocks)
+    return Fit(*np.moveaxis(rows, -1, 0))
 
 
 def listed(values: Array) -> list[float | None]:

@@ -1,13 +1,15 @@
 """Every kind of dataset as the same thing: two Gaussian classes over blocks of dimensions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tauwise_solver.estimation.spectrum import estimate_spectrum
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.study import Dataset, Isotropic, Proportions, Spectrum
+from tauwise_solver.summaries.profile import Profile
 
-EQUAL_SPREADS: Array = np.empty((0, 9))
+EQUAL_SPREADS: Array = np.empty((0, 5))
 
 
 @dataclass
@@ -20,6 +22,8 @@ class Population:
     """A row for each block: variance, dimensions, squared signal."""
     spreads: Array
     """How the classes' spreads differ, as `kernel.problem.Problem.spreads` lays it out."""
+    profile: Profile | None = None
+    """The real data that all this was estimated from, if it was."""
 
     @property
     def n(self) -> float:
@@ -43,19 +47,30 @@ class Population:
         return float(np.sqrt(np.sum(self.signals_squared / self.variances)))
 
 
+def with_unit_signal(population: Population) -> Population:
+    """The population whose `signal_factor` is its Mahalanobis signal.
+
+    The class means keep their direction. If they coincide, each dimension gets an equal share.
+    """
+    blocks, signal = population.blocks.copy(), population.mahalanobis_signal
+    if signal > 0:
+        blocks[:, 2] /= signal**2
+    else:
+        blocks[:, 2] = population.variances * population.dimensions / population.dimensions.sum()
+    return replace(population, blocks=blocks)
+
+
 def population_of(dataset: Dataset) -> Population:
-    spreads = EQUAL_SPREADS
     if isinstance(dataset, Proportions):
         # With no penalty only ratios matter, so the rows are counted per dimension.
         dataset = Isotropic(dataset.delta, dataset.delta * dataset.pi, 1.0, dataset.signal)
+    counts = dataset.n_minority, dataset.n - dataset.n_minority
     if isinstance(dataset, Isotropic):
-        d, blocks = dataset.d, np.array(((1.0, dataset.d, dataset.signal**2),))
-    elif isinstance(dataset, Spectrum):
+        blocks = np.array(((1.0, dataset.d, dataset.signal**2),))
+        return Population(*counts, dataset.d, blocks, EQUAL_SPREADS)
+    if isinstance(dataset, Spectrum):
         rows = [(part.variance, part.dimensions, part.signal**2) for part in dataset.components]
-        d, blocks = sum(row[1] for row in rows), np.array(rows, dtype=float)
-    else:
-        # SciPy's optimisers take a third of a second to import, and only profiles need them.
-        from tauwise_solver.estimation.estimate import estimate
-
-        d, (blocks, spreads) = dataset.d, estimate(dataset)
-    return Population(dataset.n_minority, dataset.n - dataset.n_minority, d, blocks, spreads)
+        return Population(
+            *counts, sum(row[1] for row in rows), np.array(rows, float), EQUAL_SPREADS
+        )
+    return Population(*counts, dataset.d, *estimate_spectrum(dataset), dataset)

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 import tauwise
-from tauwise_solver.per_class import PerClass
 from tauwise_solver.simulation.fitting import Fitter
-from tauwise_solver.study import Learner
+from tauwise_solver.study import Learner, PerClass
 
 CLASSES = {"minority": 1, "majority": 0}
 

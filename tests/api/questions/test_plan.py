@@ -6,10 +6,10 @@ from sklearn.linear_model import LogisticRegression
 
 import tauwise
 from tauwise_solver.questions.extrapolation import signals_giving
-from tauwise_solver.requests.profile import ProfileInput
 from tauwise_solver.study import Learner, Objective
-from tauwise_solver.theory.grid import forecast_grid, with_unit_signal
-from tauwise_solver.theory.population import population_of
+from tauwise_solver.summaries.profile import Profile
+from tauwise_solver.theory.grid import forecast_grid
+from tauwise_solver.theory.population import population_of, with_unit_signal
 
 DATASET = {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.5}
 LOGISTIC = {"kind": "logistic", "C": 0.003}
@@ -143,12 +143,12 @@ def test_unscaled_columns_keep_their_measured_shape(ask):
     answer = ask("plan", profile, learner=learner, target={"balanced_error": 0.1})
     assert np.diff(answer["curve"]["error"]).max() < 1e-4
     # The floor is that of the measured shape, at the strength that gives the present error.
-    measured = with_unit_signal(population_of(ProfileInput.model_validate(profile).dataset()))
+    measured = with_unit_signal(population_of(Profile.model_validate(profile).dataset()))
     model = Learner("logistic", 1.0)
     signal = signals_giving([answer["present"]["errors"]["balanced"]], measured, model)
     sizes = {"n_minority": 1e7 * measured.n_minority, "n_majority": 1e7 * measured.n_majority}
-    ideal = forecast_grid(measured, model, Objective(), signal_factor=signal, **sizes).at_threshold
-    floor = (ideal.minority_error + ideal.majority_error) / 2
+    ideal = forecast_grid(measured, model, Objective(), signal_factor=signal, **sizes)
+    floor = (ideal.threshold_minority_error + ideal.threshold_majority_error) / 2
     assert answer["floor"] == pytest.approx(floor[0], abs=0.002)
 
     rng, errors, minority = np.random.default_rng(0), [], round(answer["n_minority"])

@@ -8,9 +8,8 @@ from sklearn.datasets import load_digits
 from sklearn.svm import SVC
 
 import tauwise
-from tauwise_solver.per_class import PerClass
 from tauwise_solver.simulation.fitting import Fitter
-from tauwise_solver.study import Learner
+from tauwise_solver.study import Learner, PerClass
 
 PAPER = {"n": 10_000, "d": 4000, "pi": 0.15, "signal": 1.75}
 # Each objective, and the field of `errors` that it minimises, or with a minus sign maximises.

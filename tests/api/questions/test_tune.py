@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 import tauwise
-from tauwise_solver.estimation.constants import CONSTANTS
+from tauwise_solver import constants
 
 ISOTROPIC = {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.5}
 
@@ -126,7 +126,7 @@ def test_unscaled_columns_are_tuned_to_no_worse_than_the_default_c(ask, factor):
 def test_the_hinge_stays_clear_of_a_collapse(ask, signal):
     dataset = {"n": 3200, "d": 8, "n_minority": 200, "signal": signal}
     search = ask("tune", dataset, learner={"kind": "hinge"})["search"]
-    weaker = dataset | {"signal": CONSTANTS.collapse_margin * signal}
+    weaker = dataset | {"signal": constants.COLLAPSE_MARGIN * signal}
     vary, collapsing = {"input": "C", "values": search["C"]}, 0
     for curve in search["curves"]:
         learner = {"kind": "hinge", "class_weight": curve["class_weight"]}

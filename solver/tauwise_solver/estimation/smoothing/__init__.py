@@ -1,4 +1,4 @@
 """Compiled: from two classes' held-out scores to a threshold, its errors and their intervals.
 
-Scores rise toward the minority here. Every fitted number comes in as an argument.
+Scores rise toward the minority here. A `side` is 0 for the minority and 1 for the majority.
 """

@@ -10,20 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tauwise_solver import constants
 from tauwise_solver.estimation.smoothing.sample import Sample, share_of_row
-from tauwise_solver.estimation.smoothing.scale import deviate_of
 from tauwise_solver.kernel.compilation import jitable
-from tauwise_solver.kernel.derivatives import derivatives
-from tauwise_solver.kernel.gaussian import pdf
+from tauwise_solver.kernel.derivatives import loss_derivatives
+from tauwise_solver.kernel.gaussian import pdf, rough_quantile
 from tauwise_solver.kernel.problem import Array, Loss, Side, margin, total_weight
 
 _NEWTON_STEPS = 60
-# Of the distance between the class means. Across a narrower gap than this, a slightly different
-# direction has a far wider margin.
-_CLEAR_GAP = 0.25
 
 
-class Training(NamedTuple):
+class LineProblem(NamedTuple):
     loss: Loss
     penalty: float
     """The objective gains penalty·slope²/2."""
@@ -32,12 +29,12 @@ class Training(NamedTuple):
 
 
 @jitable
-def trained_line(training: Training, minority: Sample, majority: Sample) -> tuple[float, float]:
+def trained_line(problem: LineProblem, minority: Sample, majority: Sample) -> tuple[float, float]:
     """The slope and the intercept. A slope that is not positive means that there is no line."""
-    upper, lower = training.minority, training.majority
-    if training.loss == Loss.MAX_MARGIN:
+    upper, lower = problem.minority, problem.majority
+    if problem.loss == Loss.MAX_MARGIN:
         gap = minority.scores[0] - majority.scores[-1]
-        slope = (margin(upper) + margin(lower)) / gap if gap >= _CLEAR_GAP else 0.0
+        slope = (margin(upper) + margin(lower)) / gap if gap >= constants.CLEAR_GAP else 0.0
         return slope, margin(upper) - slope * minority.scores[0]
 
     # Between the margins, nearer the heavier class's: a fair start for every loss.
@@ -46,7 +43,7 @@ def trained_line(training: Training, minority: Sample, majority: Sample) -> tupl
     classes = (minority.scores, _shares(minority)), (majority.scores, _shares(majority))
     least, up, along = math.inf, 0.0, 0.0
     for _ in range(_NEWTON_STEPS):
-        value, step, promised = _newton(training, classes, slope + up, intercept + along)
+        value, step, promised = _newton(problem, classes, slope + up, intercept + along)
         if not value < least:
             up, along = up / 4, along / 4
             continue
@@ -64,8 +61,8 @@ def _shares(sample: Sample) -> Array:
     shares, inner = np.empty(last + 1), 1e-300
     shares[0], shares[last] = share_of_row(sample, 0), share_of_row(sample, last)
     for i in range(1, last):
-        width = deviate_of(positions[i + 1]) - deviate_of(positions[i - 1])
-        shares[i] = pdf(deviate_of(positions[i])) * max(width, 0.0)
+        width = rough_quantile(positions[i + 1]) - rough_quantile(positions[i - 1])
+        shares[i] = pdf(rough_quantile(positions[i])) * max(width, 0.0)
         inner += shares[i]
     for i in range(1, last):
         shares[i] *= (1 - shares[0] - shares[last]) / inner
@@ -74,28 +71,21 @@ def _shares(sample: Sample) -> Array:
 
 @jitable
 def _newton(
-    training: Training, classes: tuple[tuple[Array, Array], ...], slope: float, intercept: float
+    problem: LineProblem, classes: tuple[tuple[Array, Array], ...], slope: float, intercept: float
 ) -> tuple[float, tuple[float, float], float]:
-    """The objective, the step toward its minimum, and the fall that the step promises."""
-    total, by_slope, aa = (
-        training.penalty * slope**2 / 2,
-        training.penalty * slope,
-        training.penalty,
-    )
+    """The objective, the step toward its minimum, and the decrease that the step promises."""
+    total, by_slope, aa = problem.penalty * slope**2 / 2, problem.penalty * slope, problem.penalty
     by_intercept = ab = bb = 0.0
-    for side, (scores, shares) in (
-        (training.minority, classes[0]),
-        (training.majority, classes[1]),
-    ):
+    for side, (scores, shares) in ((problem.minority, classes[0]), (problem.majority, classes[1])):
         for i in range(len(scores)):
             x, weight = scores[i], side.rows * side.weight * shares[i]
             t = (side.sign * (slope * x + intercept) - side.offset) / side.scale
-            value, first, second = derivatives(training.loss, t)
-            pull = weight * first * side.sign / side.scale
-            stiffness = weight * (second + 1e-6) / side.scale**2
+            value, first, second = loss_derivatives(problem.loss, t)
+            gradient = weight * first * side.sign / side.scale
+            curvature = weight * (second + 1e-6) / side.scale**2
             total += weight * value
-            by_slope, by_intercept = by_slope + pull * x, by_intercept + pull
-            aa, ab, bb = aa + stiffness * x * x, ab + stiffness * x, bb + stiffness
+            by_slope, by_intercept = by_slope + gradient * x, by_intercept + gradient
+            aa, ab, bb = aa + curvature * x * x, ab + curvature * x, bb + curvature
     determinant = max(aa * bb - ab * ab, 1e-12 * aa * bb)
     up = (ab * by_intercept - bb * by_slope) / determinant
     along = (ab * by_slope - aa * by_intercept) / determinant

@@ -1,4 +1,4 @@
-"""One class's scores on new data: a bell curve, bent toward the counts as far as they insist.
+"""One class's scores on new data: a Gaussian, moved toward the counts as far as it misfits them.
 
 There are three estimates, from the steadiest to the least biased: the Gaussian, a kernel estimate
 and the counts themselves. Each later one gets the share of the misfit that chance cannot explain.
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tauwise_solver import constants
 from tauwise_solver.estimation.smoothing.sample import Sample, counted_below
-from tauwise_solver.estimation.smoothing.scale import Scale, deviate_of, score_at, span_of
-from tauwise_solver.estimation.smoothing.settings import Settings
+from tauwise_solver.estimation.smoothing.scale import Scale, score_at, span_of
 from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.gaussian import cdf
 from tauwise_solver.kernel.problem import Array
@@ -28,25 +28,22 @@ class Distribution(NamedTuple):
     kernel: Array
     """The kernel estimate's share below each edge of the bins."""
     bin_width: float
-    blur: float
+    widening: float
     """How many times wider than the class the kernel estimate is."""
     kernel_weight: float
     count_weight: float
 
 
 class Placement(NamedTuple):
-    """The latent mean and spread to give a class in place of the measured ones."""
+    """What to give a class in place of what was measured. The mean and spread are latent."""
 
     mean: float
     std: float
-    least_kernel_weight: float
-    least_count_weight: float
-    stretch: float
-    """How many times wider the class is than all three estimates say. Ties stay where they are."""
+    kernel_weight: float
 
 
 @jitable
-def distribution_of(sample: Sample, scale: Scale, settings: Settings) -> Distribution:
+def distribution_of(sample: Sample, scale: Scale) -> Distribution:
     width = (span_of(scale) + 2 * _MARGIN) / _BINS
     counted = np.empty(_BINS + 1)
     for k in range(_BINS + 1):
@@ -57,31 +54,30 @@ def distribution_of(sample: Sample, scale: Scale, settings: Settings) -> Distrib
         mean, square = mean + share * latent, square + share * latent * latent
     std = math.sqrt(max(square - mean * mean, width * width))
 
-    bandwidth = settings.bandwidth * sample.rows ** (-1 / 3)  # the rate for a cumulative share
-    kernel, blur = _blurred(counted, bandwidth * std / width), math.hypot(1, bandwidth)
+    bandwidth = constants.BANDWIDTH * sample.rows ** (-1 / 3)  # the rate for a cumulative share
+    kernel, widening = _smoothed(counted, bandwidth * std / width), math.hypot(1, bandwidth)
     smooth = np.empty(_BINS + 1)
     for k in range(_BINS + 1):
         smooth[k] = cdf((k * width - _MARGIN - mean) / std)
-    kernel_weight = _unexplained(smooth, counted, sample.rows, settings.gaussian_misfit)
+    kernel_weight = _unexplained(smooth, counted, sample.rows, constants.GAUSSIAN_MISFIT)
     for k in range(_BINS + 1):
-        bent = _between_edges(kernel, width, mean + (k * width - _MARGIN - mean) * blur)
-        smooth[k] += kernel_weight * (bent - smooth[k])
-    count_weight = _unexplained(smooth, counted, sample.rows, settings.kernel_misfit)
-    return Distribution(sample, mean, std, kernel, width, blur, kernel_weight, count_weight)
+        estimate = _between_edges(kernel, width, mean + (k * width - _MARGIN - mean) * widening)
+        smooth[k] += kernel_weight * (estimate - smooth[k])
+    count_weight = _unexplained(smooth, counted, sample.rows, constants.KERNEL_MISFIT)
+    return Distribution(sample, mean, std, kernel, width, widening, kernel_weight, count_weight)
 
 
 @jitable
 def share_below(of: Distribution, placement: Placement, score: float, latent: float) -> float:
     """The share of new rows that will score no higher. `latent` is the same score's."""
     deviate = (latent - placement.mean) / placement.std
-    share, kernel_weight = cdf(deviate), max(of.kernel_weight, placement.least_kernel_weight)
-    if kernel_weight > 0:
-        bent = _between_edges(of.kernel, of.bin_width, of.mean + deviate * of.std * of.blur)
-        share += kernel_weight * (bent - share)
-    count_weight = max(of.count_weight, placement.least_count_weight)
-    if count_weight > 0:
-        share += count_weight * (counted_below(of.sample, score) - share)
-    return share if placement.stretch == 1 else cdf(deviate_of(share) / placement.stretch)
+    share = cdf(deviate)
+    if placement.kernel_weight > 0:
+        kernel = _between_edges(of.kernel, of.bin_width, of.mean + deviate * of.std * of.widening)
+        share += placement.kernel_weight * (kernel - share)
+    if of.count_weight > 0:
+        share += of.count_weight * (counted_below(of.sample, score) - share)
+    return share
 
 
 @jitable
@@ -96,18 +92,18 @@ def _unexplained(smooth: Array, counted: Array, rows: float, by_chance: float) -
 
 
 @jitable
-def _blurred(counted: Array, bandwidth: float) -> Array:
+def _smoothed(counted: Array, bandwidth: float) -> Array:
     """Convolved with a Gaussian whose standard deviation is `bandwidth` bins."""
-    blurred, total = np.zeros(_BINS + 1), 0.0
+    smoothed, total = np.zeros(_BINS + 1), 0.0
     reach = int(min(5 * bandwidth, _BINS))
     for offset in range(-reach, reach + 1):
         weight = math.exp(-0.5 * (offset / bandwidth) ** 2)
         total += weight
         for k in range(_BINS + 1):
-            blurred[k] += weight * counted[min(max(k + offset, 0), _BINS)]
+            smoothed[k] += weight * counted[min(max(k + offset, 0), _BINS)]
     for k in range(_BINS + 1):
-        blurred[k] /= total
-    return blurred
+        smoothed[k] /= total
+    return smoothed
 
 
 @jitable

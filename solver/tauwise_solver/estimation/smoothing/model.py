@@ -1,8 +1,9 @@
-"""Both classes together: the errors to expect at any cut, and how far they may be off."""
+"""Both classes together: the errors to expect at any threshold, and their standard errors."""
 
 import math
 from typing import NamedTuple
 
+from tauwise_solver import constants
 from tauwise_solver.estimation.smoothing.distribution import (
     Distribution,
     Placement,
@@ -10,33 +11,27 @@ from tauwise_solver.estimation.smoothing.distribution import (
     share_below,
 )
 from tauwise_solver.estimation.smoothing.sample import Sample
-from tauwise_solver.estimation.smoothing.scale import Scale, deviate_of, latent_at, scale_of
-from tauwise_solver.estimation.smoothing.settings import Settings
+from tauwise_solver.estimation.smoothing.scale import Scale, latent_at, scale_of
 from tauwise_solver.kernel.compilation import jitable
-from tauwise_solver.kernel.gaussian import cdf, pdf
-from tauwise_solver.kernel.posterior import mean_inflation, posterior_distance
+from tauwise_solver.kernel.gaussian import cdf, pdf, rough_quantile
+from tauwise_solver.kernel.problem import Pair
 
-REVERSED = -2.33
-"""Standard errors by which the minority's mean lies lower one time in a hundred by chance."""
-
-Pair = tuple[float, float]
-"""For the minority, and for the majority."""
 Placements = tuple[Placement, Placement]
 
 
-class Doubt(NamedTuple):
+class Uncertainty(NamedTuple):
     """How the scores may mislead, beyond being a sample."""
 
     overfit: float
     """From 0 to 1: how far the model was free to follow these rows' noise."""
     spread_prior_rows: float
-    """The weight, in rows, of the belief that the classes spread alike."""
-    recount: float
-    """From 0 to 1: how much of a second count's error an interval allows for."""
+    """The weight, in rows, of the prior that the classes have equal variances."""
+    test_noise: float
+    """From 0 to 1: how much of a test set's sampling variance an interval allows for."""
     shift: float = 0.0
     """The standard error of a shift of all the real model's scores, in their units."""
     optimism_minority: float = 0.0
-    """How far that deviate may be understated, one way only, because of copied rows."""
+    """How far copied rows may make the probit of the minority's error too low."""
     optimism_majority: float = 0.0
     noise_share: float = 0.0
     """From 0 to 1: how far they are single rows' held-out scores along a direction of noise."""
@@ -44,15 +39,12 @@ class Doubt(NamedTuple):
 
 class Model(NamedTuple):
     scale: Scale
-    minority: Distribution
-    majority: Distribution
-    doubt: Doubt
-    distance: float
-    """Between the measured means, in latent standard deviations."""
+    classes: tuple[Distribution, Distribution]
+    uncertainty: Uncertainty
     inflation: float
     """The variance of a class's mean, as a multiple of that of a mean of independent scores."""
     significance: float
-    """The distance in its own standard errors."""
+    """The distance between the measured means, in its own standard errors."""
     spreads: Pair
     mean_variances: Pair
     correction: float
@@ -60,133 +52,123 @@ class Model(NamedTuple):
 
 
 @jitable
-def model_of(
-    minority: Sample, majority: Sample, auc: float, doubt: Doubt, settings: Settings
-) -> Model:
-    scale = scale_of(minority, majority, auc, settings.scale_smoothness)
-    upper = distribution_of(minority, scale, settings)
-    lower = distribution_of(majority, scale, settings)
+def model_of(minority: Sample, majority: Sample, auc: float, uncertainty: Uncertainty) -> Model:
+    scale = scale_of(minority, majority, auc)
+    upper, lower = distribution_of(minority, scale), distribution_of(majority, scale)
     pooled = minority.rows * upper.std**2 + majority.rows * lower.std**2
     pooled /= minority.rows + majority.rows
-    spreads = _spread(upper, pooled, doubt), _spread(lower, pooled, doubt)
+    spreads = _shrunk_std(upper, pooled, uncertainty), _shrunk_std(lower, pooled, uncertainty)
     unit = (spreads[0] + spreads[1]) / 2
     distance = (upper.mean - lower.mean) / unit
-    inflation = 1 + doubt.overfit * (mean_inflation(distance) - 1)
+    # A mean of held-out scores has twice the usual variance if the model follows the noise of the
+    # very rows that were averaged, and no more than usual if it follows the signal.
+    inflation = 1 + uncertainty.overfit * 4 / (4 + distance * distance)
     variances = (
         inflation * spreads[0] ** 2 / minority.rows,
         inflation * spreads[1] ** 2 / majority.rows,
     )
     variance = (variances[0] + variances[1]) / unit**2
     significance, correction = distance / math.sqrt(variance), 0.0
-    if significance > REVERSED:
-        prior = settings.usual_distance, settings.log_distance_variance
-        correction = (posterior_distance(distance, variance, *prior) - distance) * unit
+    if significance > constants.REVERSED_SIGNIFICANCE:
+        correction = (_posterior_distance(distance, variance) - distance) * unit
+    classes = upper, lower
     return Model(
-        scale,
-        upper,
-        lower,
-        doubt,
-        distance,
-        inflation,
-        significance,
-        spreads,
-        variances,
-        correction,
+        scale, classes, uncertainty, inflation, significance, spreads, variances, correction
     )
 
 
 @jitable
-def placements(model: Model, trust: float, blur: float) -> Placements:
-    """With the share `trust` of the prior's correction, of which the less certain mean makes more,
-    and with the share `blur` of each mean's variance added to its class's."""
-    (upper, lower), (wide, narrow) = model.mean_variances, model.spreads
-    move = trust * model.correction / (upper + lower)
-    means = model.minority.mean + move * upper, model.majority.mean - move * lower
+def _posterior_distance(estimate: float, variance: float) -> float:
+    """The posterior's mode in the logarithm, by Newton's method from above.
+
+    The prior is log-normal. Its tails are heavy, so clear evidence overrules it.
+    """
+    weight, usual = variance / constants.LOG_DISTANCE_VARIANCE, constants.USUAL_DISTANCE
+    distance = max(estimate, usual)
+    for _ in range(50):
+        excess = distance * (distance - estimate) + weight * math.log(distance / usual)
+        step = excess / (distance * (2 * distance - estimate) + weight)
+        distance *= math.exp(-step)
+        if not abs(step) > 1e-8:
+            break
+    return distance
+
+
+@jitable
+def placements(model: Model, shrinkage: float, widening: float) -> Placements:
+    """With the share `shrinkage` of the prior's correction, of which the less certain mean makes
+    more, and with the share `widening` of each mean's variance added to its class's."""
+    (upper, lower), (minority, majority) = model.mean_variances, model.classes
+    move = shrinkage * model.correction / (upper + lower)
+    wide = math.sqrt(model.spreads[0] ** 2 + widening * upper)
+    narrow = math.sqrt(model.spreads[1] ** 2 + widening * lower)
     return (
-        Placement(means[0], math.sqrt(wide**2 + blur * upper), 0.0, 0.0, 1.0),
-        Placement(means[1], math.sqrt(narrow**2 + blur * lower), 0.0, 0.0, 1.0),
+        Placement(minority.mean + move * upper, wide, minority.kernel_weight),
+        Placement(majority.mean - move * lower, narrow, majority.kernel_weight),
     )
 
 
 @jitable
-def tail_placements(model: Model, tail: float, settings: Settings) -> Placements:
-    """For a bound at this share of a class. It must hold on hard problems as on easy ones, and on
-    tails of any shape, so it leans on no prior for the distance, and on the bell curve only for
-    want of rows."""
-    return _on_own_rows(model, 0, tail, settings), _on_own_rows(model, 1, tail, settings)
-
-
-@jitable
-def _on_own_rows(model: Model, side: int, tail: float, settings: Settings) -> Placement:
-    of = model.majority if side else model.minority
-    spread, blur, rows = model.spreads[side], model.mean_variances[side], of.sample.rows
-    weight = tail * rows / (tail * rows + settings.tail_rows + 1e-300)
-    std = spread + weight * (of.std - spread)
+def placement_for_bound(model: Model, side: int) -> Placement:
+    """A bound must hold on hard problems as on easy ones, and on tails of any shape. So it rests on
+    the class's own mean, spread and kernel estimate, and on the priors only for want of rows."""
+    of, shrunk = model.classes[side], model.spreads[side]
+    rows = of.sample.rows
+    std = of.std + (shrunk - of.std) * constants.BOUND_PRIOR_ROWS / (
+        rows + constants.BOUND_PRIOR_ROWS
+    )
     # Along noise the classes spread much alike, so a tight class is mostly a lucky one. And any two
     # rows share a term of their held-out scores, whose variance is then (n − 2)/n of a new row's.
-    stretch = spread / std * math.sqrt(1 + 2 / rows)
-    stretch **= model.doubt.noise_share * (1 - of.count_weight)
-    counts = weight * settings.tail_counts
-    return Placement(of.mean, math.sqrt(std * std + blur), weight, counts, stretch)
+    std *= (shrunk / std * math.sqrt(1 + 2 / rows)) ** model.uncertainty.noise_share
+    return Placement(of.mean, math.sqrt(std**2 + model.mean_variances[side]), 1.0)
 
 
 @jitable
-def errors_at(model: Model, placed: Placements, cut: float) -> Pair:
-    if math.isinf(cut):
-        return (1.0, 0.0) if cut > 0 else (0.0, 1.0)
-    latent = latent_at(model.scale, cut)
+def errors_at(model: Model, placed: Placements, threshold: float) -> Pair:
+    if math.isinf(threshold):
+        return (1.0, 0.0) if threshold > 0 else (0.0, 1.0)
+    latent = latent_at(model.scale, threshold)
     return (
-        share_below(model.minority, placed[0], cut, latent),
-        1 - share_below(model.majority, placed[1], cut, latent),
+        share_below(model.classes[0], placed[0], threshold, latent),
+        1 - share_below(model.classes[1], placed[1], threshold, latent),
     )
 
 
 @jitable
-def error_reached(
-    model: Model,
-    side: int,
-    error: float,
-    shifted: float,
-    reach: float,
-    recount: float,
-    settings: Settings,
+def error_limit(
+    model: Model, side: int, error: float, shifted: float, z: float, test_noise: float
 ) -> float:
-    """A class's error, `reach` standard errors above its estimate; `side` is 0 for the minority.
+    """A class's error, z standard errors above its estimate: Wilson's limit on the probit scale.
 
-    `shifted` is the estimate with the scores shifted by as many of their own standard errors.
-    `recount` is how much of a second count's error to allow for.
+    `shifted` is the estimate with the scores shifted by z of their own standard errors.
     """
-    of = model.majority if side else model.minority
-    if reach == 0:
+    if z == 0:
         return error
-    deviate = deviate_of(error)
-    # As in Wilson's interval, the standard error is that of the value reached.
-    reached = deviate
-    for weight in (1.0, 0.5, 0.5):
-        step = reach * _standard_error(model, of, reached, recount, settings)
-        reached += weight * (deviate + step - reached)
-    step = math.copysign(math.hypot(reached - deviate, deviate_of(shifted) - deviate), reach)
-    optimism = model.doubt.optimism_majority if side else model.doubt.optimism_minority
-    return cdf(deviate + step + optimism * max(reach, 0.0))
+    # The standard error is that at the limit itself, so iterate, with damping.
+    limit = probit = rough_quantile(error)
+    for damping in (1.0, 0.5, 0.5):
+        step = z * _standard_error(model, model.classes[side], limit, test_noise)
+        limit += damping * (probit + step - limit)
+    step = math.copysign(math.hypot(limit - probit, rough_quantile(shifted) - probit), z)
+    optimism = model.uncertainty.optimism_majority if side else model.uncertainty.optimism_minority
+    return cdf(probit + step + optimism * max(z, 0.0))
 
 
 @jitable
-def _spread(of: Distribution, pooled: float, doubt: Doubt) -> float:
-    rows, prior = of.sample.rows, doubt.spread_prior_rows
+def _shrunk_std(of: Distribution, pooled: float, uncertainty: Uncertainty) -> float:
+    rows, prior = of.sample.rows, uncertainty.spread_prior_rows
     return math.sqrt((rows * of.std**2 + prior * pooled) / (max(rows - 1, 0.5) + prior))
 
 
 @jitable
-def _standard_error(
-    model: Model, of: Distribution, deviate: float, recount: float, settings: Settings
-) -> float:
-    """Of an error's normal deviate: between a fitted Gaussian's and a count's."""
+def _standard_error(model: Model, of: Distribution, probit: float, test_noise: float) -> float:
+    """Of an error's probit: between a fitted Gaussian's and a count's."""
     rows = of.sample.rows
-    farthest = -deviate_of(0.5 / (rows + 1))  # a count says nothing beyond its last row
-    seen = min(abs(deviate), farthest)
-    fitted = 1 + min(deviate * deviate, 16.0) / 2
+    farthest = -rough_quantile(0.5 / (rows + 1))  # a count says nothing beyond its last row
+    seen = min(abs(probit), farthest)
+    fitted = 1 + min(probit * probit, 16.0) / 2
     counted = max(cdf(seen) * cdf(-seen) / pdf(seen) ** 2, fitted)
-    share = max(settings.counted_share, of.kernel_weight)
+    share = max(constants.COUNTED_SHARE, of.kernel_weight)
     variance = (fitted + share * (counted - fitted) + model.inflation - 1) / rows
-    variance += recount * counted / max(settings.recount_rows, settings.recount_factor * rows)
-    return math.sqrt(variance)
+    test_rows = max(constants.TEST_ROWS, constants.TEST_ROWS_FACTOR * rows)
+    return math.sqrt(variance + test_noise * counted / test_rows)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.problem import Array
 
@@ -18,14 +20,7 @@ class Sample(NamedTuple):
 @jitable
 def place_of(values: Array, x: float) -> int:
     """How many of the ascending `values` are at most x."""
-    low, high = 0, len(values)
-    while low < high:
-        middle = (low + high) // 2
-        if values[middle] <= x:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    return int(np.searchsorted(values, x, side="right"))
 
 
 @jitable

@@ -1,8 +1,8 @@
-"""A smooth, rising change of units that brings both classes near to bell curves.
+"""A smooth, rising change of units that brings both classes near to Gaussians.
 
 Errors depend only on the order of the scores, so any such change is free. It is chosen as in the
 binormal model of ROC curves: the pooled ranks are matched to those of two unit Gaussians. The
-majority's many rows thereby tell how to read the minority's few, and outliers lose their pull.
+majority's many rows thereby tell how to read the minority's few, and outliers lose their influence.
 """
 
 import math
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tauwise_solver import constants
 from tauwise_solver.estimation.smoothing.sample import (
     Sample,
     counted_below,
@@ -18,7 +19,7 @@ from tauwise_solver.estimation.smoothing.sample import (
     quantile_of,
 )
 from tauwise_solver.kernel.compilation import jitable
-from tauwise_solver.kernel.gaussian import cdf
+from tauwise_solver.kernel.gaussian import cdf, rough_quantile
 from tauwise_solver.kernel.problem import Array
 
 _KNOTS = 25
@@ -36,21 +37,10 @@ class Scale(NamedTuple):
 
 
 @jitable
-def deviate_of(share: float) -> float:
-    """Φ⁻¹ to three decimals (Abramowitz and Stegun, 26.2.23)."""
-    t = math.sqrt(-2 * math.log(max(min(share, 1 - share), 1e-300)))
-    size = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (
-        1 + t * (1.432788 + t * (0.189269 + t * 0.001308))
-    )
-    return math.copysign(size, share - 0.5)
-
-
-@jitable
-def scale_of(minority: Sample, majority: Sample, auc: float, smoothness: float) -> Scale:
-    """`smoothness` is the latent distance over which the match of the ranks is averaged."""
+def scale_of(minority: Sample, majority: Sample, auc: float) -> Scale:
     pooled, ranks = _pooled(minority, majority)
     pairs = minority.rows * majority.rows
-    distance = math.sqrt(2) * deviate_of((auc * pairs + 0.5) / (pairs + 1))
+    distance = math.sqrt(2) * rough_quantile((auc * pairs + 0.5) / (pairs + 1))
     share = minority.rows / (minority.rows + majority.rows)
     first = _latent_of_rank(ranks[0], share, distance)
     step = max(_latent_of_rank(ranks[-1], share, distance) - first, 1.0) / (_KNOTS - 1)
@@ -63,7 +53,7 @@ def scale_of(minority: Sample, majority: Sample, auc: float, smoothness: float) 
         score = interpolated(ranks, pooled, rank, pooled[0], pooled[-1])
         score = pooled[0] if k == 0 else pooled[-1] if k == _KNOTS - 1 else score
         knots[k] = math.asinh((score - centre) / width)
-    for _ in range(int(2 * (smoothness / step) ** 2)):
+    for _ in range(int(2 * (constants.SCALE_SMOOTHNESS / step) ** 2)):
         before = knots[0]
         for k in range(1, _KNOTS - 1):
             before, knots[k] = knots[k], (before + 2 * knots[k] + knots[k + 1]) / 4
@@ -95,12 +85,12 @@ def span_of(scale: Scale) -> float:
 
 
 @jitable
-def settled(scale: Scale, cut: float) -> float:
-    """Between two tied values no other is expected, so all cuts there are one: the middle."""
-    pooled, i = scale.pooled, place_of(scale.pooled, cut)
+def between_ties(scale: Scale, threshold: float) -> float:
+    """Between two tied values no other is expected, so a threshold there takes the middle."""
+    pooled, i = scale.pooled, place_of(scale.pooled, threshold)
     if 2 <= i <= len(pooled) - 2 and pooled[i - 2] == pooled[i - 1] and pooled[i] == pooled[i + 1]:
         return float((pooled[i - 1] + pooled[i]) / 2)
-    return cut
+    return threshold
 
 
 @jitable

@@ -1,12 +1,12 @@
 """A model's held-out scores, as `tauwise.summarize` and `summarize_scores` write them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
-from tauwise_solver.requests.base import Model, Whole, contradiction, invalid
-from tauwise_solver.requests.profile import Labels
-from tauwise_solver.summaries import ClassScores, HeldOutScores
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.requests.base import Model, Whole, as_array, edited, invalid
+from tauwise_solver.summaries.profile import Labels
 
 MAX_KEPT_ROWS = 512
 
@@ -15,37 +15,32 @@ Score = Annotated[float, Field(ge=-1e100, le=1e100)]
 Position = Annotated[float, Field(ge=0, le=1)]
 
 
-class ClassScoresInput(Model):
+class ClassScores(Model):
     """Some of one class's scores, from the lowest up. The outermost rows are all there."""
 
     independent_rows: float = Field(ge=1, le=1e12)
     """The number of independent rows that would tell as much. Groups and weights lower it."""
-    scores: list[Score] = Field(min_length=1, max_length=MAX_KEPT_ROWS)
+    scores: Annotated[Array, as_array(Score, 1, MAX_KEPT_ROWS)]
     """A tie is given as its first row and its last."""
-    positions: list[Position] = Field(min_length=1, max_length=MAX_KEPT_ROWS)
+    positions: Annotated[Array, as_array(Position, 1, MAX_KEPT_ROWS)]
     """For each score, the share of the class's weight below its row, plus half the row's own."""
     training_mean: Score | None = None
     """The mean of the scores that the model gives these rows, having been trained on them."""
 
-    def record(self, field: str, rows: int, probabilities: bool) -> ClassScores:
+    def check(self, field: str, rows: int, probabilities: bool) -> None:
         if len(self.scores) != len(self.positions):
-            message = "`scores` and `positions` differ in length. Send the summary unchanged."
-            raise contradiction(f"{field}.positions", message)
+            raise edited(f"{field}.positions", "`scores` and `positions` differ in length.")
         for name, values in (("scores", self.scores), ("positions", self.positions)):
-            if values != sorted(values):
+            if (values[1:] < values[:-1]).any():
                 message = f"`{name}` must not fall. Send the summary unchanged."
                 raise invalid(f"{field}.{name}", message)
         if probabilities and not 0 <= self.scores[0] <= self.scores[-1] <= 1:
             raise invalid(f"{field}.scores", "Probabilities must lie from 0 to 1.")
         if self.independent_rows > rows:
-            message = f"The class has only {rows:,} rows. Send the summary unchanged."
-            raise contradiction(f"{field}.independent_rows", message)
-        return ClassScores(
-            self.independent_rows, tuple(self.scores), tuple(self.positions), self.training_mean
-        )
+            raise edited(f"{field}.independent_rows", f"The class has only {rows:,} rows.")
 
 
-class ScoresInput(Model):
+class HeldOutScores(Model):
     """What `tauwise.summarize` returned for a model, or `summarize_scores`, unchanged."""
 
     kind: Literal["scores"]
@@ -57,7 +52,7 @@ class ScoresInput(Model):
     above: Literal["minority", "majority"]
     """The class toward which the scores rise: the later label."""
     probabilities: bool
-    """Whether the scores are probabilities, which the model as trained cuts at a half."""
+    """Whether the scores are probabilities, which the model as trained thresholds at a half."""
     n_minority: Rows
     """Rows of the minority class."""
     n_majority: Rows
@@ -67,16 +62,10 @@ class ScoresInput(Model):
     prevalence_in_doubt: bool = False
     """Whether the weights may be for training only, so that an objective that depends on the
     prevalence has to give it."""
-    minority: ClassScoresInput
-    majority: ClassScoresInput
+    minority: ClassScores
+    majority: ClassScores
 
-    def dataset(self) -> HeldOutScores:
-        return HeldOutScores(
-            self.n_minority,
-            self.n_majority,
-            min(max(self.prevalence, 1e-9), 1 - 1e-9),
-            self.above,
-            self.probabilities,
-            self.minority.record("dataset.minority", self.n_minority, self.probabilities),
-            self.majority.record("dataset.majority", self.n_majority, self.probabilities),
-        )
+    def dataset(self) -> Self:
+        self.minority.check("dataset.minority", self.n_minority, self.probabilities)
+        self.majority.check("dataset.majority", self.n_majority, self.probabilities)
+        return self.model_copy(update={"labels": None})  # They are no part of the question.

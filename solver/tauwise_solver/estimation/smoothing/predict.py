@@ -1,0 +1,118 @@
+"""The held-out scores of a model that has not been trained: the theory's, and the quantiles'."""
+
+import math
+
+import numpy as np
+
+from tauwise_solver import constants
+from tauwise_solver.estimation.smoothing.discriminant import LineProblem, trained_line
+from tauwise_solver.estimation.smoothing.sample import Sample, interpolated, quantile_of
+from tauwise_solver.kernel.compilation import compiled, jitable
+from tauwise_solver.kernel.gaussian import cdf, rough_quantile
+from tauwise_solver.kernel.problem import Array, Loss, Pair, Scores, Side
+
+POINTS = 41
+_MEDIAN, _LOSSES = POINTS // 2, tuple(Loss)
+
+Quantiles = tuple[Array, Array, Array]
+"""A profile's positions, fitted scores and left-out scores, for one class."""
+
+
+@compiled(allowance=300)
+def predict_scores(
+    theory: tuple[float, ...],
+    skewness: Pair,
+    rows: Pair,
+    learner: tuple[float, ...],
+    quantiles: tuple[Quantiles, Quantiles],
+    ridge: float,
+    weight: float,
+    df: float,
+    points: Array,
+) -> tuple[float, float, float]:
+    """Fill `points`, for each class, with the scores of a sample of its rows over their positions.
+
+    Args:
+        theory: the fields of `Scores`.
+        rows: of each class in the profile.
+        learner: the loss, the penalty on the slope, then the fields of each class's `Side`.
+        ridge: which of the quantiles' ridges to read. It need not be whole.
+        weight: of the quantiles, from 0 to 1.
+        df: the model's degrees of freedom.
+        points: of shape (2, 2, POINTS).
+
+    Returns:
+        The weight that the quantiles got, the majority's spread, and the gap between the medians.
+    """
+    midpoint, shift, std_minority, std_majority = Scores(*theory)
+    _typical(points[0], rows[0], midpoint + shift, std_minority, skewness[0])
+    _typical(points[1], rows[1], midpoint - shift, std_majority, skewness[1])
+    slope = intercept = 0.0
+    if weight > 0:
+        sides = Side(*learner[2:7]), Side(*learner[7:12])
+        problem = LineProblem(_LOSSES[int(learner[0])], learner[1], *sides)
+        fitted = _at(quantiles[0], False, ridge), _at(quantiles[1], False, ridge)
+        slope, intercept = trained_line(problem, *fitted)
+    if 0 < slope < 1e50 and abs(intercept) < 1e50:
+        for side in range(2):
+            _blend(points[side], _at(quantiles[side], True, ridge), slope, intercept, weight)
+    else:
+        weight = 0.0
+    lower = Sample(points[1, 0], points[1, 1], rows[1])
+    spread = (quantile_of(lower, 0.84) - quantile_of(lower, 0.16)) / 2
+    gap = points[0, 0, _MEDIAN] - points[1, 0, _MEDIAN]
+    # One of the degrees of freedom lies along the discriminant, and the others across it. The
+    # quantiles overstate the gap where a few stray rows hold the real model's slope down.
+    across = weight * (1 - 1 / max(df, 1.0))
+    for side in range(2 if across else 0):
+        _widen(points[side], math.sqrt(across * constants.SHIFT_BY_GAP) * abs(min(gap, 2 * shift)))
+    return weight, spread, gap
+
+
+@jitable
+def _typical(points: Array, rows: float, mean: float, std: float, skewness: float) -> None:
+    """Quantiles of the log-normal with these three moments, as far out as so many rows reach."""
+    variation = 2 * math.sinh(math.asinh(skewness / 2) / 3)
+    sigma = math.copysign(math.sqrt(math.log1p(variation * variation)), skewness)
+    reach = -rough_quantile(0.5 / rows)
+    for k in range(POINTS):
+        z = reach * (2 * k / (POINTS - 1) - 1)
+        standard = math.expm1(sigma * (z - sigma / 2)) / variation if sigma else z
+        points[0, k], points[1, k] = mean + std * standard, cdf(z)
+
+
+@jitable
+def _at(quantiles: Quantiles, left_out: bool, ridge: float) -> Sample:
+    positions, table = quantiles[0], quantiles[2] if left_out else quantiles[1]
+    scores, share = np.empty(len(positions)), ridge - math.floor(ridge)
+    here, there = len(scores) * math.floor(ridge), len(scores) * math.ceil(ridge)
+    for i in range(len(scores)):
+        scores[i] = table[here + i] + share * (table[there + i] - table[here + i])
+    return Sample(scores, positions, 0.0)
+
+
+@jitable
+def _blend(points: Array, measured: Sample, slope: float, intercept: float, weight: float) -> None:
+    """Quantiles are linear in the probit between the measured ones, and beyond them."""
+    scores, known = measured.scores, np.empty(len(measured.scores))
+    for i in range(len(known)):
+        known[i] = rough_quantile(measured.positions[i])
+    rise = (scores[-1] - scores[0]) / max(known[-1] - known[0], 1e-9)
+    for k in range(POINTS):
+        z = rough_quantile(points[1, k])
+        below, above = scores[0] + rise * (z - known[0]), scores[-1] + rise * (z - known[-1])
+        score = slope * interpolated(known, scores, z, below, above) + intercept
+        points[0, k] += weight * (score - points[0, k])
+
+
+@jitable
+def _widen(points: Array, std: float) -> None:
+    """As if each score gained independent noise, which is exact for a Gaussian.
+
+    No direction has less spread for its gap than the discriminant, so a model that points a little
+    aside has more. That is slight unless the classes are far apart, and then it is most of it.
+    """
+    median = points[0, _MEDIAN]
+    for k in range(POINTS):
+        noise = std * rough_quantile(points[1, k])
+        points[0, k] = median + math.copysign(math.hypot(points[0, k] - median, noise), k - _MEDIAN)
