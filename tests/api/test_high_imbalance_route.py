@@ -57,7 +57,7 @@ def test_real_fits_have_the_limiting_errors(ask, signal, phase):
     dataset = {"n": 600, "d": 20000, "n_minority": 5, "signal": signal}
     answer = ask(dataset=dataset)
     assert answer["phase"] == phase
-    assert not any("/v1/recommend" in warning["message"] for warning in answer["warnings"])
+    assert all("assumes c > 0" in warning["message"] for warning in answer["warnings"])
     taus = {"as_trained": 1, "rebalanced": np.sqrt(np.prod(answer["tau_range"] or 100))}
     for name, tau in taus.items():
         limit, fitted = answer["errors"][name], fitted_errors(**dataset, tau=tau)
