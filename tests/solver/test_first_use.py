@@ -23,12 +23,11 @@ for name, body in json.load(sys.stdin):
 """
 FIT_EACH = """
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from tauwise.sklearn import RebalancedClassifier
 
-X = np.random.default_rng(0).normal(size=(300, 20))
+X = np.random.default_rng(0).normal(size=(300, 120))
 for y in (X[:, 0] > 1, np.digitize(X[:, 0], [0, 1]), 1 * (X[:, :4] > 1)):
-    print(RebalancedClassifier(LogisticRegression()).fit(X, y).score(X, y))
+    print(RebalancedClassifier().fit(X, y).score(X, y))
 """
 COUNT_UP = """
 import math

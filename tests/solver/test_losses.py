@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 from tauwise_solver.kernel.derivatives import loss_derivatives
-from tauwise_solver.kernel.exponential import exp_of_minus
+from tauwise_solver.kernel.exponential import by_series
 from tauwise_solver.kernel.problem import Loss
 from tauwise_solver.losses import LOSSES
 
@@ -45,5 +45,5 @@ def test_the_prox_minimises_and_its_inverse_undoes_it(kind, v):
 
 def test_the_vectorised_exponential_is_right_to_rounding():
     points = np.append(0, np.geomspace(1e-9, 700, 500))
-    np.testing.assert_allclose([exp_of_minus(x) for x in points], np.exp(-points), rtol=1e-15)
-    assert 0 < exp_of_minus(np.inf) < 1e-300
+    np.testing.assert_allclose([by_series(x) for x in points], np.exp(-points), rtol=1e-15)
+    assert 0 < by_series(np.inf) < 1e-300

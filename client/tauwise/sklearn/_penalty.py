@@ -100,11 +100,15 @@ def _by_theory(profile: Json, loss: str, by_class: Array, service: Client) -> Lo
     weights = {role: float(by_class[k]) for role, k in profile["labels"].items()}
 
     def loss_at(C: float) -> float:
+        # A sweep of one point skips the searches for τ and a recipe, which are most of the work.
+        learner, vary = {"kind": loss, "class_weight": weights}, {"input": "C", "values": [C]}
         try:
-            answer = service.recommend(profile, {"kind": loss, "C": C, "class_weight": weights})
+            (error,) = service.sweep(profile, learner, vary=vary)["columns"][
+                "threshold_balanced_error"
+            ]
         except RequestRefused:
             return math.inf
-        return answer.expected.balanced_error.value
+        return math.inf if error is None else float(error)
 
     return loss_at
 

@@ -53,8 +53,8 @@ _LOSSES = tuple(Loss)
 _PATIENCE = 3000
 
 
-# Interpreted, a logistic solve takes about 20 ms, and the search for τ takes ten times as long.
-@compiled(allowance=60, size=lambda cases, _, __, fits: len(cases) * (10 if len(fits) > 1 else 1))
+# Interpreted, a logistic solve takes about 10 ms, and the search for τ takes ten times as long.
+@compiled(allowance=500, size=lambda cases, _, __, fits: len(cases) * (10 if len(fits) > 1 else 1))
 def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> None:
     """Write each case's `Fit` in `fits[0]` and, if there is a `fits[1]`, its best τ's there.
 

@@ -45,23 +45,19 @@ class Placement(NamedTuple):
 @jitable
 def distribution_of(sample: Sample, scale: Scale) -> Distribution:
     width = (span_of(scale) + 2 * _MARGIN) / _BINS
-    counted = np.empty(_BINS + 1)
-    for k in range(_BINS + 1):
-        counted[k] = counted_below(sample, score_at(scale, k * width - _MARGIN))
-    mean = square = 0.0
-    for k in range(_BINS):
-        latent, share = (k + 0.5) * width - _MARGIN, counted[k + 1] - counted[k]
-        mean, square = mean + share * latent, square + share * latent * latent
-    std = math.sqrt(max(square - mean * mean, width * width))
+    edges, counted = np.arange(_BINS + 1) * width - _MARGIN, np.empty(_BINS + 1)
+    for k, edge in enumerate(edges):
+        counted[k] = counted_below(sample, score_at(scale, edge))
+    middles, shares = edges[1:] - width / 2, counted[1:] - counted[:-1]
+    mean = float(np.sum(shares * middles))
+    std = math.sqrt(max(np.sum(shares * middles**2) - mean * mean, width * width))
 
     bandwidth = constants.BANDWIDTH * sample.rows ** (-1 / 3)  # the rate for a cumulative share
     kernel, widening = _smoothed(counted, bandwidth * std / width), math.hypot(1, bandwidth)
-    smooth = np.empty(_BINS + 1)
-    for k in range(_BINS + 1):
-        smooth[k] = cdf((k * width - _MARGIN - mean) / std)
+    smooth = np.array([cdf((edge - mean) / std) for edge in edges])
     kernel_weight = _unexplained(smooth, counted, sample.rows, constants.GAUSSIAN_MISFIT)
-    for k in range(_BINS + 1):
-        estimate = _between_edges(kernel, width, mean + (k * width - _MARGIN - mean) * widening)
+    for k, edge in enumerate(edges):
+        estimate = _between_edges(kernel, width, mean + (edge - mean) * widening)
         smooth[k] += kernel_weight * (estimate - smooth[k])
     count_weight = _unexplained(smooth, counted, sample.rows, constants.KERNEL_MISFIT)
     return Distribution(sample, mean, std, kernel, width, widening, kernel_weight, count_weight)
@@ -83,26 +79,22 @@ def share_below(of: Distribution, placement: Placement, score: float, latent: fl
 @jitable
 def _unexplained(smooth: Array, counted: Array, rows: float, by_chance: float) -> float:
     """The share of the Anderson–Darling distance that exceeds `by_chance`, as in James–Stein."""
-    distance = 0.0
-    for k in range(_BINS):
-        expected = (smooth[k] + smooth[k + 1]) / 2
-        gap = (counted[k] + counted[k + 1]) / 2 - expected
-        distance += gap * gap / (expected * (1 - expected) + 1e-12) * (smooth[k + 1] - smooth[k])
+    expected = (smooth[1:] + smooth[:-1]) / 2
+    gaps, shares = (counted[1:] + counted[:-1]) / 2 - expected, smooth[1:] - smooth[:-1]
+    distance = float(np.sum(gaps * gaps / (expected * (1 - expected) + 1e-12) * shares))
     return 1 - by_chance / max(rows * distance, by_chance)
 
 
 @jitable
 def _smoothed(counted: Array, bandwidth: float) -> Array:
     """Convolved with a Gaussian whose standard deviation is `bandwidth` bins."""
-    smoothed, total = np.zeros(_BINS + 1), 0.0
     reach = int(min(5 * bandwidth, _BINS))
-    for offset in range(-reach, reach + 1):
-        weight = math.exp(-0.5 * (offset / bandwidth) ** 2)
-        total += weight
-        for k in range(_BINS + 1):
-            smoothed[k] += weight * counted[min(max(k + offset, 0), _BINS)]
-    for k in range(_BINS + 1):
-        smoothed[k] /= total
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / bandwidth) ** 2)
+    padded = np.concatenate((np.full(reach, counted[0]), counted, np.full(reach, counted[-1])))
+    smoothed = np.zeros(_BINS + 1)
+    for offset, weight in enumerate(weights / weights.sum()):
+        for k, share in enumerate(padded[offset : offset + _BINS + 1]):
+            smoothed[k] += weight * share
     return smoothed
 
 
