@@ -17,21 +17,20 @@ from tauwise_solver.cost import Cost, CostClass, Work, share_of
 from tauwise_solver.encoding import to_json
 from tauwise_solver.multiclass.answer import MulticlassForecast
 from tauwise_solver.multiclass.fitted import forecast_fitted
-from tauwise_solver.multiclass.question import FittedQuestion, MulticlassQuestion
+from tauwise_solver.multiclass.model import FittedQuestion, MulticlassQuestion
 from tauwise_solver.multiclass.unfitted import forecast_unfitted
 from tauwise_solver.questions.calibration import Calibration, calibration, calibration_of_scores
 from tauwise_solver.questions.high_imbalance import find_phase
-from tauwise_solver.questions.logits import logits as forecast_logits
+from tauwise_solver.questions.logits import logits
 from tauwise_solver.questions.plan import plan
 from tauwise_solver.questions.recommend import recommend, recommend_for_scores
 from tauwise_solver.questions.sweep import sweep as forecast_sweep
 from tauwise_solver.questions.tune import tune
 from tauwise_solver.refusal import ProblemDocument, Refusal
-from tauwise_solver.requests import benign, high_imbalance, logits, multiclass, study, sweep
+from tauwise_solver.requests import benign, high_imbalance, multiclass, study, sweep
 from tauwise_solver.requests.base import Request
-from tauwise_solver.requests.plan import PlanRequest
 from tauwise_solver.requests.validation import parse_json, parse_value
-from tauwise_solver.simulation.work import simulation_work
+from tauwise_solver.simulation.trial import simulation_work
 from tauwise_solver.study import ScoresStudy, Study
 
 REQUESTS_PER_PART = 1000
@@ -65,8 +64,8 @@ QUESTIONS = {
     "recommend": Question(study.RecommendRequest, _recommend, study.cost_class),
     "tune": Question(study.TuneRequest, tune),
     "calibration": Question(study.RecommendRequest, _calibration),
-    "logits": Question(logits.LogitsRequest, forecast_logits, logits.cost_class),
-    "plan": Question(PlanRequest, plan),
+    "logits": Question(study.LogitsRequest, logits, study.logits_cost_class),
+    "plan": Question(study.PlanRequest, plan),
     "sweep": Question(sweep.SweepRequest, forecast_sweep, sweep.cost_class),
     "high-imbalance": Question(
         high_imbalance.HighImbalanceRequest, find_phase, high_imbalance.cost_class

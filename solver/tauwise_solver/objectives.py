@@ -12,7 +12,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from tauwise_solver.answers.recommendation import ResolvedObjective
-from tauwise_solver.kernel.decision import Criterion, correlation
+from tauwise_solver.kernel.decision import correlation
+from tauwise_solver.kernel.problem import Criterion
 from tauwise_solver.study import Objective, ObjectiveKind
 
 Rate = Annotated[float, Field(ge=0, le=1)]

@@ -28,9 +28,6 @@ def add(x):
 print(add(1))
 """
 AMOUNT = """
-from tauwise_solver.kernel.compilation import jitable
-
-@jitable
 def amount():
     return {}
 """

@@ -9,12 +9,11 @@ import pytest
 import tauwise
 from tauwise_solver.ask import ask
 from tauwise_solver.kernel.problem import Status
-from tauwise_solver.questions.extrapolation import with_likely_shape
-from tauwise_solver.questions.learning_curve import LearningCurve
+from tauwise_solver.questions.learning_curve import LearningCurve, with_likely_shape
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Isotropic, Learner, Objective, Study
 from tauwise_solver.summaries.profile import Profile
-from tauwise_solver.theory.grid import forecast_grid
+from tauwise_solver.theory.forecast import forecast_grid
 from tauwise_solver.theory.population import population_of
 
 WIDE = Isotropic(1000, 100, 500, 1.5)

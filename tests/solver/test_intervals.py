@@ -55,3 +55,12 @@ def test_with_no_row_flagged_there_is_no_precision_and_no_interval_for_it():
     errors = errors_for(np.zeros(100), np.arange(100) < 10, kind="balanced_error")
     assert (errors["precision"], errors["interval"]["precision"]) == (None, None)
     assert (errors["flag_rate"], errors["interval"]["flag_rate"]) == (0, [0, 0])
+
+
+@pytest.mark.parametrize("offset", [-6, -5])
+def test_rounding_takes_no_error_below_zero_where_every_score_lies_on_one_side(offset):
+    y, floor = np.repeat([1, 0], [30, 300]), {"kind": "recall", "at_least": 0.9}
+    for seed in range(40):
+        scores = np.random.default_rng(seed).normal(size=330) + 1.5 * y + offset
+        errors = SERVICE.recommend(tauwise.summarize_scores(scores, y), objective=floor)["errors"]
+        assert 0 <= errors["majority"] <= errors["interval"]["majority"][1] < 0.05

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 from tauwise_solver.kernel.derivatives import loss_derivatives
-from tauwise_solver.kernel.exponential import by_series
+from tauwise_solver.kernel.logistic import by_series
 from tauwise_solver.kernel.problem import Loss
 from tauwise_solver.losses import LOSSES
 

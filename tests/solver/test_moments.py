@@ -98,7 +98,7 @@ def test_jacobian_matches_finite_differences(loss, C):
     blocks = np.array([[4.0, 10, 1.0], [0.5, 90, 0.7]])
     spreads = np.array([[-3, 0.2, 0.4, -0.1, 0.0], [3, -0.1, 0.1, 0.05, -0.2]])
     light, heavy = Side(1.0, 40.0, 2.0, 1.5, 0.3), Side(-1.0, 300.0, 0.7, 1.0, -0.1)
-    problem = Problem(loss, C, light, heavy, blocks, spreads, totals_of(blocks), True, 0)
+    problem = Problem(loss, C, light, heavy, blocks, spreads, totals_of(blocks), True, 0, None)
     point = np.array([0.4, -0.8, 0.3, -0.2])
 
     def residuals(at):

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from tauwise_solver.kernel.decision import Criterion, best_threshold, errors_at, objective_value
-from tauwise_solver.kernel.problem import Scores
+from tauwise_solver.kernel.decision import best_threshold, errors_at, objective_value
+from tauwise_solver.kernel.problem import Criterion, Scores
 from tauwise_solver.objectives import criterion_of
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Isotropic, Learner, Objective, PerClass, Study
-from tauwise_solver.theory.grid import forecast_grid
+from tauwise_solver.theory.forecast import forecast_grid
 from tauwise_solver.theory.population import population_of
 
 PREVALENCE = 0.08

@@ -20,8 +20,7 @@ from tauwise_solver.study import (
     Spectrum,
     Study,
 )
-from tauwise_solver.theory.forecast import fit_in, forecast
-from tauwise_solver.theory.grid import solve_grid
+from tauwise_solver.theory.forecast import fit_in, forecast, solve_grid
 from tauwise_solver.theory.population import population_of
 
 GREATEST_RESIDUAL = 1e-9

@@ -15,8 +15,8 @@ from tauwise_solver.caveats import Caveat, caveat, caveats
 from tauwise_solver.errors import errors_of, intervals_of
 from tauwise_solver.estimation.smoothing.evaluate import Findings, Forecast, evaluate_scores
 from tauwise_solver.estimation.smoothing.model import Uncertainty
-from tauwise_solver.kernel.decision import Criterion, best_constant
-from tauwise_solver.kernel.problem import Array, Pair
+from tauwise_solver.kernel.decision import best_constant
+from tauwise_solver.kernel.problem import Array, Criterion, Pair
 from tauwise_solver.objectives import criterion_of
 from tauwise_solver.study import ClassName, Objective
 

@@ -10,7 +10,7 @@ from tauwise_solver.caveats import caveats
 from tauwise_solver.estimation.estimate import ScoreDistributions
 from tauwise_solver.estimation.smoothing.model import Uncertainty
 from tauwise_solver.estimation.smoothing.predict import POINTS, predict_scores
-from tauwise_solver.kernel.fit import Fit
+from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.problem import Array, Pair, Side
 from tauwise_solver.summaries.profile import Profile
 

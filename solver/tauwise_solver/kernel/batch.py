@@ -4,16 +4,15 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import overload
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
-from tauwise_solver.kernel.compilation import compiled, jitable
-from tauwise_solver.kernel.decision import Criterion, best_threshold, errors_at, objective_value
+from tauwise_solver.kernel.compilation import compiled, declare
+from tauwise_solver.kernel.decision import best_threshold, errors_at, objective_value
 from tauwise_solver.kernel.equations import evaluate
 from tauwise_solver.kernel.existence import regime_status, separability_threshold
-from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import (
     Array,
+    Criterion,
     Loss,
     Problem,
     Side,
@@ -21,10 +20,48 @@ from tauwise_solver.kernel.problem import (
     Status,
     totals_of,
     unsolved,
-    with_tau,
 )
+from tauwise_solver.kernel.sides import with_tau
 from tauwise_solver.kernel.solve import EXACT, NO_GUESS, solve
 from tauwise_solver.kernel.tau import best_tau
+
+
+class Fit(NamedTuple):
+    """One trained model. Unless it is `SOLVED`, all but the first four fields mean nothing."""
+
+    status: float
+    """A `Status`."""
+    loss: float
+    """A `Loss`, and never `AUTO`."""
+    separable: float
+    separability_threshold: float
+    """As rows per dimension of the blocks."""
+    tau: float
+    weight_minority: float
+    rho: float
+    norm: float
+    prox_parameter: float
+    z: float
+    residual: float
+    """Of the four equations, if the case asked for that check."""
+    midpoint: float
+    """This and the next three are its `Scores`."""
+    shift: float
+    std_minority: float
+    std_majority: float
+    minority_error: float
+    """At a threshold of 0, like the majority's."""
+    majority_error: float
+    threshold_from_midpoint: float
+    threshold_minority_error: float
+    threshold_majority_error: float
+    value_at_zero: float
+    """Of the objective, as a number to minimise."""
+    value_at_threshold: float
+
+    @property
+    def threshold(self) -> float:
+        return self.midpoint + self.threshold_from_midpoint
 
 
 class Case(NamedTuple):
@@ -69,14 +106,14 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
             scaled[j, 0] = blocks[j, 0]
             scaled[j, 1] = blocks[j, 1] * case.dimension_factor
             scaled[j, 2] = blocks[j, 2] * case.signal_factor**2
-        problem, threshold = _problem_of(case, scaled, spreads, patience)
+        problem, threshold = _problem_of(case, criterion, scaled, spreads, patience)
         status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem)
         solution = solve(problem, guess, EXACT) if status == Status.SOLVED else unsolved(status)
         tau, guess = case.tau, solution.point
         for model in range(len(fits)):
             if model == 1 and solution.status == Status.SOLVED:
-                tau, solution = best_tau(problem, criterion, solution)
-            for j, value in enumerate(_fit_of(case, problem, criterion, threshold, tau, solution)):
+                tau, solution = best_tau(problem, solution)
+            for j, value in enumerate(_fit_of(case, problem, threshold, tau, solution)):
                 fits[model, i, j] = value
         if solution.status == Status.NOT_CONVERGED:
             patience //= 2
@@ -87,11 +124,12 @@ def _as_tuple(row: Array) -> tuple[float, ...]:
     return tuple(row)
 
 
-overload(_as_tuple, strict=False)(lambda row: lambda row: to_fixed_tuple(row, _COLUMNS))
+declare(_as_tuple, lambda _: lambda row: to_fixed_tuple(row, _COLUMNS))
 
 
-@jitable
-def _problem_of(case: Case, blocks: Array, spreads: Array, patience: int) -> tuple[Problem, float]:
+def _problem_of(
+    case: Case, criterion: Criterion, blocks: Array, spreads: Array, patience: int
+) -> tuple[Problem, float]:
     """The problem, with `auto` resolved, and its separability threshold."""
     minority = Side(1.0, case.n_minority, case.weight_minority, case.tau, case.offset_minority)
     majority = Side(-1.0, case.n_majority, case.weight_majority, 1.0, case.offset_majority)
@@ -105,20 +143,16 @@ def _problem_of(case: Case, blocks: Array, spreads: Array, patience: int) -> tup
         minority = Side(1.0, case.n_minority, case.tau, case.tau, case.offset_minority)
         majority = Side(-1.0, case.n_majority, 1.0, 1.0, case.offset_majority)
     problem = Problem(
-        loss, case.C, minority, majority, blocks, spreads, totals, separable, patience
+        loss, case.C, minority, majority, blocks, spreads, totals, separable, patience, criterion
     )
     return with_tau(problem, case.tau), threshold
 
 
-@jitable
 def _fit_of(
-    case: Case,
-    problem: Problem,
-    criterion: Criterion,
-    separability: float,
-    tau: float,
-    solution: Solution,
-) -> Fit:
+    case: Case, problem: Problem, separability: float, tau: float, solution: Solution
+) -> tuple[float, ...]:
+    """The fields of `Fit`."""
+    criterion = problem.criterion
     solved, scores, residual = solution.status == Status.SOLVED, solution.scores, math.nan
     if solved and case.checks_residual and tau == case.tau:
         a, b, c, d = evaluate(problem, solution.point).residuals
@@ -126,27 +160,8 @@ def _fit_of(
     best = best_threshold(criterion, scores) if solved else math.nan
     at_zero, at_best = errors_at(scores, -scores.midpoint), errors_at(scores, best)
     signal = math.sqrt(problem.totals.signal_squared)
-    return Fit(
-        float(solution.status.value),
-        float(problem.loss.value),
-        1.0 if problem.separable else 0.0,
-        separability,
-        tau,
-        case.weight_minority,
-        scores.shift / (solution.norm * (signal if signal > 0 else 1.0)),
-        solution.norm,
-        solution.prox_parameter,
-        solution.z,
-        residual,
-        scores.midpoint,
-        scores.shift,
-        scores.std_minority,
-        scores.std_majority,
-        at_zero[0],
-        at_zero[1],
-        objective_value(criterion, at_zero),
-        best,
-        at_best[0],
-        at_best[1],
-        objective_value(criterion, at_best),
-    )
+    rho = scores.shift / (solution.norm * (signal if signal > 0 else 1.0))
+    regime = 1.0 * solution.status.value, 1.0 * problem.loss.value, 1.0 * problem.separable
+    model = tau, case.weight_minority, rho, solution.norm, solution.prox_parameter, solution.z
+    values = objective_value(criterion, at_zero), objective_value(criterion, at_best)
+    return (*regime, separability, *model, residual, *scores[:], *at_zero, best, *at_best, *values)

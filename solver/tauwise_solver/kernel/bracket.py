@@ -6,8 +6,6 @@ numba cannot cache code that is passed a function, so the caller evaluates and t
 import math
 from typing import NamedTuple
 
-from tauwise_solver.kernel.compilation import jitable
-
 
 class Bracket(NamedTuple):
     """The latest point a, a point b of the opposite sign, and the point c last discarded."""
@@ -20,17 +18,14 @@ class Bracket(NamedTuple):
     f_c: float
 
 
-@jitable
 def bracket_of(a: float, f_a: float, b: float, f_b: float) -> Bracket:
     return Bracket(a, f_a, b, f_b, math.nan, math.nan)
 
 
-@jitable
 def width(bracket: Bracket) -> float:
     return abs(bracket.b - bracket.a)
 
 
-@jitable
 def propose(bracket: Bracket, tolerance: float) -> float:
     """Inverse quadratic interpolation where the three points allow it, else the midpoint."""
     a, f_a, b, f_b, c, f_c = bracket
@@ -44,7 +39,6 @@ def propose(bracket: Bracket, tolerance: float) -> float:
     return a + min(max(share, least), 1 - least) * (b - a)
 
 
-@jitable
 def narrow(bracket: Bracket, x: float, f_x: float) -> Bracket:
     a, f_a, b, f_b, _, _ = bracket
     if (f_x > 0) == (f_a > 0):

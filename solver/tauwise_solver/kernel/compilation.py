@@ -1,7 +1,7 @@
 """How the kernels are compiled, when, and where the machine code is kept.
 
-They are ordinary Python too. Compiling takes many seconds, so a process that finds no machine code
-on disk interprets its first few calls, and compiles only when it has more work than that.
+They are written as ordinary Python. Compiling takes many seconds, so a process that finds no
+machine code on disk interprets its first few calls, and compiles only when it has more work.
 """
 
 import hashlib
@@ -17,7 +17,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import caching
-from numba.extending import register_jitable
+from numba.extending import overload
 from numba.misc.appdirs import AppDirs
 
 from tauwise_solver import constants
@@ -32,14 +32,33 @@ _PLACES = (
 )
 
 _ALLOWANCES: dict[Callable[..., object], int] = {}
+_DECLARED: set[Callable[..., object]] = set()
 
 # Division by zero gives infinity or NaN, which the iterations handle, instead of raising.
-OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def jitable(function: Function) -> Function:
-    """Let compiled code call `function`. From Python it remains an ordinary function."""
-    return cast(Function, register_jitable(**OPTIONS)(function))
+def declare(function: Any, choose: Callable[..., Any] | None = None, **options: object) -> None:
+    """Let compiled code call `function`, or what `choose` gives for the types of its arguments.
+
+    Only a function that needs that choice, or options of its own, has to be declared by hand.
+    """
+
+    def implementation(*types: Any) -> Any:
+        if chosen := choose(*types) if choose else function:
+            _declare_neighbours(chosen)
+        return chosen
+
+    _DECLARED.add(function)
+    overload(function, jit_options=_OPTIONS | options, strict=False)(implementation)
+
+
+def _declare_neighbours(function: Any) -> None:
+    """Those that it can call, if they are in its own folder or in the kernel's."""
+    folders = _KERNEL, Path(inspect.getfile(function)).parent
+    for other in filter(inspect.isfunction, list(function.__globals__.values())):
+        if other not in _DECLARED and Path(inspect.getfile(other)).parent in folders:
+            declare(other)
 
 
 def compiled(
@@ -52,7 +71,7 @@ def compiled(
     """
 
     def decorate(function: Function) -> Function:
-        dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
         disk = dispatcher._cache = _Cache(function)
 
         @wraps(function)
@@ -113,6 +132,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
                 if (code := folder.load_overload(signature, context)) is not None:
                     return code
         _announce()
+        _declare_neighbours(self._function)
         return None
 
     def save_overload(self, signature: Any, code: Any) -> None:

@@ -5,42 +5,15 @@ the two classes' mean scores, since under a heavy penalty the midpoint would swa
 """
 
 import math
-from typing import NamedTuple
 
 from tauwise_solver.kernel.bracket import Bracket, bracket_of, narrow, propose, width
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.gaussian import cdf, quantile
-from tauwise_solver.kernel.problem import Pair, Scores
+from tauwise_solver.kernel.problem import Criterion, Pair, Scores
 
 _SCAN_STEPS = 13  # each way from a class's mean, of half a standard deviation
 _ROUNDING = 1e-8  # a bound that is broken by less than this share of itself is kept
 
 
-class Criterion(NamedTuple):
-    """An objective as numbers. For the pair of errors e, minimise cost·e/(1 + scale·e)."""
-
-    cost_minority: float
-    cost_majority: float
-    scale_minority: float = 0.0
-    scale_majority: float = 0.0
-    correlates: float = 0.0
-    """If 1, maximise Matthews's correlation instead, with the costs as the classes' shares."""
-    bounded: float = 0.0
-    """+1 to bound the minority's error, −1 to bound the majority's, and 0 for no bound."""
-    level: float = 0.0
-    slope: float = 0.0
-    """The bounded error may be at most level + slope·(1 − the other error)."""
-    caution: float = 0.0
-    """Φ⁻¹ of the chance with which the bound should hold, where the scores are estimated."""
-
-    def mirrored(self) -> "Criterion":
-        """With the two classes exchanged."""
-        costs = self.cost_majority, self.cost_minority
-        scales = self.scale_majority, self.scale_minority
-        return Criterion(*costs, *scales, self.correlates, -self.bounded, *self[6:])
-
-
-@jitable
 def errors_at(scores: Scores, threshold: float) -> Pair:
     return (
         cdf((threshold - scores.shift) / scores.std_minority),
@@ -48,7 +21,6 @@ def errors_at(scores: Scores, threshold: float) -> Pair:
     )
 
 
-@jitable
 def objective_value(criterion: Criterion, errors: Pair) -> float:
     """The objective, as a number to minimise: at most 1, unless a bound is broken."""
     minority, majority = errors
@@ -64,7 +36,6 @@ def objective_value(criterion: Criterion, errors: Pair) -> float:
     return cost / (1 + criterion.scale_minority * minority + criterion.scale_majority * majority)
 
 
-@jitable
 def bounded_error(criterion: Criterion, errors: Pair) -> Pair:
     """The error that is bounded, and the most that it may be."""
     error, other = errors if criterion.bounded > 0 else (errors[1], errors[0])
@@ -72,21 +43,18 @@ def bounded_error(criterion: Criterion, errors: Pair) -> Pair:
     return error, criterion.level + criterion.slope * (1 - other) + abs(criterion.slope) * 1e-15
 
 
-@jitable
 def correlation(odds: float, missed: float, flagged: float) -> float:
     """Matthews's. It is 0 where every row goes to one class, as in scikit-learn."""
     spread = (odds * (1 - missed) + flagged) * (odds * missed + 1 - flagged)
     return (1 - missed - flagged) * math.sqrt(odds / spread) if spread > 1e-300 else 0.0
 
 
-@jitable
 def best_constant(criterion: Criterion) -> Pair:
     """The better of the two infinite thresholds, and its objective value."""
     none, every = objective_value(criterion, (1.0, 0.0)), objective_value(criterion, (0.0, 1.0))
     return (math.inf, none) if none <= every else (-math.inf, every)
 
 
-@jitable
 def best_threshold(criterion: Criterion, scores: Scores) -> float:
     """It may be infinite."""
     if criterion.correlates or criterion.slope:
@@ -108,7 +76,6 @@ def best_threshold(criterion: Criterion, scores: Scores) -> float:
     return threshold
 
 
-@jitable
 def _cheapest(odds: float, scores: Scores) -> float:
     """The threshold that minimises odds·minority error + majority error."""
     shift, ratio = scores.shift / scores.std_majority, scores.std_majority / scores.std_minority
@@ -125,7 +92,6 @@ def _cheapest(odds: float, scores: Scores) -> float:
     return threshold if a == 0 or odds * missed + flagged <= min(odds, 1.0) else always
 
 
-@jitable
 def _scanned(criterion: Criterion, scores: Scores) -> float:
     """The best of the thresholds where `_gradient` turns positive, and of the two infinite ones."""
     best, least = best_constant(criterion)
@@ -144,7 +110,6 @@ def _scanned(criterion: Criterion, scores: Scores) -> float:
     return best
 
 
-@jitable
 def _root(criterion: Criterion, scores: Scores, bracket: Bracket) -> float:
     """Of `_gradient`, on the side where any bound is kept."""
     tolerance = 1e-12 * width(bracket) + 1e-15 * abs(bracket.a)
@@ -154,7 +119,6 @@ def _root(criterion: Criterion, scores: Scores, bracket: Bracket) -> float:
     return bracket.a if (bracket.f_a >= 0) != (criterion.bounded > 0) else bracket.b
 
 
-@jitable
 def _gradient(criterion: Criterion, scores: Scores, threshold: float) -> float:
     """Negative where the threshold should rise: to reach its bound, or for more correlation."""
     missed, flagged = errors_at(scores, threshold)

@@ -4,14 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.problem import Loss
 
 # The hinge's corner is rounded off over about this share of the margin.
 _ROUNDED = 0.05
 
 
-@jitable
 def loss_derivatives(loss: Loss, t: Any) -> tuple[Any, Any, Any]:
     """The value, slope and curvature of any loss but the hard margin, at a number or an array."""
     if loss in (Loss.LOGISTIC, Loss.HINGE):

@@ -5,9 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from numba.extending import overload
-
-from tauwise_solver.kernel.compilation import OPTIONS, jitable
+from tauwise_solver.kernel.compilation import declare
 
 Vector = tuple[float, float, float, float]
 
@@ -43,18 +41,15 @@ def lift(x: Dual | float) -> Dual:
     return x if isinstance(x, Dual) else constant(x)
 
 
-@jitable
 def constant(value: float) -> Dual:
     return Dual(value, 0.0, 0.0, 0.0, 0.0)
 
 
-@jitable
 def chain(value: float, slope: float, x: Dual) -> Dual:
     """f(x), given the value and the derivative of f there."""
     return Dual(value, slope * x.d0, slope * x.d1, slope * x.d2, slope * x.d3)
 
 
-@jitable
 def chain2(value: float, slope_x: float, x: Dual, slope_y: float, y: Dual) -> Dual:
     """f(x, y), given the value and the partial derivatives of f there."""
     return Dual(
@@ -66,29 +61,24 @@ def chain2(value: float, slope_x: float, x: Dual, slope_y: float, y: Dual) -> Du
     )
 
 
-@jitable
 def exp(x: Dual) -> Dual:
     value = math.exp(x.value)
     return chain(value, value, x)
 
 
-@jitable
 def log_ratio(x: Dual, y: Dual) -> Dual:
     return chain2(math.log(x.value / y.value), 1 / x.value, x, -1 / y.value, y)
 
 
-@jitable
 def at_least(x: Dual, floor: float) -> Dual:
     return x if x.value > floor else constant(floor)
 
 
-@jitable
 def extrapolate(x: Dual, step: Vector) -> float:
     """The value after a small step in the unknowns."""
     return x.value + x.d0 * step[0] + x.d1 * step[1] + x.d2 * step[2] + x.d3 * step[3]
 
 
-@jitable
 def moved(point: Vector, step: Vector, share: float) -> Vector:
     """point + share·step"""
     return (
@@ -107,14 +97,9 @@ def _teach_numba(operation: Callable[..., Any]) -> None:
     """numba ignores a named tuple's methods, so point it to the one for `operation`."""
     method = getattr(Dual, f"__{operation.__name__}__")
 
-    def choose(self: Any, other: Any) -> Any:
-        return method if _is_dual(self) else None
-
-    overload(operation, jit_options=OPTIONS, strict=False)(choose)
+    declare(operation, lambda self, *_: method if _is_dual(self) else None)
 
 
-overload(lift, jit_options=OPTIONS)(
-    lambda x: (lambda x: x) if _is_dual(x) else (lambda x: constant(x))
-)
+declare(lift, lambda x: (lambda x: x) if _is_dual(x) else (lambda x: constant(x)))
 for _operation in (operator.add, operator.sub, operator.mul, operator.truediv):
     _teach_numba(_operation)

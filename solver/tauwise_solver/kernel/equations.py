@@ -15,7 +15,6 @@ to linear over many decades.
 import math
 from typing import NamedTuple
 
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import (
     Dual,
     Vector,
@@ -27,16 +26,7 @@ from tauwise_solver.kernel.dual import (
     moved,
 )
 from tauwise_solver.kernel.logistic import logistic_moments
-from tauwise_solver.kernel.problem import (
-    Loss,
-    Problem,
-    Scores,
-    Side,
-    Solution,
-    Status,
-    excess_weight,
-    margin,
-)
+from tauwise_solver.kernel.problem import Loss, Problem, Scores, Side, Solution, Status
 from tauwise_solver.kernel.prox_residual import (
     ResidualMoments,
     hinge_moments,
@@ -44,6 +34,7 @@ from tauwise_solver.kernel.prox_residual import (
     softened,
     square_moments,
 )
+from tauwise_solver.kernel.sides import excess_weight, margin
 from tauwise_solver.kernel.spectrum import spread_at, spread_values, sums_at
 
 
@@ -60,12 +51,10 @@ class State(NamedTuple):
     V: Dual
 
 
-@jitable
 def has_z(problem: Problem) -> bool:
     return problem.loss == Loss.MAX_MARGIN or math.inf > problem.C
 
 
-@jitable
 def evaluate(problem: Problem, point: Vector) -> State:
     third = Dual(point[2], 0.0, 0.0, 1.0, 0.0)
     sigma = exp(Dual(point[3], 0.0, 0.0, 0.0, 1.0))
@@ -100,7 +89,6 @@ def evaluate(problem: Problem, point: Vector) -> State:
     return State(residuals, midpoint, shift, gamma, omega_squared, V)
 
 
-@jitable
 def _side(
     problem: Problem, side: Side, unknown: Dual, sigma: Dual, V: Dual, log_z: Dual
 ) -> tuple[Dual, ResidualMoments]:
@@ -126,7 +114,6 @@ def _side(
     )
 
 
-@jitable
 def _gap(loss: Loss, unknown: Dual, s: Dual) -> Dual:
     """A gap, from an unknown that is close to the logarithm of the E[u] that it causes."""
     above = exp(unknown)
@@ -139,7 +126,6 @@ def _gap(loss: Loss, unknown: Dual, s: Dual) -> Dual:
     return gap + above - below if loss == Loss.LOGISTIC else gap
 
 
-@jitable
 def _closure(problem: Problem, light_gap: Dual, heavy_gap: Dual, shift: Dual, sigma: Dual) -> Dual:
     """The two gaps and the distance between the class means add up to that between the margins."""
     between_margins = constant(margin(problem.light) + margin(problem.heavy))
@@ -154,7 +140,6 @@ def _closure(problem: Problem, light_gap: Dual, heavy_gap: Dual, shift: Dual, si
     return log_ratio(left, right)
 
 
-@jitable
 def solution_at(problem: Problem, point: Vector, state: State, step: Vector) -> Solution:
     """The solution, one small last step from the point at which `state` was evaluated."""
     point = moved(point, step, 1.0)

@@ -3,20 +3,11 @@
 import math
 
 from tauwise_solver.kernel.bracket import bracket_of, narrow, propose, width
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Dual, constant
 from tauwise_solver.kernel.gaussian import cdf, log_g1
-from tauwise_solver.kernel.problem import (
-    Array,
-    Loss,
-    Problem,
-    Side,
-    Status,
-    excess_weight,
-    margin,
-    total_weight,
-)
+from tauwise_solver.kernel.problem import Array, Loss, Problem, Side, Status
 from tauwise_solver.kernel.prox_residual import clipped_moments, hinge_moments
+from tauwise_solver.kernel.sides import excess_weight, margin, total_weight
 from tauwise_solver.kernel.spectrum import spread_values
 
 # The intercept counts as free when some row reaches its margin in fewer fits than this.
@@ -25,7 +16,6 @@ _CHANCE_OF_A_MARGIN_ROW = 0.05
 _COLLAPSE_ACCURACY = 1e-7
 
 
-@jitable
 def separability_threshold(
     minority: Side, majority: Side, spreads: Array, signal_squared: float
 ) -> float:
@@ -56,7 +46,6 @@ def separability_threshold(
     return math.nan
 
 
-@jitable
 def regime_status(problem: Problem) -> Status:
     """The refusals that do not depend on τ."""
     if problem.loss == Loss.MAX_MARGIN:
@@ -75,7 +64,6 @@ def regime_status(problem: Problem) -> Status:
     )
 
 
-@jitable
 def margin_status(problem: Problem) -> Status:
     """The refusals that depend on the margins and weights, and so on τ."""
     if problem.loss != Loss.LOGISTIC and margin(problem.light) + margin(problem.heavy) <= 0:
@@ -89,7 +77,6 @@ def margin_status(problem: Problem) -> Status:
     return Status.SOLVED
 
 
-@jitable
 def rows_reaching_margin(problem: Problem) -> float:
     """Of the hinge's fit with every row's u at its cap, which is β = C·Σ weight·y·x/scale."""
     C, totals = problem.C, problem.totals
@@ -106,7 +93,6 @@ def rows_reaching_margin(problem: Problem) -> float:
     return (problem.light.rows + problem.heavy.rows) * cdf(-depth)
 
 
-@jitable
 def _hinge_collapses(problem: Problem) -> bool:
     """Whether β = 0 is the hinge's optimum, whatever the penalty.
 
@@ -134,7 +120,6 @@ def _hinge_collapses(problem: Problem) -> bool:
     return signal + noise <= 1 + _COLLAPSE_ACCURACY
 
 
-@jitable
 def _straddle(cap: float, fill: float) -> tuple[float, float]:
     """For the unit Gaussian on which the hinge has E[u] = fill·cap: P(0 < u < cap) and E[u²]."""
     # Mirrored if need be, the mean is log-concave in the gap, so Newton cannot cycle.

@@ -4,8 +4,6 @@ import math
 
 import numpy as np
 
-from tauwise_solver.kernel.compilation import jitable
-
 _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 _TAIL = -5.0
 
@@ -14,17 +12,14 @@ _nodes, _weights = np.polynomial.legendre.leggauss(16)
 NODES, WEIGHTS = (_nodes + 1) / 2, _weights / 2
 
 
-@jitable
 def pdf(x: float) -> float:
     return math.exp(-0.5 * x * x - _LOG_ROOT_TWO_PI)
 
 
-@jitable
 def cdf(x: float) -> float:
     return 0.5 * math.erfc(-x * math.sqrt(0.5))
 
 
-@jitable
 def rough_quantile(share: float) -> float:
     """Φ⁻¹ to three decimals, and always finite (Abramowitz and Stegun, 26.2.23)."""
     t = math.sqrt(-2 * math.log(max(min(share, 1 - share), 1e-300)))
@@ -34,7 +29,6 @@ def rough_quantile(share: float) -> float:
     return math.copysign(size, share - 0.5)
 
 
-@jitable
 def quantile(share: float) -> float:
     """Φ⁻¹ to full precision, by Halley's method in the nearer tail."""
     tail = min(share, 1 - share)
@@ -47,7 +41,6 @@ def quantile(share: float) -> float:
     return math.copysign(x, share - 0.5)
 
 
-@jitable
 def partial_moments(x: float) -> tuple[float, float, float, float]:
     """φ(x), Φ(x), g₁(x) and g₂(x), where gₖ(x) = E[(G + x)₊ᵏ]."""
     density, mass = pdf(x), cdf(x)
@@ -58,7 +51,6 @@ def partial_moments(x: float) -> tuple[float, float, float, float]:
     return density, mass, g1, x * g1 + mass
 
 
-@jitable
 def log_g1(x: float) -> tuple[float, float, float]:
     """log g₁(x) and its first two derivatives, even where g₁ itself underflows."""
     if x < _TAIL:
@@ -69,7 +61,6 @@ def log_g1(x: float) -> tuple[float, float, float]:
     return math.log(g1), mass / g1, density / g1 - (mass / g1) ** 2
 
 
-@jitable
 def _tail_ratios(x: float) -> tuple[float, float]:
     """g₁/Φ and g₂/g₁ by their continued fraction: the closed forms cancel in the tail."""
     ratio = 0.0

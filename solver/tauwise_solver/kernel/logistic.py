@@ -3,21 +3,46 @@
 The integral runs over the training margin t, in which the test margin Z = t − v·sigmoid(−t) is
 explicit. So no node needs an inner solve, and a large v, which bends t sharply as a function of
 Z, costs no accuracy. Panels follow both the Gaussian and the sigmoid, for about 12 digits.
+
+Most of the cost is in exponentials. A call to the C library's would stop the loop from being
+vectorised, so it has its own.
 """
 
 import math
 from typing import NamedTuple
 
-from tauwise_solver.kernel.compilation import jitable
+import numpy as np
+
+from tauwise_solver.kernel.compilation import declare
 from tauwise_solver.kernel.dual import Dual, chain, chain2
-from tauwise_solver.kernel.exponential import exp_of_minus, inlined, vectorised
 from tauwise_solver.kernel.gaussian import NODES, WEIGHTS
 from tauwise_solver.kernel.prox_residual import ResidualMoments
 
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+# Adding this rounds to a whole number, and leaves that number's exponent field in the low bits.
+_ROUNDER = 1.5 * 2**52 + 1023
+# log 2 in two parts, the first short enough that its whole multiples are exact.
+_LOG_TWO, _LOG_TWO_REST = 0.6931471803691238, 1.9082149292705877e-10
 _REACH = 7.3  # standard deviations; less than 1e-12 of the mass lies beyond
 _PANEL_IN_STDS = 5.4
 _PANEL_IN_T = 3.2
 _FADED = 40.0  # past the knee; u is lost in rounding there, and only the Gaussian is left
+
+
+def exp_of_minus(x: float) -> float:
+    """e⁻ˣ for x ≥ 0. Compiled code uses `by_series`, which is slow to interpret."""
+    return math.exp(-min(x, 700.0))
+
+
+def by_series(x: float) -> float:
+    """The same to the last bit or two, as 2ᵏ times a Taylor series in what is left."""
+    x = -min(x, 700.0)
+    rounded = np.float64(x * (1 / math.log(2)) + _ROUNDER)
+    k = rounded - _ROUNDER
+    rest, series = x - k * _LOG_TWO - k * _LOG_TWO_REST, 0.0
+    for coefficient in _TAYLOR:
+        series = series * rest + coefficient
+    return float(series * np.int64(rounded.view(np.int64) << 52).view(np.float64))
 
 
 class _Integrals(NamedTuple):
@@ -37,7 +62,6 @@ class _Integrals(NamedTuple):
     gdh: float
 
 
-@jitable
 def logistic_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
     centre, std, strength = 1 - gap.value, s.value, v.value
     # u fades beyond Z = knee, and saturates at v below Z = −v − knee.
@@ -75,14 +99,12 @@ def logistic_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
     return ResidualMoments(mean, square, slope, slack)
 
 
-@jitable
 def _expectation(
     value: float, by_gap: float, by_s: float, by_v: float, k: float, gap: Dual, s: Dual, v: Dual
 ) -> Dual:
     return chain2(value, k * by_gap, gap, k * by_s, s) + chain(0.0, k * by_v, v)
 
 
-@jitable
 def _add_half_line(
     sums: _Integrals,
     sign: float,
@@ -109,7 +131,6 @@ def _add_half_line(
     return sums
 
 
-@vectorised  # type: ignore[untyped-decorator]
 def _add_panel(
     sums: _Integrals, sign: float, centre: float, unit: float, v: float, start: float, length: float
 ) -> _Integrals:
@@ -138,7 +159,6 @@ def _add_panel(
     return _Integrals(mass, p1, not_p, p2, h1, h2, ph, p2h, gph, dh1, pdh, gdh)
 
 
-@inlined  # type: ignore[untyped-decorator]
 def _node(t: float, v: float, centre: float, unit: float) -> tuple[float, float]:
     """sigmoid(−t), and the Gaussian deviate that training carries to t."""
     small = exp_of_minus(t)
@@ -146,7 +166,6 @@ def _node(t: float, v: float, centre: float, unit: float) -> tuple[float, float]
     return small, (t - v * small - centre) * unit
 
 
-@jitable
 def _just_below_prox(margin: float, v: float, knee: float, tolerance: float) -> float:
     """A t ≥ 0 whose Z is just under `margin`. Newton on a concave function never overshoots."""
     t = max(margin, 0.0)
@@ -161,8 +180,13 @@ def _just_below_prox(margin: float, v: float, knee: float, tolerance: float) -> 
     return t
 
 
-@jitable
 def _test_margin(t: float, v: float) -> tuple[float, float]:
     """Z and dZ/dt."""
     p = 1 / (1 + math.exp(min(t, 700.0)))
     return t - v * p, 1 + v * p * (1 - p)
+
+
+# A panel's sums may be taken in any order. A node's arithmetic must keep the order written.
+declare(_add_panel, fastmath={"contract", "reassoc"})
+declare(_node, fastmath={"contract"}, forceinline=True)
+declare(exp_of_minus, lambda _: by_series, fastmath={"contract"}, forceinline=True)

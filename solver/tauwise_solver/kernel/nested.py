@@ -10,7 +10,6 @@ import math
 
 import numpy as np
 
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Vector
 from tauwise_solver.kernel.equations import evaluate
 from tauwise_solver.kernel.newton import ROUNDING, eliminate, load_system
@@ -21,7 +20,6 @@ _RANGE = (150.0, 150.0, 250.0, 150.0)
 _LOW, _HIGH, _STRIDE = 0, 1, 2
 
 
-@jitable
 def nested_root(problem: Problem, start: Vector) -> Vector:
     """A point at or very near the solution, for `newton` to check and finish."""
     x, system, brackets = np.empty(4), np.empty((4, 5)), np.empty((4, 3))
@@ -47,7 +45,6 @@ def nested_root(problem: Problem, start: Vector) -> Vector:
     return x[0], x[1], x[2], x[3]
 
 
-@jitable
 def _innermost_unsolved(system: Array, brackets: Array, x: Array, start: Vector) -> int:
     """Eliminate the solved levels from `system`, and return the first that is not; 4 if none."""
     for level in range(4):
@@ -64,7 +61,6 @@ def _innermost_unsolved(system: Array, brackets: Array, x: Array, start: Vector)
     return 4
 
 
-@jitable
 def _next_point(brackets: Array, level: int, x: float, residual: float, slope: float) -> float:
     """Newton's step where it is safe; else a bisection or, with no bracket yet, a longer stride."""
     brackets[level, _HIGH if residual > 0 else _LOW] = x
@@ -81,12 +77,10 @@ def _next_point(brackets: Array, level: int, x: float, residual: float, slope: f
     return float(target)
 
 
-@jitable
 def _reopen(brackets: Array, level: int) -> None:
     brackets[level, _LOW], brackets[level, _HIGH] = -math.inf, math.inf
     brackets[level, _STRIDE] = 2.0
 
 
-@jitable
 def _within_range(x: float, start: Vector, level: int) -> float:
     return min(max(x, start[level] - _RANGE[level]), start[level] + _RANGE[level])

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Vector, moved
 from tauwise_solver.kernel.equations import State, evaluate, solution_at
 from tauwise_solver.kernel.problem import Array, Problem, Solution, Status, unsolved
@@ -16,7 +15,6 @@ _NO_STEP = (0.0, 0.0, 0.0, 0.0)
 _MOST_STEPS = 30
 
 
-@jitable
 def newton(problem: Problem, point: Vector, last_step: float) -> Solution:
     """Convergence is quadratic, so the error left is about the square of `last_step`."""
     system = np.empty((4, 5))
@@ -41,7 +39,6 @@ def newton(problem: Problem, point: Vector, last_step: float) -> Solution:
     return unsolved(Status.NOT_CONVERGED)
 
 
-@jitable
 def load_system(system: Array, state: State) -> float:
     """Write [Jacobian | residual] into `system`, and return the residual's size."""
     size = 0.0
@@ -53,7 +50,6 @@ def load_system(system: Array, state: State) -> float:
     return size
 
 
-@jitable
 def eliminate(system: Array, pivot: int) -> None:
     """Clear the column below a pivot."""
     for i in range(pivot + 1, 4):
@@ -62,7 +58,6 @@ def eliminate(system: Array, pivot: int) -> None:
             system[i, j] -= factor * system[pivot, j]
 
 
-@jitable
 def _solve_linear(system: Array) -> Vector:
     """The Newton step, by Gaussian elimination with partial pivoting."""
     for k in range(3):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Vector
 
 Array = NDArray[np.float64]
@@ -59,6 +58,30 @@ class Totals(NamedTuple):
     mahalanobis_squared: float
 
 
+class Criterion(NamedTuple):
+    """An objective as numbers. For the pair of errors e, minimise cost·e/(1 + scale·e)."""
+
+    cost_minority: float
+    cost_majority: float
+    scale_minority: float = 0.0
+    scale_majority: float = 0.0
+    correlates: float = 0.0
+    """If 1, maximise Matthews's correlation instead, with the costs as the classes' shares."""
+    bounded: float = 0.0
+    """+1 to bound the minority's error, −1 to bound the majority's, and 0 for no bound."""
+    level: float = 0.0
+    slope: float = 0.0
+    """The bounded error may be at most level + slope·(1 − the other error)."""
+    caution: float = 0.0
+    """Φ⁻¹ of the chance with which the bound should hold, where the scores are estimated."""
+
+    def mirrored(self) -> "Criterion":
+        """With the two classes exchanged."""
+        costs = self.cost_majority, self.cost_minority
+        scales = self.scale_majority, self.scale_minority
+        return Criterion(*costs, *scales, self.correlates, -self.bounded, *self[6:])
+
+
 class Problem(NamedTuple):
     loss: Loss
     C: float
@@ -75,6 +98,7 @@ class Problem(NamedTuple):
     separable: bool
     patience: int
     """How many evaluations the sure method may take, where Newton's fails."""
+    criterion: Criterion
 
 
 class Scores(NamedTuple):
@@ -96,31 +120,11 @@ class Solution(NamedTuple):
     z: float
 
 
-@jitable
 def unsolved(status: Status) -> Solution:
     nan = math.nan
     return Solution(status, (nan, nan, nan, nan), Scores(nan, nan, nan, nan), nan, nan, nan)
 
 
-@jitable
-def total_weight(side: Side) -> float:
-    return side.rows * side.weight / side.scale
-
-
-@jitable
-def margin(side: Side) -> float:
-    """The value of y·f(x) at which the loss's argument is 1."""
-    return side.scale + side.offset
-
-
-@jitable
-def excess_weight(problem: Problem) -> float:
-    """How far the heavy class outweighs the light one; rounding error counts as nothing."""
-    light, heavy = total_weight(problem.light), total_weight(problem.heavy)
-    return heavy - light if heavy - light > 1e-12 * heavy else 0.0
-
-
-@jitable
 def totals_of(blocks: Array) -> Totals:
     dimensions = trace = trace_of_square = signal = signal_variance = mahalanobis = 0.0
     for j in range(len(blocks)):
@@ -132,22 +136,3 @@ def totals_of(blocks: Array) -> Totals:
         signal_variance += signal_squared * variance
         mahalanobis += signal_squared / variance
     return Totals(dimensions, trace, trace_of_square, signal, signal_variance, mahalanobis)
-
-
-@jitable
-def sides_of(problem: Problem) -> tuple[Side, Side]:
-    """The minority and the majority."""
-    if problem.light.sign > 0:
-        return problem.light, problem.heavy
-    return problem.heavy, problem.light
-
-
-@jitable
-def with_tau(problem: Problem, tau: float) -> Problem:
-    """The same problem with another margin ratio, and its classes ordered by total weight."""
-    minority, heavy = sides_of(problem)
-    light = Side(minority.sign, minority.rows, minority.weight, tau, minority.offset)
-    if total_weight(light) > total_weight(heavy):
-        light, heavy = heavy, light
-    loss, C, _, _, blocks, spreads, totals, separable, patience = problem
-    return Problem(loss, C, light, heavy, blocks, spreads, totals, separable, patience)

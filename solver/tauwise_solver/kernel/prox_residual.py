@@ -6,7 +6,6 @@ proximal map of v·loss. The prox residual is u = prox(Z) − Z.
 
 from typing import NamedTuple
 
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Dual, at_least, chain, constant
 from tauwise_solver.kernel.gaussian import NODES, WEIGHTS, partial_moments, pdf
 
@@ -25,20 +24,17 @@ class ResidualMoments(NamedTuple):
     """v − E[u], without cancellation, for the losses whose u cannot exceed v."""
 
 
-@jitable
 def margin_moments(gap: Dual, s: Dual) -> ResidualMoments:
     """A hard margin: u = (1 − Z)₊."""
     mass, g1, g2 = _partial_moments(at_least(gap / s, _FARTHEST))
     return ResidualMoments(s * g1, s * s * g2, mass, constant(0.0))
 
 
-@jitable
 def square_moments(gap: Dual, s: Dual) -> ResidualMoments:
     """The square loss at v = ∞: u = 1 − Z."""
     return ResidualMoments(gap, gap * gap + s * s, constant(1.0), constant(0.0))
 
 
-@jitable
 def softened(moments: ResidualMoments, v: Dual) -> ResidualMoments:
     """A quadratic loss moves a row only 2v/(1 + 2v) of the way that a constraint would."""
     rest = 1 / (1 + 2 * v.value)
@@ -48,7 +44,6 @@ def softened(moments: ResidualMoments, v: Dual) -> ResidualMoments:
     )
 
 
-@jitable
 def hinge_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
     """The hinge: u is 1 − Z clipped to [0, v]."""
     # v − u is the residual of the mirror-image problem. Work with the smaller of the two.
@@ -61,7 +56,6 @@ def hinge_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
     return ResidualMoments(mean, square, slope, v - mean)
 
 
-@jitable
 def clipped_moments(x: Dual, cap: Dual) -> tuple[Dual, Dual, Dual]:
     """P(0 < G + x < cap), and the first two moments of G + x clipped to [0, cap]."""
     capped, g1_capped, g2_capped = _partial_moments(x - cap)
@@ -80,7 +74,6 @@ def clipped_moments(x: Dual, cap: Dual) -> tuple[Dual, Dual, Dual]:
     return cap * between, cap * (cap * first + capped), cap * cap * (cap * second + capped)
 
 
-@jitable
 def _partial_moments(x: Dual) -> tuple[Dual, Dual, Dual]:
     density, mass, g1, g2 = partial_moments(x.value)
     return chain(mass, density, x), chain(g1, mass, x), chain(g2, 2 * g1, x)

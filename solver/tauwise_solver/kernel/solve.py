@@ -2,29 +2,19 @@
 
 import math
 
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Vector
 from tauwise_solver.kernel.equations import has_z
 from tauwise_solver.kernel.existence import margin_status
 from tauwise_solver.kernel.nested import nested_root
 from tauwise_solver.kernel.newton import newton
-from tauwise_solver.kernel.problem import (
-    Loss,
-    Problem,
-    Side,
-    Solution,
-    Status,
-    margin,
-    total_weight,
-    unsolved,
-)
+from tauwise_solver.kernel.problem import Loss, Problem, Side, Solution, Status, unsolved
+from tauwise_solver.kernel.sides import margin, total_weight
 
 NO_GUESS = (math.nan, math.nan, math.nan, math.nan)
 EXACT, ROUGH = 1e-6, 3e-2
 """The longest last step of Newton's method: for an answer, and for a scan that only ranks."""
 
 
-@jitable
 def solve(problem: Problem, guess: Vector, last_step: float) -> Solution:
     """Solve from a nearby problem's point, else from a cold start, else by nested brackets."""
     status = margin_status(problem)
@@ -41,7 +31,6 @@ def solve(problem: Problem, guess: Vector, last_step: float) -> Solution:
     return unsolved(Status.NOT_CONVERGED)
 
 
-@jitable
 def cold_start(problem: Problem) -> Vector:
     """A point within a few e-folds of the solution, from a model β = length·(μ + noise)."""
     light, heavy, totals = problem.light, problem.heavy, problem.totals
@@ -68,7 +57,6 @@ def cold_start(problem: Problem) -> Vector:
     )
 
 
-@jitable
 def _cold_z(problem: Problem, rows: float, sigma: float) -> float:
     """The penalty over the loss's curvature, plus the ridge implicit in interpolating the rows."""
     totals = problem.totals
@@ -81,7 +69,6 @@ def _cold_z(problem: Problem, rows: float, sigma: float) -> float:
     return z
 
 
-@jitable
 def _curvature(problem: Problem, sigma: float) -> float:
     """Roughly the second derivative of the summed loss in the intercept."""
     light, heavy = problem.light, problem.heavy
@@ -95,7 +82,6 @@ def _curvature(problem: Problem, sigma: float) -> float:
     return gradient + min(gradient / sigma, 2 * total_weight(heavy) / heavy.scale)
 
 
-@jitable
 def _cold_gap(loss: Loss, side: Side, total: float, sigma: float, V: float) -> float:
     """The unknown at which a class's prox residuals add up to about `total`."""
     per_row, give = total / side.rows, V * side.weight / side.scale

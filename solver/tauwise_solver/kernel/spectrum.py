@@ -1,28 +1,16 @@
 """All that the equations see of the data at a given z: four sums, and each class's spread."""
 
 import math
-from typing import NamedTuple
 
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.dual import Dual, chain, constant, exp
 from tauwise_solver.kernel.problem import Array
 
 
-class Sums(NamedTuple):
-    """Over blocks of variance s, with k dimensions and signal μ."""
+def sums_at(blocks: Array, z: float, log_z: Dual) -> tuple[Dual, Dual, Dual, Dual]:
+    """Over blocks of variance s, with k dimensions and signal μ:
 
-    T: Dual
-    """Σ k·s/(s+z)"""
-    T2: Dual
-    """Σ k·s²/(s+z)²"""
-    A: Dual
-    """Σ μ²/(s+z)"""
-    A2: Dual
-    """Σ μ²·s/(s+z)²"""
-
-
-@jitable
-def sums_at(blocks: Array, z: float, log_z: Dual) -> Sums:
+    T = Σ k·s/(s+z)     T₂ = Σ k·s²/(s+z)²     A = Σ μ²/(s+z)     A₂ = Σ μ²·s/(s+z)²
+    """
     t = t2 = a = a2 = t_slope = t2_slope = a_slope = a2_slope = 0.0
     for j in range(len(blocks)):
         inverse = 1 / (blocks[j, 0] + z)
@@ -36,15 +24,10 @@ def sums_at(blocks: Array, z: float, log_z: Dual) -> Sums:
         t2_slope -= 2 * noise * kept * shrunk
         a_slope -= signal * shrunk
         a2_slope -= 2 * signal * kept * shrunk
-    return Sums(
-        chain(t, t_slope, log_z),
-        chain(t2, t2_slope, log_z),
-        chain(a, a_slope, log_z),
-        chain(a2, a2_slope, log_z),
-    )
+    T, T2 = chain(t, t_slope, log_z), chain(t2, t2_slope, log_z)
+    return T, T2, chain(a, a_slope, log_z), chain(a2, a2_slope, log_z)
 
 
-@jitable
 def spread_at(spreads: Array, sign: float, log_z: Dual) -> tuple[Dual, Dual]:
     """The factors on a class's prox parameter and on the standard deviation of its scores."""
     if len(spreads) == 0:
@@ -54,7 +37,6 @@ def spread_at(spreads: Array, sign: float, log_z: Dual) -> tuple[Dual, Dual]:
     return exp(log_prox), exp(_interpolate(spreads, column + 1, log_z) * 0.5)
 
 
-@jitable
 def spread_values(spreads: Array, sign: float, z: float) -> tuple[float, float]:
     """The same as plain numbers. z may be 0 or infinite."""
     if len(spreads) == 0:
@@ -63,7 +45,6 @@ def spread_values(spreads: Array, sign: float, z: float) -> tuple[float, float]:
     return prox.value, std.value
 
 
-@jitable
 def _interpolate(table: Array, column: int, x: Dual) -> Dual:
     """Linear in the first column, and constant beyond its ends."""
     if not x.value > table[0, 0]:

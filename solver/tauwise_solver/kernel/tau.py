@@ -4,20 +4,10 @@ import math
 from typing import NamedTuple
 
 from tauwise_solver.kernel.bracket import bracket_of, narrow, propose, width
-from tauwise_solver.kernel.compilation import jitable
-from tauwise_solver.kernel.decision import Criterion, best_threshold, errors_at, objective_value
+from tauwise_solver.kernel.decision import best_threshold, errors_at, objective_value
 from tauwise_solver.kernel.dual import Vector, moved
-from tauwise_solver.kernel.problem import (
-    Loss,
-    Problem,
-    Scores,
-    Solution,
-    Status,
-    margin,
-    sides_of,
-    unsolved,
-    with_tau,
-)
+from tauwise_solver.kernel.problem import Loss, Problem, Scores, Solution, Status, unsolved
+from tauwise_solver.kernel.sides import margin, sides_of, with_tau
 from tauwise_solver.kernel.solve import EXACT, NO_GUESS, ROUGH, solve
 
 LEAST_TAU, GREATEST_TAU = 1e-3, 1e3
@@ -32,8 +22,8 @@ class Trial(NamedTuple):
     """The model trained at one τ."""
 
     log_tau: float
-    objective_value: float
-    """At a threshold of 0. It is infinite with no fit, and NaN with no convergence."""
+    value: float
+    """Of the objective at a threshold of 0. Infinite with no fit, and NaN with no convergence."""
     threshold: float
     """Its best threshold. Where this passes through 0, τ alone does the threshold's job."""
     solution: Solution
@@ -41,92 +31,86 @@ class Trial(NamedTuple):
     """How fully it was solved: `EXACT` or `ROUGH`."""
 
 
-@jitable
-def best_tau(problem: Problem, criterion: Criterion, solution: Solution) -> tuple[float, Solution]:
+def best_tau(problem: Problem, solution: Solution) -> tuple[float, Solution]:
     """The best τ and its model, given the model at the problem's own τ."""
     if problem.loss == Loss.MAX_MARGIN:
-        best = _slide(problem, criterion, solution)
+        best = _slide(problem, solution)
     else:
-        best = _search(problem, criterion, solution)
+        best = _search(problem, solution)
     tau = math.exp(best.log_tau)
     if abs(best.log_tau) > math.log(GREATEST_TAU) - 1e-12:
         tau = GREATEST_TAU if tau > 1 else LEAST_TAU
-    return tau, best.solution if best.objective_value < math.inf else unsolved(Status.NOT_CONVERGED)
+    return tau, best.solution if best.value < math.inf else unsolved(Status.NOT_CONVERGED)
 
 
-@jitable
-def _slide(problem: Problem, criterion: Criterion, solution: Solution) -> Trial:
+def _slide(problem: Problem, solution: Solution) -> Trial:
     """A hard margin's τ only slides the boundary (proposition 3.1), so nothing is solved again."""
     minority, majority = sides_of(problem)
     status, point, scores, norm, prox_parameter, z = solution
     upper, lower = margin(minority) - scores.midpoint, margin(majority) + scores.midpoint
-    threshold = best_threshold(criterion, scores)
+    threshold = best_threshold(problem.criterion, scores)
     ideal = (upper - threshold) / (lower + threshold) * margin(majority) - minority.offset
     best = Trial(0.0, math.inf, math.nan, solution, EXACT)
     for tau in (1.0, ideal, LEAST_TAU, GREATEST_TAU):
         stretch = (tau + minority.offset + margin(majority)) / (upper + lower)
         if LEAST_TAU <= tau <= GREATEST_TAU and stretch > 0:
-            stretched = Scores(
-                stretch * lower - margin(majority),
-                stretch * scores.shift,
-                stretch * scores.std_minority,
-                stretch * scores.std_majority,
+            _, shift, std_minority, std_majority = scores
+            midpoint = stretch * lower - margin(majority)
+            scaled = Scores(
+                midpoint, stretch * shift, stretch * std_minority, stretch * std_majority
             )
-            model = Solution(status, point, stretched, stretch * norm, prox_parameter, z)
-            best = _better(best, _judge(criterion, math.log(tau), model, EXACT))
+            model = Solution(status, point, scaled, stretch * norm, prox_parameter, z)
+            best = _better(best, _judge(problem, math.log(tau), model, EXACT))
     return best
 
 
-@jitable
-def _search(problem: Problem, criterion: Criterion, solution: Solution) -> Trial:
+def _search(problem: Problem, solution: Solution) -> Trial:
     """Scan, then refine. The curve can have two valleys, and a heavy penalty makes them narrow."""
     own_tau = sides_of(problem)[0].scale
-    grid = _scan(problem, criterion, solution.point if own_tau == 1 else NO_GUESS)
+    grid = _scan(problem, solution.point if own_tau == 1 else NO_GUESS)
     trials = [grid[0]]
     for i in range(1, len(grid)):
         if grid[i - 1].threshold * grid[i].threshold < 0:
-            trials.append(_crossing(problem, criterion, grid[i - 1], grid[i]))
+            trials.append(_crossing(problem, grid[i - 1], grid[i]))
         trials.append(grid[i])
 
     # A hinge may have a fit only close to its own τ, between two steps of the scan.
-    best = _judge(criterion, math.log(own_tau), solution, EXACT)
+    best = _judge(problem, math.log(own_tau), solution, EXACT)
     for i, trial in enumerate(trials):
         # Where a bound is just met there is a cliff's edge, not a valley.
-        if _is_valley(trials, i) and not (criterion.bounded and _is_crossing(trial)):
+        if _is_valley(trials, i) and not (problem.criterion.bounded and _is_crossing(trial)):
             left, right = _neighbours(trials, i)
-            trial = _valley(problem, criterion, left, trial, right)
+            trial = _valley(problem, left, trial, right)
         best = _better(best, trial)
-    return _polished(problem, criterion, best)
+    return _polished(problem, best)
 
 
-@jitable
-def _scan(problem: Problem, criterion: Criterion, guess: Vector) -> list[Trial]:
+def _scan(problem: Problem, guess: Vector) -> list[Trial]:
     """Walk from τ = 1 out to both bounds, starting each solve from the trend of the last two.
 
     Quadrature is dear, so logistic trials are solved in full only beside a valley or a crossing.
     """
     last_step = ROUGH if problem.loss == Loss.LOGISTIC else EXACT
-    grid = [_train(problem, criterion, 0.0, guess, EXACT)] * (2 * _STEPS_EACH_WAY + 1)
+    grid = [_train(problem, 0.0, guess, EXACT)] * (2 * _STEPS_EACH_WAY + 1)
     for direction in (1, -1):
         before = last = grid[_STEPS_EACH_WAY]
         for step in range(1, _STEPS_EACH_WAY + 1):
             log_tau = direction * math.log(GREATEST_TAU) * (step / _STEPS_EACH_WAY)
             guess = _trend(last, before, log_tau)
-            before, last = last, _train(problem, criterion, log_tau, guess, last_step)
+            before, last = last, _train(problem, log_tau, guess, last_step)
             grid[_STEPS_EACH_WAY + direction * step] = last
-            if math.isnan(last.objective_value):
+            if math.isnan(last.value):
                 return [last]
     i = 0
     while i < len(grid):
         if grid[i].last_step == ROUGH and _is_beside_a_candidate(grid, i):
             # That may move the valley or the crossing, so look again at the trials before it.
-            grid[i], i = _polished(problem, criterion, grid[i]), max(i - 2, 0)
+            grid[i], i = _polished(problem, grid[i]), max(i - 2, 0)
         else:
             i += 1
     return grid
 
 
-@jitable
 def _is_beside_a_candidate(grid: list[Trial], i: int) -> bool:
     for j in range(max(i - 1, 0), min(i + 2, len(grid))):
         if _is_valley(grid, j) or grid[j].threshold * grid[i].threshold < 0:
@@ -134,33 +118,29 @@ def _is_beside_a_candidate(grid: list[Trial], i: int) -> bool:
     return False
 
 
-@jitable
 def _is_valley(trials: list[Trial], i: int) -> bool:
     left, right = _neighbours(trials, i)
-    value, sides = trials[i].objective_value, (left.objective_value, right.objective_value)
+    value, sides = trials[i].value, (left.value, right.value)
     return value <= min(sides) and not max(sides) <= value * (1 + _TIE)
 
 
-@jitable
 def _neighbours(trials: list[Trial], i: int) -> tuple[Trial, Trial]:
     return trials[max(i - 1, 0)], trials[min(i + 1, len(trials) - 1)]
 
 
-@jitable
-def _polished(problem: Problem, criterion: Criterion, trial: Trial) -> Trial:
+def _polished(problem: Problem, trial: Trial) -> Trial:
     if trial.last_step == EXACT:
         return trial
-    return _train(problem, criterion, trial.log_tau, trial.solution.point, EXACT)
+    return _train(problem, trial.log_tau, trial.solution.point, EXACT)
 
 
-@jitable
-def _crossing(problem: Problem, criterion: Criterion, left: Trial, right: Trial) -> Trial:
+def _crossing(problem: Problem, left: Trial, right: Trial) -> Trial:
     """The τ between two trials at which the best threshold is 0."""
     bracket = bracket_of(left.log_tau, left.threshold, right.log_tau, right.threshold)
     latest, opposite = left, right
     while width(bracket) > _CROSSING_TOLERANCE:
         log_tau = propose(bracket, _CROSSING_TOLERANCE)
-        trial = _train(problem, criterion, log_tau, _trend(latest, opposite, log_tau), EXACT)
+        trial = _train(problem, log_tau, _trend(latest, opposite, log_tau), EXACT)
         if _is_crossing(trial) or math.isnan(trial.threshold):
             return trial
         if (trial.threshold > 0) != (latest.threshold > 0):
@@ -169,13 +149,10 @@ def _crossing(problem: Problem, criterion: Criterion, left: Trial, right: Trial)
     return _better(latest, opposite)
 
 
-@jitable
-def _valley(
-    problem: Problem, criterion: Criterion, left: Trial, best: Trial, right: Trial
-) -> Trial:
+def _valley(problem: Problem, left: Trial, best: Trial, right: Trial) -> Trial:
     """Brent's minimisation: parabolas through the three best trials, else the golden section."""
     low, high = left.log_tau, right.log_tau
-    second, third = (left, right) if left.objective_value < right.objective_value else (right, left)
+    second, third = (left, right) if left.value < right.value else (right, left)
     step = earlier_step = high - low
     while high - low > 3 * _VALLEY_TOLERANCE:
         x = best.log_tau
@@ -188,41 +165,34 @@ def _valley(
         if abs(step) < _VALLEY_TOLERANCE or x in (low, high):
             # From a bound of τ, this short step shows at once whether there is a valley inside.
             step = math.copysign(_VALLEY_TOLERANCE, wider_side)
-        trial = _train(problem, criterion, x + step, _trend(best, second, x + step), EXACT)
-        if math.isnan(trial.objective_value):
+        trial = _train(problem, x + step, _trend(best, second, x + step), EXACT)
+        if math.isnan(trial.value):
             return trial
-        if trial.objective_value < best.objective_value:
+        if trial.value < best.value:
             low, high = (x, high) if step > 0 else (low, x)
             best, second, third = trial, best, second
         else:
             low, high = (low, x + step) if step > 0 else (x + step, high)
-            if trial.objective_value <= second.objective_value:
+            if trial.value <= second.value:
                 second, third = trial, second
-            elif trial.objective_value <= third.objective_value:
+            elif trial.value <= third.value:
                 third = trial
     return best
 
 
-@jitable
 def _vertex(a: Trial, b: Trial, c: Trial) -> float:
     to_b, to_c = a.log_tau - b.log_tau, a.log_tau - c.log_tau
-    by_b, by_c = (
-        to_b * (a.objective_value - c.objective_value),
-        to_c * (a.objective_value - b.objective_value),
-    )
+    by_b, by_c = to_b * (a.value - c.value), to_c * (a.value - b.value)
     if by_b == by_c:
         return math.nan
     return a.log_tau - 0.5 * (to_b * by_b - to_c * by_c) / (by_b - by_c)
 
 
-@jitable
-def _train(
-    problem: Problem, criterion: Criterion, log_tau: float, guess: Vector, last_step: float
-) -> Trial:
+def _train(problem: Problem, log_tau: float, guess: Vector, last_step: float) -> Trial:
     problem = with_tau(problem, math.exp(log_tau))
     solution = solve(problem, guess, last_step)
     if solution.status == Status.SOLVED:
-        return _judge(criterion, log_tau, solution, last_step)
+        return _judge(problem, log_tau, solution, last_step)
     # With β = 0 every row goes to the heavy class, so the threshold would have to go that way.
     collapsed = solution.status == Status.DEGENERATE_FIT
     threshold = problem.heavy.sign * math.inf if collapsed else math.nan
@@ -230,30 +200,26 @@ def _train(
     return Trial(log_tau, math.nan if failed else math.inf, threshold, solution, EXACT)
 
 
-@jitable
-def _judge(criterion: Criterion, log_tau: float, solution: Solution, last_step: float) -> Trial:
+def _judge(problem: Problem, log_tau: float, solution: Solution, last_step: float) -> Trial:
     scores = solution.scores
-    at_zero = objective_value(criterion, errors_at(scores, -scores.midpoint))
-    threshold = scores.midpoint + best_threshold(criterion, scores)
+    at_zero = objective_value(problem.criterion, errors_at(scores, -scores.midpoint))
+    threshold = scores.midpoint + best_threshold(problem.criterion, scores)
     return Trial(log_tau, at_zero, threshold, solution, last_step)
 
 
-@jitable
 def _better(a: Trial, b: Trial) -> Trial:
     """The better trial, a tie going to the τ nearer 1. A failed solve spoils the whole search."""
-    if math.isnan(a.objective_value) or a.objective_value < b.objective_value * (1 - _TIE):
+    if math.isnan(a.value) or a.value < b.value * (1 - _TIE):
         return a
-    if math.isnan(b.objective_value) or b.objective_value < a.objective_value * (1 - _TIE):
+    if math.isnan(b.value) or b.value < a.value * (1 - _TIE):
         return b
     return a if abs(a.log_tau) <= abs(b.log_tau) else b
 
 
-@jitable
 def _is_crossing(trial: Trial) -> bool:
     return abs(trial.threshold) < 1e-10 * trial.solution.scores.std_majority
 
 
-@jitable
 def _trend(near: Trial, far: Trial, log_tau: float) -> Vector:
     """The point at `log_tau`, on the line through two trials."""
     ahead, apart = log_tau - near.log_tau, far.log_tau - near.log_tau

@@ -18,8 +18,8 @@ from tauwise_solver.multiclass.answer import (
     SoftmaxCalibration,
 )
 from tauwise_solver.multiclass.calibration import calibrate
+from tauwise_solver.multiclass.model import FittedQuestion
 from tauwise_solver.multiclass.pooling import Pooled, pool_rows
-from tauwise_solver.multiclass.question import FittedQuestion
 from tauwise_solver.requests.base import Label
 from tauwise_solver.summaries.multiclass import HeldOutLogits, Indices
 

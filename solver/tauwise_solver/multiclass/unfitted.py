@@ -10,11 +10,10 @@ from tauwise_solver.multiclass import answer, model
 from tauwise_solver.multiclass.decision import SEARCH_POINTS, best_shifts, confusion, slope_of
 from tauwise_solver.multiclass.fitted import most_confused
 from tauwise_solver.multiclass.fixed_point import solve
-from tauwise_solver.multiclass.overlap import overlap_of
+from tauwise_solver.multiclass.model import GaussianClasses, MulticlassQuestion
 from tauwise_solver.multiclass.pooling import errors_of
-from tauwise_solver.multiclass.profile import estimate
+from tauwise_solver.multiclass.profile import estimate, overlap_of
 from tauwise_solver.multiclass.prox import Leverage, train
-from tauwise_solver.multiclass.question import GaussianClasses, MulticlassQuestion
 from tauwise_solver.summaries.multiclass import MulticlassProfile
 
 LOGIT_POINTS = 256

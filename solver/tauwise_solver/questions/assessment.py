@@ -8,7 +8,7 @@ from tauwise_solver.caveats import Caveat, caveat
 from tauwise_solver.errors import errors_of
 from tauwise_solver.estimation.estimate import NO_CURVES, Estimate, estimate, threshold_at
 from tauwise_solver.estimation.predicted import predicted_scores
-from tauwise_solver.kernel.fit import Fit
+from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.gaussian import cdf
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.losses import LOSSES

@@ -10,11 +10,11 @@ from tauwise_solver.caveats import Caveat
 from tauwise_solver.estimation.estimate import Estimate, estimate
 from tauwise_solver.estimation.held_out import held_out_scores
 from tauwise_solver.estimation.probabilities import EDGES, Cells
-from tauwise_solver.kernel.fit import Fit
+from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.problem import Array, Loss, Pair
 from tauwise_solver.questions.assessment import Assessment, assess, warnings_of
 from tauwise_solver.study import Learner, ScoresStudy, Study
-from tauwise_solver.theory.grid import Column
+from tauwise_solver.theory.forecast import Column
 from tauwise_solver.theory.miscalibration import Mixture, ideal_mse, miscalibration
 from tauwise_solver.theory.population import population_of
 

@@ -8,16 +8,21 @@ from tauwise_solver import constants
 from tauwise_solver.answers.recommendation import Bounds, Errors
 from tauwise_solver.caveats import Caveat, caveat, caveats
 from tauwise_solver.errors import errors_of
-from tauwise_solver.kernel.fit import Fit
+from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.questions.assessment import assess, warnings_of
-from tauwise_solver.questions.extrapolation import signals_giving, with_likely_shape
-from tauwise_solver.questions.learning_curve import Growth, LearningCurve, Measure, whole_sizes
+from tauwise_solver.questions.learning_curve import (
+    Growth,
+    LearningCurve,
+    Measure,
+    signals_giving,
+    whole_sizes,
+    with_likely_shape,
+)
 from tauwise_solver.questions.recommend import finite
 from tauwise_solver.requests.base import contradiction
 from tauwise_solver.study import Objective, Proportions, Study
-from tauwise_solver.theory.forecast import forecast
-from tauwise_solver.theory.grid import Column, listed
+from tauwise_solver.theory.forecast import Column, forecast, listed
 from tauwise_solver.theory.population import population_of, with_unit_signal
 
 MORE_ROWS = 100

@@ -13,7 +13,7 @@ from tauwise_solver.answers.recommendation import (
 from tauwise_solver.caveats import Caveat, caveat
 from tauwise_solver.estimation.estimate import Estimate, estimate
 from tauwise_solver.estimation.held_out import held_out_scores, mean_and_std
-from tauwise_solver.kernel.fit import Fit
+from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.losses import LOSSES, PENALISED
 from tauwise_solver.objectives import resolved
 from tauwise_solver.questions.assessment import assess, warnings_of

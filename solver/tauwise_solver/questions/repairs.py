@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from tauwise_solver.answers.recommendation import Errors, Recommended, Tau, Training
+from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.decision import objective_value
-from tauwise_solver.kernel.fit import Fit
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
 from tauwise_solver.losses import LOSSES

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from tauwise_solver.answers.sweep import Axis, Columns, Sweep
 from tauwise_solver.estimation.estimate import NO_CURVES
 from tauwise_solver.estimation.probabilities import EDGES
-from tauwise_solver.kernel.fit import Fit
+from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.problem import Array, Loss, Status
 from tauwise_solver.losses import LOSSES
 from tauwise_solver.objectives import criterion_of
@@ -20,8 +20,13 @@ from tauwise_solver.questions.repairs import best_tau
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Proportions, Spectrum, Study
 from tauwise_solver.summaries.profile import Profile
-from tauwise_solver.theory.forecast import separability_threshold
-from tauwise_solver.theory.grid import Column, fits_in, listed, solve_grid
+from tauwise_solver.theory.forecast import (
+    Column,
+    fits_in,
+    listed,
+    separability_threshold,
+    solve_grid,
+)
 from tauwise_solver.theory.miscalibration import Miscalibration, miscalibration
 from tauwise_solver.theory.population import Population, population_of, with_unit_signal
 

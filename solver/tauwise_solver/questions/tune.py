@@ -16,8 +16,7 @@ from tauwise_solver.objectives import criterion_of, resolved
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.requests.base import contradiction
 from tauwise_solver.study import Learner, Objective, PerClass, Proportions, Study
-from tauwise_solver.theory.forecast import forecast
-from tauwise_solver.theory.grid import Column, forecast_grid, listed
+from tauwise_solver.theory.forecast import Column, forecast, forecast_grid, listed
 from tauwise_solver.theory.population import Population, population_of
 from tauwise_solver.theory.recipe import best_recipe, is_fragile, worst_tie
 

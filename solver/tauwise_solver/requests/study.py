@@ -1,12 +1,15 @@
 """The bodies that describe a study: a dataset, a learner and an objective."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
 from pydantic import Field, SkipValidation
 
 from tauwise_solver.cost import CostClass
 from tauwise_solver.kernel.gaussian import cdf
-from tauwise_solver.requests.base import Request, Whole, by_kind, contradiction, missing
+from tauwise_solver.questions.learning_curve import Growth
+from tauwise_solver.questions.logits import LogitsQuestion, ObservedScores
+from tauwise_solver.questions.plan import PlanQuestion, Target
+from tauwise_solver.requests.base import Model, Request, Whole, by_kind, contradiction, missing
 from tauwise_solver.requests.dataset import DatasetInput, IsotropicInput, SpectrumInput
 from tauwise_solver.requests.learner import LearnerInput
 from tauwise_solver.requests.objective import ObjectiveInput
@@ -19,6 +22,7 @@ DatasetOrScores = Annotated[
     IsotropicInput | SpectrumInput | Profile | HeldOutScores,
     by_kind("A summary of three or more classes goes to /v1/multiclass"),
 ]
+Error = Annotated[float, Field(gt=0, lt=1)]
 
 
 class StudyRequest(Request):
@@ -118,3 +122,68 @@ def cost_class(study: Study | ScoresStudy) -> CostClass:
     # The separability threshold is never below 0.9/Φ(−signal/2), whatever π is.
     separable = kind == "auto" and delta * cdf(-dataset.signal / 2) < 0.9
     return CostClass.INLINE if separable or kind == "max_margin" else CostClass.LIGHT
+
+
+class LogitsRequest(StudyRequest):
+    """A learner trained on a dataset, and optionally the scores that it really gave."""
+
+    max_bytes = 6 * 2**20
+
+    observed: ObservedScores | None = None
+    """Training scores to compare with the forecast, up to 100,000 for each class."""
+
+    def question(self) -> LogitsQuestion:
+        return LogitsQuestion(self.study(), self.observed)
+
+
+def logits_cost_class(question: LogitsQuestion) -> CostClass:
+    sent = question.observed
+    many = sent is not None and len(sent.minority) + len(sent.majority) > 20_000
+    return CostClass.HEAVY if many else CostClass.LIGHT
+
+
+class TargetInput(Model):
+    """The greatest error to accept: `balanced_error`, or one or both of the class errors."""
+
+    balanced_error: Error | None = None
+    minority: Error | None = None
+    """With `majority` too, the threshold is the one that just meets this, in place of the
+    objective's, and the plan's measure is the majority's error there."""
+    majority: Error | None = None
+    minority_error: Error | None = None
+    """Another name for `minority`."""
+    majority_error: Error | None = None
+    """Another name for `majority`."""
+
+    def of_class(self, name: str) -> float | None:
+        short, long = getattr(self, name), getattr(self, f"{name}_error")
+        if short and long:
+            raise contradiction(f"target.{name}_error", f"It means `{name}`. Give one of the two.")
+        return cast(float | None, short or long)
+
+
+class PlanRequest(StudyRequest):
+    """A study, and the error that it should reach at the recommended threshold."""
+
+    target: TargetInput
+    grow: Growth = "both"
+    """`both` keeps the minority's share. `minority` keeps the majority's rows, and stops there."""
+
+    def question(self) -> PlanQuestion:
+        study, target = self.study(), self.target
+        minority, majority = target.of_class("minority"), target.of_class("majority")
+        if target.balanced_error:
+            if minority or majority:
+                raise contradiction("target", "Give `balanced_error` or class errors, not both.")
+            return PlanQuestion(study, Target("balanced_error", target.balanced_error), self.grow)
+        if minority and majority:
+            if study.objective.kind != "balanced_error":
+                message = "Two class errors fix the threshold. Give one, or leave out the `kind`."
+                raise contradiction("objective.kind", message)
+            terms = {"at_least": 1 - minority}
+            study.objective = Objective("recall", terms, study.objective.prevalence, confidence=0.5)
+        if majority:
+            return PlanQuestion(study, Target("majority_error", majority), self.grow)
+        if minority:
+            return PlanQuestion(study, Target("minority_error", minority), self.grow)
+        raise missing("target", "Give `balanced_error`, `minority` or `majority`.")

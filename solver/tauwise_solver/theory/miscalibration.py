@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from tauwise_solver.kernel.problem import Array
-from tauwise_solver.theory.grid import Column
+from tauwise_solver.theory.forecast import Column
 
 # Gauss–Legendre panels, with edges at each class's own scale and at each sigmoid's. A fixed number
 # of points then gives ten digits, however steep a sigmoid is beside the classes' spread.

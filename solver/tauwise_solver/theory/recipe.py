@@ -11,9 +11,9 @@ The optimum is a long, flat valley. A short ladder along it does as well as a fi
 import numpy as np
 
 from tauwise_solver import constants
-from tauwise_solver.kernel.batch import Case
-from tauwise_solver.kernel.fit import Fit
-from tauwise_solver.kernel.problem import Status, total_weight
+from tauwise_solver.kernel.batch import Case, Fit
+from tauwise_solver.kernel.problem import Status
+from tauwise_solver.kernel.sides import total_weight
 from tauwise_solver.losses import LOSSES
 from tauwise_solver.study import GREATEST_WEIGHT, Learner, Objective
 from tauwise_solver.theory.forecast import case_of, sides_of, solve_cases

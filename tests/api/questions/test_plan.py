@@ -5,10 +5,10 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 
 import tauwise
-from tauwise_solver.questions.extrapolation import signals_giving
+from tauwise_solver.questions.learning_curve import signals_giving
 from tauwise_solver.study import Learner, Objective
 from tauwise_solver.summaries.profile import Profile
-from tauwise_solver.theory.grid import forecast_grid
+from tauwise_solver.theory.forecast import forecast_grid
 from tauwise_solver.theory.population import population_of, with_unit_signal
 
 DATASET = {"n": 1000, "d": 500, "pi": 0.1, "signal": 1.5}

@@ -12,7 +12,6 @@ import numpy as np
 from tauwise_solver import constants
 from tauwise_solver.estimation.smoothing.sample import Sample, counted_below
 from tauwise_solver.estimation.smoothing.scale import Scale, score_at, span_of
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.gaussian import cdf
 from tauwise_solver.kernel.problem import Array
 
@@ -42,7 +41,6 @@ class Placement(NamedTuple):
     kernel_weight: float
 
 
-@jitable
 def distribution_of(sample: Sample, scale: Scale) -> Distribution:
     width = (span_of(scale) + 2 * _MARGIN) / _BINS
     edges, counted = np.arange(_BINS + 1) * width - _MARGIN, np.empty(_BINS + 1)
@@ -63,7 +61,6 @@ def distribution_of(sample: Sample, scale: Scale) -> Distribution:
     return Distribution(sample, mean, std, kernel, width, widening, kernel_weight, count_weight)
 
 
-@jitable
 def share_below(of: Distribution, placement: Placement, score: float, latent: float) -> float:
     """The share of new rows that will score no higher. `latent` is the same score's."""
     deviate = (latent - placement.mean) / placement.std
@@ -73,10 +70,9 @@ def share_below(of: Distribution, placement: Placement, score: float, latent: fl
         share += placement.kernel_weight * (kernel - share)
     if of.count_weight > 0:
         share += of.count_weight * (counted_below(of.sample, score) - share)
-    return share
+    return min(max(share, 0.0), 1.0)  # The kernel's weights add up to 1 only to rounding.
 
 
-@jitable
 def _unexplained(smooth: Array, counted: Array, rows: float, by_chance: float) -> float:
     """The share of the Anderson–Darling distance that exceeds `by_chance`, as in James–Stein."""
     expected = (smooth[1:] + smooth[:-1]) / 2
@@ -85,7 +81,6 @@ def _unexplained(smooth: Array, counted: Array, rows: float, by_chance: float) -
     return 1 - by_chance / max(rows * distance, by_chance)
 
 
-@jitable
 def _smoothed(counted: Array, bandwidth: float) -> Array:
     """Convolved with a Gaussian whose standard deviation is `bandwidth` bins."""
     reach = int(min(5 * bandwidth, _BINS))
@@ -98,7 +93,6 @@ def _smoothed(counted: Array, bandwidth: float) -> Array:
     return smoothed
 
 
-@jitable
 def _between_edges(shares: Array, width: float, latent: float) -> float:
     place = (latent + _MARGIN) / width
     if not 0 < place < _BINS:

@@ -1,4 +1,4 @@
-"""From held-out scores to all that an answer needs of them, in one call."""
+"""From held-out scores to the best threshold, its errors and their intervals, in one call."""
 
 import math
 
@@ -14,23 +14,23 @@ from tauwise_solver.estimation.smoothing.model import (
     placements,
 )
 from tauwise_solver.estimation.smoothing.sample import Sample, area_under_curve
-from tauwise_solver.estimation.smoothing.scale import score_at
-from tauwise_solver.estimation.smoothing.threshold import (
-    EXACT,
-    ROUGH,
-    Z_90,
-    best_threshold,
-    searched_range,
-    threshold_interval,
-)
-from tauwise_solver.kernel.compilation import compiled, jitable
-from tauwise_solver.kernel.decision import Criterion
-from tauwise_solver.kernel.problem import Array, Pair
+from tauwise_solver.estimation.smoothing.scale import between_ties, latent_at, score_at
+from tauwise_solver.kernel.compilation import compiled
+from tauwise_solver.kernel.decision import best_constant, objective_value
+from tauwise_solver.kernel.problem import Array, Criterion, Pair
 
 Forecast = tuple[Pair, Pair, Pair, Pair]
 """The two errors, then the intervals of the minority's, the majority's and their mean."""
 Findings = tuple[float, Pair, Forecast, Forecast, float, float]
 """The threshold and its interval; the forecasts there and at 0; the AUC; and the significance."""
+Z_90 = 1.6449
+"""Standard errors to either end of a 90% interval."""
+
+ROUGH, EXACT = 11, 26
+"""Halvings of a search's step: to a thousandth of a spread or so, and to a bound's last digits."""
+
+_SCAN = 64
+_FARTHEST = 6.0  # standard deviations from a class's mean
 
 
 @compiled(allowance=300)  # Interpreting that many calls takes about as long as compiling.
@@ -76,7 +76,6 @@ def evaluate_scores(
     )
 
 
-@jitable
 def _forecast(model: Model, expected: Placements, threshold: float) -> Forecast:
     errors = errors_at(model, expected, threshold)
     if math.isinf(threshold):
@@ -100,7 +99,6 @@ def _forecast(model: Model, expected: Placements, threshold: float) -> Forecast:
     )
 
 
-@jitable
 def _interval(model: Model, side: int, error: float, shifted: Pair) -> Pair:
     low = error_limit(model, side, error, shifted[0], -Z_90, model.uncertainty.test_noise)
     high = error_limit(model, side, error, shifted[1], Z_90, model.uncertainty.test_noise)
@@ -110,3 +108,93 @@ def _interval(model: Model, side: int, error: float, shifted: Pair) -> Pair:
     # An error of under a tenth of a row cannot be told from 0.
     low, high = (0.0 if low < 0.1 / rows else low), (1.0 if high > 1 - 0.1 / rows else high)
     return min(low, error, 1 - unseen), max(high, error, unseen)
+
+
+def best_threshold(
+    model: Model, placed: Placements, criterion: Criterion, caution: float, halvings: int
+) -> float:
+    """A scan, then a search by halving steps, which also closes on a bound from the safe side."""
+    low, high = searched_range(placed)
+    # A bound on one error leaves a single valley.
+    scan = _SCAN // 8 if criterion.bounded and not criterion.slope else _SCAN
+    step, best, least = (high - low) / scan, low, math.inf
+    for k in range(scan + 1 + 2 * halvings):
+        if k > scan:
+            step *= -1 if (k - scan) % 2 == 0 else 0.5
+        latent = best + step if k > scan else low + k * step
+        threshold = between_ties(model.scale, score_at(model.scale, latent))
+        value = objective_value(criterion, _cautious(model, placed, criterion, threshold, caution))
+        if value < least:
+            best, least = latent, value
+    constant, value = best_constant(criterion)
+    if value < least * (1 + 1e-6):
+        return constant
+    return between_ties(model.scale, score_at(model.scale, best))
+
+
+def threshold_interval(model: Model, placed: Placements, criterion: Criterion, best: float) -> Pair:
+    """For a bound, the thresholds that may just keep it. Otherwise, those that may be the best."""
+    low, high = searched_range(placed)
+    ends = [best, best]
+    for end in range(2):
+        if criterion.bounded:
+            ends[end] = best_threshold(model, placed, criterion, Z_90 if end else -Z_90, ROUGH)
+        else:
+            reach = _farthest_tie(model, placed, criterion, best, high if end else low) - best
+            ends[end] += math.copysign(math.hypot(reach, Z_90 * model.uncertainty.shift), end - 0.5)
+    return (
+        min(best, max(min(ends[0], ends[1]), score_at(model.scale, low))),
+        max(best, min(max(ends[0], ends[1]), score_at(model.scale, high))),
+    )
+
+
+def searched_range(placed: Placements) -> Pair:
+    """In latent units."""
+    upper, lower = placed
+    return (
+        min(upper.mean - _FARTHEST * upper.std, lower.mean - _FARTHEST * lower.std),
+        max(upper.mean + _FARTHEST * upper.std, lower.mean + _FARTHEST * lower.std),
+    )
+
+
+def _cautious(
+    model: Model, placed: Placements, criterion: Criterion, threshold: float, caution: float
+) -> Pair:
+    """The errors to judge a threshold by, with a bounded one `caution` standard errors worse."""
+    shift, noise = model.uncertainty.shift, model.uncertainty.overfit
+    if shift and not criterion.bounded:
+        up = errors_at(model, placed, threshold + shift)
+        down = errors_at(model, placed, threshold - shift)
+        return (up[0] + down[0]) / 2, (up[1] + down[1]) / 2
+    errors = errors_at(model, placed, threshold)
+    if not criterion.bounded:
+        return errors
+    side, shift = int(criterion.bounded < 0), criterion.bounded * caution * shift
+    shifted = errors_at(model, placed, threshold + shift) if shift else errors
+    worse = error_limit(model, side, errors[side], shifted[side], caution, noise)
+    if criterion.slope:
+        # The allowance rests on the other class's error, whose standard error adds in quadrature.
+        other, z = errors[1 - side], caution if criterion.slope > 0 else -caution
+        moved = criterion.slope * (error_limit(model, 1 - side, other, other, z, noise) - other)
+        worse = errors[side] + math.copysign(math.hypot(worse - errors[side], moved), caution)
+    return (errors[0], worse) if side else (worse, errors[1])
+
+
+def _farthest_tie(
+    model: Model, placed: Placements, criterion: Criterion, best: float, limit: float
+) -> float:
+    """The farthest threshold toward `limit` that chance in the rows between could make better."""
+    own = errors_at(model, placed, best)
+    least, near = objective_value(criterion, own), latent_at(model.scale, best)
+    rows = model.classes[0].sample.rows, model.classes[1].sample.rows
+    step, luck = (limit - near) / 2, constants.THRESHOLD_LUCK
+    for _ in range(ROUGH):
+        errors = errors_at(model, placed, score_at(model.scale, near + step))
+        lucky = (
+            max(errors[0] - luck * math.sqrt(abs(errors[0] - own[0]) / rows[0]), 0.0),
+            max(errors[1] - luck * math.sqrt(abs(errors[1] - own[1]) / rows[1]), 0.0),
+        )
+        if objective_value(criterion, lucky) <= least:
+            near += step
+        step /= 2
+    return score_at(model.scale, near)

@@ -12,7 +12,6 @@ from tauwise_solver.estimation.smoothing.distribution import (
 )
 from tauwise_solver.estimation.smoothing.sample import Sample
 from tauwise_solver.estimation.smoothing.scale import Scale, latent_at, scale_of
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.gaussian import cdf, pdf, rough_quantile
 from tauwise_solver.kernel.problem import Pair
 
@@ -51,7 +50,6 @@ class Model(NamedTuple):
     """What the prior adds to the gap between the means, in latent units."""
 
 
-@jitable
 def model_of(minority: Sample, majority: Sample, auc: float, uncertainty: Uncertainty) -> Model:
     scale = scale_of(minority, majority, auc)
     upper, lower = distribution_of(minority, scale), distribution_of(majority, scale)
@@ -77,7 +75,6 @@ def model_of(minority: Sample, majority: Sample, auc: float, uncertainty: Uncert
     )
 
 
-@jitable
 def _posterior_distance(estimate: float, variance: float) -> float:
     """The posterior's mode in the logarithm, by Newton's method from above.
 
@@ -94,7 +91,6 @@ def _posterior_distance(estimate: float, variance: float) -> float:
     return distance
 
 
-@jitable
 def placements(model: Model, shrinkage: float, widening: float) -> Placements:
     """With the share `shrinkage` of the prior's correction, of which the less certain mean makes
     more, and with the share `widening` of each mean's variance added to its class's."""
@@ -108,7 +104,6 @@ def placements(model: Model, shrinkage: float, widening: float) -> Placements:
     )
 
 
-@jitable
 def placement_for_bound(model: Model, side: int) -> Placement:
     """A bound must hold on hard problems as on easy ones, and on tails of any shape. So it rests on
     the class's own mean, spread and kernel estimate, and on the priors only for want of rows."""
@@ -123,7 +118,6 @@ def placement_for_bound(model: Model, side: int) -> Placement:
     return Placement(of.mean, math.sqrt(std**2 + model.mean_variances[side]), 1.0)
 
 
-@jitable
 def errors_at(model: Model, placed: Placements, threshold: float) -> Pair:
     if math.isinf(threshold):
         return (1.0, 0.0) if threshold > 0 else (0.0, 1.0)
@@ -134,7 +128,6 @@ def errors_at(model: Model, placed: Placements, threshold: float) -> Pair:
     )
 
 
-@jitable
 def error_limit(
     model: Model, side: int, error: float, shifted: float, z: float, test_noise: float
 ) -> float:
@@ -154,13 +147,11 @@ def error_limit(
     return cdf(probit + step + optimism * max(z, 0.0))
 
 
-@jitable
 def _shrunk_std(of: Distribution, pooled: float, uncertainty: Uncertainty) -> float:
     rows, prior = of.sample.rows, uncertainty.spread_prior_rows
     return math.sqrt((rows * of.std**2 + prior * pooled) / (max(rows - 1, 0.5) + prior))
 
 
-@jitable
 def _standard_error(model: Model, of: Distribution, probit: float, test_noise: float) -> float:
     """Of an error's probit: between a fitted Gaussian's and a count's."""
     rows = of.sample.rows

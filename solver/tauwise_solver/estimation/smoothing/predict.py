@@ -1,21 +1,34 @@
-"""The held-out scores of a model that has not been trained: the theory's, and the quantiles'."""
+"""The held-out scores of a model that has not been trained: the theory's, and the quantiles'.
+
+Where a model has few degrees of freedom, its scores keep the skew, the clusters and the outliers of
+the features, and the Gaussian theory misplaces them. But such a model points nearly the same way as
+the ridge discriminant of equal freedom, so it is trained along that one direction.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from tauwise_solver import constants
-from tauwise_solver.estimation.smoothing.discriminant import LineProblem, trained_line
-from tauwise_solver.estimation.smoothing.sample import Sample, interpolated, quantile_of
-from tauwise_solver.kernel.compilation import compiled, jitable
-from tauwise_solver.kernel.gaussian import cdf, rough_quantile
+from tauwise_solver.estimation.smoothing.sample import (
+    Sample,
+    interpolated,
+    quantile_of,
+    share_of_row,
+)
+from tauwise_solver.kernel.compilation import compiled
+from tauwise_solver.kernel.derivatives import loss_derivatives
+from tauwise_solver.kernel.gaussian import cdf, pdf, rough_quantile
 from tauwise_solver.kernel.problem import Array, Loss, Pair, Scores, Side
+from tauwise_solver.kernel.sides import margin, total_weight
 
 POINTS = 41
 _MEDIAN, _LOSSES = POINTS // 2, tuple(Loss)
 
 Quantiles = tuple[Array, Array, Array]
 """A profile's positions, fitted scores and left-out scores, for one class."""
+_NEWTON_STEPS = 60
 
 
 @compiled(allowance=300)
@@ -69,7 +82,6 @@ def predict_scores(
     return weight, spread, gap
 
 
-@jitable
 def _typical(points: Array, rows: float, mean: float, std: float, skewness: float) -> None:
     """Quantiles of the log-normal with these three moments, as far out as so many rows reach."""
     variation = 2 * math.sinh(math.asinh(skewness / 2) / 3)
@@ -81,7 +93,6 @@ def _typical(points: Array, rows: float, mean: float, std: float, skewness: floa
         points[0, k], points[1, k] = mean + std * standard, cdf(z)
 
 
-@jitable
 def _at(quantiles: Quantiles, left_out: bool, ridge: float) -> Sample:
     positions, table = quantiles[0], quantiles[2] if left_out else quantiles[1]
     scores, share = np.empty(len(positions)), ridge - math.floor(ridge)
@@ -91,7 +102,6 @@ def _at(quantiles: Quantiles, left_out: bool, ridge: float) -> Sample:
     return Sample(scores, positions, 0.0)
 
 
-@jitable
 def _blend(points: Array, measured: Sample, slope: float, intercept: float, weight: float) -> None:
     """Quantiles are linear in the probit between the measured ones, and beyond them."""
     scores, known = measured.scores, np.empty(len(measured.scores))
@@ -105,7 +115,6 @@ def _blend(points: Array, measured: Sample, slope: float, intercept: float, weig
         points[0, k] += weight * (score - points[0, k])
 
 
-@jitable
 def _widen(points: Array, std: float) -> None:
     """As if each score gained independent noise, which is exact for a Gaussian.
 
@@ -116,3 +125,72 @@ def _widen(points: Array, std: float) -> None:
     for k in range(POINTS):
         noise = std * rough_quantile(points[1, k])
         points[0, k] = median + math.copysign(math.hypot(points[0, k] - median, noise), k - _MEDIAN)
+
+
+class LineProblem(NamedTuple):
+    loss: Loss
+    penalty: float
+    """The objective gains penalty·slope²/2."""
+    minority: Side
+    majority: Side
+
+
+def trained_line(problem: LineProblem, minority: Sample, majority: Sample) -> tuple[float, float]:
+    """The slope and the intercept. A slope that is not positive means that there is no line."""
+    upper, lower = problem.minority, problem.majority
+    if problem.loss == Loss.MAX_MARGIN:
+        gap = minority.scores[0] - majority.scores[-1]
+        slope = (margin(upper) + margin(lower)) / gap if gap >= constants.CLEAR_GAP else 0.0
+        return slope, margin(upper) - slope * minority.scores[0]
+
+    # Between the margins, nearer the heavier class's: a fair start for every loss.
+    share = total_weight(upper) / (total_weight(upper) + total_weight(lower))
+    slope, intercept = 0.0, share * margin(upper) - (1 - share) * margin(lower)
+    classes = (minority.scores, _shares(minority)), (majority.scores, _shares(majority))
+    least, up, along = math.inf, 0.0, 0.0
+    for _ in range(_NEWTON_STEPS):
+        value, step, promised = _newton(problem, classes, slope + up, intercept + along)
+        if not value < least:
+            up, along = up / 4, along / 4
+            continue
+        slope, intercept, least = slope + up, intercept + along, value
+        up, along = step
+        if promised <= 1e-6 * least:
+            return slope + up, intercept + along
+    return 0.0, 0.0
+
+
+def _shares(sample: Sample) -> Array:
+    """The trapezoid rule in the probit, which unlike the position's adds no spread."""
+    positions, last = sample.positions, len(sample.positions) - 1
+    shares, inner = np.empty(last + 1), 1e-300
+    shares[0], shares[last] = share_of_row(sample, 0), share_of_row(sample, last)
+    for i in range(1, last):
+        width = rough_quantile(positions[i + 1]) - rough_quantile(positions[i - 1])
+        shares[i] = pdf(rough_quantile(positions[i])) * max(width, 0.0)
+        inner += shares[i]
+    for i in range(1, last):
+        shares[i] *= (1 - shares[0] - shares[last]) / inner
+    return shares
+
+
+def _newton(
+    problem: LineProblem, classes: tuple[tuple[Array, Array], ...], slope: float, intercept: float
+) -> tuple[float, tuple[float, float], float]:
+    """The objective, the step toward its minimum, and the decrease that the step promises."""
+    total, by_slope, aa = problem.penalty * slope**2 / 2, problem.penalty * slope, problem.penalty
+    by_intercept = ab = bb = 0.0
+    for side, (scores, shares) in ((problem.minority, classes[0]), (problem.majority, classes[1])):
+        for i in range(len(scores)):
+            x, weight = scores[i], side.rows * side.weight * shares[i]
+            t = (side.sign * (slope * x + intercept) - side.offset) / side.scale
+            value, first, second = loss_derivatives(problem.loss, t)
+            gradient = weight * first * side.sign / side.scale
+            curvature = weight * (second + 1e-6) / side.scale**2
+            total += weight * value
+            by_slope, by_intercept = by_slope + gradient * x, by_intercept + gradient
+            aa, ab, bb = aa + curvature * x * x, ab + curvature * x, bb + curvature
+    determinant = max(aa * bb - ab * ab, 1e-12 * aa * bb)
+    up = (ab * by_intercept - bb * by_slope) / determinant
+    along = (ab * by_slope - aa * by_intercept) / determinant
+    return total, (up, along), -(up * by_slope + along * by_intercept)

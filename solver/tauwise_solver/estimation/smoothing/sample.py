@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.problem import Array
 
 
@@ -17,13 +16,11 @@ class Sample(NamedTuple):
     """Independent ones."""
 
 
-@jitable
 def place_of(values: Array, x: float) -> int:
     """How many of the ascending `values` are at most x."""
     return int(np.searchsorted(values, x, side="right"))
 
 
-@jitable
 def interpolated(xs: Array, ys: Array, x: float, before: float, after: float) -> float:
     """Linear between the points, and continuous from the right where `xs` repeat."""
     i = place_of(xs, x)
@@ -32,18 +29,15 @@ def interpolated(xs: Array, ys: Array, x: float, before: float, after: float) ->
     return float(ys[i - 1] + (ys[i] - ys[i - 1]) * (x - xs[i - 1]) / (xs[i] - xs[i - 1]))
 
 
-@jitable
 def counted_below(sample: Sample, score: float) -> float:
     """The share of the rows that score no higher."""
     return interpolated(sample.scores, sample.positions, score, 0.0, 1.0)
 
 
-@jitable
 def quantile_of(sample: Sample, share: float) -> float:
     return interpolated(sample.positions, sample.scores, share, sample.scores[0], sample.scores[-1])
 
 
-@jitable
 def share_of_row(sample: Sample, i: int) -> float:
     """The share of the class that a kept row stands for: those nearer to it than to another."""
     positions = sample.positions
@@ -52,7 +46,6 @@ def share_of_row(sample: Sample, i: int) -> float:
     return float(high - low)
 
 
-@jitable
 def area_under_curve(minority: Sample, majority: Sample) -> float:
     """The chance that a minority row outscores a majority row. A tie counts half."""
     area = 0.0

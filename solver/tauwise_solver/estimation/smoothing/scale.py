@@ -18,7 +18,6 @@ from tauwise_solver.estimation.smoothing.sample import (
     place_of,
     quantile_of,
 )
-from tauwise_solver.kernel.compilation import jitable
 from tauwise_solver.kernel.gaussian import cdf, rough_quantile
 from tauwise_solver.kernel.problem import Array
 
@@ -36,7 +35,6 @@ class Scale(NamedTuple):
     """The scores of both classes, ascending."""
 
 
-@jitable
 def scale_of(minority: Sample, majority: Sample, auc: float) -> Scale:
     pooled, ranks = _pooled(minority, majority)
     pairs = minority.rows * majority.rows
@@ -64,27 +62,23 @@ def scale_of(minority: Sample, majority: Sample, auc: float) -> Scale:
     return Scale(knots, step, pooled)
 
 
-@jitable
 def score_at(scale: Scale, latent: float) -> float:
     place = latent / scale.step
     k = int(min(max(place, 0.0), _KNOTS - 2.0))
     return float(scale.knots[k] + (scale.knots[k + 1] - scale.knots[k]) * (place - k))
 
 
-@jitable
 def latent_at(scale: Scale, score: float) -> float:
     k = min(max(place_of(scale.knots, score) - 1, 0), _KNOTS - 2)
     rise = max(scale.knots[k + 1] - scale.knots[k], 1e-300)
     return float(scale.step * min(max(k + (score - scale.knots[k]) / rise, -1e6), 1e6))
 
 
-@jitable
 def span_of(scale: Scale) -> float:
     """The latent value of the greatest score."""
     return scale.step * (_KNOTS - 1)
 
 
-@jitable
 def between_ties(scale: Scale, threshold: float) -> float:
     """Between two tied values no other is expected, so a threshold there takes the middle."""
     pooled, i = scale.pooled, place_of(scale.pooled, threshold)
@@ -93,7 +87,6 @@ def between_ties(scale: Scale, threshold: float) -> float:
     return threshold
 
 
-@jitable
 def _pooled(minority: Sample, majority: Sample) -> tuple[Array, Array]:
     """All the scores in order, and their positions among both classes' rows."""
     size = len(minority.scores) + len(majority.scores)
@@ -112,7 +105,6 @@ def _pooled(minority: Sample, majority: Sample) -> tuple[Array, Array]:
     return scores, ranks
 
 
-@jitable
 def _centre_and_width(minority: Sample, majority: Sample, pooled: Array) -> tuple[float, float]:
     """Of the stretch that holds the bulk of both classes."""
     upper, lower = quantile_of(minority, 0.5), quantile_of(majority, 0.5)
@@ -121,12 +113,10 @@ def _centre_and_width(minority: Sample, majority: Sample, pooled: Array) -> tupl
     return (upper + lower) / 2, 2 * width if width > 0 else pooled[-1] - pooled[0]
 
 
-@jitable
 def _rank_of_latent(latent: float, minority_share: float, distance: float) -> float:
     return minority_share * cdf(latent - distance) + (1 - minority_share) * cdf(latent)
 
 
-@jitable
 def _latent_of_rank(rank: float, minority_share: float, distance: float) -> float:
     latent, step = distance / 2, abs(distance) / 4 + 4
     for _ in range(16):
