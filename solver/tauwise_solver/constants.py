@@ -109,8 +109,8 @@ the classes; and of a class's own departure from what its traits predict."""
 # Many classes: their errors.
 LOGIT_BANDWIDTH = 0.8
 """Of the kernel that smooths each row's mistake, in standard deviations times rows^(−1/3)."""
-CURVE_PRIOR = (5.0, 2.0)
-"""Of the log-odds of a class's error, and of their slope in the logarithm of its size."""
+CURVE_PRIOR = (5.0, 2.0, 5.0)
+"""Of the log-odds of a class's error, and of their slopes in log n and in 1/√n for its size n."""
 USUAL_DISPERSION, DISPERSION_PRIOR_CLASSES = 0.1, 10
 """The prior share of a mistake's variance that lies between classes, and its weight in classes."""
 UNSEEN_VARIANCE = 0.15

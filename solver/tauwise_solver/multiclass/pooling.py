@@ -27,7 +27,7 @@ class Pooled:
     variances: Array
     """Of each, were the curve known."""
     loadings: Array
-    """(K, 2) How each moves with two independent standard normal errors in the curve."""
+    """(K, 3) How each moves with three independent standard normal errors in the curve."""
     own_weights: Array
     """The shrinkage weight of each class's own rows, against the curve."""
     inflation: float = 1.0
@@ -99,9 +99,10 @@ def pool(seen: Array, rows: Array, counts: Array) -> Pooled:
     """From each class's share of mistakes among so many independent rows, and its size."""
     # Held-out rows are judged against one another, so two rows tell of only one difference.
     rows = np.maximum(rows - 1, rows / 2)
-    design = np.array([np.ones(len(counts)), np.log(counts) - np.log(counts).mean()])
+    sizes = np.array([np.log(counts), counts**-0.5])
+    design = np.vstack([np.ones(len(counts)), sizes - sizes.mean(axis=1, keepdims=True)])
     usual, prior_classes = constants.USUAL_DISPERSION, constants.DISPERSION_PRIOR_CLASSES
-    dispersion, line, precision = usual, np.zeros(2), np.array(constants.CURVE_PRIOR) ** -2
+    dispersion, line, precision = usual, np.zeros(3), np.array(constants.CURVE_PRIOR) ** -2
     for _ in range(2):
         effective = rows / (1 + (rows - 1).clip(0) * dispersion)
         wrong, right = effective * seen, effective * (1 - seen)
