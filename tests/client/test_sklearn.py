@@ -424,7 +424,8 @@ def test_it_fits_once_over_http_and_predicts_from_a_pickle(server_url, fits, mon
     pipeline = make_pipeline(StandardScaler(), model)
     pipeline.set_output(transform="pandas").fit(pd.DataFrame(X * 50 + 7), Y)
     stored = pickle.dumps(pipeline)
-    assert tauwise.Client(server_url).tune(model.profile_)["learner"]["C"] > 0
+    with tauwise.Client(server_url) as service:
+        assert service.tune(model.profile_)["learner"]["C"] > 0
 
     monkeypatch.delattr(tauwise.Client, "recommend")
     assert regret(pickle.loads(stored).decision_function(X_TEST * 50 + 7), Y_TEST) < 0.01
