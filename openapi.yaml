@@ -2197,6 +2197,32 @@ components:
       - code
       - message
       description: Something to know before acting on the answer.
+    ClassLogits:
+      properties:
+        training:
+          $ref: '#/components/schemas/Distribution'
+        test:
+          $ref: '#/components/schemas/Distribution'
+        transport:
+          $ref: '#/components/schemas/Transport'
+        support_vectors:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: The share of training rows on or inside the margin; null for `logistic` and `square`.
+        observed:
+          anyOf:
+          - $ref: '#/components/schemas/Observed'
+          - type: 'null'
+          description: Null unless scores were sent.
+      type: object
+      required:
+      - training
+      - test
+      - transport
+      - support_vectors
+      - observed
+      description: What is forecast for one class.
     ClassScores:
       properties:
         independent_rows:
@@ -2381,7 +2407,7 @@ components:
             - type: number
             - type: 'null'
           type: array
-          description: As trained and cut at 0, like `majority_error` and `balanced_error`.
+          description: As trained, at a threshold of 0, like `majority_error` and `balanced_error`.
         majority_error:
           items:
             anyOf:
@@ -3436,7 +3462,7 @@ components:
           description: The classes whose logits are the first and the second coordinate.
         classes:
           items:
-            $ref: '#/components/schemas/tauwise_solver__multiclass__answer__ClassLogits'
+            $ref: '#/components/schemas/PairLogits'
           type: array
           description: The rows of each of those two classes.
       type: object
@@ -3583,9 +3609,9 @@ components:
           - type: 'null'
           description: The recommended threshold; null when it is infinite.
         minority:
-          $ref: '#/components/schemas/tauwise_solver__questions__logits__ClassLogits'
+          $ref: '#/components/schemas/ClassLogits'
         majority:
-          $ref: '#/components/schemas/tauwise_solver__questions__logits__ClassLogits'
+          $ref: '#/components/schemas/ClassLogits'
         support_vectors:
           anyOf:
           - type: number
@@ -4278,6 +4304,49 @@ components:
         Additive margins in score units, as in LDAM and the logit-adjusted loss.
 
         Their sum may be at most 100 either way. Their difference only moves the intercept.
+    PairLogits:
+      properties:
+        label:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          description: The class that the rows belong to.
+        mean:
+          items:
+            type: number
+          type: array
+          description: On new rows the two logits are Gaussian, with this mean.
+        covariance:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          description: Their 2 × 2 covariance on new rows.
+        test:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          description: Equally likely points from that Gaussian.
+        training:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          description: 'Where training moves each of those points: the logits of the training rows.'
+      type: object
+      required:
+      - label
+      - mean
+      - covariance
+      - test
+      - training
+      description: The two logits of one class's rows, as trained. A point is [first, second].
     Parameters:
       properties:
         rho:
@@ -5037,7 +5106,7 @@ components:
           description: The area under the trained model's ROC curve, on new data.
         errors:
           $ref: '#/components/schemas/Errors'
-          description: The errors of the model as trained, cut at 0.
+          description: The errors of the model as trained, at a threshold of 0.
         recommended:
           $ref: '#/components/schemas/Recommended'
         warnings:
@@ -5583,7 +5652,7 @@ components:
       - attained
       - formula
       - errors
-      description: The best margin ratio alone, cut at 0. Where it is not `attained`, use `training`.
+      description: The best margin ratio alone, at a threshold of 0. If it is not `attained`, use `training`.
     Threshold:
       properties:
         value:
@@ -5647,7 +5716,8 @@ components:
       - class_weight
       - offsets
       - errors
-      description: Train with all of these in place of the learner's own, at the same C, and cut at 0.
+      description: Train with all of these in place of the learner's own, at the same C. The threshold
+        is 0.
     TrainingChange:
       properties:
         minority:
@@ -5894,75 +5964,6 @@ components:
       required:
       - input
       description: 'One input to vary: over `values`, or from `start` to `stop`.'
-    tauwise_solver__multiclass__answer__ClassLogits:
-      properties:
-        label:
-          anyOf:
-          - type: string
-          - type: boolean
-          - type: integer
-          - type: number
-          description: The class that the rows belong to.
-        mean:
-          items:
-            type: number
-          type: array
-          description: On new rows the two logits are Gaussian, with this mean.
-        covariance:
-          items:
-            items:
-              type: number
-            type: array
-          type: array
-          description: Their 2 × 2 covariance on new rows.
-        test:
-          items:
-            items:
-              type: number
-            type: array
-          type: array
-          description: Equally likely points from that Gaussian.
-        training:
-          items:
-            items:
-              type: number
-            type: array
-          type: array
-          description: 'Where training moves each of those points: the logits of the training rows.'
-      type: object
-      required:
-      - label
-      - mean
-      - covariance
-      - test
-      - training
-      description: The two logits of one class's rows, as trained. A point is [first, second].
-    tauwise_solver__questions__logits__ClassLogits:
-      properties:
-        training:
-          $ref: '#/components/schemas/Distribution'
-        test:
-          $ref: '#/components/schemas/Distribution'
-        transport:
-          $ref: '#/components/schemas/Transport'
-        support_vectors:
-          anyOf:
-          - type: number
-          - type: 'null'
-          description: The share of training rows on or inside the margin; null for `logistic` and `square`.
-        observed:
-          anyOf:
-          - $ref: '#/components/schemas/Observed'
-          - type: 'null'
-          description: Null unless scores were sent.
-      type: object
-      required:
-      - training
-      - test
-      - transport
-      - support_vectors
-      - observed
-      description: What is forecast for one class.
   securitySchemes:
     key:
       type: http

@@ -35,7 +35,7 @@ FITTED: dict[str, tuple[tuple[str, ...], float | None]] = {
     "COUNTED_SHARE": (SUMMARIES, 1),
     "TEST_ROWS": (SUMMARIES, 1e12),
     "TEST_ROWS_FACTOR": (SUMMARIES, None),
-    "THRESHOLD_LUCK": (SUMMARIES, None),
+    "THRESHOLD_TIE": (SUMMARIES, None),
     "SPREAD_PRIOR_ROWS": (SUMMARIES, 0),
     "OVERFIT_OPTIMISM": (MODEL, 0),
     "THEORY_DF": (PROFILE, 1e9),

@@ -16,8 +16,7 @@ from threadpoolctl import threadpool_limits
 import tauwise
 from benchmarks.corpus import Features, Labels, draw, load_derived, load_folder, load_tables
 from tauwise_solver.losses import PENALISED, LearnerKind
-from tauwise_solver.simulation.convex import NoFit
-from tauwise_solver.simulation.fitting import Fitter
+from tauwise_solver.simulation.fitting import Fitter, NoFit
 from tauwise_solver.study import Learner, PerClass
 
 Figures = dict[str, float]

@@ -9,8 +9,8 @@ USUAL_DISTANCE = 1.8
 """The prior's median for the distance between the classes' means, in standard deviations."""
 LOG_DISTANCE_VARIANCE = 0.13
 """The prior's variance, in the logarithm of that distance."""
-SIGNAL_EVIDENCE = 4.0
-"""A distance of z standard errors lets the forecast use 1 − exp(−z²/this) of the prior's pull."""
+SHRINKAGE_ONSET = 4.0
+"""At a distance of z standard errors, the forecast takes 1 − exp(−z²/this) of that shrinkage."""
 SPREAD_PRIOR_ROWS = 30.0
 """The weight, in rows, of the prior that the two classes' scores have equal variances."""
 BOUND_PRIOR_ROWS = 5.0
@@ -28,7 +28,7 @@ COUNTED_SHARE = 0.7
 TEST_ROWS, TEST_ROWS_FACTOR = 200.0, 1.4
 """Intervals allow for the noise of the test set that checks them. It is taken to have this many
 rows of a class, or this multiple of the class's training rows, whichever is more."""
-THRESHOLD_LUCK = 0.3
+THRESHOLD_TIE = 0.3
 """Two thresholds cannot be told apart within this many standard errors of the rows between them."""
 OVERFIT_OPTIMISM = 0.3
 """The gain of training on held-out scores, in standard deviations, that is half overfit."""

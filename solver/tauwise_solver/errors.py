@@ -41,12 +41,12 @@ def intervals_of(
     missed, flagged = classes if objective.positive == "minority" else classes[::-1]
     true, most_true, least_true = (share * (1 - error) + _NONE for error in missed)
     false, least_false, most_false = ((1 - share) * error + _NONE for error in flagged)
-    fall = math.hypot(true - least_true, false - least_false)
-    rise = math.hypot(most_true - true, most_false - false)
+    below = math.hypot(true - least_true, false - least_false)
+    above = math.hypot(most_true - true, most_false - false)
     # Where both classes' intervals reach 0, or 1, so does that of their sum.
     flag_rate = (
-        0.0 if (missed[2], flagged[1]) == (1, 0) else max(errors.flag_rate - fall, 0.0),
-        1.0 if (missed[1], flagged[2]) == (0, 1) else min(errors.flag_rate + rise, 1.0),
+        0.0 if (missed[2], flagged[1]) == (1, 0) else max(errors.flag_rate - below, 0.0),
+        1.0 if (missed[1], flagged[2]) == (0, 1) else min(errors.flag_rate + above, 1.0),
     )
     if errors.precision is None:
         return ErrorIntervals(*known, None, flag_rate)

@@ -6,10 +6,10 @@ class's prevalence. To add an objective, name it in `study.ObjectiveKind` and de
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from statistics import NormalDist
 from typing import Annotated, Any
 
 from pydantic import Field
+from scipy.special import ndtri
 
 from tauwise_solver.answers.recommendation import ResolvedObjective
 from tauwise_solver.kernel.decision import correlation
@@ -158,7 +158,8 @@ def criterion_of(objective: Objective, prevalence: float) -> Criterion:
     share = objective.positive_share(prevalence)
     criterion = OBJECTIVES[objective.kind].criterion(share, **objective.terms)
     if criterion.bounded:
-        criterion = criterion._replace(caution=NormalDist().inv_cdf(objective.confidence))
+        caution, quantile = ndtri(objective.confidence), ndtri(criterion.level)
+        criterion = criterion._replace(caution=float(caution), quantile=quantile)
     return criterion if objective.positive == "minority" else criterion.mirrored()
 
 

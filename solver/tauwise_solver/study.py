@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tauwise_solver.losses import LearnerKind
+from tauwise_solver.requests.base import contradiction
 from tauwise_solver.summaries.profile import Profile
 from tauwise_solver.summaries.scores import HeldOutScores
 
@@ -67,6 +68,11 @@ class Spectrum:
 
 
 Dataset = Isotropic | Proportions | Spectrum | Profile
+
+
+def require_rows(dataset: Dataset, reason: str) -> None:
+    if isinstance(dataset, Proportions):
+        raise contradiction("dataset.delta", f"{reason} Give `n` and `d`, not `delta`.")
 
 
 @dataclass

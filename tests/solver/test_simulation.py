@@ -9,9 +9,8 @@ from sklearn.svm import SVC
 
 from tauwise_solver.ask import work_of
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.simulation.convex import NoFit
 from tauwise_solver.simulation.experiment import Experiment, conclude, design
-from tauwise_solver.simulation.fitting import Fitter
+from tauwise_solver.simulation.fitting import Fitter, NoFit
 from tauwise_solver.simulation.trial import run_trial
 from tauwise_solver.study import (
     Component,

@@ -5,7 +5,7 @@ import numpy as np
 from tauwise.charts.classes import error_against_size
 from tauwise.charts.labels import figure, printable
 from tauwise.charts.parts import Chart, Rows, Spec, along
-from tauwise_solver.multiclass.answer import ClassLogits, JointLogits, MulticlassForecast
+from tauwise_solver.multiclass.answer import JointLogits, MulticlassForecast, PairLogits
 from tauwise_solver.questions.high_imbalance import HighImbalance
 
 _PHASES = {
@@ -86,7 +86,7 @@ def _joint_logits(logits: JointLogits) -> Spec:
     return chart.spec("Joint logits of two classes", key, width=480, height=420)
 
 
-def _ring(logits: ClassLogits) -> np.ndarray:
+def _ring(logits: PairLogits) -> np.ndarray:
     variances, directions = np.linalg.eigh(logits.covariance)
     angles = np.linspace(0, 2 * np.pi, 72, endpoint=False)
     circle = _RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])

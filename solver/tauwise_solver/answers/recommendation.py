@@ -113,7 +113,7 @@ class Threshold:
 
 @dataclass
 class Tau:
-    """The best margin ratio alone, cut at 0. Where it is not `attained`, use `training`."""
+    """The best margin ratio alone, at a threshold of 0. If it is not `attained`, use `training`."""
 
     value: float
     """The best τ within [0.001, 1000]; ties go to the one nearest 1."""
@@ -129,7 +129,7 @@ class Tau:
 
 @dataclass
 class Training:
-    """Train with all of these in place of the learner's own, at the same C, and cut at 0."""
+    """Train with all of these in place of the learner's own, at the same C. The threshold is 0."""
 
     tau: float
     """The margin ratio."""
@@ -170,6 +170,6 @@ class Recommendation:
     auc: float
     """The area under the trained model's ROC curve, on new data."""
     errors: Errors
-    """The errors of the model as trained, cut at 0."""
+    """The errors of the model as trained, at a threshold of 0."""
     recommended: Recommended
     warnings: list[Caveat]

@@ -37,7 +37,7 @@ class Columns:
     kappa: Numbers
     auc: Numbers
     minority_error: Numbers
-    """As trained and cut at 0, like `majority_error` and `balanced_error`."""
+    """As trained, at a threshold of 0, like `majority_error` and `balanced_error`."""
     majority_error: Numbers
     balanced_error: Numbers
     threshold: Numbers

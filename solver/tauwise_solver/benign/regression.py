@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
+from scipy.special import expit, logit
 
 from tauwise_solver.benign.least_squares import least_squares
 from tauwise_solver.kernel.problem import Array
@@ -40,14 +41,9 @@ class RegressionVerdict:
     """Whether the excess risk vanishes as m grows."""
 
 
-@dataclass(frozen=True)
-class Link:
-    apply: Curve
-    slope: Curve
-    inverse: Curve
+def link_of(question: BenignRegressionRequest) -> tuple[Curve, Curve, Curve]:
+    """The link, its derivative and its inverse."""
 
-
-def link_of(question: BenignRegressionRequest) -> Link:
     def leak(values: Array) -> Array:
         return np.where(values < 0, question.negative_slope, 1.0)
 
@@ -55,24 +51,21 @@ def link_of(question: BenignRegressionRequest) -> Link:
         # A search may stray far, and the square must stay finite.
         return np.asarray(np.exp(t.clip(max=150)))
 
-    return {
-        "identity": Link(lambda t: t, np.ones_like, lambda y: y),
-        "leaky_relu": Link(lambda t: t * leak(t), leak, lambda y: y / leak(y)),
-        "sigmoid": Link(
-            lambda t: (1 + np.tanh(t / 2)) / 2,
-            lambda t: (1 - np.tanh(t / 2) ** 2) / 4,
-            lambda y: np.log(y / (1 - y)),
-        ),
-        "tanh": Link(np.tanh, lambda t: 1 - np.tanh(t) ** 2, np.arctanh),
-        "exp": Link(exp, exp, np.log),
-    }[question.link]
+    links: dict[str, tuple[Curve, Curve, Curve]] = {
+        "identity": (lambda t: t, np.ones_like, lambda y: y),
+        "leaky_relu": (lambda t: t * leak(t), leak, lambda y: y / leak(y)),
+        "sigmoid": (expit, lambda t: expit(t) * expit(-t), logit),
+        "tanh": (np.tanh, lambda t: 1 - np.tanh(t) ** 2, np.arctanh),
+        "exp": (exp, exp, np.log),
+    }
+    return links[question.link]
 
 
 def judge_regression(question: BenignRegressionRequest) -> RegressionVerdict:
     x, y, probability, mass = question.arrays()
     risk = _Risk(question, x, y, probability)
     with np.errstate(all="ignore"):
-        targets = risk.link.inverse(y)
+        targets = risk.inverse(y)
     if not np.isfinite(targets).all():
         label = y[~np.isfinite(targets)][0]
         message = f"The link `{question.link}` never gives {label:g}, so nothing interpolates it."
@@ -102,7 +95,8 @@ class _Risk:
         self, question: BenignRegressionRequest, x: Array, y: Array, probability: Array
     ) -> None:
         self.x, self.y, self.probability = x, y, probability
-        self.link, self.loss, self.delta = link_of(question), question.loss, question.huber_delta
+        self.link, self.slope, self.inverse = link_of(question)
+        self.loss, self.delta = question.loss, question.huber_delta
 
     def losses(self, errors: Array) -> Array:
         sizes: Array = np.abs(errors)
@@ -112,14 +106,14 @@ class _Risk:
         return sizes if self.loss == "absolute" else sizes**2
 
     def of(self, weights: Array) -> float:
-        return float(self.probability @ self.losses(self.link.apply(self.x @ weights) - self.y))
+        return float(self.probability @ self.losses(self.link(self.x @ weights) - self.y))
 
     def descend(self, weights: Array) -> Array:
         """Gauss–Newton: fit the linearised link exactly, then halve the step until it helps."""
         for _ in range(30):
             scores, before = self.x @ weights, self.of(weights)
-            design = self.link.slope(scores)[:, None] * self.x
-            step = self._linear_fit(design, self.y - self.link.apply(scores))
+            design = self.slope(scores)[:, None] * self.x
+            step = self._linear_fit(design, self.y - self.link(scores))
             trials = (weights + step / 2**halvings for halvings in range(30))
             weights = next((trial for trial in trials if self.of(trial) < before), weights)
             if self.of(weights) >= (1 - 1e-12) * before:

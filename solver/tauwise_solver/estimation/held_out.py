@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from scipy.special import expit
 
 from tauwise_solver import constants
 from tauwise_solver.answers.recommendation import Gaussian
@@ -16,9 +17,11 @@ def held_out_scores(summary: HeldOutScores) -> ScoreDistributions:
     classes = [np.array([of.scores, of.positions]) for of in (summary.minority, summary.majority)]
     sign, ends = 1.0 if summary.above == "minority" else -1.0, None
     if summary.probabilities:
-        ends = _widened_ends(np.concatenate([of[0] for of in classes]))
+        # 0 and 1 move outward, so that they have log-odds, next to those of their neighbours.
+        every = np.concatenate([of[0] for of in classes])
+        ends = [gaps.min(initial=0.01, where=gaps > 1e-300) / 2 for gaps in (every, 1 - every)]
         for of in classes:
-            of[0] = np.log((of[0] + ends[0]) / (1 - of[0] + ends[1])) - _log_odds_of_half(ends)
+            of[0] = _log_odds(of[0], ends) - _log_odds(0.5, ends)
     if sign < 0:
         # A score of exactly 0 goes to the class below, which is here the minority.
         classes = [np.array([1e-300 - of[0, ::-1], 1 - of[1, ::-1]]) for of in classes]
@@ -54,21 +57,11 @@ def _overfit(summary: HeldOutScores) -> float:
     return gain / (gain + spread * spread) if gain else 0.0
 
 
-def _widened_ends(probabilities: Array) -> tuple[float, float]:
-    """How far to move 0 and 1 outward, so that they have log-odds, next to their neighbours'."""
-    low, high = (
-        float(gaps.min(initial=0.01, where=gaps > 1e-300)) / 2
-        for gaps in (probabilities, 1 - probabilities)
-    )
-    return low, high
+def _log_odds(probability: Array | float, ends: list[float]) -> Array:
+    return np.asarray(np.log((probability + ends[0]) / (1 - probability + ends[1])))
 
 
-def _log_odds_of_half(ends: tuple[float, float]) -> float:
-    return float(np.log((0.5 + ends[0]) / (0.5 + ends[1])))
-
-
-def _own_units(sign: float, ends: tuple[float, float] | None, margins: Array) -> Array:
+def _own_units(sign: float, ends: list[float] | None, margins: Array) -> Array:
     if ends is None:
         return sign * margins
-    log_odds = sign * margins + _log_odds_of_half(ends)
-    return np.asarray((1 + sum(ends)) * np.exp(-np.logaddexp(0, -log_odds)) - ends[0])
+    return np.asarray((1 + sum(ends)) * expit(sign * margins + _log_odds(0.5, ends)) - ends[0])

@@ -87,7 +87,7 @@ _CASE_COLUMNS, _COLUMNS = len(Case._fields), len(Case._fields + Criterion._field
 _LOSSES = tuple(Loss)
 # The hardest real cases take some hundreds of evaluations. One that uses all of these is absurd,
 # as its neighbours most likely are. So each failure halves what the rest of the batch may use.
-_PATIENCE = 3000
+_MOST_EVALUATIONS = 3000
 
 
 # Interpreted, a logistic solve takes about 10 ms, and the search for τ takes ten times as long.
@@ -98,7 +98,7 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
     A case that fails does not spoil the rest. Each solve starts from the one before it.
     """
     scaled = np.empty(blocks.shape)
-    guess, patience = NO_GUESS, _PATIENCE
+    guess, budget = NO_GUESS, _MOST_EVALUATIONS
     for i in range(len(cases)):
         row = _as_tuple(cases[i])
         case, criterion = Case(*row[:_CASE_COLUMNS]), Criterion(*row[_CASE_COLUMNS:])
@@ -106,7 +106,7 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
             scaled[j, 0] = blocks[j, 0]
             scaled[j, 1] = blocks[j, 1] * case.dimension_factor
             scaled[j, 2] = blocks[j, 2] * case.signal_factor**2
-        problem, threshold = _problem_of(case, criterion, scaled, spreads, patience)
+        problem, threshold = _problem_of(case, criterion, scaled, spreads, budget)
         status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem)
         solution = solve(problem, guess, EXACT) if status == Status.SOLVED else unsolved(status)
         tau, guess = case.tau, solution.point
@@ -116,7 +116,7 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
             for j, value in enumerate(_fit_of(case, problem, threshold, tau, solution)):
                 fits[model, i, j] = value
         if solution.status == Status.NOT_CONVERGED:
-            patience //= 2
+            budget //= 2
 
 
 def _as_tuple(row: Array) -> tuple[float, ...]:
@@ -128,7 +128,7 @@ declare(_as_tuple, lambda _: lambda row: to_fixed_tuple(row, _COLUMNS))
 
 
 def _problem_of(
-    case: Case, criterion: Criterion, blocks: Array, spreads: Array, patience: int
+    case: Case, criterion: Criterion, blocks: Array, spreads: Array, budget: int
 ) -> tuple[Problem, float]:
     """The problem, with `auto` resolved, and its separability threshold."""
     minority = Side(1.0, case.n_minority, case.weight_minority, case.tau, case.offset_minority)
@@ -143,7 +143,7 @@ def _problem_of(
         minority = Side(1.0, case.n_minority, case.tau, case.tau, case.offset_minority)
         majority = Side(-1.0, case.n_majority, 1.0, 1.0, case.offset_majority)
     problem = Problem(
-        loss, case.C, minority, majority, blocks, spreads, totals, separable, patience, criterion
+        loss, case.C, minority, majority, blocks, spreads, totals, separable, budget, criterion
     )
     return with_tau(problem, case.tau), threshold
 

@@ -4,13 +4,13 @@ They are written as ordinary Python. Compiling takes many seconds, so a process 
 machine code on disk interprets its first few calls, and compiles only when it has more work.
 """
 
-import hashlib
 import inspect
 import logging
 import os
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property, wraps
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -96,11 +96,6 @@ def stop_interpreting() -> None:
     _ALLOWANCES.update(dict.fromkeys(_ALLOWANCES, 0))
 
 
-@cache
-def _announce() -> None:
-    logging.getLogger(__name__).warning("Compiling the solver's kernels. This happens once.")
-
-
 class _Cache(caching.NullCache):  # type: ignore[misc]
     """Reads from the first place that has the code, and writes to the first that takes it, if any.
 
@@ -116,10 +111,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
         # callees or constants. A folder named after all of those can never hold stale code.
         sources = dict.fromkeys([_KERNEL, Path(inspect.getfile(self._function)).parent])
         values = [value for name, value in vars(constants).items() if name.isupper()]
-        digests = (
-            *map(source_digest, sources),
-            hashlib.sha256(repr(values).encode()).hexdigest()[:8],
-        )
+        digests = [*map(source_digest, sources), f"{zlib.crc32(repr(values).encode()):x}"]
         name = Path("-".join(digests), self._function.__name__)
         return [_cache_in(place / name, self._function) for place in _PLACES]
 
@@ -131,7 +123,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
             with suppress(OSError):
                 if (code := folder.load_overload(signature, context)) is not None:
                     return code
-        _announce()
+        logging.getLogger(__name__).warning("Compiling a part of the solver. This happens once.")
         _declare_neighbours(self._function)
         return None
 

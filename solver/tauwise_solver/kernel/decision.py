@@ -7,7 +7,7 @@ the two classes' mean scores, since under a heavy penalty the midpoint would swa
 import math
 
 from tauwise_solver.kernel.bracket import Bracket, bracket_of, narrow, propose, width
-from tauwise_solver.kernel.gaussian import cdf, quantile
+from tauwise_solver.kernel.gaussian import cdf
 from tauwise_solver.kernel.problem import Criterion, Pair, Scores
 
 _SCAN_STEPS = 13  # each way from a class's mean, of half a standard deviation
@@ -61,7 +61,7 @@ def best_threshold(criterion: Criterion, scores: Scores) -> float:
         return _scanned(criterion, scores)
     if criterion.bounded:
         std = scores.std_minority if criterion.bounded > 0 else scores.std_majority
-        return criterion.bounded * (scores.shift + quantile(criterion.level) * std)
+        return criterion.bounded * (scores.shift + criterion.quantile * std)
     if criterion.scale_minority == 0:
         return _cheapest(criterion.cost_minority / criterion.cost_majority, scores)
     # Dinkelbach's iteration: a ratio is least at the cheapest threshold for costs that it sets.

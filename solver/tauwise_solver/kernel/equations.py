@@ -56,6 +56,7 @@ def has_z(problem: Problem) -> bool:
 
 
 def evaluate(problem: Problem, point: Vector) -> State:
+    first, second = Dual(point[0], 1.0, 0.0, 0.0, 0.0), Dual(point[1], 0.0, 1.0, 0.0, 0.0)
     third = Dual(point[2], 0.0, 0.0, 1.0, 0.0)
     sigma = exp(Dual(point[3], 0.0, 0.0, 0.0, 1.0))
     log_z = third if has_z(problem) else constant(-math.inf)
@@ -63,12 +64,8 @@ def evaluate(problem: Problem, point: Vector) -> State:
     T, T2, A, A2 = sums_at(problem.blocks, z.value, log_z)
     V = T * z * problem.C if has_z(problem) else exp(third)
 
-    light_gap, light = _side(
-        problem, problem.light, Dual(point[0], 1.0, 0.0, 0.0, 0.0), sigma, V, log_z
-    )
-    heavy_gap, heavy = _side(
-        problem, problem.heavy, Dual(point[1], 0.0, 1.0, 0.0, 0.0), sigma, V, log_z
-    )
+    light_gap, light = _side(problem, problem.light, first, sigma, V, log_z)
+    heavy_gap, heavy = _side(problem, problem.heavy, second, sigma, V, log_z)
     gamma = (light.mean + heavy.mean) / T
     omega_squared = (light.square + heavy.square) / T / T
     shift = A * gamma

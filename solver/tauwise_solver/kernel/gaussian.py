@@ -29,18 +29,6 @@ def rough_quantile(share: float) -> float:
     return math.copysign(size, share - 0.5)
 
 
-def quantile(share: float) -> float:
-    """Φ⁻¹ to full precision, by Halley's method in the nearer tail."""
-    tail = min(share, 1 - share)
-    if tail < 1e-300:
-        return math.copysign(math.inf, share - 0.5)
-    x = rough_quantile(tail)
-    for _ in range(2):
-        step = (cdf(x) - tail) / pdf(x)
-        x -= step / (1 + x * step / 2)
-    return math.copysign(x, share - 0.5)
-
-
 def partial_moments(x: float) -> tuple[float, float, float, float]:
     """φ(x), Φ(x), g₁(x) and g₂(x), where gₖ(x) = E[(G + x)₊ᵏ]."""
     density, mass = pdf(x), cdf(x)

@@ -9,13 +9,13 @@ vectorised, so it has its own.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from tauwise_solver.kernel.compilation import declare
 from tauwise_solver.kernel.dual import Dual, chain, chain2
 from tauwise_solver.kernel.gaussian import NODES, WEIGHTS
+from tauwise_solver.kernel.problem import Pair
 from tauwise_solver.kernel.prox_residual import ResidualMoments
 
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
@@ -45,21 +45,8 @@ def by_series(x: float) -> float:
     return float(series * np.int64(rounded.view(np.int64) << 52).view(np.float64))
 
 
-class _Integrals(NamedTuple):
-    """Of 1, of p = u/v, and of h = −du/dZ and its derivative h′, against the Gaussian G."""
-
-    mass: float
-    p: float
-    not_p: float
-    p2: float
-    h: float
-    h2: float
-    ph: float
-    p2h: float
-    gph: float
-    dh: float
-    pdh: float
-    gdh: float
+_Integrals = tuple[float, ...]
+"""Of 1, of p = u/v, and of h = −du/dZ and its derivative h′, against the Gaussian G."""
 
 
 def logistic_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
@@ -73,51 +60,36 @@ def logistic_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
     below = min(2 * std, max((centre - knee) / std, 0.0), 20.0)
     above = min(std, max((-strength - knee - centre) / std, 0.0), 20.0)
 
-    sums = _Integrals(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    sums: _Integrals = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     # Z(−t) = −v − Z(t), so negative t is the same walk from a mirrored centre.
-    sums = _add_half_line(sums, 1.0, centre, std, strength, knee, below, above)
-    sums = _add_half_line(sums, -1.0, -strength - centre, std, strength, knee, above, below)
+    sums = _add_half_line(sums, 1.0, centre, std, strength, knee, (below, above))
+    sums = _add_half_line(sums, -1.0, -strength - centre, std, strength, knee, (above, below))
 
     # Dividing by the computed mass cancels the rounding of Z when s is tiny.
-    k, w = 1 / sums.mass, strength
-    mean = _expectation(k * w * sums.p, sums.h, -std * sums.dh, sums.p - sums.ph, k, gap, s, v)
-    square = _expectation(
-        k * w * w * sums.p2,
-        2 * w * sums.ph,
-        -2 * w * sums.gph,
-        2 * w * (sums.p2 - sums.p2h),
-        k,
-        gap,
-        s,
-        v,
+    mass, p, not_p, p2, h, h2, ph, p2h, gph, dh, pdh, gdh = sums
+    k, w, inputs = 1 / mass, strength, (gap, s, v)
+    return ResidualMoments(
+        _expectation(k, w * p, (h, -std * dh, p - ph), inputs),
+        _expectation(k * w, w * p2, (2 * ph, -2 * gph, 2 * (p2 - p2h)), inputs),
+        _expectation(k, h, (-dh, gdh, (h - h2) / w + pdh), inputs),
+        _expectation(k, w * not_p, (-h, std * dh, not_p + ph), inputs),
     )
-    by_v = (sums.h - sums.h2) / w + sums.pdh
-    slope = _expectation(k * sums.h, -sums.dh, sums.gdh, by_v, k, gap, s, v)
-    slack = _expectation(
-        k * w * sums.not_p, -sums.h, std * sums.dh, sums.not_p + sums.ph, k, gap, s, v
-    )
-    return ResidualMoments(mean, square, slope, slack)
 
 
 def _expectation(
-    value: float, by_gap: float, by_s: float, by_v: float, k: float, gap: Dual, s: Dual, v: Dual
+    factor: float, value: float, slopes: tuple[float, ...], inputs: tuple[Dual, ...]
 ) -> Dual:
-    return chain2(value, k * by_gap, gap, k * by_s, s) + chain(0.0, k * by_v, v)
+    """factor·value, given its partial derivatives in the gap, s and v."""
+    gap, s, v = inputs
+    return (chain2(value, slopes[0], gap, slopes[1], s) + chain(0.0, slopes[2], v)) * factor
 
 
 def _add_half_line(
-    sums: _Integrals,
-    sign: float,
-    centre: float,
-    std: float,
-    v: float,
-    knee: float,
-    below: float,
-    above: float,
+    sums: _Integrals, sign: float, centre: float, std: float, v: float, knee: float, extra: Pair
 ) -> _Integrals:
-    """Add the part where sign·t ≥ 0, reaching `below` and `above` further than usual."""
-    first, last = centre - (_REACH + below) * std, centre + (_REACH + above) * std
-    panel = _PANEL_IN_STDS * std / (1 + 0.15 * max(below, above))
+    """Add the part where sign·t ≥ 0, reaching `extra` further than usual below and above."""
+    first, last = centre - (_REACH + extra[0]) * std, centre + (_REACH + extra[1]) * std
+    panel = _PANEL_IN_STDS * std / (1 + 0.15 * max(extra))
     start = _just_below_prox(first, v, knee, 0.1 * std)
     margin, rate = _test_margin(start, v)
     while margin < last:
@@ -156,7 +128,7 @@ def _add_panel(
         dh1 += dh
         pdh += dh * p
         gdh += dh * g
-    return _Integrals(mass, p1, not_p, p2, h1, h2, ph, p2h, gph, dh1, pdh, gdh)
+    return mass, p1, not_p, p2, h1, h2, ph, p2h, gph, dh1, pdh, gdh
 
 
 def _node(t: float, v: float, centre: float, unit: float) -> tuple[float, float]:

@@ -26,7 +26,7 @@ def nested_root(problem: Problem, start: Vector) -> Vector:
     for level in range(4):
         x[level] = start[level]
         _reopen(brackets, level)
-    for _ in range(problem.patience):
+    for _ in range(problem.budget):
         load_system(system, evaluate(problem, (x[0], x[1], x[2], x[3])))
         level = _innermost_unsolved(system, brackets, x, start)
         if level == 4:

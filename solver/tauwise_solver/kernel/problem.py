@@ -74,6 +74,8 @@ class Criterion(NamedTuple):
     """The bounded error may be at most level + slope·(1 − the other error)."""
     caution: float = 0.0
     """Φ⁻¹ of the chance with which the bound should hold, where the scores are estimated."""
+    quantile: float = 0.0
+    """Φ⁻¹(level)."""
 
     def mirrored(self) -> "Criterion":
         """With the two classes exchanged."""
@@ -96,7 +98,7 @@ class Problem(NamedTuple):
     on its prox parameter and on its scores' variance. Empty unless estimated from a profile."""
     totals: Totals
     separable: bool
-    patience: int
+    budget: int
     """How many evaluations the sure method may take, where Newton's fails."""
     criterion: Criterion
 

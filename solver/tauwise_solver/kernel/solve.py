@@ -84,10 +84,10 @@ def _curvature(problem: Problem, sigma: float) -> float:
 
 def _cold_gap(loss: Loss, side: Side, total: float, sigma: float, V: float) -> float:
     """The unknown at which a class's prox residuals add up to about `total`."""
-    per_row, give = total / side.rows, V * side.weight / side.scale
+    per_row, prox = total / side.rows, V * side.weight / side.scale
     if loss == Loss.LOGISTIC:
-        return math.log(per_row / (sigma + side.scale) + min(per_row / give, 1.0)) + 0.5
+        return math.log(per_row / (sigma + side.scale) + min(per_row / prox, 1.0)) + 0.5
     if loss == Loss.HINGE:
-        return math.log(per_row / sigma + min(per_row / give, 1.0)) + 1.0
-    gap = per_row * (1 + 0.5 * side.scale / give)
+        return math.log(per_row / sigma + min(per_row / prox, 1.0)) + 1.0
+    gap = per_row * (1 + 0.5 * side.scale / prox)
     return math.log(gap / sigma) + (0.0 if loss == Loss.SQUARE else 1.0)

@@ -70,7 +70,7 @@ class SoftmaxCalibration:
 
 
 @dataclass
-class ClassLogits:
+class PairLogits:
     """The two logits of one class's rows, as trained. A point is [first, second]."""
 
     label: Label
@@ -94,7 +94,7 @@ class JointLogits:
 
     pair: list[Label]
     """The classes whose logits are the first and the second coordinate."""
-    classes: list[ClassLogits]
+    classes: list[PairLogits]
     """The rows of each of those two classes."""
 
 

@@ -1,4 +1,8 @@
-"""The answer for a model that is already fitted, from its held-out logits."""
+"""The answer for a model that is already fitted, from its held-out logits.
+
+A temperature and shifts calibrate the logits. A free shift would overfit a class of two rows. So
+each is linear in four traits of its class, fitted to all classes together, plus a shrunk residual.
+"""
 
 from dataclasses import replace
 
@@ -10,52 +14,48 @@ from scipy.special import ndtr
 from tauwise_solver import constants
 from tauwise_solver.caveats import caveats
 from tauwise_solver.kernel.problem import Array
-from tauwise_solver.multiclass.answer import (
-    MAX_CONFUSION_CLASSES,
-    ConfusedPair,
-    MulticlassForecast,
-    Shifts,
-    SoftmaxCalibration,
-)
-from tauwise_solver.multiclass.calibration import calibrate
+from tauwise_solver.multiclass import answer
 from tauwise_solver.multiclass.model import FittedQuestion
 from tauwise_solver.multiclass.pooling import Pooled, pool_rows
 from tauwise_solver.requests.base import Label
+from tauwise_solver.softmax import fit_softmax, loss_and_probabilities
 from tauwise_solver.summaries.multiclass import HeldOutLogits, Indices
 
 MOST_PAIRS = 20
+_LEAST_SLOPE = 0.01
+_RESIDUAL_STEPS = 4
 
 
-def forecast_fitted(question: FittedQuestion) -> MulticlassForecast:
+def forecast_fitted(question: FittedQuestion) -> answer.MulticlassForecast:
     logits, objective = question.dataset, question.objective
     weights = np.ones(len(logits.classes)) if logits.weights is None else logits.weights
     shares = weights / np.bincount(logits.classes, weights)[logits.classes]
-    fit = calibrate(logits, shares)
-    shifts = (fit.offsets + np.log(objective.weights)) / fit.slope
+    slope, balanced, self_influence = calibrate(logits, shares)
+    shifts = (balanced + np.log(objective.weights)) / slope
     shifts -= shifts.mean()
 
     trained, trained_pairs = _judge(logits, shares, logits.rivals, logits.leads)
     competitors, relative = _with_most_favoured(logits, shifts)
-    own_shifts = shifts[logits.classes] - fit.self_influence / fit.slope
+    own_shifts = shifts[logits.classes] - self_influence / slope
     relative = relative + shifts[competitors] - own_shifts[:, None]
     shifted, pairs = _judge(logits, shares, competitors, relative)
 
-    offsets = fit.offsets + np.log(objective.priors)
+    offsets = balanced + np.log(objective.priors)
     if objective.weights @ trained.errors <= objective.weights @ shifted.errors:
         shifts, shifted, pairs = 0 * shifts, trained, trained_pairs
         if objective.costs is None:  # Equally common classes are equally likely at the boundaries.
             offsets = np.log(objective.priors)
 
     confused, guessing = most_confused(pairs, logits.labels), 1 - 1 / len(shifts)
-    return MulticlassForecast(
+    return answer.MulticlassForecast(
         labels=logits.labels,
         counts=logits.counts.tolist(),
         errors=trained.answer(objective),
         confusion=_confusion(trained, trained_pairs),
-        recommended=Shifts(
+        recommended=answer.Shifts(
             shifts.tolist(), shifted.answer(objective), _confusion(shifted, pairs), confused
         ),
-        calibration=SoftmaxCalibration(fit.slope, (offsets - offsets.mean()).tolist()),
+        calibration=answer.SoftmaxCalibration(slope, (offsets - offsets.mean()).tolist()),
         logits=None,
         warnings=caveats(
             few_minority_rows=np.median(logits.sizes) < 2,
@@ -66,11 +66,13 @@ def forecast_fitted(question: FittedQuestion) -> MulticlassForecast:
     )
 
 
-def most_confused(shares: "scipy.sparse.coo_array", labels: list[Label]) -> list[ConfusedPair]:
+def most_confused(
+    shares: "scipy.sparse.coo_array", labels: list[Label]
+) -> list[answer.ConfusedPair]:
     """The largest entries of a confusion matrix that lie off its diagonal."""
     size = np.where(shares.row == shares.col, 0, shares.data).round(6)
     return [
-        ConfusedPair(labels[shares.row[at]], labels[shares.col[at]], float(size[at]))
+        answer.ConfusedPair(labels[shares.row[at]], labels[shares.col[at]], float(size[at]))
         for at in np.argsort(-size, kind="stable")[:MOST_PAIRS]
         if size[at] > 0
     ]
@@ -161,10 +163,61 @@ def _bias_correction(
 def _confusion(pooled: Pooled, pairs: "scipy.sparse.coo_array") -> list[list[float]] | None:
     """What a class's own rows leave unexplained goes where the other classes' mistakes go."""
     count = len(pooled.errors)
-    if count > MAX_CONFUSION_CLASSES:
+    if count > answer.MAX_CONFUSION_CLASSES:
         return None
     seen = pairs.toarray()
     usual = (seen.sum(axis=0) + 1e-9) * (1 - np.eye(count))
     unseen = (pooled.errors - seen.sum(axis=1)).clip(0) / usual.sum(axis=1)
     matrix = seen + unseen[:, None] * usual + np.diag(1 - pooled.errors)
     return list(matrix.tolist())
+
+
+def calibrate(logits: HeldOutLogits, shares: Array) -> tuple[float, Array, Array]:
+    """The slope, the offsets, and each row's self-influence: how much it raised its class's offset.
+
+    Were the classes equally common, their probabilities would be softmax(slope·z + offsets).
+    `shares` are each row's share of its class.
+    """
+    count, own, others = len(logits.sizes), logits.classes, logits.rivals.T
+    rows = np.bincount(own, minlength=count)
+    totals = rows**constants.CLASS_POWER
+    weights = totals[own] * shares
+    unit = weights.sum() / (weights @ weights)  # so that the weights add up to the effective rows
+    weights, totals = weights * unit, totals * unit
+    spread = float(np.sqrt(np.mean(logits.spreads**2)))
+    traits = _traits(logits)
+
+    # Everything is a competing class's less the row's own, laid out as (…, competitors, rows).
+    centred = (logits.leads.T - logits.means[others] + logits.means[own]) / spread
+    design = np.concatenate([centred[None], traits[:, others] - traits[:, None, own]])
+    log_totals = np.log(totals.clip(1e-100))
+    base = np.log(logits.stands_for)[:, None] + log_totals[others] - log_totals[own]
+    precision = np.array([constants.SLOPE_PRIOR, *[constants.TRAIT_PRIOR] * len(traits)]) ** -2
+    start = np.append(2.0, np.zeros(len(traits)))
+    line, _ = fit_softmax(design, base, weights, precision, start, 0.05, _LEAST_SLOPE)
+
+    # The residuals take Newton steps with a diagonal Hessian, since there may be thousands.
+    base += np.tensordot(line, design, 1)
+    prior = totals.clip(1e-9) / rows.clip(1) / constants.RESIDUAL_PRIOR**2
+    residuals = np.zeros(count)
+    for _ in range(_RESIDUAL_STEPS):
+        chances = loss_and_probabilities(base + residuals[others] - residuals[own])[1]
+        wrong, weighted = chances.sum(axis=0), chances * weights
+        gradient = np.bincount(others.ravel(), weighted.ravel(), count) + prior * residuals
+        gradient -= np.bincount(own, weights * wrong, count)
+        curvature = np.bincount(others.ravel(), (weighted * (1 - chances)).ravel(), count) + prior
+        curvature += np.bincount(own, weights * wrong * (1 - wrong), count)
+        # Two classes that are confused each close the whole gap, so a full step would overshoot.
+        residuals -= (0.7 * gradient / curvature).clip(-1, 1)
+
+    slope = line[0] / spread
+    offsets = line[1:] @ traits + residuals - slope * logits.means
+    return slope, offsets, weights * wrong / curvature[own]
+
+
+def _traits(logits: HeldOutLogits) -> Array:
+    """(4, K) Each class's size in two forms, and its logit's mean and spread, standardised."""
+    traits = np.array([np.log(logits.sizes), logits.sizes**-0.5, logits.means, logits.spreads])
+    least = np.array([0.1, 0.01, *[0.01 * logits.spreads.mean()] * 2])
+    traits -= traits.mean(axis=1, keepdims=True)
+    return np.asarray(traits / np.maximum(traits.std(axis=1), least)[:, None])

@@ -114,8 +114,8 @@ def pool(seen: Array, rows: Array, counts: Array) -> Pooled:
         weights = effective**2 * room / (binomial + binomial.mean()) ** 2
         excess = (seen - curve) ** 2 - binomial / rows.clip(1)
         measured = weights @ excess / max(weights @ room, 1e-30)
-        evidence = np.sum(room / binomial * effective * dispersion)
-        dispersion = usual + (measured - usual) * evidence / (evidence + prior_classes)
+        classes = np.sum(room / binomial * effective * dispersion)
+        dispersion = usual + (measured - usual) * classes / (classes + prior_classes)
         dispersion = float(np.clip(dispersion, 0.01, 0.7))
 
     size = rows + 1 / dispersion - 1

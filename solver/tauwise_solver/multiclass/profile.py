@@ -15,13 +15,7 @@ from scipy.special import fdtri
 from tauwise_solver import constants
 from tauwise_solver.estimation.spectrum import fit_dimensions
 from tauwise_solver.kernel.problem import Array
-from tauwise_solver.multiclass.model import (
-    Mixture,
-    normal_points,
-    on_eigenvalues,
-    square_root,
-    sum_zero_basis,
-)
+from tauwise_solver.multiclass import model
 from tauwise_solver.multiclass.pooling import Pooled, pool
 from tauwise_solver.summaries.multiclass import MulticlassProfile
 
@@ -32,7 +26,7 @@ _COUNTED_ROWS = 500
 _GREATEST_EXCESS = 100.0
 
 
-def estimate(profile: MulticlassProfile) -> Mixture:
+def estimate(profile: MulticlassProfile) -> model.Mixture:
     """As for two classes, with a K × K table of inner products in place of one separation."""
     counts, class_df = profile.counts, np.array(profile.df)
     freedom = counts[:, None] - 1
@@ -43,7 +37,7 @@ def estimate(profile: MulticlassProfile) -> Mixture:
     mean_variance = profile.trace / freedom.sum() / profile.d
     variances, dimensions = fit_dimensions(z, df, profile.d, mean_variance)
 
-    basis = sum_zero_basis(len(counts))
+    basis = model.sum_zero_basis(len(counts))
     observed = spare[:, None, None] * (basis.T @ np.array(profile.gram) @ basis)
     # Each sample mean carries its own noise, which lengthens it and no other.
     noise = np.einsum("t,kt,ka,kb->tab", spare, leverage / counts[:, None], basis, basis)
@@ -52,7 +46,7 @@ def estimate(profile: MulticlassProfile) -> Mixture:
     t = np.abs(df - df[0] / 2).argmin()
     spreads = _shrink(leverage[:, t] * spare[t] / df[t], counts)
     differ = _means_differ(counts, np.array(profile.gram[t]), leverage[:, t], df[t], spare[t])
-    return Mixture(counts, spreads, variances, dimensions, basis @ grams @ basis.T, differ)
+    return model.Mixture(counts, spreads, variances, dimensions, basis @ grams @ basis.T, differ)
 
 
 def _means_differ(counts: Array, gram: Array, leverage: Array, df: float, spare: float) -> bool:
@@ -79,7 +73,7 @@ def _fit_grams(design: Array, targets: Array, sizes: Array) -> Array:
     Misfit is measured relative to `sizes`, so that every ridge value and every contrast counts.
     """
     middle = sizes[len(sizes) // 2]
-    whitener = on_eigenvalues(lambda values: values.clip(1e-9 * values[-1]) ** -0.5, middle)
+    whitener = model.on_eigenvalues(lambda values: values.clip(1e-9 * values[-1]) ** -0.5, middle)
     weights = 1 / np.linalg.trace(whitener @ sizes @ whitener)
     design = weights[:, None] * design
     lengths = np.linalg.norm(design, axis=0)
@@ -89,7 +83,7 @@ def _fit_grams(design: Array, targets: Array, sizes: Array) -> Array:
     grams = dual = np.zeros_like(projected)
     for _ in range(ADMM_STEPS):
         free = np.tensordot(inverse, projected + ADMM_PENALTY * (grams - dual), 1)
-        grams = on_eigenvalues(lambda values: values.clip(0), free + dual)
+        grams = model.on_eigenvalues(lambda values: values.clip(0), free + dual)
         dual = dual + free - grams
     root = np.linalg.inv(whitener)
     fitted: Array = root @ grams @ root / lengths[:, None, None]
@@ -107,7 +101,7 @@ class Overlap:
     measured: Pooled | None
 
     def correct(self, confusion: Array, counts: Array) -> tuple[Array, Pooled]:
-        """A Gaussian confusion matrix with each class's own evidence, and its uncertainty."""
+        """A Gaussian confusion matrix, corrected by the measured errors, and its uncertainty."""
         gaussian = 1 - confusion.diagonal()
         factors = self.odds / (1 - gaussian + self.odds * gaussian)
         errors = (factors * gaussian).clip(0, 1)
@@ -121,7 +115,10 @@ class Overlap:
 
 
 def overlap_of(
-    profile: MulticlassProfile, mixture: Mixture, z: float, errors_at: Callable[[float], Array]
+    profile: MulticlassProfile,
+    mixture: model.Mixture,
+    z: float,
+    errors_at: Callable[[float], Array],
 ) -> Overlap:
     """Judged at the ridge that acts as `z` does, or at the best one if that is larger.
 
@@ -158,7 +155,7 @@ def overlap_of(
     return Overlap(float(excess), likely / (1 - likely) * (1 - forecast) / forecast, measured)
 
 
-def _gaussian_errors(mixture: Mixture, z: float) -> Array:
+def _gaussian_errors(mixture: model.Mixture, z: float) -> Array:
     """Of each class, under the discriminant that is fitted without the row in question."""
     counts, variances = mixture.counts, mixture.variances
     gains = 1 / (variances + z)
@@ -168,11 +165,11 @@ def _gaussian_errors(mixture: Mixture, z: float) -> Array:
     freedom = mixture.dimensions @ (variances * gains) ** 2
     inflation = 1 / max(1 - freedom / (counts.sum() - len(counts)), 0.05)
 
-    points = normal_points(_POINTS, len(counts)).T
+    points = model.normal_points(_POINTS, len(counts)).T
     errors = np.empty(len(counts))
     for k, spread in enumerate(mixture.spreads):
         rows = counts - np.eye(len(counts))[k]
         covariance = signal * (1 + 1 / rows[k]) + np.diag(freedom / rows)
-        scores = means[k, :, None] + square_root(spread * inflation * covariance) @ points
+        scores = means[k, :, None] + model.square_root(spread * inflation * covariance) @ points
         errors[k] = np.mean(scores.argmax(axis=0) != k)
     return errors

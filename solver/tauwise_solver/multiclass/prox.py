@@ -84,10 +84,10 @@ def train(relative: Array, prox: Leverage, start: Array) -> Array:
 
 def _newton_step(v: Leverage, p: Array, right: Array, residual: Array) -> Array:
     """(I + HV)⁻¹·residual"""
-    give, own_give = 1 / (1 + v.diagonal * p), 1 / (1 + v.own[0] * right)
-    a, scaled = p * give, residual * give
-    level = own_give * residual.sum(axis=0) - scaled.sum(axis=0)
-    return np.asarray(scaled + a * (level / (a.sum(axis=0) + right * own_give)))
+    shrink, own_shrink = 1 / (1 + v.diagonal * p), 1 / (1 + v.own[0] * right)
+    a, scaled = p * shrink, residual * shrink
+    level = own_shrink * residual.sum(axis=0) - scaled.sum(axis=0)
+    return np.asarray(scaled + a * (level / (a.sum(axis=0) + right * own_shrink)))
 
 
 def _line_search(

@@ -14,6 +14,7 @@ from tauwise_solver.multiclass.model import GaussianClasses, MulticlassQuestion
 from tauwise_solver.multiclass.pooling import errors_of
 from tauwise_solver.multiclass.profile import estimate, overlap_of
 from tauwise_solver.multiclass.prox import Leverage, train
+from tauwise_solver.requests.base import Label
 from tauwise_solver.summaries.multiclass import MulticlassProfile
 
 LOGIT_POINTS = 256
@@ -35,8 +36,7 @@ def forecast_unfitted(question: MulticlassQuestion) -> answer.MulticlassForecast
         overlap = overlap_of(
             question.dataset,
             mixture,
-            penalty
-            / np.mean(counts * weights),  # a class's Hessian weight is at most about its size
+            penalty / np.mean(counts * weights),  # a class's curvature is at most about its size
             lambda excess: 1 - confusion(limit, excess * spreads, equal, SEARCH_POINTS).diagonal(),
         )
         spreads = overlap.excess * spreads
@@ -57,10 +57,7 @@ def forecast_unfitted(question: MulticlassQuestion) -> answer.MulticlassForecast
     (as_trained, trained_errors), (shifted, errors) = judged(np.zeros(classes)), judged(shifts)
     by_size = np.argsort(-counts, kind="stable")
     pair = list(question.pair or (by_size[0], by_size[-1]))
-    logits = [
-        answer.ClassLogits(labels[k], *_logits(limit, k, pair, mixture.spreads[k], weights[k]))
-        for k in pair
-    ]
+    logits = [_logits(limit, labels[k], k, pair, mixture.spreads[k], weights[k]) for k in pair]
     pairs = most_confused(scipy.sparse.coo_array(shifted), labels)
     guessing = errors.balanced > constants.CHANCE_ERROR * (1 - 1 / classes)
     return answer.MulticlassForecast(
@@ -91,21 +88,21 @@ def mixture_of(dataset: GaussianClasses | MulticlassProfile) -> model.Mixture:
 
 
 def _logits(
-    limit: model.Limit, k: int, pair: list[int], spread: float, weight: float
-) -> tuple[list[float], list[list[float]], list[list[float]], list[list[float]]]:
+    limit: model.Limit, label: Label, k: int, pair: list[int], spread: float, weight: float
+) -> answer.PairLogits:
     """For class k: the mean and covariance of the pair's logits, and test and training points."""
     classes = len(limit.means)
     covariance, differences = spread * limit.covariance, model.contrasts(classes)[k]
-    test = limit.means[k] + model.normal_points(LOGIT_POINTS, classes) @ model.square_root(
-        covariance
-    )
+    noise = model.normal_points(LOGIT_POINTS, classes) @ model.square_root(covariance)
+    test = limit.means[k] + noise
     relative = (differences @ test.T)[:, None]
     prox = Leverage.nearest((spread * weight * differences @ limit.prox @ differences.T)[None])
     training = np.insert(train(relative, prox, relative)[:, 0].T, k, 0, axis=1)
     training -= training.mean(axis=1, keepdims=True)
     covariance = covariance[np.ix_(pair, pair)]
     decimals = 2 - int(np.floor(np.log10(np.diag(covariance).min()) / 2))
-    return (
+    return answer.PairLogits(
+        label,
         limit.means[k, pair].tolist(),
         covariance.tolist(),
         test[:, pair].round(decimals).tolist(),

@@ -65,11 +65,8 @@ def assess(
         scores.collapse_chance = constants.COLLAPSE_CHANCE * may_collapse(population, learner)
         found = estimate(scores, objective, prevalence, curves)
     else:
-        margin, missed, flagged = (
-            fit.threshold,
-            fit.threshold_minority_error,
-            fit.threshold_majority_error,
-        )
+        missed, flagged = fit.threshold_minority_error, fit.threshold_majority_error
+        margin = fit.threshold
         threshold = threshold_at(margin, errors_of(missed, flagged, objective, prevalence))
         as_trained = errors_of(fit.minority_error, fit.majority_error, objective, prevalence)
         auc = cdf(2 * fit.shift / math.hypot(fit.std_minority, fit.std_majority))

@@ -143,11 +143,8 @@ def _of_curves(
     ):
         slope, offset = 0.0, float(logit(share))
     offset += float(logit(prevalence) - logit(share))
-    cells, margins, threshold = (
-        Cells.of(curves, prevalence),
-        curves[0],
-        np.clip(found.margin, -_FAR, _FAR),
-    )
+    cells, margins = Cells.of(curves, prevalence), curves[0]
+    threshold = np.clip(found.margin, -_FAR, _FAR)
     return (
         _confidence(cells, own_slope * margins, prevalence),
         _confidence(cells, own_slope * (margins - threshold), prevalence),

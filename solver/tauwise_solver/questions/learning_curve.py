@@ -121,13 +121,13 @@ def with_likely_shape(population: Population) -> Population:
     variances, dimensions = population.variances, population.dimensions
     # What sampling the class means adds to the squared Mahalanobis signal.
     noise = dimensions.sum() * (1 / population.n_minority + 1 / population.n_majority) / 4
-    evidence = (population.mahalanobis_signal**2 / noise / constants.CONVINCING_SIGNAL) ** 2
+    weight = (population.mahalanobis_signal**2 / noise / constants.CONVINCING_SIGNAL) ** 2
     prior = dimensions * (variances / variances[dimensions > 0].max()) ** constants.SIGNAL_EXPONENT
     measured = with_unit_signal(population).signals_squared
     # The two are mixed at equal strength, as a middling ridge sees it.
     seen = 1 / (variances + np.exp(population.spreads[len(population.spreads) // 2, 0]))
     blocks = population.blocks.copy()
-    blocks[:, 2] = prior / (seen @ prior) + evidence * measured / (seen @ measured)
+    blocks[:, 2] = prior / (seen @ prior) + weight * measured / (seen @ measured)
     return with_unit_signal(replace(population, blocks=blocks))
 
 

@@ -243,11 +243,8 @@ class _ClassModel:
 
 def _class_models(model: Assessment) -> Iterator[_ClassModel]:
     """The minority's and the majority's."""
-    fit, loss, sides = (
-        model.fit,
-        LOSSES[model.learner.kind],
-        sides_of(model.population, model.learner),
-    )
+    fit, loss = model.fit, LOSSES[model.learner.kind]
+    sides = sides_of(model.population, model.learner)
     for side, std in zip(sides, (fit.std_minority, fit.std_majority), strict=True):
         factor, _ = spread_values(model.population.spreads, side.sign, fit.z)
         v = math.inf if loss.hard else fit.prox_parameter * factor * side.weight / side.scale**2

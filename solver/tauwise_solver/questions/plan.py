@@ -10,24 +10,16 @@ from tauwise_solver.caveats import Caveat, caveat, caveats
 from tauwise_solver.errors import errors_of
 from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.problem import Array
+from tauwise_solver.questions import learning_curve as curves
 from tauwise_solver.questions.assessment import assess, warnings_of
-from tauwise_solver.questions.learning_curve import (
-    Growth,
-    LearningCurve,
-    Measure,
-    signals_giving,
-    whole_sizes,
-    with_likely_shape,
-)
 from tauwise_solver.questions.recommend import finite
-from tauwise_solver.requests.base import contradiction
-from tauwise_solver.study import Objective, Proportions, Study
+from tauwise_solver.study import Objective, Study, require_rows
 from tauwise_solver.theory.forecast import Column, forecast, listed
 from tauwise_solver.theory.population import population_of, with_unit_signal
 
 MORE_ROWS = 100
 
-Band = tuple[LearningCurve, LearningCurve]
+Band = tuple[curves.LearningCurve, curves.LearningCurve]
 """The best and the worst curve that a profile leaves plausible."""
 
 
@@ -35,7 +27,7 @@ Band = tuple[LearningCurve, LearningCurve]
 class Target:
     """The error to reach at the recommended threshold."""
 
-    measure: Measure
+    measure: curves.Measure
     value: float
 
 
@@ -43,7 +35,7 @@ class Target:
 class PlanQuestion:
     study: Study
     target: Target
-    grow: Growth = "both"
+    grow: curves.Growth = "both"
 
 
 @dataclass
@@ -105,7 +97,7 @@ class Plan:
     interval: PlanInterval | None
     """For a profile; otherwise null."""
     target: Target
-    grow: Growth
+    grow: curves.Growth
     present: Stage | None
     """The dataset as sent; null if it has no fit."""
     planned: Stage | None
@@ -117,11 +109,9 @@ class Plan:
 
 def plan(question: PlanQuestion) -> Plan:
     study, target = question.study, question.target
-    if isinstance(study.dataset, Proportions):
-        message = "A plan counts rows. Give `n` and `d`, not `delta`."
-        raise contradiction("dataset.delta", message)
+    require_rows(study.dataset, "A plan counts rows.")
     population = population_of(study.dataset)
-    curve = LearningCurve(study, population, question.grow, target.measure)
+    curve = curves.LearningCurve(study, population, question.grow, target.measure)
     n, n_minority = np.array([population.n]), np.array([population.n_minority])
     present, band = _stage(curve, n, n_minority), None
     model = assess(population, study.learner, study.objective) if present else None
@@ -163,20 +153,18 @@ def _least(sizes: Array, errors: Array, target: float) -> float | None:
     return float(reaching[0]) if len(reaching) else None
 
 
-def _stage(curve: LearningCurve, n: Array, n_minority: Array) -> Stage | None:
+def _stage(curve: curves.LearningCurve, n: Array, n_minority: Array) -> Stage | None:
     fit = Fit(*curve.solved(n, n_minority)[0].tolist())
     if fit.status:
         return None
     rows, minority = n.item(), n_minority.item()
-    objective, pair = (
-        curve.study.objective,
-        (fit.threshold_minority_error, fit.threshold_majority_error),
-    )
+    pair = fit.threshold_minority_error, fit.threshold_majority_error
+    objective = curve.study.objective
     errors = errors_of(*pair, objective, objective.prevalence or minority / rows)
     return Stage(rows, minority, finite(fit.threshold), errors)
 
 
-def _extrapolated(curve: LearningCurve) -> tuple[LearningCurve, Band | None]:
+def _extrapolated(curve: curves.LearningCurve) -> tuple[curves.LearningCurve, Band | None]:
     """For a profile: the curves through its present error, and through that interval's ends.
 
     Each has the measured shape up to the present size, and the likely one beyond it.
@@ -184,8 +172,11 @@ def _extrapolated(curve: LearningCurve) -> tuple[LearningCurve, Band | None]:
     errors = assess(curve.population, curve.study.learner, Objective()).estimate.threshold.errors
     ends = errors.interval.balanced if errors.interval else ()
     halves = []
-    for population in (with_unit_signal(curve.population), with_likely_shape(curve.population)):
-        signals = signals_giving([errors.balanced, *ends], population, curve.study.learner)
+    for population in (
+        with_unit_signal(curve.population),
+        curves.with_likely_shape(curve.population),
+    ):
+        signals = curves.signals_giving([errors.balanced, *ends], population, curve.study.learner)
         if signals is None:
             return curve, None
         halves.append([replace(curve, population=population, signal_factor=s) for s in signals])
@@ -203,17 +194,17 @@ def _interval(band: Band, target: float) -> PlanInterval:
     return PlanInterval(*zip(*ends, strict=True))
 
 
-def _drawn(curve: LearningCurve, band: Band | None, least: float | None) -> Curve:
+def _drawn(curve: curves.LearningCurve, band: Band | None, least: float | None) -> Curve:
     marks = [curve.present, least] if least else [curve.present]
     lower, upper = curve.limits()
     reach = min(upper, max(marks) * (10 if least else 1000))
-    sizes = np.union1d(whole_sizes(max(lower, min(marks) / 10), reach, 20), marks)
+    sizes = np.union1d(curves.whole_sizes(max(lower, min(marks) / 10), reach, 20), marks)
     n, n_minority = curve.rows(sizes)
     low, high = (listed(end.errors(sizes)) for end in band) if band else (None, None)
     return Curve(n.tolist(), n_minority.tolist(), listed(curve.errors(sizes)), low, high)
 
 
-def _caveats(curve: LearningCurve, sizes: Array, met: Column) -> list[Caveat]:
+def _caveats(curve: curves.LearningCurve, sizes: Array, met: Column) -> list[Caveat]:
     if not met.any():
         return caveats(minority_alone_falls_short=curve.grow == "minority")
     found, first = [], met.argmax()

@@ -1,29 +1,37 @@
 """The main question: what will training give, and which recipe, threshold or τ repairs it?"""
 
 import math
+from dataclasses import replace
 from typing import Literal
 
-from tauwise_solver.answers.recommendation import (
-    Gaussian,
-    Parameters,
-    Recommendation,
-    Recommended,
-    Scores,
-)
+from tauwise_solver.answers import recommendation as answer
 from tauwise_solver.caveats import Caveat, caveat
 from tauwise_solver.estimation.estimate import Estimate, estimate
 from tauwise_solver.estimation.held_out import held_out_scores, mean_and_std
 from tauwise_solver.kernel.batch import Fit
+from tauwise_solver.kernel.decision import objective_value
+from tauwise_solver.kernel.problem import Array
+from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
 from tauwise_solver.losses import LOSSES, PENALISED
-from tauwise_solver.objectives import resolved
-from tauwise_solver.questions.assessment import assess, warnings_of
-from tauwise_solver.questions.repairs import repairs
-from tauwise_solver.study import Objective, ScoresStudy, Study
-from tauwise_solver.theory.forecast import case_of, fit_in, separability_threshold, solve_case
+from tauwise_solver.objectives import criterion_of, resolved
+from tauwise_solver.questions.assessment import Assessment, assess, warnings_of
+from tauwise_solver.study import UNWEIGHTED, Objective, PerClass, ScoresStudy, Study
+from tauwise_solver.theory.forecast import (
+    case_of,
+    class_weights,
+    fit_in,
+    separability_threshold,
+    solve_case,
+)
 from tauwise_solver.theory.population import Population, population_of
+from tauwise_solver.theory.recipe import best_recipe, is_fragile
+
+_ROUNDING = 1e-9
+# In standard deviations: no row is expected beyond this, so it stands in for an infinite threshold.
+_BEYOND_ALL = 8.0
 
 
-def recommend(study: Study, population: Population | None = None) -> Recommendation:
+def recommend(study: Study, population: Population | None = None) -> answer.Recommendation:
     population = population or population_of(study.dataset)
     # A hard margin seldom needs the search for τ, and a profile's waits for the estimator.
     search = population.profile is None and study.learner.kind in PENALISED
@@ -31,18 +39,18 @@ def recommend(study: Study, population: Population | None = None) -> Recommendat
     fit = fit_in(solved, 0, population)
     model = assess(population, study.learner, study.objective, fit)
     if LOSSES[model.learner.kind].hard:
-        parameters = Parameters(fit.rho, fit.midpoint / fit.norm, 1.0, 1 / fit.norm, None)
+        parameters = answer.Parameters(fit.rho, fit.midpoint / fit.norm, 1.0, 1 / fit.norm, None)
     else:
-        parameters = Parameters(fit.rho, fit.midpoint, fit.norm, None, fit.prox_parameter)
-    minority = Gaussian(fit.midpoint + fit.shift, fit.std_minority)
-    majority = Gaussian(fit.midpoint - fit.shift, fit.std_majority)
-    return Recommendation(
+        parameters = answer.Parameters(fit.rho, fit.midpoint, fit.norm, None, fit.prox_parameter)
+    minority = answer.Gaussian(fit.midpoint + fit.shift, fit.std_minority)
+    majority = answer.Gaussian(fit.midpoint - fit.shift, fit.std_majority)
+    return answer.Recommendation(
         regime_of(fit),
         finite(separability_threshold(fit, population)),
         model.learner,
         resolved(study.objective, model.prevalence),
         parameters,
-        Scores(minority, majority),
+        answer.Scores(minority, majority),
         model.estimate.auc,
         model.estimate.as_trained,
         repairs(model, solved if search else None),
@@ -50,19 +58,19 @@ def recommend(study: Study, population: Population | None = None) -> Recommendat
     )
 
 
-def recommend_for_scores(study: ScoresStudy) -> Recommendation:
+def recommend_for_scores(study: ScoresStudy) -> answer.Recommendation:
     """For a model that is known only by its held-out scores."""
     found = estimate(held_out_scores(study.dataset), study.objective, study.prevalence)
-    return Recommendation(
+    return answer.Recommendation(
         regime=None,
         separability_threshold=None,
         learner=None,
         objective=resolved(study.objective, study.prevalence),
         parameters=None,
-        scores=Scores(mean_and_std(study.dataset.minority), mean_and_std(study.dataset.majority)),
+        scores=answer.Scores(*map(mean_and_std, (study.dataset.minority, study.dataset.majority))),
         auc=found.auc,
         errors=found.as_trained,
-        recommended=Recommended(None, found.threshold, None),
+        recommended=answer.Recommended(None, found.threshold, None),
         warnings=found.warnings + _out_of_reach(study.objective, found),
     )
 
@@ -79,3 +87,92 @@ def regime_of(fit: Fit) -> Literal["separable", "non_separable"]:
 
 def finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
+
+
+def repairs(model: Assessment, searched: Array | None) -> answer.Recommended:
+    """`searched` is as for `best_tau`."""
+    threshold, tau = model.estimate.threshold, best_tau(model, searched)
+    if tau.attained and (
+        tau.errors is threshold.errors
+        or _value(model, tau.errors) <= _value(model, threshold.errors) * (1 + _ROUNDING)
+    ):
+        recipe = answer.Training(tau.value, _weights(model), model.learner.offsets, tau.errors)
+        return answer.Recommended(recipe, threshold, tau)
+    if not LOSSES[model.learner.kind].hard:
+        population, learner = model.population, model.learner
+        other = _retrained(model, best_recipe(population, learner, model.objective, model.fit))
+        errors = other.estimate.threshold.errors
+        if _value(model, errors, bounded=False) < _value(model, threshold.errors, bounded=False):
+            model = other
+        elif population.profile and is_fragile(population, learner, model.fit.separable):
+            # On real data such a model does no better than the steady one, whatever the theory
+            # says, and often far worse.
+            model, threshold.errors = other, errors
+    return answer.Recommended(_with_threshold_at_zero(model), threshold, tau)
+
+
+def best_tau(model: Assessment, searched: Array | None = None) -> answer.Tau:
+    """`searched` holds the kernel's two models, if it has already searched."""
+    own, threshold, formula = model.fit, model.estimate.threshold, None
+    if LOSSES[model.learner.kind].hard:
+        formula = _margin_ratio(model, own.midpoint)
+        if tau := _sliding_tau(model):
+            return answer.Tau(tau, False, True, formula, threshold.errors)
+    if searched is None:
+        case = case_of(model.population, model.learner, model.exact_objective())
+        searched = solve_case(model.population, case, 2)
+    best = fit_in(searched, 1, model.population)
+    errors, least = _retrained(model, best).estimate.as_trained, _value(model, threshold.errors)
+    # Within a hundredth of a point of the threshold's result, and a thousandth of its size.
+    attained = _value(model, errors) <= least + min(1e-4, 1e-3 * least, 1e-3 * (1 - least))
+    return answer.Tau(best.tau, best.tau in (LEAST_TAU, GREATEST_TAU), attained, formula, errors)
+
+
+def _sliding_tau(model: Assessment) -> float | None:
+    """The τ that slides a hard margin's boundary to the threshold, if one does and that gains."""
+    fit, offsets = model.fit, model.learner.offsets
+    ratio, lower = _margin_ratio(model, model.estimate.margin), 1 + offsets.majority
+    gains = fit.value_at_threshold < fit.value_at_zero * (1 - _ROUNDING)
+    if ratio is None or not gains or not (ratio + 1) * lower > 0:
+        return None
+    tau = ratio * lower - offsets.minority
+    return tau if LEAST_TAU < tau < GREATEST_TAU else None
+
+
+def _margin_ratio(model: Assessment, threshold: float) -> float | None:
+    """The minority's margin over the majority's, as seen from a threshold."""
+    offsets = model.learner.offsets
+    below = 1 + offsets.majority + threshold
+    return (model.fit.tau + offsets.minority - threshold) / below if below else None
+
+
+def _with_threshold_at_zero(model: Assessment) -> answer.Training:
+    fit, threshold, offsets = model.fit, model.estimate.threshold, model.learner.offsets
+    move = threshold.value
+    if move is None:
+        reach = fit.shift + _BEYOND_ALL * max(fit.std_minority, fit.std_majority)
+        move = fit.midpoint + (reach if threshold.always == "majority" else -reach)
+    offsets = PerClass(offsets.minority - move, offsets.majority + move)
+    return answer.Training(fit.tau, _weights(model), offsets, threshold.errors)
+
+
+def _retrained(model: Assessment, fit: Fit) -> Assessment:
+    """With the τ and the minority's weight of another fit."""
+    if (fit.tau, fit.weight_minority) == (model.fit.tau, model.fit.weight_minority):
+        return model
+    weights = PerClass(fit.weight_minority, _weights(model).majority)
+    learner = replace(model.learner, tau=fit.tau, class_weight=weights)
+    return assess(model.population, learner, model.objective, fit)
+
+
+def _weights(model: Assessment) -> PerClass:
+    hard = LOSSES[model.learner.kind].hard
+    return UNWEIGHTED if hard else class_weights(model.population, model.learner)
+
+
+def _value(model: Assessment, errors: answer.Errors, bounded: bool = True) -> float:
+    """The objective as a number to minimise. Unless `bounded`, any bound is taken to be kept."""
+    criterion = criterion_of(model.exact_objective(), model.prevalence)
+    if not bounded:
+        criterion = criterion._replace(bounded=0.0)
+    return objective_value(criterion, (errors.minority, errors.majority))

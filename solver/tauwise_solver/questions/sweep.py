@@ -16,7 +16,7 @@ from tauwise_solver.losses import LOSSES
 from tauwise_solver.objectives import criterion_of
 from tauwise_solver.questions.assessment import assess
 from tauwise_solver.questions.calibration import calibration_of_profile, confidences, mixture_of
-from tauwise_solver.questions.repairs import best_tau
+from tauwise_solver.questions.recommend import best_tau
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Proportions, Spectrum, Study
 from tauwise_solver.summaries.profile import Profile

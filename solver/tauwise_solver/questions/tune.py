@@ -14,8 +14,7 @@ from tauwise_solver.kernel.problem import Array, Status
 from tauwise_solver.losses import LOSSES
 from tauwise_solver.objectives import criterion_of, resolved
 from tauwise_solver.questions.recommend import recommend
-from tauwise_solver.requests.base import contradiction
-from tauwise_solver.study import Learner, Objective, PerClass, Proportions, Study
+from tauwise_solver.study import Learner, Objective, PerClass, Study, require_rows
 from tauwise_solver.theory.forecast import Column, forecast, forecast_grid, listed
 from tauwise_solver.theory.population import Population, population_of
 from tauwise_solver.theory.recipe import best_recipe, is_fragile, worst_tie
@@ -72,9 +71,7 @@ def tune(study: Study) -> Tuning:
         answer = Tuning(**vars(recommend(study)), search=None)
         answer.warnings.append(caveat("nothing_to_tune"))
         return answer
-    if isinstance(study.dataset, Proportions):
-        message = "The best `C` depends on the number of rows. Give `n` and `d`, not `delta`."
-        raise contradiction("dataset.delta", message)
+    require_rows(study.dataset, "The best `C` depends on the number of rows.")
     population, learner = population_of(study.dataset), replace(study.learner, kind=kind)
     search = _search(replace(study, learner=learner), population)
     learner.C = search.C[search.chosen_point]

@@ -45,13 +45,15 @@ class IsotropicInput(Model):
     """The area under the ideal classifier's ROC curve, Φ(√2·signal)."""
 
     def dataset(self) -> Isotropic | Proportions:
-        signal = self._signal()
+        given, signal = _one_of(self, "signal", "auc", "For real data, send a profile instead.")
+        if given == "auc":
+            signal = NormalDist().inv_cdf(signal) / math.sqrt(2)
         if self.delta is not None:
             return self._from_ratio(self.delta, signal)
         if self.n is None or self.d is None:
             field = "dataset.n" if self.n is None else "dataset.d"
             raise missing(field, "Give both `n` and `d`, or their ratio `delta` alone.")
-        return Isotropic(self.n, _minority_rows(self.n, self.pi, self.n_minority), self.d, signal)
+        return Isotropic(self.n, _minority_rows(self, self.n), self.d, signal)
 
     def _from_ratio(self, delta: float, signal: float) -> Proportions:
         if self.n is not None or self.d is not None:
@@ -63,16 +65,6 @@ class IsotropicInput(Model):
             raise missing("dataset.pi", "With `delta`, give `pi`, the minority's share of rows.")
         _check_is_minority(self.pi, "pi")
         return Proportions(delta, self.pi, signal)
-
-    def _signal(self) -> float:
-        if self.auc is None:
-            if self.signal is None:
-                message = "Give `signal` or `auc`. For real data, send a profile instead."
-                raise missing("dataset.signal", message)
-            return self.signal
-        if self.signal is not None:
-            raise contradiction("dataset.auc", "Give `signal` or `auc`, not both.")
-        return NormalDist().inv_cdf(self.auc) / math.sqrt(2)
 
 
 class ComponentInput(Model):
@@ -112,7 +104,7 @@ class SpectrumInput(Model):
             )
         if sum(c.dimensions for c in components) > MAX_DIMENSIONS:
             raise invalid("dataset.components", "The dimensions may add up to at most 1e9.")
-        return Spectrum(self.n, _minority_rows(self.n, self.pi, self.n_minority), components)
+        return Spectrum(self.n, _minority_rows(self, self.n), components)
 
 
 DatasetInput = Annotated[
@@ -120,15 +112,19 @@ DatasetInput = Annotated[
 ]
 
 
-def _minority_rows(n: float, pi: float | None, n_minority: float | None) -> float:
-    if pi is not None and n_minority is not None:
-        raise contradiction("dataset.n_minority", "Give `pi` or `n_minority`, not both.")
-    if pi is not None:
-        given, rows = "pi", n * pi
-    elif n_minority is not None:
-        given, rows = "n_minority", n_minority
-    else:
-        raise missing("dataset.pi", "Give `pi`, the minority's share of the rows, or `n_minority`.")
+def _one_of(dataset: Model, first: str, second: str, hint: str) -> tuple[str, float]:
+    """The name and value of whichever of two fields was given."""
+    value, other = getattr(dataset, first), getattr(dataset, second)
+    if value is None and other is None:
+        raise missing(f"dataset.{first}", f"Give `{first}` or `{second}`. {hint}")
+    if value is not None and other is not None:
+        raise contradiction(f"dataset.{second}", f"Give `{first}` or `{second}`, not both.")
+    return (second, other) if value is None else (first, value)
+
+
+def _minority_rows(dataset: Model, n: float) -> float:
+    given, value = _one_of(dataset, "pi", "n_minority", "`pi` is the minority's share of the rows.")
+    rows = n * value if given == "pi" else value
     _check_is_minority(rows / n, given)
     # The slack admits a π of 2/n whose product with n rounds to just under 2.
     if rows < 2 - 1e-12:

@@ -7,12 +7,7 @@ from pydantic import Field
 
 from tauwise_solver.cost import CostClass
 from tauwise_solver.kernel.problem import Array
-from tauwise_solver.multiclass.model import (
-    ClassObjective,
-    FittedQuestion,
-    GaussianClasses,
-    MulticlassQuestion,
-)
+from tauwise_solver.multiclass import model
 from tauwise_solver.objectives import Cost
 from tauwise_solver.requests.base import (
     Label,
@@ -53,7 +48,7 @@ class MulticlassObjective(Model):
     costs: ByClass | None = None
     """The cost of missing a row of each class, likewise. It is 1 for a class that is left out."""
 
-    def resolved(self, labels: list[Label], shares: Array) -> ClassObjective:
+    def resolved(self, labels: list[Label], shares: Array) -> model.ClassObjective:
         priors = shares if self.priors is None else _in_order("priors", self.priors, labels)
         priors = priors / priors.sum()
         if self.kind == "balanced_error" and self.costs is not None:
@@ -61,9 +56,9 @@ class MulticlassObjective(Model):
             raise contradiction("objective.costs", message)
         plain = self.kind is None and self.priors is None and self.costs is None
         if plain or self.kind == "balanced_error":
-            return ClassObjective(priors, np.full(len(labels), 1 / len(labels)))
+            return model.ClassObjective(priors, np.full(len(labels), 1 / len(labels)))
         costs = _in_order("costs", {} if self.costs is None else self.costs, labels, 1.0)
-        return ClassObjective(priors, priors * costs / (priors @ costs), costs)
+        return model.ClassObjective(priors, priors * costs / (priors @ costs), costs)
 
 
 def _in_order(
@@ -123,13 +118,13 @@ class MulticlassRequest(Request):
     """The positions, from 0, of the two classes whose joint logits to give. The default is the
     largest class and the smallest."""
 
-    def question(self) -> MulticlassQuestion | FittedQuestion:
+    def question(self) -> model.MulticlassQuestion | model.FittedQuestion:
         dataset, objective = self._dataset(), self.objective or MulticlassObjective()
         if isinstance(dataset, HeldOutLogits):
             resolved = objective.resolved(dataset.labels, dataset.shares)
             if dataset.shares_in_doubt and resolved.costs is not None and objective.priors is None:
                 raise shares_needed("priors")
-            return FittedQuestion(dataset, resolved)
+            return model.FittedQuestion(dataset, resolved)
         if self.C is None:
             raise missing("C", "`C` is required, unless the summary is of a fitted model.")
         classes, weights, pair = len(dataset.counts), self.class_weight, self.pair
@@ -138,9 +133,9 @@ class MulticlassRequest(Request):
         if pair and (pair[0] == pair[1] or max(pair) >= classes):
             raise invalid("pair", f"Give two different positions from 0 to {classes - 1}.")
         resolved = objective.resolved(dataset.labels, dataset.counts)
-        return MulticlassQuestion(dataset, self.C, resolved, weights, pair)
+        return model.MulticlassQuestion(dataset, self.C, resolved, weights, pair)
 
-    def _dataset(self) -> GaussianClasses | MulticlassProfile | HeldOutLogits:
+    def _dataset(self) -> model.GaussianClasses | MulticlassProfile | HeldOutLogits:
         names = "profile", "dataset", "counts", "d", "gram"
         given = [name for name in names if getattr(self, name) is not None]
         if profile := self.profile or self.dataset:
@@ -164,7 +159,7 @@ class MulticlassRequest(Request):
         if (rank := _centred_rank(self.gram)) > self.d:
             message = f"Means with this `gram` span {rank} dimensions, and `d` is only {self.d:g}."
             raise contradiction("gram", message)
-        return GaussianClasses(self.counts, self.d, np.array(self.gram))
+        return model.GaussianClasses(self.counts, self.d, np.array(self.gram))
 
 
 def _centred_rank(gram: list[list[float]]) -> int:
@@ -173,9 +168,9 @@ def _centred_rank(gram: list[list[float]]) -> int:
     return int(np.sum(values > summaries.ROUNDING * np.abs(gram).max()))
 
 
-def cost_class(question: MulticlassQuestion | FittedQuestion) -> CostClass:
+def cost_class(question: model.MulticlassQuestion | model.FittedQuestion) -> CostClass:
     # These take up to about 0.1 s: long for a light request, but a sweep takes seconds.
-    if isinstance(question, FittedQuestion):
+    if isinstance(question, model.FittedQuestion):
         light = question.dataset.leads.size <= 60_000 and len(question.dataset.counts) <= 1000
     else:
         light = len(question.dataset.counts) <= 4

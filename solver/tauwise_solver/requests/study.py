@@ -14,7 +14,15 @@ from tauwise_solver.requests.dataset import DatasetInput, IsotropicInput, Spectr
 from tauwise_solver.requests.learner import LearnerInput
 from tauwise_solver.requests.objective import ObjectiveInput
 from tauwise_solver.simulation.experiment import Experiment
-from tauwise_solver.study import Isotropic, Learner, Objective, Proportions, ScoresStudy, Study
+from tauwise_solver.study import (
+    Isotropic,
+    Learner,
+    Objective,
+    Proportions,
+    ScoresStudy,
+    Study,
+    require_rows,
+)
 from tauwise_solver.summaries.profile import Profile
 from tauwise_solver.summaries.scores import HeldOutScores
 
@@ -48,11 +56,8 @@ class StudyRequest(Request):
                 'A profile needs the learner that you will train: {"kind": "logistic", "C": 1.0} '
                 "is scikit-learn's LogisticRegression().",
             )
-        if isinstance(dataset, Proportions) and learner.C is not None:
-            raise contradiction(
-                "dataset.delta",
-                "The effect of `C` depends on the number of rows. Give `n` and `d`, not `delta`.",
-            )
+        if learner.C is not None:
+            require_rows(dataset, "The effect of `C` depends on the number of rows.")
         return Study(dataset, learner, self.resolved_objective())
 
     def resolved_objective(self) -> Objective:

@@ -19,7 +19,7 @@ from tauwise_solver.requests.dataset import (
     SpectrumInput,
 )
 from tauwise_solver.requests.study import StudyRequest
-from tauwise_solver.study import Proportions, Study
+from tauwise_solver.study import Study, require_rows
 
 MAX_POINTS = 100_000
 RANGES = {
@@ -149,10 +149,8 @@ def _check_inputs(inputs: list[str], study: Study) -> None:
             "learner.kind",
             f"`{study.learner.kind}` has no C to vary. Choose one of {', '.join(PENALISED)}.",
         )
-    uncounted = isinstance(study.dataset, Proportions)
-    if uncounted and (counts := [name for name in inputs if name in ("n", "n_minority", "d", "C")]):
-        message = f"Varying `{counts[0]}` needs a dataset with `n` and `d`, not `delta`."
-        raise contradiction("dataset.delta", message)
+    if counts := [name for name in inputs if name in ("n", "n_minority", "d", "C")]:
+        require_rows(study.dataset, f"Varying `{counts[0]}` needs the number of rows.")
 
 
 def cost_class(question: SweepQuestion) -> CostClass:

@@ -49,7 +49,7 @@ class SimulatedRepair:
 
 @dataclass
 class SimulatedTraining:
-    """What the models gave when trained with the recommended recipe, and cut at 0."""
+    """What the models gave when trained with the recommended recipe, at a threshold of 0."""
 
     tau: float
     class_weight: PerClass
@@ -59,7 +59,7 @@ class SimulatedTraining:
 
 @dataclass
 class SimulatedRepairs:
-    """The models trained with the recipe, cut at the threshold, and trained with the best τ."""
+    """The models trained with the recipe, given the threshold, and trained with the best τ."""
 
     training: SimulatedTraining
     threshold: SimulatedRepair
@@ -82,6 +82,6 @@ class Simulation:
     parameters: SimulatedParameters
     auc: Comparison
     errors: SimulatedErrors
-    """Of the models as trained, cut at 0."""
+    """Of the models as trained, at a threshold of 0."""
     recommended: SimulatedRepairs
     warnings: list[Caveat]

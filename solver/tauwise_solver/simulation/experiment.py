@@ -9,15 +9,7 @@ from tauwise_solver.caveats import caveat, caveats
 from tauwise_solver.losses import LOSSES
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
-from tauwise_solver.simulation.answer import (
-    Comparison,
-    SimulatedErrors,
-    SimulatedParameters,
-    SimulatedRepair,
-    SimulatedRepairs,
-    SimulatedTraining,
-    Simulation,
-)
+from tauwise_solver.simulation import answer
 from tauwise_solver.study import Component, Dataset, Learner, Proportions, Spectrum, Study
 from tauwise_solver.summaries.profile import Profile
 from tauwise_solver.theory.population import population_of
@@ -71,16 +63,9 @@ def design(experiment: Experiment) -> Design:
     dataset = _in_whole_numbers(experiment.study.dataset)
     forecast = recommend(replace(experiment.study, dataset=dataset))
     learner, tau, recipe = forecast.learner, forecast.recommended.tau, forecast.recommended.training
-    assert learner is not None
-    assert tau is not None
-    assert recipe is not None
-    learners = {
-        "trained": learner,
-        "tau": replace(learner, tau=tau.value),
-        "training": Learner(
-            learner.kind, learner.C, recipe.tau, recipe.class_weight, recipe.offsets
-        ),
-    }
+    assert learner and tau and recipe, "only a summary of scores lacks them"  # noqa: PT018
+    training = Learner(learner.kind, learner.C, recipe.tau, recipe.class_weight, recipe.offsets)
+    learners = {"trained": learner, "tau": replace(learner, tau=tau.value), "training": training}
     return Design(experiment, dataset, forecast, learners)
 
 
@@ -97,7 +82,7 @@ def _in_whole_numbers(dataset: Dataset) -> Spectrum:
     return Spectrum(minority + majority, minority, components)
 
 
-def conclude(design: Design, trials: list[Measurements | None]) -> Simulation:
+def conclude(design: Design, trials: list[Measurements | None]) -> answer.Simulation:
     """The answer, from every repeat's measurements; None stands for a dataset with no fit."""
     fitted = [trial for trial in trials if trial is not None]
     if not fitted:
@@ -108,34 +93,29 @@ def conclude(design: Design, trials: list[Measurements | None]) -> Simulation:
             "Give the learner a moderate `C`, or move n/d away from the separability threshold.",
         )
 
-    def compare(name: str, theory: float) -> Comparison:
+    def compare(name: str, theory: float) -> answer.Comparison:
         values = [trial[name] for trial in fitted]
         error = stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
-        return Comparison(theory, fmean(values), error)
+        return answer.Comparison(theory, fmean(values), error)
 
-    def errors(model: str, theory: Errors) -> SimulatedErrors:
-        return SimulatedErrors(
-            compare(f"{model}.minority", theory.minority),
-            compare(f"{model}.majority", theory.majority),
-            compare(f"{model}.balanced", theory.balanced),
-        )
+    def errors(model: str, theory: Errors) -> answer.SimulatedErrors:
+        names = "minority", "majority", "balanced"
+        return answer.SimulatedErrors(*(compare(f"{model}.{n}", getattr(theory, n)) for n in names))
 
     forecast = design.forecast
     parameters, threshold = forecast.parameters, forecast.recommended.threshold
     tau, recipe = forecast.recommended.tau, forecast.recommended.training
-    assert parameters is not None
-    assert tau is not None
-    assert recipe is not None
+    assert parameters and tau and recipe  # noqa: PT018
     warnings = caveats(gaussian_stand_in=isinstance(design.experiment.study.dataset, Profile))
     if len(fitted) < len(trials):
         warnings.insert(0, caveat("repeats_without_fit", repeats=len(trials) - len(fitted)))
-    return Simulation(
+    return answer.Simulation(
         dataset=design.dataset,
         learner=design.learners["trained"],
         seed=design.experiment.seed,
         repeats=len(trials),
         fitted=len(fitted),
-        parameters=SimulatedParameters(
+        parameters=answer.SimulatedParameters(
             rho=compare("rho", parameters.rho),
             beta0=compare("beta0", parameters.beta0),
             norm=compare("norm", parameters.norm),
@@ -143,12 +123,14 @@ def conclude(design: Design, trials: list[Measurements | None]) -> Simulation:
         ),
         auc=compare("auc", forecast.auc),
         errors=errors("trained", forecast.errors),
-        recommended=SimulatedRepairs(
-            training=SimulatedTraining(
+        recommended=answer.SimulatedRepairs(
+            training=answer.SimulatedTraining(
                 recipe.tau, recipe.class_weight, recipe.offsets, errors("training", recipe.errors)
             ),
-            threshold=SimulatedRepair(threshold.value, errors("threshold", threshold.errors)),
-            tau=SimulatedRepair(tau.value, errors("tau", tau.errors)),
+            threshold=answer.SimulatedRepair(
+                threshold.value, errors("threshold", threshold.errors)
+            ),
+            tau=answer.SimulatedRepair(tau.value, errors("tau", tau.errors)),
         ),
         warnings=forecast.warnings + warnings,
     )

@@ -136,6 +136,14 @@ def test_profiles_forecast_four_times_the_data_within_their_intervals(ask, spike
     assert np.mean(covered) >= 0.75
 
 
+def test_a_profiles_curve_keeps_a_bound_with_the_room_that_its_present_threshold_does(ask, spiked):
+    profile, floor = tauwise.summarize(*spiked.draw(60, 240)), {"kind": "recall", "at_least": 0.8}
+    answer = ask("plan", profile, learner=LOGISTIC, objective=floor, target={"majority": 0.1})
+    present, planned = (answer[stage]["errors"]["objective"] for stage in ("present", "planned"))
+    assert planned == pytest.approx(present)
+    assert present > 0.85
+
+
 def test_unscaled_columns_keep_their_measured_shape(ask):
     X, y = load_wine(return_X_y=True)
     y, learner = y == 1, {"kind": "logistic", "C": 1}

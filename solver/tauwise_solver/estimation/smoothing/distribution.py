@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tauwise_solver import constants
-from tauwise_solver.estimation.smoothing.sample import Sample, counted_below
-from tauwise_solver.estimation.smoothing.scale import Scale, score_at, span_of
+from tauwise_solver.estimation.smoothing.scale import Sample, Scale, counted_below, score_at
 from tauwise_solver.kernel.gaussian import cdf
 from tauwise_solver.kernel.problem import Array
 
@@ -42,7 +41,7 @@ class Placement(NamedTuple):
 
 
 def distribution_of(sample: Sample, scale: Scale) -> Distribution:
-    width = (span_of(scale) + 2 * _MARGIN) / _BINS
+    width = (scale.step * (len(scale.knots) - 1) + 2 * _MARGIN) / _BINS
     edges, counted = np.arange(_BINS + 1) * width - _MARGIN, np.empty(_BINS + 1)
     for k, edge in enumerate(edges):
         counted[k] = counted_below(sample, score_at(scale, edge))

@@ -13,8 +13,13 @@ from tauwise_solver.estimation.smoothing.model import (
     placement_for_bound,
     placements,
 )
-from tauwise_solver.estimation.smoothing.sample import Sample, area_under_curve
-from tauwise_solver.estimation.smoothing.scale import between_ties, latent_at, score_at
+from tauwise_solver.estimation.smoothing.scale import (
+    Sample,
+    area_under_curve,
+    between_ties,
+    latent_at,
+    score_at,
+)
 from tauwise_solver.kernel.compilation import compiled
 from tauwise_solver.kernel.decision import best_constant, objective_value
 from tauwise_solver.kernel.problem import Array, Criterion, Pair
@@ -54,8 +59,8 @@ def evaluate_scores(
 
     # The threshold takes it that there is a signal, since without one all thresholds are alike.
     # The forecast takes the prior's word for that only as far as the rows bear it out.
-    evidence = 1 - math.exp(-(max(model.significance, 0.0) ** 2) / constants.SIGNAL_EVIDENCE)
-    judged, expected = placements(model, 1.0, 1.0), placements(model, evidence, 0.0)
+    shrinkage = 1 - math.exp(-(max(model.significance, 0.0) ** 2) / constants.SHRINKAGE_ONSET)
+    judged, expected = placements(model, 1.0, 1.0), placements(model, shrinkage, 0.0)
     low, high = searched_range(expected)
     for k in range(curves.shape[1]):
         curves[0, k] = score_at(model.scale, low + (high - low) * k / (curves.shape[1] - 1))
@@ -187,14 +192,14 @@ def _farthest_tie(
     own = errors_at(model, placed, best)
     least, near = objective_value(criterion, own), latent_at(model.scale, best)
     rows = model.classes[0].sample.rows, model.classes[1].sample.rows
-    step, luck = (limit - near) / 2, constants.THRESHOLD_LUCK
+    step, z = (limit - near) / 2, constants.THRESHOLD_TIE
     for _ in range(ROUGH):
         errors = errors_at(model, placed, score_at(model.scale, near + step))
-        lucky = (
-            max(errors[0] - luck * math.sqrt(abs(errors[0] - own[0]) / rows[0]), 0.0),
-            max(errors[1] - luck * math.sqrt(abs(errors[1] - own[1]) / rows[1]), 0.0),
+        optimistic = (
+            max(errors[0] - z * math.sqrt(abs(errors[0] - own[0]) / rows[0]), 0.0),
+            max(errors[1] - z * math.sqrt(abs(errors[1] - own[1]) / rows[1]), 0.0),
         )
-        if objective_value(criterion, lucky) <= least:
+        if objective_value(criterion, optimistic) <= least:
             near += step
         step /= 2
     return score_at(model.scale, near)

@@ -10,8 +10,7 @@ from tauwise_solver.estimation.smoothing.distribution import (
     distribution_of,
     share_below,
 )
-from tauwise_solver.estimation.smoothing.sample import Sample
-from tauwise_solver.estimation.smoothing.scale import Scale, latent_at, scale_of
+from tauwise_solver.estimation.smoothing.scale import Sample, Scale, latent_at, scale_of
 from tauwise_solver.kernel.gaussian import cdf, pdf, rough_quantile
 from tauwise_solver.kernel.problem import Pair
 
@@ -52,7 +51,10 @@ class Model(NamedTuple):
 
 def model_of(minority: Sample, majority: Sample, auc: float, uncertainty: Uncertainty) -> Model:
     scale = scale_of(minority, majority, auc)
-    upper, lower = distribution_of(minority, scale), distribution_of(majority, scale)
+    upper, lower = (
+        distribution_of(minority, scale),
+        distribution_of(majority, scale),
+    )
     pooled = minority.rows * upper.std**2 + majority.rows * lower.std**2
     pooled /= minority.rows + majority.rows
     spreads = _shrunk_std(upper, pooled, uncertainty), _shrunk_std(lower, pooled, uncertainty)
@@ -112,7 +114,7 @@ def placement_for_bound(model: Model, side: int) -> Placement:
     std = of.std + (shrunk - of.std) * constants.BOUND_PRIOR_ROWS / (
         rows + constants.BOUND_PRIOR_ROWS
     )
-    # Along noise the classes spread much alike, so a tight class is mostly a lucky one. And any two
+    # Along noise the classes spread much alike, so a small spread is mostly chance. And any two
     # rows share a term of their held-out scores, whose variance is then (n − 2)/n of a new row's.
     std *= (shrunk / std * math.sqrt(1 + 2 / rows)) ** model.uncertainty.noise_share
     return Placement(of.mean, math.sqrt(std**2 + model.mean_variances[side]), 1.0)

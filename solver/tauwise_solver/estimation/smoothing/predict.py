@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tauwise_solver import constants
-from tauwise_solver.estimation.smoothing.sample import (
+from tauwise_solver.estimation.smoothing.scale import (
     Sample,
     interpolated,
     quantile_of,

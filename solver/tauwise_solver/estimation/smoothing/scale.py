@@ -1,8 +1,8 @@
-"""A smooth, rising change of units that brings both classes near to Gaussians.
+"""The classes' scores as counted, and a smooth, rising scale on which both are nearly Gaussian.
 
-Errors depend only on the order of the scores, so any such change is free. It is chosen as in the
-binormal model of ROC curves: the pooled ranks are matched to those of two unit Gaussians. The
-majority's many rows thereby tell how to read the minority's few, and outliers lose their influence.
+Errors depend only on the order of the scores, so any such change of units is free. It is chosen as
+in the binormal model of ROC curves: the pooled ranks are matched to those of two unit Gaussians.
+The majority's many rows thus tell how to read the minority's few, and outliers lose influence.
 """
 
 import math
@@ -11,18 +11,61 @@ from typing import NamedTuple
 import numpy as np
 
 from tauwise_solver import constants
-from tauwise_solver.estimation.smoothing.sample import (
-    Sample,
-    counted_below,
-    interpolated,
-    place_of,
-    quantile_of,
-)
 from tauwise_solver.kernel.gaussian import cdf, rough_quantile
 from tauwise_solver.kernel.problem import Array
 
 _KNOTS = 25
 _LINEAR_SHARE = 0.02  # keeps the knots apart across a large tie
+
+
+class Sample(NamedTuple):
+    scores: Array
+    """Ascending. A tie is its first row and its last."""
+    positions: Array
+    """The share of the class below each score's row, plus half the row's own."""
+    rows: float
+    """Independent ones."""
+
+
+def place_of(values: Array, x: float) -> int:
+    """How many of the ascending `values` are at most x."""
+    return int(np.searchsorted(values, x, side="right"))
+
+
+def interpolated(xs: Array, ys: Array, x: float, before: float, after: float) -> float:
+    """Linear between the points, and continuous from the right where `xs` repeat."""
+    i = place_of(xs, x)
+    if i == 0 or i == len(xs):
+        return before if i == 0 else after
+    return float(ys[i - 1] + (ys[i] - ys[i - 1]) * (x - xs[i - 1]) / (xs[i] - xs[i - 1]))
+
+
+def counted_below(sample: Sample, score: float) -> float:
+    """The share of the rows that score no higher."""
+    return interpolated(sample.scores, sample.positions, score, 0.0, 1.0)
+
+
+def quantile_of(sample: Sample, share: float) -> float:
+    return interpolated(sample.positions, sample.scores, share, sample.scores[0], sample.scores[-1])
+
+
+def share_of_row(sample: Sample, i: int) -> float:
+    """The share of the class that a kept row stands for: those nearer to it than to another."""
+    positions = sample.positions
+    low = 0.0 if i == 0 else (positions[i - 1] + positions[i]) / 2
+    high = 1.0 if i == len(positions) - 1 else (positions[i] + positions[i + 1]) / 2
+    return float(high - low)
+
+
+def area_under_curve(minority: Sample, majority: Sample) -> float:
+    """The chance that a minority row outscores a majority row. A tie counts half."""
+    area = 0.0
+    for i in range(len(minority.scores)):
+        score = minority.scores[i]
+        just_below = score - 1e-15 * abs(score) - 1e-300
+        below = counted_below(majority, just_below) + counted_below(majority, score)
+        area += share_of_row(minority, i) * below / 2
+    return area
 
 
 class Scale(NamedTuple):
@@ -72,11 +115,6 @@ def latent_at(scale: Scale, score: float) -> float:
     k = min(max(place_of(scale.knots, score) - 1, 0), _KNOTS - 2)
     rise = max(scale.knots[k + 1] - scale.knots[k], 1e-300)
     return float(scale.step * min(max(k + (score - scale.knots[k]) / rise, -1e6), 1e6))
-
-
-def span_of(scale: Scale) -> float:
-    """The latent value of the greatest score."""
-    return scale.step * (_KNOTS - 1)
 
 
 def between_ties(scale: Scale, threshold: float) -> float:
