@@ -102,7 +102,8 @@ def repairs(model: Assessment, searched: Array | None) -> answer.Recommended:
         population, learner = model.population, model.learner
         other = _retrained(model, best_recipe(population, learner, model.objective, model.fit))
         errors = other.estimate.threshold.errors
-        if _value(model, errors, bounded=False) < _value(model, threshold.errors, bounded=False):
+        own = _value(model, threshold.errors, bounded=False)
+        if _value(model, errors, bounded=False) < own * (1 - _ROUNDING):
             model = other
         elif population.profile and is_fragile(population, learner, model.fit.separable):
             # On real data such a model does no better than the steady one, whatever the theory
