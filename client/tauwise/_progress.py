@@ -1,5 +1,6 @@
 """Progress bars, on standard error."""
 
+import sys
 from collections.abc import Iterable
 from threading import RLock
 from typing import Any
@@ -21,6 +22,12 @@ def tracked_batches(batches: Iterable[Any], progress: bool | None) -> Iterable[A
     if progress is False:
         return batches
     return _with_bar(batches, "reading", "batch", 0 if progress else _LONG_RUN_SECONDS)
+
+
+def tracked_if_long(steps: Iterable[Any], stage: str) -> Iterable[Any]:
+    """On a terminal, once the stage has proved long."""
+    on_a_terminal = sys.stderr and sys.stderr.isatty()
+    return _with_bar(steps, stage, "step", _LONG_RUN_SECONDS / 3) if on_a_terminal else steps
 
 
 def _with_bar(

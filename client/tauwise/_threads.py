@@ -7,7 +7,7 @@ at a time sets it, and it is lifted when that caller returns or the process fork
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 
@@ -32,6 +32,11 @@ def threads_for(work: float) -> Iterator[None]:
             stack.enter_context(_limit)
             _limit.enter_context(pools.select(num_threads=sizes).limit(limits=1))
         yield
+
+
+def one_openmp_thread() -> AbstractContextManager[object]:
+    """This limit is the calling thread's own. A pool of more would hang in a forked child."""
+    return ThreadpoolController().select(user_api="openmp").limit(limits=1)  # type: ignore[no-any-return]
 
 
 def _lift_limit() -> None:

@@ -74,5 +74,31 @@ class Constants:
     mixed_share: float = 0.3
     """The share of the minority's rows that are mixtures of others, from which the user is told."""
 
+    # The default model.
+    ramps: int = 12
+    """For each column of a table. More follow noise, and fewer miss a narrow band."""
+    kernel_gamma: float = 0.6
+    """At the median distance the kernel is exp(−γ). A narrower one needs far more features."""
+    head_C: tuple[tuple[float, ...], ...] = ((0.75, 7.5), (7.5, 75.0))
+    """Times the features' summed variance: for two classes, and for more, as with `usual_C`."""
+    trees: int = 120
+    """A third of them score a held-out row, and fewer than 40 would make its score noisy."""
+    leaf_rows: int = 3
+    """For two classes, whose threshold needs graded scores. Many classes have leaves of one."""
+    forest_floor: float = 0.04
+    """Shared among the classes' votes before their logarithm, since many are 0."""
+    boosting_rows: int = 100
+    """With fewer in the rarest class, boosting adds nothing to the forest."""
+    boosting_rounds: int = 80
+    boosting_depth: int = 4
+    boosting_rate: float = 0.08
+    """At `boosting_rows`. It rises with their square root."""
+    evidence_temperature: float = 4.0
+    """A member that lags by two standard errors keeps 1/e of its weight. The test error is flat
+    from 2 to 16."""
+    rare_class_bias: float = 0.2
+    """Each member's held-out scores of classes of a few rows are biased in its own way. So with
+    many classes, a difference of this share of the loss counts as one standard error."""
+
 
 CONSTANTS = Constants()

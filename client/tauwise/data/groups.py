@@ -51,6 +51,20 @@ def folds_of(of_row: Codes, groups: Codes | None, count: int, seed: Any = 0) -> 
     return np.argsort(order)[groups] % count
 
 
+def even_sample(of_row: Codes, groups: Codes | None, total: int, most: int) -> Codes:
+    """About `total` rows, sorted by class and group: all of a small class, and of a large one up to
+    `most`, from groups that are drawn at random."""
+    groups = np.arange(len(of_row)) if groups is None else groups
+    order = np.lexsort((np.random.default_rng(0).random(groups.max() + 1)[groups], of_row))
+    sizes = np.bincount(of_row)
+    # Large classes share equally what the small ones leave.
+    ascending = np.sort(sizes)
+    left = total - ascending.cumsum() + ascending
+    most = min((left // np.arange(len(sizes), 0, -1)).max(), most)
+    rank = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    return np.asarray(order[rank < most])
+
+
 def renumbered(codes: Array) -> Codes:
     """From 0, in the order of first appearance."""
     _, first, places = np.unique(codes, return_index=True, return_inverse=True)

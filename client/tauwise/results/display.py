@@ -42,6 +42,9 @@ def lines_of(answer: Mapping[str, Any], labels: Any = None) -> Lines:
         lines = _many_classes(answer)
     else:
         lines = list(_fields({k: v for k, v in answer.items() if k != "warnings"}))
+    if members := answer.get("members"):
+        shares = ", ".join(f"{each['name']} {each['weight']:.0%}" for each in members)
+        lines.append([f"The model is an average of its members: {shares}."])
     warnings = [
         [line]
         for each in answer.get("warnings", ())
@@ -65,10 +68,17 @@ def lines_of_each(answers: Sequence[Any]) -> Lines:
     return [heading, *shown, *more]
 
 
+def _ways(answer: Mapping[str, Any], title: str, errors: Any) -> dict[str, Any]:
+    """The recommended decision's errors, beside those that it is to be compared with."""
+    if linear := answer.get("linear"):
+        return {"This model": errors, "The linear model alone": linear["errors"]}
+    return {"As trained": answer["errors"], title: errors}
+
+
 def _two_classes(answer: Mapping[str, Any], labels: Any) -> Lines:
     recommended, positive = answer["recommended"], answer["objective"]["positive"]
     threshold, training = recommended["threshold"], recommended.get("training")
-    ways = {"As trained": answer["errors"], "With the threshold": threshold["errors"]}
+    ways = _ways(answer, "With the threshold", threshold["errors"])
     ways |= {"With the recipe": training["errors"]} if training else {}
     expected = [expected_of(errors, positive) for errors in ways.values()]
 
@@ -100,12 +110,13 @@ def _two_classes(answer: Mapping[str, Any], labels: Any) -> Lines:
 
 
 def _many_classes(answer: Mapping[str, Any]) -> Lines:
-    ways = answer["errors"], answer["recommended"]["errors"]
-    labels, errors = answer["labels"], ways[1]["per_class"]
+    titled = _ways(answer, "With the shifts", answer["recommended"]["errors"])
+    ways, labels = titled.values(), answer["labels"]
+    errors = answer["recommended"]["errors"]["per_class"]
     worst = sorted(range(len(labels)), key=lambda k: -errors[k])[:_WORST_CLASSES]
     unlisted = len(labels) - len(worst)
     return [
-        [f"Expected error of {len(labels):,} classes", "As trained", "With the shifts"],
+        [f"Expected error of {len(labels):,} classes", *titled],
         ["Balanced", *(percent(expected_of(way, None).balanced_error) for way in ways)],
         *(
             [reprlib.repr(labels[k]), *(f"{way['per_class'][k]:.1%}" for way in ways)]

@@ -54,17 +54,18 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
     Only `fit` asks the service, and it sends no features.
 
     Parameters:
-        estimator: any classifier or pipeline that has scores. A linear one is fitted once, and a
-            `FrozenEstimator` not at all. With "linear" it is a logistic regression, whose C, class
-            weights and scaling are chosen for the data. A `Choice` for the same rows is taken too.
+        estimator: by default the most accurate model that tauwise can fit, which is an average of
+            linear heads on several feature maps and a forest. With "linear" it is one logistic
+            regression, whose C, class weights and scaling are chosen for the data. Or any
+            classifier or pipeline that has scores, or a `Choice` for the same rows.
         objective: as in /v1/recommend, such as `{"kind": "recall", "at_least": 0.9}`, or a name
             such as "f1". By default the least balanced error. Its `prevalence` is the one that
             probabilities refer to.
         cv: how rows are held out. By default from the one fit where that suffices, and otherwise
             by five folds. Or a number of folds, any scikit-learn splitter, or "prefit" for a
             fitted estimator to which the rows are new.
-        n_jobs: how many folds are fitted at once.
-        random_state: seeds the folds. The default gives the same ones every time.
+        n_jobs: how many folds or trees are fitted at once.
+        random_state: seeds the folds and the default model. By default every fit is the same.
         pos_label: the label that recall, precision, costs and `prevalence` refer to. By default
             the rarer; where that is in doubt, `fit` asks for it.
         url: the service, or a `Client` of it. By default TAUWISE_URL, or else this process.
@@ -82,7 +83,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         coef_, intercept_: of a linear estimator, with the threshold or the shifts folded in.
         summary_: what was sent to the service.
         profile_: the profile of a linear estimator's features, for other questions; or None.
-        choice_: with no `estimator`, what was chosen and why.
+        choice_: the linear model that was chosen, alone or as a member of the default one.
         minority_class_: the rarest label.
     """
 
@@ -295,7 +296,10 @@ def _line_of(model: Any) -> tuple[Array, Array]:
         for step in reversed(before):
             line = line and before_scaling(step, *line)
     if line is None:
-        raise AttributeError("The estimator's scores are not linear in X, so it has no coef_.")
+        raise AttributeError(
+            "The model's scores are not linear in X, so it has no coef_. For coefficients, fit "
+            'RebalancedClassifier("linear").'
+        )
     return line
 
 

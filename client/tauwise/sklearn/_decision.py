@@ -12,6 +12,7 @@ from tauwise._errors import DataError, UnsupportedEstimator
 from tauwise._typing import Json
 from tauwise.data.dataset import Dataset
 from tauwise.data.labels import for_json
+from tauwise.results.answers import Answer
 
 BEYOND_ALL_SCORES = 1e9
 """Stands for an infinite threshold, since scikit-learn's metrics reject infinite scores."""
@@ -55,13 +56,17 @@ def objective_of(objective: Any, pos_label: Any, data: Dataset) -> Json:
     return dict(objective)
 
 
-def decide(summary: Json, objective: Mapping[str, Any], service: Client) -> Decision:
-    if summary["kind"] == "multiclass_scores":
-        answer = service.multiclass(summary, objective=objective)
-        shifts, line = np.array(answer["recommended"]["shifts"]), answer["calibration"]
-        return Decision(answer, shifts, line["slope"], np.array(line["offsets"]))
+def forecast_of(summary: Json, objective: Mapping[str, Any], service: Client) -> Answer:
+    ask = service.multiclass if summary["kind"] == "multiclass_scores" else service.recommend
+    return ask(summary, objective=objective)
 
-    forecast = service.recommend(summary, objective=objective)
+
+def decide(summary: Json, objective: Mapping[str, Any], service: Client) -> Decision:
+    forecast = forecast_of(summary, objective, service)
+    if line := forecast.get("calibration"):
+        shifts = np.array(forecast["recommended"]["shifts"])
+        return Decision(forecast, shifts, line["slope"], np.array(line["offsets"]))
+
     calibration = service.calibration(summary, objective=objective)
     # The calibration gives the minority's log-odds, whichever way the score rises.
     sign = 1 if summary["above"] == "minority" else -1

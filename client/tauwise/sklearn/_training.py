@@ -11,10 +11,11 @@ from tauwise._typing import Array, Codes, Json
 from tauwise._warnings import caveat
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset
+from tauwise.ensemble.model import Ensemble
 from tauwise.held_out.record import HeldOut
 from tauwise.held_out.softmax.sampling import batches_of
 from tauwise.sklearn._choice import Choice, choose_for, profile_of
-from tauwise.sklearn._decision import Decision, decide
+from tauwise.sklearn._decision import Decision, decide, forecast_of
 from tauwise.sklearn._fitting import Fitting, keywords_of
 from tauwise.sklearn._held_out import held_out_by, is_fitted_already, is_frozen, model_of
 from tauwise.sklearn._pipelines import features_seen, is_linear_head
@@ -64,23 +65,46 @@ def train(
     """`profiled` asks for the profile of a linear model's features too."""
     if data.is_binary:  # so that a fault in the objective does not wait for a long fit
         service.recommend(summary_of(data, HeldOut(np.zeros(data.rows.count), "")), None, objective)
-    choice, features = choose_for(data, service) if is_chosen(estimator) else (estimator, None)
-    estimator, choice = (choice.estimator, choice) if isinstance(choice, Choice) else (choice, None)
-    has_copies = features is not None and len(data.distinct.positions) < data.rows.count
-    model = model_of(estimator, data.merged(features)[0] if has_copies else data, fitting)
-    held_out = held_out_by(model, data, fitting, frozen=is_frozen(estimator))
-    trained = judged(model, held_out, data, objective, service)
+    chosen, features = choose_for(data, service) if is_chosen(estimator) else (estimator, None)
+    choice = chosen if isinstance(chosen, Choice) else None
+    if estimator is None:
+        trained = _default(chosen.estimator, data, objective, fitting, service)
+    else:
+        estimator = choice.estimator if choice else estimator
+        has_copies = features is not None and len(data.distinct.positions) < data.rows.count
+        model = model_of(estimator, data.merged(features)[0] if has_copies else data, fitting)
+        held_out = held_out_by(model, data, fitting, frozen=is_frozen(estimator))
+        trained = judged(model, held_out, data, objective, service)
 
     warnings, profile = trained.decision.forecast["warnings"], choice.profile if choice else None
-    if profiled and (features is not None or is_linear_head(model)):
-        features = features_seen(model, data.rows.X) if features is None else features
+    if profiled and (features is not None or is_linear_head(trained.model)):
+        features = features_seen(trained.model, data.rows.X) if features is None else features
         profile = profile or profile_of(features, data)
         if profile and _has_mixtures(profile, features, data):
             warnings.append(caveat("repeated_rows"))
     weighted = data.rows.sample_weight is not None and not is_fitted_already(estimator, fitting)
-    if weighted and not keywords_of(estimator, {"sample_weight": data.weights}):
+    if weighted and not choice and not keywords_of(estimator, {"sample_weight": data.weights}):
         warnings.append(caveat("sample_weight_not_taken"))
     return replace(trained, choice=choice and replace(choice, profile=profile), profile=profile)
+
+
+def _default(
+    linear: Any, data: Dataset, objective: Json, fitting: Fitting, service: Client
+) -> Trained:
+    """Its forecast names the members, and has beside it what the linear one would give alone."""
+    if fitting.fit_params:
+        raise TypeError(f"The default model takes no `{next(iter(fitting.fit_params))}` in `fit`.")
+    model = Ensemble(linear, n_jobs=fitting.n_jobs, random_state=fitting.seed)
+    held_out, alone = model.fit_and_hold_out(data)
+    if fitting.cv is not None:
+        held_out = held_out_by(model, data, fitting, frozen=False)
+    trained = judged(model, held_out, data, objective, service)
+    recommended = forecast_of(summary_of(data, alone), objective, service)["recommended"]
+    trained.decision.forecast.update(
+        members=[{"name": name, "weight": weight} for name, weight in model.weights_.items()],
+        linear={"errors": recommended.get("threshold", recommended)["errors"]},
+    )
+    return trained
 
 
 def judged(

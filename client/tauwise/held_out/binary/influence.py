@@ -34,8 +34,8 @@ class Influence(Protocol):
         """Q·residuals, for (n, k) residuals."""
 
     def released(self, members: Array, right: Array) -> Array:
-        """(I − S_GG)⁻¹·right for several groups G of one size. Both arguments, the groups' row
-        numbers and a value for each, are (groups, size)."""
+        """(I − S_GG)⁻¹·right for several groups G of one size. `members` has their row numbers,
+        (groups, size), and `right` is (groups, size, outputs)."""
 
 
 def influence_of(design: Design, curvature: Array, penalty: float) -> Influence:
@@ -92,7 +92,7 @@ class _Tall:
         sketch = np.mean(self._design.times(self._whitening.T @ probes)[rows] ** 2, axis=1)
         leverage, correction = (
             self.curvature[rows] * sketch,
-            np.abs(right[:, 0]) * self._root[rows] * sketch,
+            np.abs(right[:, 0]).sum(axis=1) * self._root[rows] * sketch,
         )
         released = _solved(1 - leverage[:, None, None], right)
         exact = (leverage > _SLIGHT_LEVERAGE) | (
@@ -120,8 +120,8 @@ class _Tall:
         across = white.transpose(0, 2, 1)
         if size <= columns:
             return _solved(np.eye(size) - white @ across, right)
-        inner = _solved(np.eye(columns) - across @ white, np.einsum("gij,gi->gj", white, right))
-        return np.asarray(right + np.einsum("gij,gj->gi", white, inner))
+        inner = _solved(np.eye(columns) - across @ white, across @ right)
+        return np.asarray(right + white @ inner)
 
 
 class _Wide:
@@ -158,7 +158,7 @@ class _Wide:
 
 
 class _Iterative:
-    """Each group costs a solve of its own, so there should be few."""
+    """Each group costs a solve of its own, so there should be few, and a single output."""
 
     def __init__(self, design: Design, curvature: Array, penalty: float) -> None:
         self._design, self.curvature = design, curvature
@@ -169,7 +169,7 @@ class _Iterative:
 
     def released(self, members: Array, right: Array) -> Array:
         released = right.copy()
-        for rows, values in zip(members, released, strict=True):
+        for rows, values in zip(members, released[..., 0], strict=True):
             root = np.sqrt(self.curvature[rows])
             residuals, without = np.zeros(self._design.n), self.curvature.copy()
             residuals[rows], without[rows] = root * values, 0
@@ -192,5 +192,5 @@ class _Iterative:
 def _solved(slack: Array, right: Array) -> Array:
     """A group that alone fixes some direction leaves no slack there, but for rounding."""
     if slack.shape[1] == 1:
-        return np.asarray(right / np.maximum(slack[..., 0], _JITTER))
-    return np.linalg.solve(slack + _JITTER * np.eye(slack.shape[1]), right[..., None])[..., 0]
+        return np.asarray(right / np.maximum(slack, _JITTER))
+    return np.linalg.solve(slack + _JITTER * np.eye(slack.shape[1]), right)

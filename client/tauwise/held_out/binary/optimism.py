@@ -5,13 +5,16 @@ the model that has the group in it. So what the rest of the row's class would lo
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from tauwise._typing import Array, Codes
 from tauwise.constants import CONSTANTS
 from tauwise.data.groups import folds_of
 from tauwise.held_out.binary.design import Design
+from tauwise.held_out.binary.influence import Influence
 from tauwise.held_out.binary.optimum import Optimum, minimise
 from tauwise.held_out.binary.refine import corrections_without
 
@@ -68,23 +71,42 @@ def _net(corrections: Array, rest_of_class: Array) -> Array:
 
 
 def to_second_order(optimum: Optimum, groups: Codes | None) -> Array:
-    """Without its group G, a row's score is lower by Q_GG·(I − H·Q_GG)⁻¹·g_G: the approximate
-    leave-one-out of Rahnama Rad and Maleki, which is exact for the square loss."""
-    influence, loss = optimum.influence, optimum.loss
-    groups = np.arange(len(loss.signs)) if groups is None else groups
-    # The residuals that a group would have in the fit without it.
-    root, residuals = np.sqrt(influence.curvature), np.empty(len(groups))
-    for rows in _by_size(groups):
-        residuals[rows] = root[rows] * influence.released(rows, (optimum.residuals / root)[rows])
-    correction = (residuals - optimum.residuals) / influence.curvature
+    loss, residuals = optimum.loss, optimum.residuals[:, None]
+    return corrections(optimum.influence, residuals, 1 * (loss.signs > 0), loss.weights, groups)[
+        :, 0
+    ]
 
-    of_class = np.column_stack([loss.signs < 0, loss.signs > 0]) * loss.weights[:, None]
-    lost = influence.moved(of_class) * residuals[:, None] - of_class * correction[:, None]
-    for k, rows in enumerate((loss.signs < 0, loss.signs > 0)):
-        others = of_class[:, k].sum() - np.bincount(groups, of_class[:, k])
-        others[others <= 1e-9 * of_class[:, k].sum()] = np.inf
-        correction[rows] -= (np.bincount(groups, lost[:, k]) / others)[groups[rows]]
-    return np.asarray(correction)
+
+def corrections(
+    influence: Influence, residuals: Array, of_row: Codes, weights: Array, groups: Codes | None
+) -> Array:
+    """Without its group G, a row's scores are lower by Q_GG·(I − H·Q_GG)⁻¹·g_G: the approximate
+    leave-one-out of Rahnama Rad and Maleki, which is exact for the square loss.
+
+    The residuals g are (rows, outputs), of outputs that share one Hessian.
+    """
+    n, classes = len(of_row), of_row.max() + 1
+    groups = np.arange(n) if groups is None else groups
+    # The residuals that a group would have in the fit without it.
+    root, without = np.sqrt(influence.curvature)[:, None], np.empty(residuals.shape)
+    for rows in _by_size(groups):
+        without[rows] = root[rows] * influence.released(rows, (residuals / root)[rows])
+    correction = (without - residuals) / root**2
+
+    # A cell is a group's rows of one class. `lost` is what all of that class loses with the group.
+    cells, of_cell = np.unique(groups * classes + of_row, return_inverse=True)
+    pairs = sparse.coo_array(_indicators(cells // classes) @ _indicators(groups).T)
+    reach = influence.moved(np.eye(classes)[of_row] * weights[:, None])
+    pairs.data = reach[pairs.col, cells[pairs.row] % classes]
+    lost = pairs @ without - _indicators(of_cell).T @ (weights[:, None] * correction)
+    totals = np.bincount(of_row, weights)[cells % classes]
+    others = totals - np.bincount(of_cell, weights)
+    others[others <= 1e-9 * totals] = np.inf
+    return np.asarray(correction - (lost / others[:, None])[of_cell])
+
+
+def _indicators(codes: Codes) -> Any:
+    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
 
 
 def _by_size(groups: Codes) -> list[Array]:

@@ -4,25 +4,18 @@ import numpy as np
 
 from tauwise._typing import Codes
 from tauwise.data.dataset import Dataset
-from tauwise.data.groups import renumbered
+from tauwise.data.groups import even_sample, renumbered
 
-_SAMPLE_ROWS, _MOST_ROWS_OF_A_CLASS = 8000, 2048
+_SAMPLE_ROWS, _MOST_OF_A_CLASS = 8000, 2048
 _BATCH_CELLS = 2**23
 
 
 def sample_of(data: Dataset) -> Codes:
-    """Distinct rows, sorted by class and group: all of a small class, and of a large one a random
-    choice of whole groups."""
-    rows, count = data.distinct, len(data.counts)
-    groups = np.arange(len(rows.of_row)) if rows.groups is None else rows.groups
-    order = np.lexsort((np.random.default_rng(0).random(groups.max() + 1)[groups], rows.of_row))
-    sizes = np.bincount(rows.of_row)
-    # Large classes share equally what the small ones leave.
-    ascending = np.sort(sizes)
-    left = max(_SAMPLE_ROWS, 2 * count) - ascending.cumsum() + ascending
-    most = min((left // np.arange(count, 0, -1)).max(), _MOST_ROWS_OF_A_CLASS)
-    rank = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
-    return np.asarray(rows.positions[order[rank < most]])
+    """Of the distinct rows, sorted by class and group."""
+    rows, total = data.distinct, max(_SAMPLE_ROWS, 2 * len(data.counts))
+    return np.asarray(
+        rows.positions[even_sample(rows.of_row, rows.groups, total, _MOST_OF_A_CLASS)]
+    )
 
 
 def batches_of(data: Dataset, rows: Codes) -> list[Codes]:

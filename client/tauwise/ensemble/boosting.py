@@ -1,0 +1,65 @@
+"""Gradient-boosted trees, which find the few columns that interact once there are rows enough."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.utils.parallel import Parallel, delayed
+
+from tauwise._progress import tracked_if_long
+from tauwise._threads import one_openmp_thread
+from tauwise._typing import Array, Codes
+from tauwise.constants import CONSTANTS
+from tauwise.data.groups import folds_of
+from tauwise.ensemble.feature_maps import batches_of
+from tauwise.ensemble.trees import Tree, Trees
+
+_FOLDS = 3
+
+
+def fit_boosted(
+    X: Array, of_row: Codes, weights: Array, groups: Codes | None, seed: int, n_jobs: int | None
+) -> tuple[Trees, Array]:
+    """With each row's scores from a fit to the other folds, since no one fit can give them."""
+    folds, rarest = folds_of(of_row, groups, _FOLDS, seed), np.bincount(of_row).min()
+    # More rows bear a longer path, and it is made of longer steps, so that prediction stays quick.
+    rate = float(np.clip(CONSTANTS.boosting_rate * np.sqrt(rarest / 100), 0, 0.25))
+
+    def fit(rows: Array) -> Trees:
+        booster = HistGradientBoostingClassifier(
+            learning_rate=rate,
+            max_iter=CONSTANTS.boosting_rounds,
+            max_depth=CONSTANTS.boosting_depth,
+            min_samples_leaf=10,
+            l2_regularization=5,
+            max_features=0.3,
+            max_bins=63,
+            early_stopping=False,
+            random_state=seed,
+        )
+        with one_openmp_thread():
+            return _flattened(booster.fit(X[rows], of_row[rows], weights[rows] / weights.mean()))
+
+    parts = tracked_if_long([folds != fold for fold in range(_FOLDS + 1)], "boosting")
+    *of_folds, whole = Parallel(n_jobs, prefer="threads")(map(delayed(fit), parts))
+    held_out = np.empty((len(X), whole.values.shape[1]))
+    for fold, trees in enumerate(of_folds):
+        for batch in batches_of(np.flatnonzero(folds == fold)):
+            held_out[batch] = trees(X[batch])
+    return whole, held_out
+
+
+def _flattened(booster: Any) -> Trees:
+    """Without the starting constant, which the threshold or the shifts take up."""
+    outputs = np.eye(booster.n_trees_per_iteration_)
+    fields = ("feature_idx", "num_threshold", "left", "right")
+    trees = (
+        Tree(
+            nodes["is_leaf"] > 0,
+            *(nodes[name] for name in fields),
+            np.outer(nodes["value"], output),
+        )
+        for predictors in booster._predictors
+        for nodes, output in zip((each.nodes for each in predictors), outputs, strict=True)
+    )
+    return Trees.of(trees, CONSTANTS.boosting_depth)

@@ -1,0 +1,123 @@
+"""The default model, as a scikit-learn estimator."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.validation import validate_data
+
+from tauwise._typing import Array
+from tauwise.data.dataset import Dataset, Rows
+from tauwise.data.features import features_of
+from tauwise.ensemble.averaging import average
+from tauwise.ensemble.feature_maps import batches_of
+from tauwise.ensemble.heads import Head
+from tauwise.ensemble.members import Candidate, nonlinear_candidates
+from tauwise.held_out.one_fit import from_one_fit
+from tauwise.held_out.record import HeldOut, with_ties_kept
+
+# Past these, the other members' time and memory outgrow their gain, and the linear one is alone.
+_MOST_COLUMNS, _MOST_LOGITS, _MOST_SPARSE_CELLS = 4096, 2e7, 2e8
+
+
+class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A logistic regression, ridge heads on ramps and on Fourier features, and trees.
+
+    Each member gives held-out scores, and all but boosting from one fit. They are averaged, with
+    weights that fall as a member's held-out Brier score lags the best one's.
+
+    Parameters:
+        linear: the logistic regression, in a pipeline with its scaler if it has one.
+
+    Attributes:
+        linear_: its fitted copy.
+        weights_: each member's share of the average, by name.
+    """
+
+    def __init__(self, linear: Any, *, n_jobs: int | None = None, random_state: int = 0) -> None:
+        self.linear = linear
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        self.fit_and_hold_out(Dataset.of(Rows.of(X, len(y), sample_weight, groups), np.asarray(y)))
+        return self
+
+    def fit_and_hold_out(self, whole: Dataset) -> tuple[HeldOut, HeldOut]:
+        """The held-out scores of the average, and those of the linear member alone."""
+        numbers = self._numbers(whole.rows.X, reset=True)
+        data, places = replace(whole, rows=replace(whole.rows, X=numbers)).merged(numbers)
+        self.classes_, self.linear_, rows = np.unique(data.y), clone(self.linear), data.distinct
+        scaler, last = self._steps()
+        X = (
+            scaler.set_output(transform="default").fit_transform(data.rows.X)
+            if scaler
+            else data.rows.X
+        )
+        linear = from_one_fit(features_of(X), data, last.fit(X, data.y, data.rows.sample_weight))
+        own, lone = linear.scores[np.arange(X.shape[0])], (data.independent_rows < 2)[rows.of_row]
+
+        self._centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
+        candidates = [Candidate("linear", None, own.reshape(len(own), -1))]
+        too_sparse = sparse.issparse(X) and X.shape[0] * X.shape[1] > _MOST_SPARSE_CELLS
+        if X.shape[1] <= _MOST_COLUMNS and own.size <= _MOST_LOGITS and not too_sparse:
+            candidates += nonlinear_candidates(self._dense(X), rows, self.random_state, self.n_jobs)
+        found = average(candidates, rows, lone)
+        self._keep(candidates, found.weights, found.factors)
+        self._bias = found.bias
+
+        def of_all_rows(values: Array, scores_of: Any) -> Array:
+            """A row of no weight is new to the model."""
+            values, weightless = values[places], np.flatnonzero(places < 0)
+            if len(weightless):
+                values[weightless] = scores_of(numbers[weightless])
+            return values
+
+        scores, fitted, own_fitted = found.held_out, None, None
+        if linear.fitted is not None:
+            fitted, own_fitted = self._scores(data.rows.X), linear.fitted[places]
+            scores, fitted = with_ties_kept(scores[:, 0], fitted, rows.of_row), fitted[places]
+        alone = HeldOut(of_all_rows(own, self.linear_.decision_function), linear.method, own_fitted)
+        return HeldOut(of_all_rows(scores, self._scores), "one_fit", fitted), alone
+
+    def _keep(self, candidates: list[Candidate], weights: Array, factors: Array) -> None:
+        names = np.array([each.member for each in candidates])
+        self.weights_ = {name: float(weights[names == name].sum()) for name in names.tolist()}
+        self._linear_factor, self._others = factors[0], list[tuple[Any, float]]()
+        for name in list(self.weights_)[1:]:
+            models = [each.model for each in candidates if each.member == name]
+            if not (own := factors[names == name]).any():
+                continue
+            if isinstance(models[0], Head):  # heads on one feature map add up to one head
+                models, own = [Head.sum_of(models, own)], np.ones(1)
+            self._others.append((models[0], own[0]))
+
+    def decision_function(self, X: Any) -> Array:
+        return self._scores(self._numbers(X, reset=False))
+
+    def predict(self, X: Any) -> Array:
+        scores = self.decision_function(X)
+        return np.asarray(self.classes_[scores.argmax(1) if scores.ndim == 2 else 1 * (scores > 0)])
+
+    def _scores(self, X: Any) -> Array:
+        scaler, last = self._steps()
+        X = scaler.transform(X) if scaler else X
+        scores = self._linear_factor * (X @ last.coef_.T + last.intercept_) + self._bias
+        for batch in batches_of(np.arange(X.shape[0])) if self._others else ():
+            dense = self._dense(X[batch])
+            scores[batch] += sum(factor * model(dense) for model, factor in self._others)
+        return np.asarray(scores[:, 0] if scores.shape[1] == 1 else scores)
+
+    def _numbers(self, X: Any, reset: bool) -> Any:
+        return validate_data(self, X, reset=reset, accept_sparse="csr", dtype=[float, np.float32])
+
+    def _steps(self) -> tuple[Any, Any]:
+        """The scaler, if there is one, and the logistic regression."""
+        is_pipeline = hasattr(self.linear_, "steps")
+        return (self.linear_[0], self.linear_[-1]) if is_pipeline else (None, self.linear_)
+
+    def _dense(self, X: Any) -> Array:
+        X = X.toarray() if sparse.issparse(X) else X
+        return np.subtract(X, self._centre, out=np.empty(X.shape, np.float32))
