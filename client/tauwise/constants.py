@@ -87,12 +87,12 @@ class Constants:
     """For two classes, whose threshold needs graded scores. Many classes have leaves of one."""
     forest_floor: float = 0.04
     """Shared among the classes' votes before their logarithm, since many are 0."""
-    boosting_rows: int = 100
+    boosting_rows: int = 60
     """With fewer in the rarest class, boosting adds nothing to the forest."""
     boosting_rounds: int = 80
     boosting_depth: int = 4
     boosting_rate: float = 0.08
-    """At `boosting_rows`. It rises with their square root."""
+    """With 100 rows of the rarest class. It rises with their square root."""
     evidence_temperature: float = 4.0
     """A member that lags by two standard errors keeps 1/e of its weight. The test error is flat
     from 2 to 16."""

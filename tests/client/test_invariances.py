@@ -13,7 +13,7 @@ from tauwise.sklearn import RebalancedClassifier, linear_estimator
 
 pytestmark = pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
 
-ESTIMATORS = {"linear": "linear", "wrapped": linear_estimator("logistic", 0.1)}
+ESTIMATORS = {"default": None, "linear": "linear", "wrapped": linear_estimator("logistic", 0.1)}
 ROWS = 240
 
 
@@ -68,7 +68,9 @@ CHANGES = {
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("change", CHANGES)
 @pytest.mark.parametrize("target", ["two", "many", "labels"])
-@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize(
+    "estimator", [pytest.param("default", marks=pytest.mark.slow), "linear", "wrapped"]
+)
 def test_the_answer_is_the_same(estimator, target, change, seed):
     changed, tolerance = CHANGES[change]
     chances, forecasts = answer(estimator, *changed(*drawn(target, seed), drawn(target, 99)[0]))

@@ -122,7 +122,9 @@ def test_the_adapter_repairs_each_label_and_says_what_to_expect(estimator):
     forecasts = [each["recommended"]["threshold"]["errors"]["balanced"] for each in model.forecast_]
     assert max(errors) < 0.23
     assert forecasts == pytest.approx(errors, abs=0.07)
-    assert model.decision_function(X_new) == pytest.approx(X_new @ model.coef_.T + model.intercept_)
+    if estimator:
+        line = X_new @ model.coef_.T + model.intercept_
+        assert model.decision_function(X_new) == pytest.approx(line)
 
     chances = model.predict_proba(X_new)
     assert chances.mean(axis=0) == pytest.approx(SHARES, abs=0.04)

@@ -14,7 +14,7 @@ from tauwise.data.groups import folds_of
 from tauwise.ensemble.feature_maps import batches_of
 from tauwise.ensemble.trees import Tree, Trees
 
-_FOLDS = 3
+_FOLDS, _BINS = 3, 128
 
 
 def fit_boosted(
@@ -24,6 +24,12 @@ def fit_boosted(
     folds, rarest = folds_of(of_row, groups, _FOLDS, seed), np.bincount(of_row).min()
     # More rows bear a longer path, and it is made of longer steps, so that prediction stays quick.
     rate = float(np.clip(CONSTANTS.boosting_rate * np.sqrt(rarest / 100), 0, 0.25))
+    # The booster's own weighted quantiles would take ten times as long as its trees.
+    edges = np.quantile(
+        X[:: 1 + len(X) // 10_000], np.arange(_BINS) / _BINS, axis=0, method="lower"
+    ).T
+    bins = np.column_stack([np.uint8(e.searchsorted(x)) for e, x in zip(edges, X.T, strict=True)])
+    weights = weights / weights.mean()
 
     def fit(rows: Array) -> Trees:
         booster = HistGradientBoostingClassifier(
@@ -33,12 +39,11 @@ def fit_boosted(
             min_samples_leaf=10,
             l2_regularization=5,
             max_features=0.3,
-            max_bins=63,
             early_stopping=False,
             random_state=seed,
         )
         with one_openmp_thread():
-            return _flattened(booster.fit(X[rows], of_row[rows], weights[rows] / weights.mean()))
+            return _flattened(booster.fit(bins[rows], of_row[rows], weights[rows]), edges)
 
     parts = tracked_if_long([folds != fold for fold in range(_FOLDS + 1)], "boosting")
     *of_folds, whole = Parallel(n_jobs, prefer="threads")(map(delayed(fit), parts))
@@ -49,17 +54,13 @@ def fit_boosted(
     return whole, held_out
 
 
-def _flattened(booster: Any) -> Trees:
+def _flattened(booster: Any, edges: Array) -> Trees:
     """Without the starting constant, which the threshold or the shifts take up."""
-    outputs = np.eye(booster.n_trees_per_iteration_)
-    fields = ("feature_idx", "num_threshold", "left", "right")
-    trees = (
-        Tree(
-            nodes["is_leaf"] > 0,
-            *(nodes[name] for name in fields),
-            np.outer(nodes["value"], output),
-        )
-        for predictors in booster._predictors
-        for nodes, output in zip((each.nodes for each in predictors), outputs, strict=True)
-    )
+    trees, outputs = [], np.eye(booster.n_trees_per_iteration_)
+    for predictors in booster._predictors:
+        for nodes, output in zip((each.nodes for each in predictors), outputs, strict=True):
+            columns, values = nodes["feature_idx"], np.outer(nodes["value"], output)
+            thresholds = edges[columns, nodes["num_threshold"].clip(0, _BINS - 1).astype(int)]
+            is_leaf = nodes["is_leaf"] > 0
+            trees.append(Tree(is_leaf, columns, thresholds, nodes["left"], nodes["right"], values))
     return Trees.of(trees, CONSTANTS.boosting_depth)

@@ -19,7 +19,7 @@ from tauwise.ensemble.trees import Tree, Trees
 
 _FOLDS = 3
 # These bound the time of a fit and of a prediction, however many rows there are.
-_MOST_ROWS, _MOST_DEPTH = 4000, 12
+_MOST_ROWS, _MOST_DEPTH = 3000, 12
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _three_trees(
         np.zeros((len(X), classes)),
     )
     # A large class is thinned, and its remaining rows take on the weight of the others.
-    kept_share = np.minimum(1, _MOST_ROWS / classes / np.bincount(of_row) * 1.5)[of_row]
+    kept_share = np.minimum(1, _MOST_ROWS / classes / np.bincount(of_row))[of_row]
     for fold in range(_FOLDS):
         rows = np.flatnonzero((folds != fold) & (random.random(len(X)) < kept_share))
         # A weightless row of each class keeps the classes' numbers the same in every tree.
@@ -81,7 +81,7 @@ def _three_trees(
             criterion="entropy" if classes == 2 else "gini",
             max_depth=_MOST_DEPTH,
             min_samples_leaf=CONSTANTS.leaf_rows if classes == 2 else 1,
-            max_features=max(int(X.shape[1] ** 0.5), min(X.shape[1] // 3, 12), 1),
+            max_features="sqrt",
             random_state=random.integers(2**31),
         )
         with config_context(skip_parameter_validation=True):
