@@ -62,7 +62,7 @@ def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Cli
         # Raises the cause. With rows that cannot be separated, the fit would hardly ever end.
         service.recommend(choice.profile, choice.learner, objective)
     model = RebalancedClassifier(choice, objective=objective, url=service)
-    model._fit(X, y, None, groups, {})  # its warnings are in the answer
+    model._fit(X, y, None, groups, None, {})  # its warnings are in the answer
     limit = getattr(model.estimator_, "max_iter", None) or -1
     converged = limit < 0 or model.summary_["method"] != "borrowed" or options.learner == "hinge"
 

@@ -12,6 +12,7 @@ from tauwise._typing import Array, Codes
 from tauwise.data.duplicates import Repeats, projection_of, repeats_of
 from tauwise.data.groups import groups_of, groups_per_class, joined, renumbered
 from tauwise.data.labels import Classes, classes_of, minority_of
+from tauwise.data.times import times_of
 from tauwise.data.weights import class_shares, weights_of
 
 
@@ -25,11 +26,16 @@ class Rows:
     sample_weight: Array | None = None
     groups: Codes | None = None
     repeats: Repeats | None = None
+    time: Codes | None = None
+    """Ranks."""
 
     @classmethod
-    def of(cls, X: Any, count: int, sample_weight: Any = None, groups: Any = None) -> "Rows":
+    def of(
+        cls, X: Any, count: int, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> "Rows":
         weights, codes = weights_of(sample_weight, count), groups_of(groups, count)
-        return cls(X, count, weights, codes, None if X is None else repeats_of(X))
+        repeats = None if X is None else repeats_of(X)
+        return cls(X, count, weights, codes, repeats, times_of(time, count))
 
     def take(self, kept: Codes) -> "Rows":
         if len(kept) == self.count:
@@ -37,7 +43,8 @@ class Rows:
         repeats = self.repeats and replace(self.repeats, patterns=self.repeats.patterns[kept])
         weights = None if self.sample_weight is None else self.sample_weight[kept]
         groups = None if self.groups is None else renumbered(self.groups[kept])
-        return Rows(rows_at(self.X, kept), len(kept), weights, groups, repeats)
+        time = None if self.time is None else self.time[kept]
+        return Rows(rows_at(self.X, kept), len(kept), weights, groups, repeats, time)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from tauwise.data.label_matrix import is_label_matrix, label_matrix_of
 from tauwise.data.labels import as_array, distinct
 from tauwise.held_out.linear import is_by_pairs, is_linear
 from tauwise.held_out.record import logits_of
+from tauwise.held_out.rows import HeldOutRows
 from tauwise.results.answers import Answers
 from tauwise.sklearn._decision import BEYOND_ALL_SCORES, objective_of
 from tauwise.sklearn._fitting import Fitting
@@ -87,13 +88,14 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         minority_class_: the rarest label.
     """
 
-    # Dropping either would give a wrong forecast, so both are asked for unless the user declines.
-    __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": True}
+    # Dropping any would give a wrong forecast, so all are asked for unless the user declines.
+    __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": True, "time": True}
 
     forecast_: Any
     summary_: Any
     threshold_: Any
     _log_odds: tuple[Any, Any]
+    _held_out: HeldOutRows  # not in the pickles of 0.1 and 0.2
 
     def __init__(
         self,
@@ -134,7 +136,13 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         return hasattr(self, "estimator_")
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **fit_params: Any
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        **fit_params: Any,
     ) -> Self:
         """Fit the estimator, find how it will score new rows, and ask the service where to cut.
 
@@ -147,14 +155,18 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
             sample_weight: each row's weight, in training and in the errors.
             groups: the patient, speaker or other source of each row. The threshold and the
                 forecast are then for new groups.
+            time: when each row arose, as numbers or datetimes. The threshold and the forecast
+                are then for the rows that come next.
             fit_params: passed to the estimator's `fit`, such as a booster's `eval_set`.
         """
-        for each in self._fit(X, y, sample_weight, groups, fit_params):
+        for each in self._fit(X, y, sample_weight, groups, time, fit_params):
             if each["code"] not in FOR_INFORMATION:
                 warnings.warn(ForecastWarning(each["code"], each["message"]), stacklevel=2)
         return self
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any, fit_params: Json) -> list[Json]:
+    def _fit(
+        self, X: Any, y: Any, sample_weight: Any, groups: Any, time: Any, fit_params: Json
+    ) -> list[Json]:
         """Returns the warnings, and raises none."""
         # A fit that fails must not leave the last one's model beside this one's threshold.
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
@@ -168,7 +180,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
             y = column_or_1d(as_array(y), warn=True)
             check_consistent_length(X, y)
             check_classification_targets(y)
-        rows = Rows.of(X, _num_samples(X), sample_weight, groups)
+        rows = Rows.of(X, _num_samples(X), sample_weight, groups, time)
         with self._service() as service:
             fit = self._fit_labels if is_label_matrix(y) else self._fit_classes
             return fit(rows, y, fitting, service)
@@ -199,6 +211,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         )
         self.minority_class_ = self.classes_[data.minority]
         self.held_out_scores_ = trained.among(kept, rows.count).held_out_scores
+        codes = np.full(rows.count, -1, np.int16)
+        codes[kept] = data.classes.of_row
+        self._keep(rows, codes)
         self._log_odds, self.estimator_ = (decision.slope, decision.offset), trained.model
         return list(self.forecast_["warnings"])
 
@@ -212,8 +227,14 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         self.forecast_ = Answers(each.forecast for each in decisions)
         shifts, slopes, offsets = np.array([[d.shift, d.slope, d.offset] for d in decisions]).T
         self.held_out_scores_ = np.column_stack([part.held_out_scores for part in parts])
+        self._keep(rows, labels.cells.toarray())
         self.threshold_, self._log_odds, self.estimator_ = -shifts, (slopes, offsets), model
         return warnings_of(self.forecast_, labels)
+
+    def _keep(self, rows: Rows, labels: Array) -> None:
+        self._held_out = HeldOutRows(
+            self.held_out_scores_, labels, rows.sample_weight, rows.groups, rows.time
+        )
 
     @property
     def _has_many_labels(self) -> bool:
