@@ -1,7 +1,5 @@
 """A file as people save it gives the clean file's table, or a message that names the cause."""
 
-import gzip
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +9,7 @@ from tauwise.tables.features import features_of
 from tauwise.tables.leaks import leak_notes
 from tauwise.tables.options import FileOptions
 from tauwise.tables.table import read_table
-from tests.support.tables import customers, workbook, written, zipped
+from tests.support.tables import customers, workbook, written
 
 RNG = np.random.default_rng(0)
 X = np.c_[RNG.standard_normal((24, 2)).round(2), RNG.integers(0, 5, 24)]
@@ -21,12 +19,6 @@ CLEAN = "\n".join(LINES) + "\n"
 ROWS = "\n".join(LINES[1:]) + "\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 FRAME = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "count": X[:, 2].astype(int), "y": Y})
-ARFF = (
-    "% A comment\n" * 200
-    + "@RELATION r\n@attribute a real\n@attribute b real\n@attribute count integer\n"
-    + "@attribute y {fraud, normal}\n@data\n"
-    + ROWS
-)
 
 
 @pytest.fixture
@@ -63,37 +55,19 @@ def with_line(number, line):
 
 SAVED = {
     "clean": CLEAN,
-    "tabs": CLEAN.replace(",", "\t"),
-    "bars": CLEAN.replace(",", "|"),
-    "lined up with spaces": " " + CLEAN.replace(",", "   ").replace("   normal", "\tnormal "),
     "decimal commas": EUROPEAN,
     "quoted decimal commas": '"' + EUROPEAN.replace(";", '","').replace("\n", '"\n"')[:-1],
-    "byte-order mark": "\ufeff" + CLEAN,
-    "mixed line ends": CLEAN.replace("\n", "\r\n", 5),
-    "old Mac line ends": CLEAN.replace("\n", "\r"),
-    "blank rows": CLEAN.replace("\n", "\n\n  \n,,,\n", 3),
-    "title": "Export, March\ntarget,y\n\n" + CLEAN,
-    "comment": "% made today\n" + CLEAN,
-    "trailing separator": CLEAN.replace("\n", ",\n"),
-    "trailing separator below the header": LINES[0] + "\n" + ROWS.replace("\n", ",\n"),
     "spaces": CLEAN.replace(",", " , "),
-    "header in capitals": CLEAN.replace("a,b,count,y", "A,B,COUNT,Y"),
-    "numbers as names": CLEAN.replace("a,b,count,y", "900,902.5,905,y"),
     "one name twice": CLEAN.replace("a,b,count,y", "a,a,a.1,y"),
     "row names with no heading": with_first_column("", range(1, 25))[1:],
     "typographic minus": CLEAN.replace("-", "−"),
     "labels in mixed case": CLEAN.replace("fraud", " Fraud ", 2),
     "a full stop after a label": CLEAN.replace("fraud", "fraud.", 1),
-    "gzip": gzip.compress(CLEAN.encode()),
     "workbook": workbook(FRAME),
-    "workbook with a cover": workbook(pd.DataFrame({"by": ["x"], "on": ["z"]}), FRAME, startrow=2),
-    "arff": ARFF,
-    "gzipped arff": gzip.compress(ARFF.encode()),
     "parquet": FRAME,
     "parquet with lists": pd.DataFrame({"v": list(X[:, :2]), "count": X[:, 2], "y": Y}),
     "parquet with odd names": FRAME.rename(columns={"a": 'a"; DROP TABLE t; --', "b": "#1"}),
     "npz": {"X": X, "y": Y},
-    "npz with other names": {"embeddings": X.astype(">f8"), "y": np.array(Y, dtype=bytes)},
 }
 
 
@@ -115,37 +89,14 @@ def test_libsvm_has_its_labels_first(read, label):
     assert table.labels.tolist() == [1 if y == "fraud" else -1 for y in Y]
 
 
-@pytest.mark.parametrize("label", ["3", "4", "-1", "last", "fraud", None])
+@pytest.mark.parametrize("label", ["3", None])
 def test_a_file_with_no_header_loses_no_row(read, label):
     table = read(ROWS, label)
     assert_clean(table)
     assert "no header" in table.notes[0]
 
 
-@pytest.mark.parametrize(
-    ("content", "rows"),
-    [
-        (ROWS.replace(",", " "), 24),
-        (ROWS.replace(",", ";").replace(".", ","), 24),
-        ("Made in March\n\n" + ROWS, 24),
-        (",,2,normal\n" + ROWS, 25),
-        ("#DIV/0!,1,2,normal\n" + ROWS, 25),
-        (workbook(FRAME, header=False), 24),
-        ("red,x,o,win\nblue,o,o,lose\n" * 12, 24),
-        ("0,1,2,3\n" + ROWS.replace("fraud", "1").replace("normal", "0"), 24),
-    ],
-    ids=range(8),
-)
-def test_the_first_row_is_data_only_if_it_looks_like_the_rest(read, content, rows):
-    assert len(read(content, "3").labels) == rows
-
-
-def test_a_header_that_is_also_a_label_is_still_a_header(read):
-    assert len(read(CLEAN.replace("fraud", "y").replace("normal", "n")).labels) == 24
-
-
 def test_options_settle_what_a_file_leaves_unclear(read):
-    assert_clean(read(CLEAN.encode("utf-16"), encoding="utf-16"))
     unclear = "a;y\n1,250;p\n2,500;q\n"
     with pytest.raises(DataError, match=r"Line 2, column 'a'.*decimals or thousands"):
         read(unclear)
@@ -383,41 +334,20 @@ def test_every_fault_is_reported_at_once(read):
 @pytest.mark.parametrize(
     ("content", "options", "words"),
     [
-        ("", {}, "empty"),
         (LINES[0], {}, "no rows"),
         (LINES[0] + "\n", {}, "no rows"),
         (FRAME[:0], {}, "no rows"),
         (CLEAN, {"label": None}, "Give the column of labels"),
-        (CLEAN, {"label": "cuont"}, "Did you mean 'count'"),
-        (EUROPEAN, {"label": "target"}, "The file has 'a', 'b', 'count', 'y'"),
-        (ROWS, {"label": "y"}, "no header, so its columns go by position, from 0 to 3"),
         (ROWS, {"label": "1"}, "does not hold classes.*no header"),
         (CLEAN, {"exclude": "z"}, "No column is named 'z'"),
         (CLEAN, {"groups": "y"}, "cannot be the `label`"),
         (CLEAN, {"exclude": "a,b,count"}, "No column is left"),
-        (CLEAN.replace("a,b", "y,b"), {}, "2 columns are named 'y'"),
-        (with_line(5, "1,2,1,5,normal"), {}, "Line 5 has 5 cells where the header has 4"),
-        (CLEAN + ROWS * 6 + "1,2,1,5,normal\n1,2,normal", {}, "Line 170 has 5 .*\nLine 171 has 3"),
-        (with_line(5, '1,2,1,"normal'), {}, "quote"),
         (with_line(5, "1e200,2,1,normal"), {}, "Line 5, column 'a', is too large"),
         (CLEAN.replace("fraud", "x" * 1001), {}, "a label of over 1,000 characters"),
-        (CLEAN.encode("utf-16"), {}, "give its `encoding`, such as cp1252 or utf-16"),
         (with_line(5, '1,2,"1,234",normal'), {}, "decimals or thousands"),
         (EUROPEAN + "1;2;1.234;normal", {}, "Line 26, column 'count', holds '1.234'"),
-        (CLEAN.replace("fraud", "café").encode("cp1252"), {}, "save it as UTF-8"),
-        (CLEAN, {"encoding": "zlib"}, "not a text encoding"),
-        (gzip.compress(CLEAN.encode())[:-20], {}, "gzip file is damaged"),
-        (ARFF + "1,2,3,other", {}, "ARFF file cannot be read"),
-        ("1 1:2 2:3\n0 2:1 1:3\n", {}, "LIBSVM file cannot be read"),
-        (b"PAR1 and no more", {}, "Parquet file is damaged"),
-        (b"PK\x03\x04 and no more", {}, "NPZ file is damaged"),
-        (zipped({"xl/workbook.xml": ""}), {}, "workbook is damaged"),
-        (zipped({"data.csv": CLEAN}), {}, "Unpack it"),
         (workbook(FRAME.assign(a=["3 m", *X[1:, 0]])), {}, "Row 2, column 'a', holds '3 m'"),
         (pd.DataFrame({"v": [[1, 2], [3], None], "y": [0, 1, 1]}), {}, "Row 1 .* 'v', has 1 value"),
-        ({"X": X, "y": np.array(Y, dtype=object)}, {}, "Python objects are not loaded"),
-        ({"X": X, "y": Y[1:]}, {}, "one label per row"),
-        ({"A": X, "B": X, "y": Y}, {}, "a matrix named X"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )

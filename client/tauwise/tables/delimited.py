@@ -7,8 +7,9 @@ through again where a row may be uneven or a message has to name one.
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import Any, TextIO
 
@@ -26,8 +27,6 @@ _SPACES = " "
 _SEPARATORS = "\t;|,"
 # Numbers lined up with spaces, and a tab somewhere among them.
 _ALIGNED = re.compile(r"\d {2,}[-.\d]")
-# pandas would add "None", which can be a class.
-_NO_VALUE = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
 _LONGEST_LINE = 2**24
 _FEW_ROWS, _MANY_CHARACTERS = 8, 2**18
 
@@ -39,7 +38,6 @@ class Layout:
     first_rows: list[list[str]]
     lines_above: int
     """The number of lines before the first row of data."""
-    padded: bool
 
 
 def first_lines(open_text: Opener) -> list[str]:
@@ -57,7 +55,9 @@ def first_lines(open_text: Opener) -> list[str]:
     return lines
 
 
-def layout_of(lines: list[str], label: str | None, limits: Limits) -> Layout:
+def layout_of(
+    lines: list[str], label: str | None, limits: Limits, names: Sequence[str] = ()
+) -> Layout:
     if not any(map(str.strip, lines)):
         raise unreadable("The file is empty.")
     limits.require_shape(1, max(line.count(mark) for line in lines for mark in _SEPARATORS))
@@ -69,10 +69,9 @@ def layout_of(lines: list[str], label: str | None, limits: Limits) -> Layout:
     separator, records = _split(lines, label)
     rows = [cells for _, cells in records]
     limits.require_shape(1, max(map(len, rows)))
-    header = header_of(rows, label)
+    header = header_of(rows, label, names)
     above = records[header.first_row - 1][0] if header.first_row else 0
-    padded = any(line.startswith(" ") or f"{separator} " in line for line in lines)
-    return Layout(separator, header, rows, above, padded)
+    return Layout(separator, header, rows, above)
 
 
 def _split(lines: list[str], label: str | None) -> tuple[str, list[tuple[int, list[str]]]]:
@@ -132,10 +131,8 @@ def read_delimited(open_text: Opener, layout: Layout, options: FileOptions) -> S
                 sep=r"\s+" if layout.separator == _SPACES else layout.separator,
                 names=range(width),
                 skipinitialspace=True,
-                na_values=_NO_VALUE,
-                keep_default_na=False,
-                decimal="," if options.decimal_comma else ".",
-                dtype={label: str},
+                na_filter=False,
+                dtype=str,
                 low_memory=False,
                 **columns,
             )
@@ -143,18 +140,21 @@ def read_delimited(open_text: Opener, layout: Layout, options: FileOptions) -> S
     cells = None
     if all(len(row) <= width for row in layout.first_rows[header.first_row :]):
         cells = _unless_malformed(parse)
-    if cells is None or cells[width - 1].isna().any():
+    if cells is None or (cells[width - 1].fillna("") == "").any():
         _require_even_rows(records(), header)
     if cells is None:
         cells = _unless_malformed(lambda: parse(usecols=range(width), index_col=False))
     if cells is None:
         raise unreadable("The file is not valid CSV. Look for a quote that is never closed.")
 
-    def place(row: int) -> str:
-        return f"Line {next(islice(records(), row, None), ['?'])[0]}"
-
+    lines = cache(lambda: [line for line, _ in records()])
     return Sheet(
-        cells, header.names, label, place, by_position=header.by_position, padded=layout.padded
+        cells.fillna(""),
+        header.names,
+        label,
+        lambda row: lines()[min(row, len(lines()) - 1)],
+        by_position=header.by_position,
+        delimiter=layout.separator,
     )
 
 

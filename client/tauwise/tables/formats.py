@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
@@ -26,6 +26,20 @@ def read_sheet(
     path: Path, options: FileOptions, limits: Limits, most_values: float = math.inf
 ) -> Sheet:
     """Past `most_values`, Parquet gives a sample of its rows. The others are read whole."""
+    return _read(path, options, limits, most_values, ())
+
+
+def read_batches(
+    path: Path, options: FileOptions, limits: Limits, names: Sequence[str] | None = None
+) -> Iterator[Sheet]:
+    """Every row of a file that need have no labels. `names` are the columns to expect, and tell
+    whether there is a header. Without one, the columns are named 0, 1, 2 and so on."""
+    yield _read(path, options.model_copy(update={"label": None}), limits, math.inf, names or ())
+
+
+def _read(
+    path: Path, options: FileOptions, limits: Limits, most_values: float, names: Sequence[str]
+) -> Sheet:
     signature = _signature(path)
     if signature == _PARQUET:
         from tauwise.tables.parquet import ParquetTable
@@ -36,8 +50,8 @@ def read_sheet(
             if array_names(archive):
                 return read_npz(archive, options, limits)
     if signature in (_ZIP, _OLD_EXCEL):
-        return read_workbook(path, options.label, limits)
-    return read_text(path, options, limits)
+        return read_workbook(path, options.label, limits, names)
+    return read_text(path, options, limits, names)
 
 
 def column_names(path: Path, encoding: str, limits: Limits) -> list[str]:

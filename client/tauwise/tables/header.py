@@ -29,9 +29,9 @@ class Header:
     by_position: bool = False
     """Whether the file has no header, and the names are 0, 1, 2 and so on."""
 
-    def place_of_label(self, label: str | None, rows: Rows) -> int:
+    def place_of_label(self, label: str | None, rows: Rows) -> int | None:
         if not self.by_position:
-            return find_one(label, self.names, "label")
+            return None if label is None else find_one(label, self.names, "label")
         width = len(self.names)
         # One past the end can only mean the last, counted from 1.
         if label is None or folded(label) in ("last", "-1", str(width)):
@@ -48,9 +48,16 @@ def no_header(width: int) -> str:
     return f"The file has no header, so its columns go by position, from 0 to {width - 1}."
 
 
-def header_of(rows: Rows, label: str | None) -> Header:
+def header_of(rows: Rows, label: str | None, names: Sequence[str] = ()) -> Header:
     """`rows` hold stripped cells, and none is blank. Whatever is above the table is a title."""
     filled = [sum(map(bool, row)) for row in rows]
+    if known := {folded(name) for name in names}:
+        for at, row in enumerate(rows[:ROWS_TO_HEADER]):
+            shared = known.intersection(map(folded, row))
+            if 2 * len(shared) > min(len(known), filled[at]) and not all(map(str.isdigit, shared)):
+                return _named(rows, at)
+        if len(rows) == 1:
+            return Header([str(place) for place in range(len(rows[0]))], 0, by_position=True)
     naming = [at for at in _rows_that_name(label, rows) if filled[at] > 1]
     if naming:
         at = max(naming, key=filled.__getitem__)

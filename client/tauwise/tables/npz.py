@@ -27,7 +27,8 @@ def read_npz(archive: ZipFile, options: FileOptions, limits: Limits) -> Sheet:
     """Never unpickles. The matrix's columns are named 0, 1, 2 and so on."""
     names = array_names(archive)
     limits.require_shape(1, len(names))
-    label = names[find_one(options.label, names, "label")]
+    usual = "y" if "y" in names else None
+    label = usual if options.label is None else names[find_one(options.label, names, "label")]
     headers = {name: _header(archive, name) for name in names}
     matrices = [name for name in names if name != label and len(headers[name][0]) == 2]
     if "X" not in matrices and len(matrices) != 1:
@@ -40,7 +41,7 @@ def read_npz(archive: ZipFile, options: FileOptions, limits: Limits) -> Sheet:
         groups = [name for name in names if names_a_subject(name) and headers[name][0] == (rows,)]
     else:
         groups = [names[place] for place in matches(options.groups, names)]
-    beside = [label, *(name for name in groups if name not in (label, matrix))]
+    beside = [name for name in dict.fromkeys([label, *groups]) if name and name != matrix]
     for name in (matrix, *beside):
         shape, dtype = headers[name]
         if dtype.kind not in ("biuf" if name == matrix else "biufUS"):
@@ -63,7 +64,7 @@ def read_npz(archive: ZipFile, options: FileOptions, limits: Limits) -> Sheet:
     return Sheet(
         cells,
         [*map(str, range(width)), *beside],
-        label=width,
+        label=width if label else None,
         notes=[f"Not used: the array {listed(unused)}."] if unused else [],
         by_position=True,
         is_matrix=True,

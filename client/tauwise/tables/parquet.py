@@ -41,10 +41,10 @@ class ParquetTable:
 
     def sheet(self, label: str | None, most_values: float) -> Sheet:
         """The whole table or, past `most_values`, about that many from rows drawn at random."""
-        place = find_one(label, self.names, "label")
+        place = None if label is None else find_one(label, self.names, "label")
         with _explained(self._path):
             self._require_room()
-            if self.values <= most_values:
+            if self.values <= most_values or place is None:
                 whole = self._dataset.to_table(use_threads=False)
                 return Sheet(_frame(whole), self.names, place)
 

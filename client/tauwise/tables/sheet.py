@@ -7,33 +7,36 @@ from typing import Any
 from tauwise import DataError
 
 
-def _row_number(row: int) -> str:
-    return f"Row {row} (counting from 0)"
-
-
 @dataclass
 class Sheet:
     """A file's cells, before any judgement of what its columns mean."""
 
     cells: Any
-    """A pandas frame with a column for each name, and a row's number as its index."""
+    """A pandas frame with a column for each name, and a row's number as its index. Delimited text
+    gives `str` columns, in which an empty cell is ""."""
     names: Sequence[str]
     """As the file has them, so two may be the same."""
-    label: int
-    """The place of the labels among the columns."""
-    place: Callable[[int], str] = _row_number
-    """Where a person would look for a row."""
+    label: int | None = None
+    """The place of the label that was asked for, or else of the format's usual one."""
+    line: Callable[[int], int] | None = None
+    """A row's line in a text file, or its row in a worksheet, counting from 1."""
     notes: list[str] = field(default_factory=list)
     by_position: bool = False
     """Whether the columns have no names of their own."""
     is_matrix: bool = False
     """Whether the format keeps the labels apart from a matrix of features."""
-    padded: bool = False
-    """Whether a reader less tidy than this one would find spaces before the cells."""
+    delimiter: str | None = None
+    """Of delimited text. A space stands for any run of spaces and tabs."""
     sparse: Any = None
     """The features as a CSR matrix, where `cells` has only the labels."""
     label_counts: Mapping[str, int] | None = None
     """The rows of each label in the whole file, where `cells` is a sample of it."""
+
+    def place(self, row: int) -> str:
+        """Where a person would look for a row."""
+        if self.line is None:
+            return f"Row {row} (counting from 0)"
+        return f"{'Line' if self.delimiter else 'Row'} {self.line(row)}"
 
 
 def unreadable(message: str) -> DataError:

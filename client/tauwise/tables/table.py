@@ -20,6 +20,7 @@ from tauwise.tables.names import counted, find_all, find_one, listed, shown, tol
 from tauwise.tables.options import FileOptions
 from tauwise.tables.sheet import Sheet, all_at_once, unreadable
 
+_NO_VALUE = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
 _REMEDIES = {
     "not_numeric": "Write numbers plainly, empty cells that have none, or `exclude` the column.",
     "ambiguous_number": "Set `decimal_comma` if a comma marks decimals; otherwise save the file "
@@ -59,9 +60,16 @@ def read_table(
 ) -> Table:
     """Raises DataError, naming the place of every fault."""
     sheet = read_sheet(path, options, limits, most_values)
+    if sheet.label is None:
+        sheet.label = find_one(None, sheet.names, "label")
     if not options.decimal_comma and any(map(has_decimal_commas, _text_columns(sheet))):
         options = options.model_copy(update={"decimal_comma": True})
-        sheet = read_sheet(path, options, limits, most_values)
+    if sheet.delimiter:
+        typed = {
+            place: cells if place == sheet.label else _typed(cells, options.decimal_comma)
+            for place, cells in sheet.cells.items()
+        }
+        sheet.cells = pd.DataFrame(typed)
     if sheet.cells.empty:
         raise unreadable("The file has column names but no rows.")
     cells = sheet.cells.set_axis(told_apart(sheet.names), axis="columns")
@@ -107,6 +115,19 @@ def read_table(
     )
 
 
+def _typed(texts: Any, decimal_comma: bool) -> Any:
+    """A column of text as numbers or truth values, where pandas would read it so."""
+    texts = texts.mask(texts.isin(_NO_VALUE))
+    if texts.str.lower().isin(["true", "false"]).all():
+        return texts.str.lower() == "true"
+    if decimal_comma and texts.str.contains(".", regex=False).any():
+        return texts
+    try:
+        return pd.to_numeric(texts.str.replace(",", ".") if decimal_comma else texts)
+    except ValueError:
+        return texts
+
+
 def labels_of(texts: Any, label_of: dict[str, Any]) -> NDArray[Any]:
     """The classes as an array of numbers, of truth values, or of Python strings."""
     codes, found = pd.factorize(texts)
@@ -122,6 +143,7 @@ def _text_columns(sheet: Sheet) -> list[Any]:
 
 
 def _labelling(sheet: Sheet, counts: dict[str, int]) -> Labelling:
+    assert sheet.label is not None
     declared = isinstance(sheet.cells.dtypes.iloc[sheet.label], pd.CategoricalDtype)
     try:
         return labelling(counts, sheet.names[sheet.label], declared)
@@ -171,7 +193,7 @@ def _columns(
             columns.append(Column(name, "excluded"))
         else:
             columns.append(column_of(column, kept=place in kept, decimal_mark=decimal_mark))
-            columns[-1].untidy |= sheet.padded
+            columns[-1].untidy |= sheet.delimiter is not None
     return columns, groups if any(column.use == "groups" for column in columns) else None
 
 

@@ -4,7 +4,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,7 +42,7 @@ class _Source:
         return io.TextIOWrapper(self.binary(), encoding, newline="")
 
 
-def read_text(path: Path, options: FileOptions, limits: Limits) -> Sheet:
+def read_text(path: Path, options: FileOptions, limits: Limits, names: Sequence[str]) -> Sheet:
     source = _Source(path, options.encoding)
     with _explained(options.encoding):
         lines = first_lines(source.text)
@@ -50,7 +50,7 @@ def read_text(path: Path, options: FileOptions, limits: Limits) -> Sheet:
             return _read_arff(source, options.label, limits)
         if _is_libsvm(lines):
             return _read_libsvm(source, limits)
-        layout = layout_of(lines, options.label, limits)
+        layout = layout_of(lines, options.label, limits, names)
         _require_room(source, limits, len(layout.header.names))
         return read_delimited(source.text, layout, options)
 

@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks. The table is on the first sheet that names the label."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -40,14 +40,14 @@ def require_room_for_sheets(archive: ZipFile, limits: Limits) -> None:
                 limits.require_shape(int(last[2]) - 1, columns)
 
 
-def read_workbook(path: Path, label: str | None, limits: Limits) -> Sheet:
+def read_workbook(path: Path, label: str | None, limits: Limits, names: Sequence[str]) -> Sheet:
     found = _worksheet(path, label, limits)
-    header = header_of(found.first_rows, label)
+    header = header_of(found.first_rows, label, names)
     return Sheet(
         found.grid.iloc[header.first_row :, : len(header.names)].infer_objects(),
         header.names,
         header.place_of_label(label, found.first_rows),
-        lambda row: f"Row {row + 1}",
+        lambda row: row + 1,
         [f"The table is read from the sheet {shown(found.title)}."] if found.has_others else [],
         header.by_position,
     )
