@@ -1167,9 +1167,9 @@ paths:
           - type: string
             maxLength: 10000
           - type: 'null'
-          description: Columns to use as features although they look like ids, written likewise.
+          description: Columns to use as features although they look like ids, groups or the time.
           title: Keep
-        description: Columns to use as features although they look like ids, written likewise.
+        description: Columns to use as features although they look like ids, groups or the time.
       - name: groups
         in: query
         required: false
@@ -1181,6 +1181,17 @@ paths:
           description: The column that says which rows belong together, such as one patient's.
           title: Groups
         description: The column that says which rows belong together, such as one patient's.
+      - name: time
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1000
+          - type: 'null'
+          description: The column that says when each row arose. By default it is the file's only date.
+          title: Time
+        description: The column that says when each row arose. By default it is the file's only date.
       - name: standardize
         in: query
         required: false
@@ -1189,12 +1200,12 @@ paths:
           - type: boolean
           - type: 'null'
           description: |-
-            Whether the numbers are scaled to variance 1 before training. By default they are where
-            the columns cannot be used as they are.
+            Whether a linear model's numbers are scaled to variance 1. By default they are where their
+            units differ widely.
           title: Standardize
         description: |-
-          Whether the numbers are scaled to variance 1 before training. By default they are where
-          the columns cannot be used as they are.
+          Whether a linear model's numbers are scaled to variance 1. By default they are where their
+          units differ widely.
       - name: decimal_comma
         in: query
         required: false
@@ -1282,22 +1293,61 @@ paths:
           default: false
           title: Mcc
         description: Aim at the best Matthews correlation.
+      - name: linear
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: |-
+            Fit one linear model, which has coefficients, instead of the more accurate default model.
+            `learner`, `C` and `standardize` imply it.
+          default: false
+          title: Linear
+        description: |-
+          Fit one linear model, which has coefficients, instead of the more accurate default model.
+          `learner`, `C` and `standardize` imply it.
+      - name: scores
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 10000
+          - type: 'null'
+          description: |-
+            The column of a model's scores on rows that were new to it, or one for each class in the
+            labels' sorted order. No model is then fitted: the threshold is for those scores.
+          title: Scores
+        description: |-
+          The column of a model's scores on rows that were new to it, or one for each class in the
+          labels' sorted order. No model is then fitted: the threshold is for those scores.
+      - name: file_name
+        in: query
+        required: false
+        schema:
+          type: string
+          maxLength: 1000
+          description: How the printed Python refers to the file.
+          default: data.csv
+          title: File Name
+        description: How the printed Python refers to the file.
       - name: learner
         in: query
         required: false
         schema:
-          enum:
-          - max_margin
-          - logistic
-          - hinge
-          - squared_hinge
-          - square
-          type: string
-          description: 'The loss to train with: max_margin, logistic, hinge, squared_hinge, square. The
+          anyOf:
+          - enum:
+            - max_margin
+            - logistic
+            - hinge
+            - squared_hinge
+            - square
+            type: string
+          - type: 'null'
+          description: 'A linear model''s loss: max_margin, logistic, hinge, squared_hinge, square. The
             default is logistic.'
-          default: logistic
           title: Learner
-        description: 'The loss to train with: max_margin, logistic, hinge, squared_hinge, square. The
+        description: 'A linear model''s loss: max_margin, logistic, hinge, squared_hinge, square. The
           default is logistic.'
       - name: C
         in: query
@@ -1477,9 +1527,9 @@ paths:
           - type: string
             maxLength: 10000
           - type: 'null'
-          description: Columns to use as features although they look like ids, written likewise.
+          description: Columns to use as features although they look like ids, groups or the time.
           title: Keep
-        description: Columns to use as features although they look like ids, written likewise.
+        description: Columns to use as features although they look like ids, groups or the time.
       - name: groups
         in: query
         required: false
@@ -1491,6 +1541,17 @@ paths:
           description: The column that says which rows belong together, such as one patient's.
           title: Groups
         description: The column that says which rows belong together, such as one patient's.
+      - name: time
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1000
+          - type: 'null'
+          description: The column that says when each row arose. By default it is the file's only date.
+          title: Time
+        description: The column that says when each row arose. By default it is the file's only date.
       - name: standardize
         in: query
         required: false
@@ -1499,12 +1560,12 @@ paths:
           - type: boolean
           - type: 'null'
           description: |-
-            Whether the numbers are scaled to variance 1 before training. By default they are where
-            the columns cannot be used as they are.
+            Whether a linear model's numbers are scaled to variance 1. By default they are where their
+            units differ widely.
           title: Standardize
         description: |-
-          Whether the numbers are scaled to variance 1 before training. By default they are where
-          the columns cannot be used as they are.
+          Whether a linear model's numbers are scaled to variance 1. By default they are where their
+          units differ widely.
       - name: decimal_comma
         in: query
         required: false
@@ -1790,7 +1851,9 @@ components:
             $ref: '#/components/schemas/Caveat'
           type: array
         model:
-          $ref: '#/components/schemas/ModelToTrain'
+          anyOf:
+          - $ref: '#/components/schemas/ModelToTrain'
+          - type: 'null'
         preparation:
           $ref: '#/components/schemas/Preparation'
         aim:
@@ -1824,6 +1887,17 @@ components:
           anyOf:
           - $ref: '#/components/schemas/TrainingChange'
           - type: 'null'
+        members:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/Member'
+            type: array
+          - type: 'null'
+        linear:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
       type: object
       required:
       - regime
@@ -1846,7 +1920,7 @@ components:
       - plain
       - theory_agrees
       - training_change
-      description: For two labels. The scores rise toward the minority.
+      description: For two labels. A fitted model's scores rise toward the minority.
     Axis:
       properties:
         input:
@@ -2335,6 +2409,7 @@ components:
           enum:
           - label
           - groups
+          - time
           - number
           - category
           - date
@@ -3688,6 +3763,10 @@ components:
           anyOf:
           - $ref: '#/components/schemas/GroupsUsed'
           - type: 'null'
+        time:
+          anyOf:
+          - type: string
+          - type: 'null'
         labels:
           items:
             anyOf:
@@ -3706,6 +3785,7 @@ components:
       - d
       - rows_set_aside
       - groups
+      - time
       - labels
       - counts
     MccObjective:
@@ -3742,11 +3822,21 @@ components:
       required:
       - kind
       description: The greatest Matthews correlation.
+    Member:
+      properties:
+        name:
+          type: string
+        weight:
+          type: number
+      type: object
+      required:
+      - name
+      - weight
     ModelToTrain:
       properties:
         name:
           type: string
-          description: Such as `logistic regression`.
+          description: '`the default model`, or a linear one such as `logistic regression`.'
         estimator:
           type: string
           description: As scikit-learn spells it.
@@ -3755,9 +3845,7 @@ components:
           description: Whether the threshold is for minus its `decision_function`.
         recipe:
           type: string
-          description: |-
-            A Python program that fits `model`, with the preparation and the threshold or shifts in it,
-            to the file's table `X` and labels `y`.
+          description: A few lines of Python that read the file and fit `model`, as `--save` writes it.
       type: object
       required:
       - name
@@ -3817,7 +3905,9 @@ components:
             $ref: '#/components/schemas/Caveat'
           type: array
         model:
-          $ref: '#/components/schemas/ModelToTrain'
+          anyOf:
+          - $ref: '#/components/schemas/ModelToTrain'
+          - type: 'null'
         preparation:
           $ref: '#/components/schemas/Preparation'
         aim:
@@ -3835,13 +3925,26 @@ components:
             type: object
           - type: 'null'
         learner:
-          additionalProperties: true
-          type: object
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
         dataset:
           $ref: '#/components/schemas/ManyClasses'
         logits:
           type: 'null'
           description: Never given.
+        members:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/Member'
+            type: array
+          - type: 'null'
+        linear:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
       type: object
       required:
       - labels
@@ -4682,7 +4785,7 @@ components:
           anyOf:
           - type: string
           - type: 'null'
-          description: '`value`, which is rounded to a hundredth of the scores'' spread, as text.'
+          description: '`value`, which is rounded to a hundredth of the scores'' spread or finer, as text.'
         printed_interval:
           anyOf:
           - prefixItems:
@@ -5883,6 +5986,10 @@ components:
           anyOf:
           - $ref: '#/components/schemas/GroupsUsed'
           - type: 'null'
+        time:
+          anyOf:
+          - type: string
+          - type: 'null'
         labels:
           additionalProperties:
             anyOf:
@@ -5904,6 +6011,7 @@ components:
       - d
       - rows_set_aside
       - groups
+      - time
       - labels
       - n_minority
       - n_majority

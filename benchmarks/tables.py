@@ -101,7 +101,7 @@ def as_a_user_reads(path: Path, file: Published) -> tuple[Any, Any]:
         frame = pd.read_csv(
             path, sep=file.separator, header=0 if isinstance(file.label, str) else None
         )
-    return frame, frame[file.label].astype(str).str.strip()
+    return frame, frame[file.label].astype(str)
 
 
 def careful_predictions(old: Any, labels: Any, new: Any, file: Published) -> Any:
@@ -133,7 +133,7 @@ def trial(path: Path, file: Published, seed: int) -> dict[str, Any]:
         advised = advise(old, AdviceOptions(label=str(file.label)), tauwise.InProcess())
         (X, y), (X_new, y_new) = as_a_user_reads(old, file), as_a_user_reads(new, file)
     forecast = advised.advice["recommended"]["threshold"]["errors"]
-    predicted = advised.recipe.fitted().predict(X_new)
+    predicted = advised.model.predict(X_new)
     saved, centre = error(y_new, predicted), forecast["balanced"]
     wrong = pd.Series(predicted.astype(str) != np.asarray(y_new).astype(str))
     noise = _Z_90 * np.linalg.norm(wrong.groupby(np.asarray(y_new)).sem()) / 2

@@ -152,6 +152,7 @@ class Client:
         self, file: str | os.PathLike[str], label: str | None = None, **options: Any
     ) -> Answer:
         """Send a whole file, for what `tauwise advise --json` prints. It takes the same options."""
+        options = {"file_name": Path(file).name} | options
         advice = self._upload("advice", file, label=label, **options)
         route = "multiclass" if "counts" in advice else "recommend"
         return Answer.to(Question(route, advice["question"], self._url), advice)
@@ -208,7 +209,7 @@ class Client:
 
     def _upload(self, route: str, file: str | os.PathLike[str], **options: Any) -> Answer:
         options = {name: value for name, value in options.items() if value is not None}
-        for name in ("exclude", "keep"):
+        for name in ("exclude", "keep", "scores"):
             if names := options.pop(name, None):
                 options[name] = _csv_line(names)
         return self._send(Call("POST", f"/v1/{route}", Path(file), options))

@@ -10,6 +10,12 @@ _MESSAGES = {
     "The weights count in the threshold and the forecast.",
     "label_not_handled": "No threshold was found, so the commoner value is always predicted. See "
     "`forecast_`.",
+    "unreadable_cells": "In column {column}, cells such as {example} cannot be read as {kind}, and "
+    "are taken as empty: {count:,} in all.",
+    "unusual_cells": "Column {column} has {what} in {share:.0%} of the rows, where training leads "
+    "one to expect {usual:.0%}.",
+    "looks_like_scores": "The only feature is {column}. If it holds a model's scores, give it as "
+    "`scores`, to get a threshold for those instead of a new model.",
     "not_converged": "The optimiser stopped short, so another fit of the same estimator may score "
     "differently. Use `standardize`, or a smaller `C`.",
 }

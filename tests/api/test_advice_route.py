@@ -19,9 +19,11 @@ CSV = customers(200).to_csv(index=False)
     ],
 )
 def test_the_route_and_the_command_agree(client, tmp_path, label, options, record):
-    response = client.post("/v1/advice", params={"label": label, **options}, content=CSV)
+    file = written(tmp_path, CSV)
+    query = {"label": label, "file_name": str(file), **options}
+    response = client.post("/v1/advice", params=query, content=CSV)
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]
-    assert response.json() == advice_on(written(tmp_path, CSV), *flags, label=label)
+    assert response.json() == advice_on(file, *flags, label=label)
     TypeAdapter(record).validate_json(response.content)
 
 

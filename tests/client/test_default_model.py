@@ -1,4 +1,4 @@
-"""With no estimator, the model is an average of linear heads and trees, and its forecast is true."""
+"""With no estimator, the model averages linear heads and trees, and its forecast is true."""
 
 import pickle
 

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import ColumnTransformer
 from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -15,7 +16,8 @@ import tauwise
 from tauwise.sklearn import linear_estimator
 from tests.support.tables import advice_on, command, said
 
-NAMES = {kind.__name__: kind for kind in (LogisticRegression, make_pipeline, StandardScaler)}
+STEPS = (ColumnTransformer, LogisticRegression, make_pipeline, StandardScaler)
+NAMES = {kind.__name__: kind for kind in STEPS}
 
 pytestmark = pytest.mark.filterwarnings("error::FutureWarning", "error::UserWarning")
 
@@ -67,7 +69,7 @@ def test_summarize_prints_the_profile_and_keeps_its_notes_apart(binary):
 
 
 def test_following_the_report_to_the_letter_gives_the_errors_that_it_forecasts(binary):
-    text, advice = said("advise", binary), advice_on(binary)
+    text, advice = said("advise", binary, "--linear"), advice_on(binary, "--linear")
     assert "The minority is 'fraud', with 30 rows" in text
     error = balanced_error(as_told(text, X, Y)(X_NEW), Y_NEW == "fraud")
     low, high = advice["recommended"]["threshold"]["errors"]["interval"]["balanced"]
@@ -117,13 +119,13 @@ def test_flags_that_mark_nearly_every_failure_get_a_threshold_that_uses_them(tmp
     flags = np.zeros((2000, 3))
     flags[np.arange(2, 60), rng.integers(3, size=58)] = 1
     X = np.c_[rng.normal(size=(2000, 3)) + 0.7 * y[:, None], flags]
-    text = said("advise", saved(tmp_path / "flags.csv", X, y))
+    text = said("advise", saved(tmp_path / "flags.csv", X, y), "--linear")
     assert balanced_error(as_told(text, X, y)(X), y == 1) < 0.05
     assert "give the label away" in text
     assert "(0.0-0.0)" not in text
 
 
-@pytest.mark.parametrize("options", [[], ["--C", "1"]])
+@pytest.mark.parametrize("options", [["--linear"], ["--C", "1"]])
 def test_an_area_in_the_millions_beside_ratios_gets_a_fit_that_converges(tmp_path, options):
     rng, y = np.random.default_rng(0), np.repeat([1, 0], [40, 860])
     ratios = (rng.normal(size=(900, 10)) + 0.8 * y[:, None]) * np.geomspace(0.1, 300, 10) + 5
@@ -131,23 +133,47 @@ def test_an_area_in_the_millions_beside_ratios_gets_a_fit_that_converges(tmp_pat
     text = said("advise", saved(tmp_path / "area.csv", X, y), *options)
     flagged = as_told(text, X, y)(X)
     assert max((~flagged[y == 1]).mean(), flagged[y == 0].mean()) < 0.25
-    assert text.startswith("The columns' scales differ") == ("StandardScaler" in text)
+    assert text.startswith("Numbers are standardised")
 
 
-def test_uneven_columns_keep_their_meaning_while_the_fit_to_them_is_sound(tmp_path):
+def test_uneven_columns_are_standardised_in_the_line_that_is_printed(tmp_path):
     X, y = load_breast_cancer(return_X_y=True)
+    X = np.c_[X, X, X[:, 0] > 14]
     file = saved(tmp_path / "raw.csv", X, y)
     text = said("advise", file, "--C", "1")
-    assert "--standardize" in text
-    assert balanced_error(as_told(text, X, y)(X), y == 0) < 0.06
-    assert "--standardize" not in said("advise", file, "--standardize")
-
-
-def test_they_are_standardised_where_the_penalty_would_drown_the_signal(tmp_path):
-    noise = 3000 * np.random.default_rng(1).normal(size=(400, 30))
-    file = saved(tmp_path / "loud.csv", np.c_[X / 3, noise], Y)
-    assert said("advise", file).startswith("The columns' scales differ")
+    assert "ColumnTransformer" in text
+    assert balanced_error(as_told(text, X, y)(X), y == 0) < 0.03
     assert advice_on(file, "--no-standardize")["preparation"]["as_they_are"]
+
+
+def test_by_default_the_model_finds_a_band_and_the_report_shows_what_a_line_would_cost(tmp_path):
+    X = np.random.default_rng(0).normal(size=(600, 4))
+    file = saved(tmp_path / "band.csv", X, (abs(X[:, 0]) < 0.2).astype(int))
+    advice = advice_on(file)
+    assert advice["recommended"]["threshold"]["errors"]["balanced"] < 0.1
+    assert advice["linear"]["errors"]["balanced"] > 0.25
+    assert "With --linear" in said("advise", file)
+    assert "members" not in advice_on(file, "--linear")
+
+
+def test_a_column_of_scores_gets_the_threshold_for_those_scores(tmp_path):
+    scores = 1 / (1 + np.exp(X[:, 1] - X[:, 0]))
+    file = saved(tmp_path / "scores.csv", X[:, :2], Y == "fraud", score=scores)
+    advice = advice_on(file, "--scores", "score", "--recall", "0.9")
+    direct = tauwise.InProcess().recommend(
+        tauwise.summarize_scores(scores, Y == "fraud"), objective=advice["question"]["objective"]
+    )
+    own, expected = (each["recommended"]["threshold"] for each in (advice, direct))
+    assert own["value"] == pytest.approx(expected["value"], abs=0.002)
+    assert own["errors"]["majority"] == pytest.approx(expected["errors"]["majority"])
+    assert "Predict True where the score exceeds" in said("advise", file, "--scores", "score")
+    assert "give it as --scores" in said("advise", file, "--exclude", "x0,x1")
+
+
+def test_a_column_of_scores_for_each_class_gets_shifts(three):
+    advice = advice_on(three, "--scores", "x0,x1,x2")
+    assert advice["recommended"]["errors"]["balanced"] < 0.2
+    assert "to the logits" in said("advise", three, "--scores", "x0,x1,x2")
 
 
 def test_with_several_rows_for_each_patient_the_errors_are_for_new_patients(tmp_path):
@@ -176,7 +202,8 @@ def test_with_several_rows_for_each_patient_the_errors_are_for_new_patients(tmp_
 )
 def test_the_report_names_the_aim_and_shows_its_value(binary, options, words):
     text, advice = (
-        run(binary, *options.split()) for run in (lambda *a: said("advise", *a), advice_on)
+        run(binary, "--linear", *options.split())
+        for run in (lambda *a: said("advise", *a), advice_on)
     )
     assert words in text
     value = advice["recommended"]["threshold"]["errors"]["objective"]
@@ -192,7 +219,7 @@ def test_the_positive_class_is_typed_as_the_file_has_it(tmp_path, labels, typed)
 
 def test_where_either_class_may_be_meant_the_command_asks_which(tmp_path):
     file = saved(tmp_path / "even.csv", *draw(["complaint", "other"] * 50))
-    assert "Set --positive to" in command("advise", file, "--recall", "0.9").stderr
+    assert "--positive 'complaint' or" in command("advise", file, "--recall", "0.9").stderr
     advice = advice_on(file, "--recall", "0.9", "--positive", "complaint")
     assert advice["dataset"]["labels"][advice["objective"]["positive"]] == "complaint"
 

@@ -13,7 +13,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from tauwise import DataError
-from tauwise.tables.features import features_of
 from tauwise.tables.formats import column_names
 from tauwise.tables.leaks import leak_notes
 from tauwise.tables.limits import NO_LIMITS, UPLOAD_LIMITS, Limits
@@ -149,6 +148,6 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes_the_reader(tmp_path
             with suppress(DataError):
                 table = read_table(path, options, UPLOAD_LIMITS)
                 leak_notes(table)
-                assert features_of(table, standardize=True).shape[0] == len(table.labels)
+                assert table.prepared.features.shape[0] == len(table.labels)
                 read += 1
     assert read > rounds

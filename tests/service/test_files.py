@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from tauwise import DataError
-from tauwise.tables.features import features_of
 from tauwise.tables.leaks import leak_notes
 from tauwise.tables.options import FileOptions
 from tauwise.tables.table import read_table
@@ -30,11 +29,11 @@ def read(tmp_path):
 
 
 def matrix(table):
-    return features_of(table, standardize=False)
+    return table.prepared.features
 
 
-def uses(table):
-    return {column.name: column.use for column in table.columns}
+def feature_names(table):
+    return table.prepared.preparation.get_feature_names_out().tolist()
 
 
 def assert_clean(table):
@@ -146,13 +145,13 @@ def test_truth_values_survive_beside_decimal_commas_and_categories(read):
 
 def test_every_kind_of_column_becomes_features(read):
     table = read(customers(300).to_csv(index=False), "left")
-    assert uses(table) == {
+    assert table.uses == {
         "customerID": "left_out",
         "bill": "number",
         "renews": "number",
         "plan": "category",
         "children": "category",
-        "joined": "date",
+        "joined": "time",
         "remark": "text",
         "left": "label",
     }
@@ -168,9 +167,9 @@ def test_spellings_of_a_category_are_one_but_genotypes_are_not(read):
 def test_dates_give_the_same_features_however_written(read, form):
     days = pd.date_range("2024-01-02", periods=24, freq="17D")
     iso = matrix(read(with_first_column("day", days.strftime("%Y-%m-%d"))))
-    assert iso[1, :3].tolist() == [2024, 19, 4]
+    assert iso[1, 0] == 4  # a Friday
     np.testing.assert_array_equal(matrix(read(with_first_column("day", days.strftime(form)))), iso)
-    np.testing.assert_array_equal(matrix(read(FRAME.assign(day=days)))[:, 3:], iso[:, :4])
+    np.testing.assert_array_equal(matrix(read(FRAME.assign(day=days)))[:, 3:], iso[:, :-3])
 
 
 def test_dates_that_can_be_read_two_ways_are_not_guessed(read):
@@ -184,7 +183,6 @@ def test_dates_that_can_be_read_two_ways_are_not_guessed(read):
     [
         ("Unnamed: 0", range(24)),
         ("n", RNG.permutation(24) + 1),
-        ("when", np.arange(24) ** 2),
         ("order_id", np.arange(24) // 2 * 37),
         ("record_number", RNG.permutation(24) * 37 + 1000),
         ("orderId", [f"A-{row}" for row in range(24)]),
@@ -202,6 +200,7 @@ def test_an_id_is_left_out_with_a_note(read, name, values):
     [
         ("index", X[:, 0]),
         ("id", X[:, 2]),
+        ("price", np.arange(24) ** 2),
         ("paid", RNG.permutation(24) * 7),
         ("ok", ["TRUE"] * 24),
         ("floor_number", np.arange(24) % 15),
@@ -210,7 +209,7 @@ def test_an_id_is_left_out_with_a_note(read, name, values):
 )
 def test_a_feature_that_only_resembles_an_id_stays(read, name, values):
     table = read(with_first_column(name, values))
-    assert (table.features[0].name, table.notes) == (name, [])
+    assert (feature_names(table)[0].partition(" = ")[0], table.notes) == (name, [])
 
 
 PATIENTS = np.arange(24) % 8
@@ -228,7 +227,10 @@ PATIENTS = np.arange(24) % 8
 def test_a_column_that_names_a_patient_and_repeats_gives_the_groups(read, name, values, options):
     table = read(with_first_column(name, values), **options)
     assert_clean(table)
-    assert (table.groups.column, table.groups.of_row.tolist()) == (name, PATIENTS.tolist())
+    assert (table.prepared.groups.column, table.prepared.groups.of_row.tolist()) == (
+        name,
+        PATIENTS.tolist(),
+    )
     assert "used as the groups" in table.notes[0]
 
 
@@ -237,20 +239,23 @@ def test_groups_that_leave_a_class_with_one_are_not_used_and_a_note_says_so(read
         with_first_column("patient", np.where(np.array(Y) == "fraud", 99, np.arange(24) // 2))
     )
     assert_clean(table)
-    assert table.groups is None
+    assert table.prepared.groups is None
     assert "'fraud' has only one such group" in table.notes[0]
 
 
 def test_groups_come_from_an_array_too_and_can_be_declined(read):
-    assert read({"X": X, "y": Y, "groups": PATIENTS}).groups.count == 8
-    assert read({"X": X, "y": Y, "site": PATIENTS}, groups="site").groups.count == 8
+    assert read({"X": X, "y": Y, "groups": PATIENTS}).prepared.groups.count == 8
+    assert read({"X": X, "y": Y, "site": PATIENTS}, groups="site").prepared.groups.count == 8
     for option in ("exclude", "keep"):
-        assert read(with_first_column("patient", PATIENTS), **{option: "patient"}).groups is None
+        assert (
+            read(with_first_column("patient", PATIENTS), **{option: "patient"}).prepared.groups
+            is None
+        )
 
 
 def test_columns_are_kept_and_excluded_by_name(read):
     def names(*arguments, **options):
-        return [column.name for column in read(*arguments, **options).features]
+        return feature_names(read(*arguments, **options))
 
     numbered = with_first_column('"n, from 0"', range(24))
     assert names(numbered, keep="n, from 0", exclude="a,COUNT") == ["n, from 0", "b"]
@@ -259,9 +264,49 @@ def test_columns_are_kept_and_excluded_by_name(read):
     assert_clean(read(FRAME.assign(city="Oslo"), exclude="city"))
 
 
-def test_standardizing_gives_unit_variance_and_spares_a_constant_column(read):
-    features = features_of(read(with_first_column("constant", [0.1] * 24)), standardize=True)
-    np.testing.assert_allclose(features.std(axis=0), [0, 1, 1, 1], atol=1e-12)
+def test_a_date_is_the_time_if_it_is_the_only_one_and_is_then_no_trend(read):
+    days = pd.date_range("2024-01-02", periods=24, freq="17D")
+    table = read(FRAME.assign(day=days))
+    assert (table.uses["day"], feature_names(table)[3:]) == ("time", ["day: weekday"])
+    assert "day: date" in feature_names(read(FRAME.assign(day=days), keep="day"))
+    assert read(FRAME.assign(day=days, born=days)).uses["day"] == "time"
+    assert read(FRAME.assign(day=days, paid=days)).prepared.time is None
+    assert read(FRAME, time="count").prepared.time.tolist() == X[:, 2].tolist()
+    with pytest.raises(DataError, match=r"Row 0 .* 'day', has no time"):
+        read(FRAME.assign(day=days.where(days > days[0])), time="day")
+
+
+def test_a_date_that_begins_with_its_year_is_never_read_day_first(read):
+    table = read(with_first_column("day", ["2024-01-02", "2024/01/02", *["25/03/2024"] * 22]))
+    assert table.prepared.time[:2].tolist() == [19_724, 19_724]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [lambda waits: waits, lambda waits: waits.astype(str), lambda w: w.map(lambda d: str(d)[7:])],
+)
+def test_a_duration_is_a_number(read, spell):
+    seconds = 600 + 70 * (np.arange(24) % 9)
+    waits = spell(pd.to_timedelta(seconds, "s"))
+    assert matrix(read(FRAME.assign(wait=waits)))[:, 3].tolist() == seconds.tolist()
+
+
+@pytest.mark.parametrize("cells", [X.tolist(), list(X)])
+def test_a_list_of_numbers_in_a_cell_is_an_embedding(read, cells):
+    assert_clean(read(pd.DataFrame({"v": cells, "y": Y}).to_csv(index=False)))
+
+
+def test_chinese_is_text(read):
+    notes = ["".join(RNG.choice(list("天地人山水日月花草木"), 7)) + "退款" for _ in Y]
+    assert "note: 退款" in feature_names(read(FRAME.assign(note=notes)))
+
+
+@pytest.mark.parametrize("values", [18 + np.arange(600) % 60, np.arange(600) % 50 / 4])
+def test_a_label_that_is_a_measurement_is_refused(read, values):
+    frame = pd.DataFrame({"x": RNG.normal(size=600), "y": values})
+    with pytest.raises(DataError, match="looks like a measurement"):
+        read(frame)
+    assert len(set(read(frame.assign(y=np.arange(600) % 60)).labels)) == 60
 
 
 @pytest.mark.parametrize(
@@ -314,6 +359,8 @@ def test_columns_that_give_the_label_away_are_named(read):
         np.where(y, rng.random(1000), np.nan),
         np.where(y, "closed", "open"),
         y + frame.a / 99,
+        np.where(y, 3, rng.choice([1, 2, 4, 5], 1000)),
+        np.where(y | (np.arange(1000) > 997), "c", rng.choice([*"abde"], 1000)),
     ):
         assert "'after' gives the label away" in leak_notes(read(frame.assign(after=leak)))[0]
     three = frame.assign(y=np.arange(1000) % 3, code=np.arange(1000) % 6)

@@ -6,6 +6,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression  # noqa: F401
 
 import tauwise
 from tests.support.tables import advice_on, command
@@ -46,12 +47,12 @@ def test_a_file_and_a_folder_give_the_profile_of_all_their_rows(tmp_path, folder
 
 
 def test_advice_from_the_stream_holds_for_a_fit_to_all_the_rows(folder):
-    advice = advice_on(folder)
+    advice = advice_on(folder, "--linear")
     assert (advice["dataset"]["n_minority"], advice["dataset"]["n_majority"]) == (150, 2850)
     assert "no model was fitted" in advice["notes"][-1]
-    names = {"X": FRAME, "y": Y}
-    exec(advice["model"]["recipe"], names)
-    error = pd.Series(names["model"].predict(FRAME) != Y).groupby(Y).mean().mean()
+    scores = -eval(advice["model"]["estimator"]).fit(X, Y).decision_function(X)
+    flagged = scores > advice["recommended"]["threshold"]["value"]
+    error = pd.Series(flagged != (Y == "rare")).groupby(Y).mean().mean()
     low, high = advice["recommended"]["threshold"]["errors"]["interval"]["balanced"]
     assert low - 0.02 < error < high
 

@@ -1,18 +1,38 @@
-"""The saved pipeline takes a file as pandas reads it, and the printed recipe builds the same."""
+"""A saved model reads a later file as it read the first, from Python and by `tauwise predict`."""
+
+import json
 
 import joblib
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
+from sklearn.linear_model import LogisticRegression
+from typer.testing import CliRunner
 
+from tauwise import DataError
+from tauwise.sklearn import ForecastWarning, RebalancedClassifier
+from tauwise_service.cli.main import app
 from tests.support.tables import advice_on, command, customers
 
 pytestmark = pytest.mark.filterwarnings(
-    "error", "ignore::DeprecationWarning:pandas.io.excel._calamine"
+    "error::tauwise.sklearn.ForecastWarning", "error::FutureWarning"
 )
 
-OLD, NEW = customers(400), customers(1500, seed=1)
+
+def rows(count, seed):
+    frame, rng = customers(count, seed), np.random.default_rng(seed + 10)
+    left = (frame.left == "gone").to_numpy()
+    codes = np.where(left ^ (rng.random(count) < 0.3), "038", "250.10")
+    return frame.rename(columns={"joined": "born"}).assign(
+        income=rng.normal(5000 + 900 * left, 900).round(),
+        rate=rng.normal(4 + left, 1).round(3),
+        code=np.where(rng.random(count) < 0.1, "V57", codes),
+    )
+
+
+OLD, NEW = rows(400, 0), rows(1500, 1)
 NEW.loc[:20, "plan"] = "never seen"
 NEW["added since"] = 1
 
@@ -22,9 +42,19 @@ def saved_for(file, *options, label="left"):
     return advice, joblib.load(file.with_name("model"))
 
 
-def built_by(recipe, X, y):
-    names = {"X": X, "y": y}
-    exec(recipe, names)
+def run_predict(model, file, *options):
+    arguments = ["predict", str(model), str(file), "--out", str(file.with_name("out.csv"))]
+    return CliRunner().invoke(app, [*arguments, *options], catch_exceptions=False)
+
+
+def predicted(model, file):
+    result = run_predict(model, file, "--json")
+    assert result.exit_code == 0, result.output
+    return pd.read_csv(file.with_name("out.csv")), json.loads(result.stdout)
+
+
+def built_by(recipe):
+    exec(recipe, names := {})
     return names["model"]
 
 
@@ -33,70 +63,142 @@ def as_csv(frame, path, **options):
     return pd.read_csv(path, sep=options.get("sep", ","))
 
 
-def padded(frame, path):
-    path.write_text(frame.to_csv(index=False, na_rep="?").replace(",", ", "))
-    return pd.read_csv(path)
-
-
-def as_workbook(frame, path):
-    dated = frame.assign(joined=pd.to_datetime(frame.joined, dayfirst=True))
-    with path.open("wb") as file:
-        dated.to_excel(file, index=False, engine="openpyxl")
-    return pd.read_excel(path, engine="openpyxl")
-
-
-def as_parquet(frame, path):
-    frame.astype({"plan": "category"}).to_parquet(path)
-    return pd.read_parquet(path)
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clean")
+    as_csv(OLD, folder / "old"), as_csv(NEW, folder / "new")
+    (folder / "advice").write_text(json.dumps(saved_for(folder / "old")[0]))
+    return folder
 
 
 @pytest.fixture(scope="module")
-def clean(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("clean")
-    as_csv(OLD, folder / "old")
-    advice, model = saved_for(folder / "old")
-    return folder, advice, model.predict(as_csv(NEW, folder / "new"))
+def model(folder):
+    return joblib.load(folder / "model")
 
 
-def test_the_saved_model_errs_as_forecast_on_rows_with_unseen_categories(clean):
-    _, advice, predicted = clean
-    error = (predicted != NEW.left).groupby(NEW.left).mean().mean()
-    low, high = advice["recommended"]["threshold"]["errors"]["interval"]["balanced"]
-    assert low < error < high < 0.25
+def test_it_errs_as_forecast_and_its_probabilities_are_calibrated(folder, model):
+    lines, answer = predicted(folder / "model", folder / "new")
+    error = (lines.prediction != NEW.left).groupby(NEW.left).mean().mean()
+    assert answer["measured"]["balanced_error"] == pytest.approx(error)
+    assert answer["forecast"]["balanced_error"] == model.forecast_.expected.balanced_error
+    assert error == pytest.approx(model.forecast_.expected.balanced_error.value, abs=0.04)
+    share = (NEW.left == "gone").mean()
+    assert lines.probability.mean() == pytest.approx(share, abs=0.03)
+    assert answer["prevalence"]["low"] < share < answer["prevalence"]["high"]
+    assert "Measured" in run_predict(folder / "model", folder / "new").stdout
 
 
-def test_the_recipe_as_printed_gives_the_same_predictions(clean):
-    folder, advice, predicted = clean
-    printed = command("advise", folder / "old", label="left").stdout.partition("takes them:\n")[2]
-    assert printed.strip() == advice["model"]["recipe"]
-    old = pd.read_csv(folder / "old")
-    model = built_by(printed, old, old.left)
-    assert (model.predict(pd.read_csv(folder / "new").drop(columns="left")) == predicted).all()
+def test_the_printed_recipe_and_a_raw_frame_give_the_same_model(folder, model):
+    printed = command("advise", folder / "old", label="left").stdout.partition("In Python:\n")[2]
+    assert printed.strip() == json.loads((folder / "advice").read_text())["model"]["recipe"]
+    frames = pd.read_csv(folder / "old"), pl.read_csv(folder / "old", infer_schema_length=None)
+    others = [
+        RebalancedClassifier().fit(f[[n for n in OLD if n != "left"]], f["left"]) for f in frames
+    ]
+    for other in (built_by(printed), *others):
+        np.testing.assert_allclose(other.decision_function(NEW), model.decision_function(NEW))
+        assert other.feature_names_in_.tolist() == OLD.columns.drop("left").tolist()
 
 
-def test_a_row_alone_is_predicted_as_it_is_among_the_rest(clean):
-    """pandas then takes `children` for numbers, and an empty column for floats."""
-    folder, _, predicted = clean
-    model = joblib.load(folder / "model")
-    rows = [NEW.bill.isna().idxmax(), (NEW.plan == "None").idxmax(), (NEW.children == "1").idxmax()]
-    scores = model.decision_function(pd.read_csv(folder / "new"))
-    for row in rows:
-        alone = as_csv(NEW[row : row + 1], folder / "row")
-        assert model.decision_function(alone) == pytest.approx(scores[row])
-        assert model.predict(alone) == predicted[row]
+def respelt(frame, rng):
+    """The same rows as another person would save them, and the options for `to_csv`."""
+    european = rng.random() < 0.5
+
+    def number(value, digits):
+        text = f"{value:{rng.choice([',', ''])}.{digits}f}".replace(
+            "nan", rng.choice(["", "NA", "?"])
+        )
+        return text.translate(str.maketrans(",.", ".,")) if european else text
+
+    case = rng.choice([str.upper, str.lower, str.title, "  {} ".format])
+    yes, no = rng.choice([("Y", "N"), ("true", "false"), ("1", "0"), ("YES", "no")])
+    form = rng.choice(["%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%Y/%m/%d 00:00"])
+    frame = frame.assign(
+        bill=[rng.choice(["", "$"]) + number(v, 2) if v == v else "" for v in frame.bill],
+        income=[number(value, 0) for value in frame.income],
+        rate=[number(value, 3) for value in frame.rate],
+        renews=frame.renews.map({"Yes": yes, "No": no}),
+        born=pd.to_datetime(frame.born, dayfirst=True).dt.strftime(form),
+        **{name: frame[name].map(case) for name in ("plan", "remark", "code")},
+    )
+    return frame[rng.permutation(frame.columns)].rename(columns=case), rng.choice([*",;\t|"])
 
 
-def test_it_loads_without_tauwise(clean):
-    assert b"tauwise" not in (clean[0] / "model").read_bytes()
+@pytest.mark.parametrize("seed", range(12))
+def test_respelling_a_file_never_changes_a_prediction(folder, model, tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    some = NEW[21:].query("code != 'V57'" if seed % 2 else "code == code")
+    some = some.sample(rng.choice([1, 3, 60]), random_state=seed)
+    frame, separator = respelt(some, rng)
+    as_csv(frame, tmp_path / "rows", sep=separator)
+    expected = model.predict_proba(some)[:, 0]
+    np.testing.assert_allclose(model.predict_proba(frame)[:, 0], expected, 1e-4)
+    lines, _ = predicted(folder / "model", tmp_path / "rows")
+    np.testing.assert_allclose(lines.probability, expected, 1e-4)
+    assert lines.prediction.tolist() == model.predict(some).tolist()
+
+
+def test_a_row_alone_is_predicted_as_it_is_among_the_rest(model, tmp_path):
+    """pandas then takes `children` and `code` for numbers, and an empty column for floats."""
+    scores = model.decision_function(NEW)
+    for chosen in (NEW.bill.isna(), NEW.plan == "None", NEW.children == "1", NEW.code == "038"):
+        alone = as_csv(NEW[chosen][:1], tmp_path / "row")
+        assert model.decision_function(alone) == pytest.approx(scores[chosen][0], abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_respelling_the_training_file_gives_the_same_model(folder, tmp_path, seed):
+    frame, separator = respelt(OLD, np.random.default_rng(seed))
+    as_csv(frame, tmp_path / "old", sep=separator)
+    own, clean = (
+        saved_for(f / "old", "--C", "1")[1] for f in (tmp_path, copy_of(folder, tmp_path))
+    )
+    np.testing.assert_allclose(own.decision_function(NEW), clean.decision_function(NEW), atol=1e-3)
+
+
+def copy_of(folder, tmp_path):
+    (tmp_path / "copy").mkdir()
+    (tmp_path / "copy" / "old").write_bytes((folder / "old").read_bytes())
+    return tmp_path / "copy"
+
+
+def test_european_thousands_are_right_however_pandas_has_read_them(tmp_path):
+    frame = OLD[["left"]].assign(
+        income=[f"{value:,.0f}".replace(",", ".") for value in OLD.income],
+        bill=OLD.bill.astype(str).str.replace(".", ","),
+    )
+    misread = as_csv(frame, tmp_path / "old", sep=";")
+    _, model = saved_for(tmp_path / "old", "--linear")
+    assert misread.income.max() < 10
+    np.testing.assert_allclose(model.decision_function(misread), model.decision_function(OLD))
+
+
+def test_a_missing_column_is_named_and_the_last_output_is_kept(folder, model, tmp_path):
+    with pytest.raises(DataError, match="needs 'bill'"):
+        model.predict(NEW.drop(columns=["bill", "customerID"]))
+    as_csv(NEW.drop(columns="bill"), tmp_path / "rows")
+    (tmp_path / "out.csv").write_text("last week's")
+    assert "needs 'bill'" in run_predict(folder / "model", tmp_path / "rows").stderr
+    assert (tmp_path / "out.csv").read_text() == "last week's"
 
 
 @pytest.mark.parametrize(
-    "save", [padded, lambda *a: as_csv(*a, sep=";", decimal=","), as_workbook, as_parquet]
+    ("column", "value", "words"),
+    [
+        ("plan", "gold", "'plan' has a value that training did not have in 100%"),
+        ("bill", "12 kg", "'12 kg' cannot be read as a number"),
+        ("rate", None, "'rate' has no number in 100%"),
+        ("born", "soon", "'soon' cannot be read as a date"),
+    ],
 )
-def test_any_way_of_saving_gives_the_same_predictions(clean, tmp_path, save):
-    save(OLD, tmp_path / "old")
-    _, model = saved_for(tmp_path / "old")
-    assert (model.predict(save(NEW[:300], tmp_path / "new")) == clean[2][:300]).all()
+def test_cells_unlike_the_training_ones_get_a_warning(
+    folder, model, tmp_path, column, value, words
+):
+    frame = as_csv(NEW[:50].assign(**{column: value}), tmp_path / "rows")
+    with pytest.warns(ForecastWarning) as caught:
+        model.predict(frame)
+    assert words in str(caught[0].message)
+    assert words in predicted(folder / "model", tmp_path / "rows")[1]["warnings"][0]["message"]
 
 
 RNG = np.random.default_rng(0)
@@ -107,69 +209,72 @@ X = (RNG.normal(size=(200, 5)) + Y[:, None]).round(3)
 @pytest.mark.parametrize("learner", ["logistic", "hinge", "squared_hinge", "square"])
 def test_with_no_header_the_columns_go_by_position(tmp_path, learner):
     np.savetxt(tmp_path / "rows", np.c_[Y, X], "%g", ",")
-    advice, model = saved_for(tmp_path / "rows", "--learner", learner, label="0")
-    frame = pd.read_csv(tmp_path / "rows", header=None)
-    predicted = model.predict(frame.drop(columns=0))
-    assert advice["dataset"]["n_minority"] + advice["dataset"]["n_majority"] == 200
-    assert (predicted == Y).mean() > 0.75
-    assert (built_by(advice["model"]["recipe"], frame, Y).predict(frame) == predicted).all()
+    np.savetxt(tmp_path / "unlabelled", X, "%g", ",")
+    _, model = saved_for(tmp_path / "rows", "--learner", learner, label="0")
+    expected = model.predict(pd.read_csv(tmp_path / "rows", header=None))
+    assert (expected == Y).mean() > 0.75
+    assert (model.predict(X) == expected).all()
+    for name in ("rows", "unlabelled"):
+        assert (predicted(tmp_path / "model", tmp_path / name)[0].prediction == expected).all()
 
 
 def test_the_matrix_of_an_npz_or_libsvm_file_is_taken_as_it_is(tmp_path):
     np.savez(tmp_path / "a.npz", X=X, left=Y)
     dump_svmlight_file(X, Y, str(tmp_path / "b"), zero_based=False)
     dense = saved_for(tmp_path / "a.npz", "--C", "1")[1].predict(X)
-    advice, model = saved_for(tmp_path / "b", "--C", "1")
-    matrix = load_svmlight_file(tmp_path / "b")[0]
-    assert (model.predict(matrix) == dense).all()
-    assert (built_by(advice["model"]["recipe"], matrix, Y).predict(matrix) == dense).all()
+    assert (predicted(tmp_path / "model", tmp_path / "a.npz")[0].prediction == dense).all()
+    _, model = saved_for(tmp_path / "b", "--C", "1")
+    assert (model.predict(load_svmlight_file(tmp_path / "b")[0]) == dense).all()
+    assert (predicted(tmp_path / "model", tmp_path / "b")[0].prediction == dense).all()
+
+
+def test_a_model_of_the_users_own_predicts_a_file_too(tmp_path):
+    frame = as_csv(pd.DataFrame(X).add_prefix("x").assign(left=Y), tmp_path / "rows")
+    model = RebalancedClassifier(LogisticRegression()).fit(frame.drop(columns="left"), frame.left)
+    joblib.dump(model, tmp_path / "model")
+    lines, answer = predicted(tmp_path / "model", tmp_path / "rows")
+    assert (lines.prediction == model.predict(frame.drop(columns="left"))).all()
+    assert answer["measured"]["rows"] == 200
+
+
+def test_coefficients_are_for_the_frames_columns_and_an_id_has_none():
+    frame = pd.DataFrame(X).add_prefix("x").assign(id=range(200))
+    model = RebalancedClassifier("linear").fit(frame, Y)
+    assert model.coef_[0, -1] == 0
+    scores = frame @ model.coef_[0] + model.intercept_
+    np.testing.assert_allclose(scores, model.decision_function(frame))
 
 
 def test_where_no_threshold_helps_one_label_is_always_given(tmp_path):
-    as_csv(pd.DataFrame(X).add_prefix("x").assign(left=Y), tmp_path / "rows")
+    frame = as_csv(pd.DataFrame(X).add_prefix("x").assign(left=Y), tmp_path / "rows")
     advice, model = saved_for(tmp_path / "rows", "--recall", "1")
-    frame = pd.read_csv(tmp_path / "rows")
     assert advice["recommended"]["threshold"]["always"] == "minority"
     assert model.predict(frame).all()
-    assert built_by(advice["model"]["recipe"], frame, Y).predict(frame).all()
 
 
-def test_names_and_labels_stay_text_in_the_recipe(tmp_path):
+def test_names_and_labels_stay_text_in_the_recipe_and_in_a_spreadsheet(tmp_path):
     names = ["a'); raise SystemExit #", 'b"\\', "c\nd", "\\d", "`f1`"]
-    labels = np.where(Y, "x', 1/0, '", "it's")
-    frame = as_csv(pd.DataFrame(X, columns=names).assign(c="k", left=labels), tmp_path / "rows")
-    _, model = saved_for(tmp_path / "rows")
-    printed = command("advise", tmp_path / "rows", label="left").stdout.partition("takes them:\n")[
-        2
-    ]
-    assert (built_by(printed, frame, labels).predict(frame) == model.predict(frame)).all()
+    labels = np.where(Y, "=cmd|' /C calc'!A0", " it's")
+    frame = as_csv(pd.DataFrame(X, columns=names).assign(left=labels), tmp_path / "it's")
+    advice, model = saved_for(tmp_path / "it's", "--exclude", names[0])
+    assert (built_by(advice["model"]["recipe"]).predict(frame) == model.predict(frame)).all()
+    assert set(model.predict(frame)) == set(frame.left)
+    written = predicted(tmp_path / "model", tmp_path / "it's")[0].prediction
+    assert set(written) == {"'=cmd|' /C calc'!A0", " it's"}
 
 
-def test_150_classes_get_a_short_report_and_a_recipe_with_their_shifts(tmp_path):
+def test_150_classes_get_a_short_report_and_each_prediction_its_probability(tmp_path):
     y = np.repeat(np.arange(150), np.geomspace(12, 2, 150).round().astype(int))
     X = RNG.normal(size=(150, 12))[y] + 0.6 * RNG.normal(size=(len(y), 12))
     labels = np.char.add("intent ", y.astype(str))
     frame = as_csv(pd.DataFrame(X).add_prefix("x").assign(left=labels), tmp_path / "rows")
-    _, model = saved_for(tmp_path / "rows", "--C", "1")
-    report = command("advise", tmp_path / "rows", "--C", "1", label="left").stdout
-    words, _, code = report.partition("takes them:\n")
-    assert "140 more" in words
-    assert words.count("\n") < 35
-    assert (built_by(code, frame, labels).predict(frame) == model.predict(frame)).all()
-
-
-def test_yes_and_no_beside_numbers_get_a_recipe_that_reads_them(tmp_path):
-    frame = as_csv(OLD[["renews", "left"]].assign(x=RNG.normal(size=400)), tmp_path / "rows")
-    printed = command("advise", tmp_path / "rows", label="left").stdout.partition("takes them:\n")[
-        2
-    ]
-    predicted = built_by(printed, frame, frame.left).predict(frame)
-    assert (predicted == saved_for(tmp_path / "rows")[1].predict(frame)).all()
-
-
-def test_numbers_that_the_caller_has_already_parsed_are_not_respelt(tmp_path):
-    amounts = (1500 + 900 * X[:, 0]).round(1)
-    written = [f"{amount:,}".translate(str.maketrans(",.", ".,")) for amount in amounts]
-    frame = as_csv(pd.DataFrame({"amount": written, "left": Y}), tmp_path / "rows", sep=";")
-    _, model = saved_for(tmp_path / "rows")
-    assert (model.predict(frame.assign(amount=amounts)) == model.predict(frame)).all()
+    options = "--C", "1", "--save", str(tmp_path / "model")
+    report = command("advise", tmp_path / "rows", *options, label="left").stdout
+    assert "140 more" in report
+    assert report.count("\n") < 40
+    model, lines = (
+        joblib.load(tmp_path / "model"),
+        predicted(tmp_path / "model", tmp_path / "rows")[0],
+    )
+    own = model.predict_proba(frame)[range(len(y)), model.decision_function(frame).argmax(axis=1)]
+    np.testing.assert_allclose(lines.probability, own, 1e-4)

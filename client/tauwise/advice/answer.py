@@ -31,14 +31,13 @@ class Preparation:
 @dataclass
 class ModelToTrain:
     name: str
-    """Such as `logistic regression`."""
+    """`the default model`, or a linear one such as `logistic regression`."""
     estimator: str
     """As scikit-learn spells it."""
     negated: bool
     """Whether the threshold is for minus its `decision_function`."""
     recipe: str
-    """A Python program that fits `model`, with the preparation and the threshold or shifts in it,
-    to the file's table `X` and labels `y`."""
+    """A few lines of Python that read the file and fit `model`, as `--save` writes it."""
 
 
 @dataclass
@@ -55,6 +54,8 @@ class FileDataset:
     """Rows with no label, or with one that is taken for a slip."""
     groups: GroupsUsed | None
     """With groups, the errors are those on new groups."""
+    time: str | None
+    """The column of the rows' time. With one, the errors are those on later rows."""
 
 
 @dataclass
@@ -73,7 +74,8 @@ class ManyClasses(FileDataset):
 
 @dataclass
 class OfFile:
-    model: ModelToTrain
+    model: ModelToTrain | None
+    """Null for `scores`."""
     preparation: Preparation
     aim: str
     """The objective in words."""
@@ -86,9 +88,23 @@ class OfFile:
 
 
 @dataclass
+class Member:
+    name: str
+    weight: float
+
+
+@dataclass(kw_only=True)
+class OfDefaultModel:
+    members: list[Member] | None = None
+    """The models that it averages."""
+    linear: dict[str, Any] | None = None
+    """The `errors` that its linear member would have alone."""
+
+
+@dataclass
 class PrintedThreshold(Threshold):
     printed: str | None
-    """`value`, which is rounded to a hundredth of the scores' spread, as text."""
+    """`value`, which is rounded to a hundredth of the scores' spread or finer, as text."""
     printed_interval: tuple[str, str] | None
 
 
@@ -117,8 +133,8 @@ class TrainingChange:
 
 
 @dataclass
-class Advice(OfFile, Recommendation):
-    """For two labels. The scores rise toward the minority."""
+class Advice(OfDefaultModel, OfFile, Recommendation):
+    """For two labels. A fitted model's scores rise toward the minority."""
 
     recommended: RecommendedForFile
     dataset: TwoClasses
@@ -130,10 +146,10 @@ class Advice(OfFile, Recommendation):
 
 
 @dataclass
-class MulticlassAdvice(OfFile, MulticlassForecast):
+class MulticlassAdvice(OfDefaultModel, OfFile, MulticlassForecast):
     """For three labels or more."""
 
-    learner: dict[str, Any]
+    learner: dict[str, Any] | None
     dataset: ManyClasses
     logits: None = field(default=None, kw_only=True)
     """Never given."""

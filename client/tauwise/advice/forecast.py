@@ -1,14 +1,24 @@
-"""The model to recommend and what to expect of it: from a fit by `RebalancedClassifier`, or from
-a profile where the rows are too many to hold."""
+"""The model to recommend and what to expect of it: from a fit by `RebalancedClassifier`, from a
+profile where the rows are too many to hold, or from the scores of a model of the user's own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-from tauwise import Client, RequestRefused, summarize
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from tauwise import Client, DataError, RequestRefused, summarize_scores
 from tauwise._typing import Json
-from tauwise.sklearn import RebalancedClassifier, choose, linear_estimator
+from tauwise._warnings import caveat
+from tauwise.sklearn import Choice, RebalancedClassifier, choose, linear_estimator
+from tauwise.sklearn._pipelines import steps_of
+from tauwise.sklearn._scaling import scaling_of
 from tauwise.tables.options import AdviceOptions
+from tauwise.tables.streaming import streamed_profile
 from tauwise.tables.table import Table
 
 DEFAULT_C = 1.0
@@ -19,87 +29,120 @@ _FEATURES_FOR_THEORY = 200
 _CLASSES = ("minority", "majority")
 _UNTUNED = {"C": DEFAULT_C, "class_weight": dict.fromkeys(_CLASSES, 1.0)}
 _UNADJUSTED = _UNTUNED | {"C": None, "tau": 1.0, "offsets": dict.fromkeys(_CLASSES, 0.0)}
+_NO_THEORY = {"plain": None, "theory_agrees": False, "training_change": None}
 
 
 @dataclass(frozen=True)
 class Forecast:
-    estimator: Any
-    """Not fitted."""
-    d: int
     answer: Json
     """Of /v1/recommend, with scores that rise toward the minority, or of /v1/multiclass."""
     question: Json
     """The request that gives it."""
-    profile: Json | None
-    plain: Json | None = None
-    """The learner and errors of training with no advice."""
     scores: Any = None
-    """Of the training rows, where a model was fitted."""
-    converged: bool = True
+    """Of the training rows."""
+    negated: bool = False
+    """Whether those are minus the model's own."""
+    estimator: Any = None
+    """A linear model, not fitted."""
+    scaled: bool = False
+    profile: Json | None = None
+    model: Any = None
 
-    @property
-    def balanced_error(self) -> float:
-        recommended = self.answer["recommended"]
-        return float(recommended.get("threshold", recommended)["errors"]["balanced"])
 
+def from_fit(table: Table, options: AdviceOptions, objective: Json, service: Client) -> Forecast:
+    prepared, y = table.prepared, pd.Series(table.labels, name=table.label)
 
-def forecast_from_fit(X: Any, table: Table, options: AdviceOptions, service: Client) -> Forecast:
-    y, objective = table.labels, options.objective()
-    groups = table.groups.of_row if table.groups else None
+    def fitted(estimator: Any) -> Any:
+        model = RebalancedClassifier(estimator, objective=objective, url=service)
+        model._fit(prepared, y, None, None, None, {})  # its warnings are in the answer
+        return model.set_params(url=None)
 
-    choice = choose(
-        X,
-        y,
-        service,
-        objective=objective,
-        loss=options.learner,
-        C=None if options.C is None else float(options.C),
-        class_weight="auto" if options.C is None else options.class_weight,
-        scale=False,
-        groups=groups,
-    )
-    if options.learner == "max_margin" and choice.profile and not choice.tuning:
-        # Raises the cause. With rows that cannot be separated, the fit would hardly ever end.
-        service.recommend(choice.profile, choice.learner, objective)
-    model = RebalancedClassifier(choice, objective=objective, url=service)
-    model._fit(X, y, None, groups, None, {})  # its warnings are in the answer
-    limit = getattr(model.estimator_, "max_iter", None) or -1
-    converged = limit < 0 or model.summary_["method"] != "borrowed" or options.learner == "hinge"
-
+    choice = _choice(table, options, objective, service) if options.is_linear else None
+    model = fitted(choice)
     answer, summary = dict(model.forecast_), model.summary_
-    scores = model.estimator_.decision_function(X)
+    scores, chosen = model.estimator_.decision_function(prepared.features), model.choice_
+    limit = getattr(steps_of(model.estimator_)[1], "max_iter", None) or -1
+    if limit > 0 and summary["method"] == "borrowed" and options.loss != "hinge":
+        answer["warnings"] = [caveat("not_converged"), *answer["warnings"]]
+    forecast = replace(
+        _toward_minority(answer, summary, scores, objective, service),
+        estimator=choice and choice.estimator,
+        scaled=bool(choice and choice.scaled),
+        profile=chosen.profile,
+        model=model,
+    )
     if len(model.classes_) > 2:
-        answer["learner"] = choice.learner
-        del answer["logits"]
-        question = {"profile": summary}
-        return Forecast(
-            choice.estimator, X.shape[1], answer, question, choice.profile, None, scores, converged
-        )
+        return replace(forecast, answer=forecast.answer | {"learner": chosen.learner})
+    if choice is None:
+        return replace(forecast, answer=_with_theory(forecast.answer, None, chosen.learner))
 
-    if summary["above"] == "majority":
-        summary, scores = _turned(summary), -scores
-        answer |= {
-            **service.recommend(summary, objective=objective),
-            "warnings": answer["warnings"],
-        }
-    answer = _with_theory(answer, choice.tuning, choice.learner)
+    answer = _with_theory(forecast.answer, choice.tuning, choice.learner)
 
     def untuned() -> Any:
-        if answer["theory_agrees"] and X.shape[1] >= _FEATURES_FOR_THEORY:
-            return _untuned_by_theory(choice.profile, options, service)
-        default = linear_estimator(options.learner, DEFAULT_C).fit(X, y)
-        return service.recommend(summarize(X, y, model=default, groups=groups), objective=objective)
+        if answer["theory_agrees"] and prepared.features.shape[1] >= _FEATURES_FOR_THEORY:
+            return _untuned_by_theory(choice.profile, options, objective, service)
+        plain = make_pipeline(
+            *steps_of(choice.estimator)[0], linear_estimator(options.loss, DEFAULT_C)
+        )
+        return fitted(plain).forecast_
 
-    plain = _plain(answer, options, untuned)
-    question = {"dataset": summary, "objective": objective}
-    return Forecast(
-        choice.estimator, X.shape[1], answer, question, choice.profile, plain, scores, converged
+    return replace(forecast, answer=answer | {"plain": _plain(answer, options, untuned)})
+
+
+def _choice(table: Table, options: AdviceOptions, objective: Json, service: Client) -> Choice:
+    prepared = table.prepared
+    choice = choose(
+        prepared.features,
+        table.labels,
+        service,
+        objective=objective,
+        loss=options.loss,
+        C=None if options.C is None else float(options.C),
+        class_weight="auto" if options.C is None else options.class_weight,
+        scale=options.standardize,
+        groups=prepared.groups and prepared.groups.of_row,
     )
+    if options.loss == "max_margin" and choice.profile and not choice.tuning:
+        # Raises the cause. With rows that cannot be separated, the fit would hardly ever end.
+        service.recommend(choice.profile, choice.learner, objective)
+    return choice
 
 
-def forecast_from_profile(profile: Json, options: AdviceOptions, service: Client) -> Forecast:
+def from_scores(table: Table, options: AdviceOptions, objective: Json, service: Client) -> Forecast:
+    prepared = table.prepared
+    if not prepared.preparation.is_plain:
+        raise DataError("not_numeric", "scores", "`scores` must hold a number in every row.")
+    scores = prepared.features[:, 0] if prepared.features.shape[1] == 1 else prepared.features
+    groups = prepared.groups and prepared.groups.of_row
+    summary = summarize_scores(scores, table.labels, groups=groups)
+    if summary["kind"] == "multiclass_scores":
+        answer = dict(service.multiclass(summary, objective=objective), learner=None)
+        return _toward_minority(answer, summary, scores, objective, service)
+    answer = dict(service.recommend(summary, objective=objective)) | _NO_THEORY
+    scores = scores if scores.ndim == 1 else np.diff(scores)[:, 0]
+    return Forecast(answer, {"dataset": summary, "objective": objective}, scores)
+
+
+def _toward_minority(
+    answer: Json, summary: Json, scores: Any, objective: Json, service: Client
+) -> Forecast:
+    if "shifts" in answer["recommended"]:
+        return Forecast(
+            {k: v for k, v in answer.items() if k != "logits"}, {"profile": summary}, scores
+        )
+    if negated := summary["above"] == "majority":
+        summary, scores = _turned(summary), -scores
+        turned = service.recommend(summary, objective=objective)
+        answer = {**answer, **turned, "warnings": answer["warnings"]}
+    return Forecast(answer, {"dataset": summary, "objective": objective}, scores, negated)
+
+
+def from_profile(
+    path: Path, sample: Table, options: AdviceOptions, objective: Json, service: Client
+) -> Forecast:
     """For two classes."""
-    objective, kind = options.objective(), options.learner
+    scaled = bool(scaling_of(sample.prepared.features, options.standardize)[1])
+    profile, kind = streamed_profile(path, sample, scaled, progress=None), options.loss
     if options.is_tuned:
         answer = dict(service.tune(profile, {"kind": kind}, objective))
         del answer["search"]
@@ -109,16 +152,22 @@ def forecast_from_profile(profile: Json, options: AdviceOptions, service: Client
         answer = dict(service.recommend(profile, learner, objective))
 
     answer |= {"theory_agrees": None, "training_change": _change(answer["recommended"])}
-    chosen = answer["learner"]
-    weights = {
-        profile["labels"][role]: float(f"{chosen['class_weight'][role]:.3g}") for role in _CLASSES
-    }
+    chosen, labels = answer["learner"], profile["labels"]
+    weights = {labels[role]: float(f"{chosen['class_weight'][role]:.3g}") for role in _CLASSES}
     estimator = linear_estimator(
         kind, chosen["C"], None if set(weights.values()) == {1} else weights
     )
-    plain = _plain(answer, options, lambda: _untuned_by_theory(profile, options, service))
-    question = {"dataset": profile, "learner": chosen, "objective": objective}
-    return Forecast(estimator, profile["d"], answer, question, profile, plain)
+    answer["plain"] = _plain(
+        answer, options, lambda: _untuned_by_theory(profile, options, objective, service)
+    )
+    return Forecast(
+        answer,
+        {"dataset": profile, "learner": chosen, "objective": objective},
+        negated=labels["minority"] < labels["majority"],
+        estimator=make_pipeline(StandardScaler(), estimator) if scaled else estimator,
+        scaled=scaled,
+        profile=profile,
+    )
 
 
 def _plain(answer: Json, options: AdviceOptions, untuned: Callable[[], Any]) -> Json | None:
@@ -130,10 +179,10 @@ def _plain(answer: Json, options: AdviceOptions, untuned: Callable[[], Any]) -> 
     return {"learner": learner, "errors": errors}
 
 
-def _untuned_by_theory(profile: Any, options: AdviceOptions, service: Client) -> Any:
-    return service.recommend(
-        profile, {"kind": options.learner, "C": DEFAULT_C}, options.objective()
-    )
+def _untuned_by_theory(
+    profile: Any, options: AdviceOptions, objective: Json, service: Client
+) -> Any:
+    return service.recommend(profile, {"kind": options.loss, "C": DEFAULT_C}, objective)
 
 
 def _turned(summary: Json) -> Json:
@@ -152,8 +201,7 @@ def _turned(summary: Json) -> Json:
 def _with_theory(answer: Json, theory: Json | None, learner: Json) -> Json:
     """The fit gives the threshold and the errors. Only the theory knows of training with τ."""
     if theory is None:
-        unknown = {"theory_agrees": False, "training_change": None}
-        return answer | {"learner": _UNADJUSTED | learner} | unknown
+        return answer | {"learner": _UNADJUSTED | learner} | _NO_THEORY
 
     def filled(own: Json, other: Json) -> Json:
         return {name: other.get(name) if part is None else part for name, part in own.items()}

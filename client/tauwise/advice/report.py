@@ -4,12 +4,12 @@ import math
 import textwrap
 
 from tauwise._typing import Json
-from tauwise.advice.source import WIDTH
 from tauwise.tables.names import counted, shown
+
+WIDTH = 88
 
 _ERRORS = ("minority", "majority", "balanced")
 _MOST_CLASSES_LISTED, _WORST_CLASSES_LISTED = 20, 10
-_MOST_LINES_OF_CODE = 120
 
 
 def report(advice: Json) -> str:
@@ -22,8 +22,8 @@ def report(advice: Json) -> str:
         _wrapped(f"Warning ({caveat['code']}): {caveat['message']}")
         for caveat in advice["warnings"]
     ]
-    if _needs_code(advice):
-        sections.append(_code(advice["model"]["recipe"]))
+    if advice["model"]:
+        sections.append(f"--save writes this model. In Python:\n\n{advice['model']['recipe']}")
     return "\n\n".join(sections)
 
 
@@ -35,12 +35,12 @@ def _binary(advice: Json) -> list[str]:
     else:
         interval = threshold["printed_interval"]
         bounds = f" (90% interval {interval[0]} to {interval[1]})" if interval else ""
-        negated = f"-decision_function(X), negated because {minority!r} sorts first"
-        cut = (
-            f"Predict {minority!r} where the score exceeds the threshold {threshold['printed']}"
-            f"{bounds}. The score is "
-            f"{negated if advice['model']['negated'] else 'decision_function(X)'}."
-        )
+        above = dataset["labels"][threshold["above"]]
+        cut = f"Predict {above!r} where the score exceeds the threshold {threshold['printed']}"
+        cut += f"{bounds}."
+        if model := advice["model"]:
+            negated = f"-decision_function(X), negated because {minority!r} sorts first"
+            cut += f" The score is {negated if model['negated'] else 'decision_function(X)'}."
     steps = _steps(advice, cut)
     if not _why_no_training(advice):
         steps += "\n" + _wrapped(
@@ -56,6 +56,8 @@ def _binary(advice: Json) -> list[str]:
 def _error_table(advice: Json) -> str:
     labels, plain = advice["dataset"]["labels"], advice["plain"]
     ways = {"With the threshold": advice["recommended"]["threshold"]["errors"]}
+    if linear := advice.get("linear"):
+        ways = {"This model": ways["With the threshold"], "With --linear": linear["errors"]}
     if plain:
         C = plain["learner"]["C"]
         ways = {f"Plain training{f', C = {C:.3g}' if C else ''}": plain["errors"]} | ways
@@ -73,7 +75,8 @@ def _error_table(advice: Json) -> str:
         table.append(["With τ instead, in theory", *points, f"{change['objective']:+z.3f}"])
     if advice["objective"]["kind"] == "balanced_error":
         table = [row[:-1] for row in table]
-    return _aligned(table) + (f"\nWith τ instead: {why_not}." if why_not else "")
+    is_linear = advice["model"] and not linear
+    return _aligned(table) + (f"\nWith τ instead: {why_not}." if why_not and is_linear else "")
 
 
 def _why_no_training(advice: Json) -> str | None:
@@ -103,12 +106,14 @@ def _training(training: Json, labels: Json) -> str:
 def _multiclass(advice: Json) -> list[str]:
     labels, counts = advice["dataset"]["labels"], advice["dataset"]["counts"]
     trained, shifted = advice["errors"], advice["recommended"]["errors"]
-    shifts = advice["recommended"]["shifts"]
+    shifts, titles = advice["recommended"]["shifts"], ["Error as trained", "Error with the shifts"]
+    if linear := advice.get("linear"):
+        trained, titles = linear["errors"], ["Error with --linear", "Error of this model"]
 
     places = list(range(len(labels)))
     if len(labels) > _MOST_CLASSES_LISTED:
         places = sorted(places, key=lambda k: -shifted["per_class"][k])[:_WORST_CLASSES_LISTED]
-    table = [["Label", "Rows", "Error as trained", "Error with the shifts", "Shift"]]
+    table = [["Label", "Rows", *titles, "Shift"]]
     for k in places:
         errors = (f"{way['per_class'][k]:5.1%}" for way in (trained, shifted))
         table.append([shown(labels[k]), f"{counts[k]:,}", *errors, f"{shifts[k]:+}"])
@@ -124,14 +129,15 @@ def _multiclass(advice: Json) -> list[str]:
         ]
     )
 
-    where = "from the code below" if _needs_code(advice) else "in this order"
+    where = "which --json lists in full" if unlisted else "in this order"
     size = (
         f"{_size(sum(counts), advice)}, {len(labels):,} classes. The rarest is "
         f"{labels[counts.index(min(counts))]!r}, with {min(counts):,} rows."
         f"{_groups(advice['dataset'])}"
     )
-    steps = _steps(advice, f"Add the shifts, {where}, to its intercept_, and predict as usual.")
-    return [_wrapped(size), _aligned(table), steps]
+    target = "its intercept_" if advice["model"] else "the logits"
+    steps = _steps(advice, f"Add the shifts, {where}, to {target}, and predict as usual.")
+    return [_wrapped(size), _aligned([row[:-1] if linear else row for row in table]), steps]
 
 
 def _size(rows: int, advice: Json) -> str:
@@ -146,30 +152,24 @@ def _groups(dataset: Json) -> str:
             f" The rows fall into {groups['count']:,} groups by {shown(groups['column'])}, "
             "and the errors are for new groups."
         )
-    return said
+    return said + (
+        f" The errors are for later rows, by {shown(time)}." if (time := dataset["time"]) else ""
+    )
 
 
-def _steps(advice: Json, second: str) -> str:
-    prepared = " on the columns as the code below prepares them" if _is_prepared(advice) else ""
+def _steps(advice: Json, decision: str) -> str:
+    model, aim = advice["model"], f"For {advice['aim']}"
+    if not model:
+        return _wrapped(f"{aim}: {decision}")
+    if members := advice.get("members"):
+        shares = ", ".join(f"{each['name']} {each['weight']:.0%}" for each in members)
+        return _wrapped(
+            f"{aim}, use this model's predictions. It averages these members: {shares}."
+        )
+    own = advice["preparation"]["as_they_are"] or model["estimator"].startswith("make_pipeline")
     # The estimator stays on one line, so that it can be copied.
-    first = f"  1. Train {advice['model']['estimator']}{prepared}."
-    return "\n".join([_wrapped(f"For {advice['aim']}:"), first, _wrapped(f"2. {second}", "  ")])
-
-
-def _is_prepared(advice: Json) -> bool:
-    """Whether the columns need more than the estimator's own line does to them."""
-    as_they_are = advice["preparation"]["as_they_are"]
-    return not as_they_are and not advice["model"]["estimator"].startswith("make_pipeline")
-
-
-def _needs_code(advice: Json) -> bool:
-    return _is_prepared(advice) or len(advice["dataset"]["labels"]) > _MOST_CLASSES_LISTED
-
-
-def _code(recipe: str) -> str:
-    if recipe.count("\n") > _MOST_LINES_OF_CODE:
-        return _wrapped("The code is long: --json has it as model.recipe, and --save runs it.")
-    return f"Both steps in Python, as --save takes them:\n\n{recipe}"
+    first = f"  1. Train {model['estimator']}{'' if own else ' on the prepared columns'}."
+    return "\n".join([_wrapped(f"{aim}:"), first, _wrapped(f"2. {decision}", "  ")])
 
 
 def _error(errors: Json, name: str) -> str:

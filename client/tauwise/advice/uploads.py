@@ -76,8 +76,8 @@ def refused_by_option() -> Iterator[None]:
         yield
     except TauwiseError as error:
         field = error.field or ""
-        option = "label" if field == "y" else field.rpartition(".")[2]
+        option = {"y": "label", "pos_label": "positive"}.get(field, field.rpartition(".")[2])
         if option not in AdviceOptions.model_fields:
             option = "learner" if field.startswith("learner") else "file"
         message = re.sub(r"`(learner|objective)\.(C|positive|prevalence)`", r"`\2`", error.message)
-        raise Refusal(error.code, option, message) from None
+        raise Refusal(error.code, option, message.replace("pos_label=", "`positive` ")) from None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from narwhals.dependencies import is_pandas_dataframe, is_polars_dataframe
 from scipy import sparse, special
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d, get_tags
@@ -74,6 +75,7 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     Attributes:
         estimator_: the fitted copy of `estimator`.
+        preparation_: the `TablePreparation` that turns a frame into its features; or None.
         forecast_: the service's answer, with the errors to expect and any warnings. Its `method`
             is "one_fit", "out_of_fold" or, with cv="prefit", "given".
         held_out_scores_: each training row's `decision_function`, had the row been new. It is NaN
@@ -86,11 +88,13 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         profile_: the profile of a linear estimator's features, for other questions; or None.
         choice_: the linear model that was chosen, alone or as a member of the default one.
         minority_class_: the rarest label.
+        label_name_: the name of `y`, by which `tauwise predict` finds the labels in a file.
     """
 
     # Dropping any would give a wrong forecast, so all are asked for unless the user declines.
     __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": True, "time": True}
 
+    preparation_: Any
     forecast_: Any
     summary_: Any
     threshold_: Any
@@ -147,7 +151,8 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         """Fit the estimator, find how it will score new rows, and ask the service where to cut.
 
         Args:
-            X: the rows. For a `FrozenEstimator`, those that it was trained on, unless `cv` is
+            X: the rows, which may be a raw pandas or Polars frame if tauwise chooses the model.
+                For a `FrozenEstimator`, those that it was trained on, unless `cv` is
                 "prefit".
             y: two labels or more; or a matrix of 0 and 1, with −1 or NaN where unknown. Then
                 `objective` may be a list, and `forecast_`, `summary_` and `threshold_` have an
@@ -171,19 +176,35 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         # A fit that fails must not leave the last one's model beside this one's threshold.
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
-        X, y = validate_data(self, _indexable(X), y, skip_check_array=True)
+        X, y = _indexable(X), validate_data(self, y=y, skip_check_array=True)
+        self.label_name_ = getattr(y, "name", None)
         seed = check_random_state(self.random_state or 0).randint(2**30)
         fitting = Fitting(self.cv, self.n_jobs, seed, fit_params)
         if is_chosen(self.estimator) and is_fitted_already(None, fitting):
             raise DataError("not_fitted", "cv", 'cv="prefit" needs an estimator that is fitted.')
         if not is_label_matrix(y):
             y = column_or_1d(as_array(y), warn=True)
-            check_consistent_length(X, y)
             check_classification_targets(y)
+        X, groups, time = self._prepared(X, y, groups, time)
+        check_consistent_length(X, y if np.ndim(y) == 1 else None)
         rows = Rows.of(X, _num_samples(X), sample_weight, groups, time)
         with self._service() as service:
             fit = self._fit_labels if is_label_matrix(y) else self._fit_classes
             return fit(rows, y, fitting, service)
+
+    def _prepared(self, X: Any, y: Any, groups: Any, time: Any) -> tuple[Any, Any, Any]:
+        """A model of tauwise's choosing takes a raw frame, which may name the groups and time."""
+        if is_chosen(self.estimator) and _is_table(X):
+            from tauwise.tables.preparation import TablePreparation
+
+            X = TablePreparation().prepare(X, y if np.shape(y) == (len(X),) else None)
+        if not hasattr(X, "preparation"):  # `advise` has prepared its file already
+            self.preparation_ = None
+            return validate_data(self, X, skip_check_array=True), groups, time
+        self.preparation_ = X.preparation
+        validate_data(self, X.frame, skip_check_array=True)
+        groups = X.groups.of_row if groups is None and X.groups else groups
+        return X.features, groups, X.time if time is None else time
 
     def _fit_classes(self, rows: Rows, y: Array, fitting: Fitting, service: Client) -> list[Json]:
         # A class whose rows all have a weight of 0 is not there, and is never predicted.
@@ -262,7 +283,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     def predict(self, X: Any) -> Array:
         """The labels that best meet the objective."""
-        scores = self.decision_function(X)
+        return self._predictions(self.decision_function(X))
+
+    def _predictions(self, scores: Array) -> Array:
         if self._has_many_labels:
             return (scores > 0).astype(int)
         chosen = (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
@@ -270,7 +293,9 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities. `predict` follows the objective, so it need not cut at ½."""
-        scores = self._scores(X)
+        return self._probabilities(self._scores(X))
+
+    def _probabilities(self, scores: Array) -> Array:
         slope, offset = self._log_odds
         if self._has_many_labels:
             return np.asarray(special.expit(slope * scores + offset))
@@ -280,8 +305,14 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     @property
     def coef_(self) -> Array:
-        """With `intercept_`, `decision_function` as X·coef_ᵀ + intercept_."""
-        return _line_of(self.estimator_)[0]
+        """With `intercept_`, `decision_function` as X·coef_ᵀ + intercept_. For a frame that is not
+        all numbers, X stands for `preparation_.transform(X)`."""
+        weights = _line_of(self.estimator_)[0]
+        names = self.preparation_.get_feature_names_out().tolist() if self.preparation_ else []
+        if names and set(names) <= set(self.feature_names_in_):  # a column left out has weight 0
+            by_name, nothing = dict(zip(names, weights.T, strict=True)), np.zeros(len(weights))
+            return np.array([by_name.get(name, nothing) for name in self.feature_names_in_]).T
+        return weights
 
     @property
     def intercept_(self) -> Array:
@@ -298,7 +329,10 @@ class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        scores = scores_of(self.estimator_, _indexable(X), self._has_many_labels)
+        return self._scores_of(self.preparation_.transform(X) if self.preparation_ else X)
+
+    def _scores_of(self, features: Any) -> Array:
+        scores = scores_of(self.estimator_, _indexable(features), self._has_many_labels)
         of_classes = scores.ndim == 2 and not self._has_many_labels
         shifted_as_logs = of_classes and not hasattr(self.estimator_, "decision_function")
         return logits_of(scores) if shifted_as_logs else scores
@@ -322,6 +356,10 @@ def _line_of(model: Any) -> tuple[Array, Array]:
             'RebalancedClassifier("linear").'
         )
     return line
+
+
+def _is_table(X: Any) -> bool:
+    return (is_pandas_dataframe(X) and not hasattr(X, "sparse")) or is_polars_dataframe(X)
 
 
 def _indexable(X: Any) -> Any:

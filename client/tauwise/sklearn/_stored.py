@@ -11,6 +11,7 @@ def migrated(state: dict[str, Any]) -> dict[str, Any]:
     """The attributes of a pickle, as this release names them."""
     state = dict.fromkeys(("pos_label", "cv", "n_jobs", "random_state")) | state
     if "forecast_" in state:
+        state = dict.fromkeys(("preparation_", "label_name_")) | state
         state["forecast_"] = as_answer(
             state["forecast_"], state.get("summary_"), state["objective"]
         )

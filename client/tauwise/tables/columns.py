@@ -1,98 +1,87 @@
-"""What each column holds, and so how it becomes features."""
+"""What each column of a training table holds."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from tauwise.tables import spelling as spelt
+from tauwise._typing import Array
+from tauwise.tables.dates import days_of, look_like_dates
+from tauwise.tables.encoders import UNSPACED, vector_in, words_in
+from tauwise.tables.faults import Findings
 from tauwise.tables.identifiers import is_named_as_id, is_numeric_id
-from tauwise.tables.names import as_a_word, listed, shown
+from tauwise.tables.names import listed, shown
+from tauwise.tables.spelling import NO_VALUE, TEXT, YES_OR_NO, NumberFormat, Readings, readings_of
 from tauwise.tables.uses import Use
-
-FEATURES = ("number", "category", "date", "text", "list")
 
 # Up to this many values are the levels of a category even if most are numbers: 0, 1, 2, 3+.
 _FEW_VALUES = 12
 _MOSTLY = 0.9
-# Sums of squares of such values overflow.
-_TOO_LARGE = 1e100
 _WORDS_OF_FREE_TEXT = 3
 _MANY_CATEGORIES = 200
-_UNTIDY = r"(?i)^\s|\s$|^(?:[-+.\d]*|\?|n/?a|nan|null|none)$"
-
-
-@dataclass(frozen=True)
-class Fault:
-    code: str
-    row: int
-    what: str
+_CELLS_LOOKED_AT = 200
+_CODE = re.compile(r"[a-z][a-z./-]*\d")
 
 
 @dataclass
 class Column:
     name: str
     use: Use
-    values: NDArray[Any] | None = field(default=None, repr=False)
-    """Its numbers, with NaN for none; a category's codes; a matrix for lists."""
-    missing: int = 0
-    spelling: spelt.Replacements = ()
-    """For numbers, how they are written. For categories, each variant and its usual spelling."""
-    in_words: bool = False
-    """Whether it is yes and no, which no reader takes for numbers as it does true and false."""
-    untidy: bool = False
-    """Whether a category has padding, gaps or numbers, which readers give in several forms."""
-    day_first: bool = False
     note: str | None = None
-    fault: Fault | None = None
+    values: Any = field(default=None, repr=False)
+    """Numbers that were text; or days, with NaN for none."""
+    readings: Readings | None = field(default=None, repr=False)
+    """Of numbers that were text, until the table's decimal mark is known."""
+    format: NumberFormat = field(default_factory=NumberFormat)
+    day_first: bool | None = None
 
 
-def column_of(cells: Any, *, kept: bool, decimal_mark: str | None) -> Column:
+def typed_column(name: str, values: Array, kept: bool) -> Column:
     """`kept` is a column that is to be a feature even if it looks like an id."""
-    if cells.dtype.kind == "b":
-        return _numbers(cells, kept, spelt.YES_OR_NO)
-    if cells.dtype.kind in "iuf":
-        commas = spelt.DECIMAL_COMMA if decimal_mark == "," else ()
-        return _numbers(cells, kept, commas)
-    present = cells.dropna()
-    if len(present) and isinstance(present.iloc[0], np.ndarray | list | dict | bytes):
-        return _lists(cells, present)
-    texts = present.astype(str).str.strip()
-    counts = texts.value_counts()
-    counts = counts[~counts.index.str.fullmatch(spelt.NO_VALUE)]
-    if counts.empty and texts.nunique() < 2:
-        return _empty(cells.name)
-
-    distinct = counts.index.to_series()
-    if len(counts) and spelt.is_yes_or_no(distinct):
-        return _yes_or_no(cells, distinct, kept)
-    declared = isinstance(cells.dtype, pd.CategoricalDtype)
-    if len(counts) and not declared:
-        found = _dates(cells, distinct) or _written_numbers(
-            cells, texts, counts, kept, decimal_mark
-        )
-        if found:
-            return found
-    return _words(cells, texts, kept or declared)
+    if np.isnan(values[0]) and np.isnan(values).all():
+        return _empty(name)
+    return _identifier(name) if not kept and is_numeric_id(name, values) else Column(name, "number")
 
 
-def has_decimal_commas(cells: Any) -> bool:
-    """Whether a column of text is mostly numbers, some of which can only have a decimal comma."""
-    texts = cells.dropna().astype(str).str.strip()
-    if not texts.str.contains(",", regex=False).any():
-        return False
-    texts = texts.drop_duplicates()
-    texts = texts[~texts.str.fullmatch(spelt.NO_VALUE)]
-    numbers = texts[texts.str.fullmatch(spelt.NUMBER_LIKE)]
-    return len(numbers) >= _MOSTLY * len(texts) and spelt.marks_decimals(numbers, ",")
+def column_of(cells: Any, kept: bool, findings: Findings) -> Column:
+    """For cells that are not numbers already."""
+    name, present = cells.name, cells.dropna()
+    if present.empty:
+        return _empty(name)
+    if isinstance(first := present.iloc[0], np.ndarray | list | tuple | dict | bytes):
+        note = f"Column {shown(name)} holds neither numbers nor text, and is left out."
+        return Column(name, "list") if len(vector_in(first)) else Column(name, "left_out", note)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return _words(cells, kept=True)
+
+    some = _some_texts(present) or _some_texts(present.drop_duplicates())
+    if not some:
+        return _empty(name)
+    if len({len(vector_in(text)) for text in some[:10]} - {0}) == 1 and len(vector_in(some[0])) > 1:
+        return Column(name, "list")
+    if cells.dtype.kind == "M" or look_like_dates(some):
+        return _dates(cells, some[0])
+    has_digits = np.mean([re.search(r"\d", text) is not None for text in some]) >= 0.5
+    if has_digits or {text.casefold() for text in some} <= YES_OR_NO.keys():
+        return _written_numbers(cells, kept, findings) or _words(cells, kept)
+    return _words(cells, kept)
+
+
+def _some_texts(cells: Any) -> list[str]:
+    """From all through the column, so that the order of its rows hardly matters."""
+    texts = (
+        str(cell).strip() for cell in cells.iloc[:: 1 + len(cells) // _CELLS_LOOKED_AT].tolist()
+    )
+    return [text for text in texts if not NO_VALUE.fullmatch(text)]
 
 
 def _empty(name: str) -> Column:
     # One with no name is left by a separator at the end of each line.
     note = None if name.startswith("Unnamed: ") else f"Column {shown(name)} is empty."
-    return Column(name, "left_out", note=note)
+    return Column(name, "left_out", note)
 
 
 def _identifier(name: str) -> Column:
@@ -100,135 +89,109 @@ def _identifier(name: str) -> Column:
         f"Column {shown(name)} looks like a row number or an id, and is left out. "
         "To use it as a feature, `keep` it."
     )
-    return Column(name, "left_out", note=note)
+    return Column(name, "left_out", note)
 
 
-def _numbers(cells: Any, kept: bool, spelling: spelt.Replacements) -> Column:
-    values = cells.to_numpy()
-    column = Column(cells.name, "number", values, spelling=spelling)
-    if values.dtype.kind == "f" and not float(np.abs(values).max()) < _TOO_LARGE:
-        gaps = np.isnan(values)
-        column.missing = int(gaps.sum())
-        if gaps.all():
-            return _empty(cells.name)
-        if (beyond := np.abs(values, dtype=float) >= _TOO_LARGE).any():
-            row = beyond.argmax()
-            what = "is infinite" if np.isinf(values[row]) else f"is too large, at {values[row]:g}"
-            column.fault = Fault("not_finite", cells.index[row], what)
-        values = values[~gaps & ~beyond]
-    if not kept and len(values) and is_numeric_id(cells.name, values):
-        return _identifier(cells.name)
-    return column
-
-
-def _yes_or_no(cells: Any, distinct: Any, kept: bool) -> Column:
-    column = _numbers(
-        spelt.as_numbers(cells.astype(object), spelt.YES_OR_NO), kept, spelt.YES_OR_NO
-    )
-    column.in_words = not distinct.str.lower().isin(["true", "false"]).all()
-    return column
-
-
-def _lists(cells: Any, present: Any) -> Column:
-    """Lists of numbers, such as embeddings, are a block of features."""
-    first = present.iloc[0]
-    if not isinstance(first, np.ndarray) or first.dtype.kind not in "biuf" or not len(first):
-        note = f"Column {shown(cells.name)} holds neither numbers nor text, and is left out."
-        return Column(cells.name, "left_out", note=note)
-    lengths = np.array([0 if cell is None else len(cell) for cell in cells])
-    if (uneven := lengths != len(first)).any():
-        what = f"has {lengths[uneven][0]:,} values where the first list has {len(first):,}"
-        return Column(cells.name, "list", fault=Fault("not_finite", cells.index[uneven][0], what))
-    values = np.stack(cells.to_numpy())
-    column = Column(cells.name, "list", values)
-    if values.dtype.kind not in "biuf" or not np.isfinite(values).all():
-        row = np.isfinite(values.astype(float)).all(axis=1).argmin()
-        column.fault = Fault("not_finite", cells.index[row], "has a missing or infinite value")
-    return column
-
-
-def _dates(cells: Any, distinct: Any) -> Column | None:
-    if not spelt.look_like_dates(distinct):
-        return None
-    day_first = spelt.has_day_first(distinct)
-    if day_first is None:
+def _dates(cells: Any, example: str) -> Column:
+    days, day_first = days_of(cells)
+    if day_first is None and np.isnan(days).sum() > np.isnan(days_of(cells, True)[0]).sum():
         note = (
-            f"Column {shown(cells.name)} has dates such as {shown(distinct.iloc[0])}, where the "
-            "day may come first or second, and is left out. Write them as 2024-01-31 to use it."
+            f"Column {shown(cells.name)} has dates such as {shown(example)}, where the day may "
+            "come first or second, and is left out. Write them as 2024-01-31 to use it."
         )
-        return Column(cells.name, "left_out", note=note)
-    some = pd.to_datetime(distinct.head(200), format="mixed", errors="coerce", utc=True)
-    return Column(cells.name, "date", day_first=day_first) if some.notna().mean() > 0.5 else None
+        return Column(cells.name, "left_out", note)
+    if np.isnan(days).all():
+        return _words(cells, kept=False)
+    return Column(cells.name, "date", values=days, day_first=day_first)
 
 
-def _written_numbers(
-    cells: Any, texts: Any, counts: Any, kept: bool, decimal_mark: str | None
-) -> Column | None:
+def _written_numbers(cells: Any, kept: bool, findings: Findings) -> Column | None:
     """The column as numbers, if that is what it is meant to hold."""
-    distinct = counts.index.to_series()
-    spelling: spelt.Replacements = ()
-    unclear = distinct[:0]
-    if decimal_mark == "," or spelt.as_numbers(distinct, ()).isna().any():
-        if distinct.head(200).str.contains(r"\d").mean() < 0.5:
-            return None
-        spelling, unclear = spelt.number_spelling(distinct, decimal_mark)
-    is_stray = spelt.as_numbers(distinct, spelling).isna() | distinct.isin(unclear)
-    strays = counts[is_stray]
-    numeric = 1 - strays.sum() / counts.sum()
-    has_digits = strays.index.str.contains(r"\d")
+    readings = readings_of(cells)
+    is_number, words = readings.is_number, readings.words
+    column = Column(cells.name, "number", readings=readings)
+    if not (stray := words != "").any():
+        return column
+    if not is_number.any():
+        flags = np.array([YES_OR_NO.get(word, np.nan) for word in words])
+        is_flag = not np.isnan(flags[stray]).any()
+        format = NumberFormat(in_words=not set(words) <= {"true", "false"})
+        return Column(cells.name, "number", values=flags, format=format) if is_flag else None
 
-    note = None
-    if len(strays) and len(unclear) < len(strays):
-        if len(counts) <= _FEW_VALUES and (numeric < _MOSTLY or strays.min() > 1):
-            return None
-        if len(strays) <= 3 and strays.min() > 1 and not has_digits.any():
-            note = f"In column {shown(cells.name)}, {listed(strays.index)} is read as no value."
-        else:
-            like_numbers = strays[strays.index.str.fullmatch(spelt.NUMBER_LIKE)].sum()
-            codes = np.count_nonzero(strays.index.str.match(r"[A-Za-z][A-Za-z./-]*\d"))
-            if numeric + like_numbers / counts.sum() < _MOSTLY or codes > 2:
-                return None
-    if len(strays) and not note:
-        if is_named_as_id(cells.name) and not kept:
-            return _identifier(cells.name)
-        return Column(cells.name, "number", fault=_stray(texts, strays, unclear))
-    column = _numbers(spelt.as_numbers(cells.astype(object), spelling), kept, spelling)
-    column.note = column.note or note
+    unit = Counter(words[is_number]).most_common(1)[0][0]
+    stray = np.where(is_number, words != unit, stray)
+    strays, share = Counter(words[stray]), 1 - stray.sum() / (stray | is_number).sum()
+    column.format = NumberFormat(unit=unit)
+    if not strays:
+        return column
+    recur = min(strays.values()) > 1
+    if cells.nunique() <= _FEW_VALUES and (share < _MOSTLY or recur):
+        return None
+    if len(strays) <= 3 and recur and not cells[stray].astype(TEXT).str.contains(r"\d").any():
+        column.note = f"In column {shown(cells.name)}, {listed(strays)} is read as no value."
+        column.format = NumberFormat(unit=unit, gap_words=frozenset(strays))
+        return column
+    if share < _MOSTLY or sum(_CODE.match(word) is not None for word in strays) > 2:
+        return None
+    if is_named_as_id(cells.name) and not kept:
+        return _identifier(cells.name)
+    what = f"holds {shown(cells.iloc[stray.argmax()])} among numbers"
+    findings.fault("not_numeric", cells, stray, what)
     return column
 
 
-def _stray(texts: Any, strays: Any, unclear: Any) -> Fault:
-    row = texts.isin(strays.index).idxmax()
-    others = f" ({strays.sum() - 1:,} more like it)" if strays.sum() > 1 else ""
-    if texts[row] in unclear.index:
-        what = f"holds {shown(texts[row])}, where the mark may be for decimals or thousands{others}"
-        return Fault("ambiguous_number", row, what)
-    return Fault("not_numeric", row, f"holds {shown(texts[row])} among numbers{others}")
+def settled(column: Column, cells: Any, mark: str | None, kept: bool, findings: Findings) -> Column:
+    """Its numbers read, given the decimal mark that the whole table shows."""
+    readings = column.readings
+    assert readings is not None
+    doubt, shown_marks = readings.in_doubt, readings.marks_shown
+    mark = next(iter(shown_marks)) if len(shown_marks) == 1 else mark
+    if doubt.any() and len(shown_marks) != 1:
+        mark = _mark_in_doubt(readings, None if shown_marks else mark)
+        if mark is None or shown_marks:
+            what = f"holds {shown(cells.iloc[doubt.argmax()])}, where the mark may be for decimals"
+            findings.fault("ambiguous_number", cells, doubt, f"{what} or thousands")
+    own, other = (readings.point, readings.comma)[:: -1 if mark == "," else 1]
+    values = np.where(np.isnan(own), other, own)
+    if (found := typed_column(column.name, values, kept)).use != "number":
+        return found
+    # A column that has no mark of its own need not follow the table's in another file.
+    mark = mark if doubt.any() or shown_marks else None
+    format = NumberFormat(mark, column.format.unit, column.format.gap_words)
+    return Column(column.name, "number", column.note, values, format=format)
 
 
-def _words(cells: Any, texts: Any, kept: bool) -> Column:
-    counts = texts.value_counts()
-    mostly_different = len(counts) > max(len(texts) / 2, 2)
+def _mark_in_doubt(readings: Readings, of_table: str | None) -> str | None:
+    """The decimal mark of a column in which every mark has three figures after it."""
+    doubt = readings.in_doubt
+    has_points = bool((np.abs(readings.comma) > np.abs(readings.point))[doubt].all())
+    as_decimals, as_thousands = ".," if has_points else ",."
+    unmarked = np.abs(readings.point[readings.is_number & ~doubt])
+    if of_table != as_decimals and len(unmarked) and unmarked.max() < 1000:
+        # Thousands continue the hundreds. Among small numbers, a lone one may be a slip.
+        if np.median(unmarked) >= 100:
+            return as_thousands
+        if doubt.sum() == 1 and unmarked.max() < 100 and not (has_points and of_table is None):
+            return None
+    return of_table or ("." if has_points else None)
+
+
+def _words(cells: Any, kept: bool) -> Column:
+    counts = cells.astype(TEXT).str.strip().replace("", None).value_counts()
+    mostly_different = len(counts) > max(counts.sum() / 2, 2)
     if not kept and is_named_as_id(cells.name) and (mostly_different or len(counts) > _FEW_VALUES):
         return _identifier(cells.name)
     if (mostly_different or len(counts) > _MANY_CATEGORIES) and _is_free_text(counts.index):
         return Column(cells.name, "text")
-    if mostly_different and not kept:
-        return _identifier(cells.name)
-
-    usual: dict[str, str] = {}
-    variants = {text: usual.setdefault(as_a_word(text), text) for text in counts.index}
-    # Case is all that tells the genotypes Aa and AA apart.
-    spelling = tuple(pair for pair in variants.items() if pair[0] != pair[1] and len(pair[0]) > 2)
-    codes = pd.factorize(texts.reindex(cells.index), use_na_sentinel=False)[0]
-    untidy = cells.hasnans or cells.drop_duplicates().astype(str).str.contains(_UNTIDY).any()
-    return Column(cells.name, "category", codes, spelling=spelling, untidy=bool(untidy))
+    return (
+        _identifier(cells.name) if mostly_different and not kept else Column(cells.name, "category")
+    )
 
 
 def _is_free_text(texts: Any) -> bool:
     """Whether they have several words each, some of which recur."""
-    some = texts[:1000].to_series()
-    if some.str.split().str.len().mean() < _WORDS_OF_FREE_TEXT:
-        return False
-    words = some.str.lower().str.findall(r"\b\w\w+\b").map(set).explode().dropna()
-    return bool(words.duplicated().any())
+    some = [text[:1000] for text in texts[:1000].tolist()]
+    # A word in a script with no spaces has about two characters.
+    lengths = [len(text.split()) + len(re.findall(f"[{UNSPACED}]", text)) / 2 for text in some]
+    words = [word for text in some for word in set(words_in(text))]
+    return bool(np.mean(lengths) >= _WORDS_OF_FREE_TEXT and len(set(words)) < len(words))

@@ -8,6 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tauwise.tables.names import listed, shown
+from tauwise.tables.spelling import TEXT
+from tauwise.tables.uses import Use
+
 _ID_NAME = re.compile(
     r"(?i:unnamed: \d+|__index_level_\d+__|#|index|idx|row|row[ _.]?(id|no|num|number|name)s?"
     r"|id[ _.-].*|(.*[ _.-])?(id|uuid|guid))|.*[a-z](Id|ID)"
@@ -28,7 +32,7 @@ _SUBJECT_NAME = re.compile(
     re.IGNORECASE,
 )
 _REPETITION = r"[_-]\d{1,2}$"
-# By chance, this many different values come in rising order once in 3.6 million columns.
+# By chance, this many draws fill a range without a repeat once in 2,700 columns.
 _ROWS_TO_TELL_A_COUNTER = 10
 # With fewer values, "customer" is more likely a kind of customer.
 _FEWEST_GROUPS = 8
@@ -55,39 +59,68 @@ def is_named_as_id(name: str) -> bool:
 
 
 def is_numeric_id(name: str, values: NDArray[Any]) -> bool:
+    """Whether they are named as an id and are many, or count the rows."""
     # The first rows rule out nearly every real feature, at a cost that wide tables can bear.
     first = values[:_ROWS_TO_TELL_A_COUNTER].tolist()
-    if not all(float(value).is_integer() for value in first):
+    if any(value % 1 > 0 for value in first):
         return False
     named = is_named_as_id(name)
     if not named and len(set(first)) < _ROWS_TO_TELL_A_COUNTER:
         return False
-    if (values != values.round()).any():
+    values = values[np.isfinite(values)]
+    if not len(values) or (values != values.round()).any():
         return False
     distinct = np.unique(values).astype(float)
     if named and len(distinct) > min(_ROWS_TO_TELL_A_COUNTER, len(values) / 2):
         return True
-    if len(distinct) < len(values):
-        return False
-    unbroken = distinct[-1] - distinct[0] + 1 == len(values)
+    hardly_broken = len(values) >= 0.9 * (distinct[-1] - distinct[0] + 1)
     serial = _SERIAL_NAME.fullmatch(name) or names_a_subject(name)
-    return bool(unbroken or (distinct == values).all() or serial)
+    return len(distinct) == len(values) and bool(hardly_broken or serial)
+
+
+def groups_among(
+    frame: Any, named: str | None, free: list[str], labels: Any
+) -> tuple[Groups | None, tuple[str, Use, str] | None]:
+    """The groups of the named column, or else of the first `free` one that looks like groups; and
+    that column's name, use and note."""
+    labels = np.zeros(len(frame)) if np.ndim(labels) != 1 else np.asarray(labels)
+    likely = (_likely_groups(frame[name], labels) for name in filter(names_a_subject, free))
+    groups = groups_in(frame[named]) if named else next(filter(None, likely), None)
+    if groups is None:
+        return None, None
+    name = groups.column
+    repeats = f"Column {shown(name)}{', but for its last number,' * groups.by_stem} repeats"
+    per_class = pd.Series(groups.of_row).groupby(labels).nunique()
+    if groups.count == len(groups.of_row):
+        note = f"No value of {shown(name)} repeats, so each row is a group of its own."
+    elif per_class.min() < 2 and not named:
+        note = (
+            f"{repeats}, but the label {listed(per_class.nsmallest(1).index.tolist())} has only "
+            "one such group. So the rows are taken as independent, and the errors are optimistic "
+            "for new groups."
+        )
+        return None, (name, "left_out", note)
+    else:
+        undo = "" if named else " To treat the rows as independent, `exclude` it."
+        note = (
+            f"{repeats}, and is used as the groups: the errors are those to expect on new groups, "
+            f"judging by these {groups.count:,}.{undo}"
+        )
+    return groups, (name, "groups", note)
 
 
 def groups_in(cells: Any) -> Groups:
     """The groups that a column gives. A row with no value is a group of its own."""
-    texts = cells.astype(str).str.strip().replace("", None)
+    texts = cells.astype(TEXT).str.strip().replace("", None)
     by_stem = not texts.dropna().duplicated().any()
     of_row, found = pd.factorize(texts.replace(_REPETITION, "", regex=True) if by_stem else texts)
     of_row[of_row < 0] = len(found) + np.arange(np.count_nonzero(of_row < 0))
     return Groups(cells.name, of_row, by_stem)
 
 
-def likely_groups(cells: Any, labels: NDArray[Any]) -> Groups | None:
-    """The groups of a column that is named for a person or the like, and repeats."""
-    if not names_a_subject(cells.name):
-        return None
-    if cells.dtype.kind == "f" and (cells.dropna() % 1).any():
+def _likely_groups(cells: Any, labels: NDArray[Any]) -> Groups | None:
+    """For a column that is named for a person or the like: its groups, if it repeats."""
+    if (pd.to_numeric(cells, errors="coerce") % 1 > 0).any():
         return None
     groups = groups_in(cells)
     # A few people share a name by chance.

@@ -33,21 +33,21 @@ def spelt(cells: Any) -> Any:
 
 def labelling(cell_counts: Mapping[str, int], column: str, declared: bool) -> Labelling:
     """Labels that differ only in case, spacing or a last full stop take their most common
-    spelling. Those that are all whole numbers become numbers, and true and false become truth
-    values unless they are `declared` as the words of a category."""
+    spelling, padding and all, as pandas would read it. Those that are all whole numbers become
+    numbers, and true and false become truth values unless they are `declared` as a category."""
     spellings: dict[str, list[str]] = {}
     counts: Counter[str] = Counter()
     for cell, count in Counter(cell_counts).most_common():
-        if (key := _key(cell)) not in _MISSING:
+        if (key := label_key(cell)) not in _MISSING:
             spellings.setdefault(key, []).append(cell)
             counts[key] += count
-    _require_classes(counts, column)
-    name = {key: cells[0].strip() for key, cells in spellings.items()}
+    _require_classes(counts, column, declared)
+    name = {key: cells[0] for key, cells in spellings.items()}
 
     notes = []
     slips = _misspelt(counts)
     for key, meant in slips.items():
-        # Among many classes a rare one with a similar name is as likely, and does no harm.
+        # Among several classes a rare one with a similar name is as likely, and does no harm.
         set_aside = counts[key] == 1 or len(counts) - len(slips.keys() & counts.keys()) == 2
         notes.append(
             f"The label {shown(name[key])}, on {counted(counts[key], 'row')}, looks like a "
@@ -76,10 +76,10 @@ def labelling(cell_counts: Mapping[str, int], column: str, declared: bool) -> La
 
 
 def is_unlabelled(cell: str) -> bool:
-    return _key(cell) in _MISSING
+    return label_key(cell) in _MISSING
 
 
-def _key(cell: str) -> str:
+def label_key(cell: str) -> str:
     """What is the same for all spellings of a label: +1, 1.0 and 1,0 are 1."""
     text = as_a_word(cell)
     number = _number(text)
@@ -97,35 +97,44 @@ def _number(text: str) -> float | None:
     return None
 
 
-def _require_classes(counts: Counter[str], column: str) -> None:
-    """Measurements and ids have many values that occur once. Words may have a long tail of them."""
+def _require_classes(counts: Counter[str], column: str, declared: bool) -> None:
+    """Ids have many values that occur once. Words may have a long tail of them."""
     if not counts:
         raise DataError("missing_label", "label", f"Column {shown(column)} holds no label.")
     if max(map(len, counts)) > _LONGEST_LABEL:
         message = f"Column {shown(column)} has a label of over {_LONGEST_LABEL:,} characters."
         raise DataError("invalid_value", "label", message)
     once = sum(1 for count in counts.values() if count == 1)
-    if len(counts) > _MANY_LABELS and once > len(counts) / (10 if _are_measured(counts) else 2):
+    if len(counts) <= _MANY_LABELS:
+        return
+    has = f"Column {shown(column)} has {len(counts):,} different values"
+    if not declared and _are_measured(counts, once):
         message = (
-            f"Column {shown(column)} has {len(counts):,} different values, and {once:,} of "
-            "them occur once, so it does not hold classes. Give another `label`."
+            f"{has} and looks like a measurement, so it does not hold classes. Give another "
+            "`label`, or cut this one into classes. If these are codes, write them with a letter."
         )
         raise DataError("too_many_classes", "label", message)
+    if once > len(counts) / 2:
+        message = f"{has}, and {once:,} of them occur once, so it does not hold classes."
+        raise DataError("too_many_classes", "label", f"{message} Give another `label`.")
 
 
-def _are_measured(keys: Collection[str]) -> bool:
-    """Whether they are numbers, but not those of classes, which leave few gaps."""
+def _are_measured(keys: Collection[str], once: int) -> bool:
+    """Whether they are numbers, but neither a count of the classes nor codes that recur."""
     numbers = [number for number in map(_number, keys) if number is not None]
     if len(numbers) < len(keys):
         return False
-    whole = all(number.is_integer() for number in numbers)
-    return not whole or len(numbers) < 0.9 * (max(numbers) - min(numbers))
+    if not all(number.is_integer() for number in numbers):
+        return True
+    filled = len(numbers) / (max(numbers) - min(numbers))
+    counts_classes = min(numbers) % 100 <= 1
+    return (filled > 0.5 and not counts_classes) or (filled < 0.9 and once > len(numbers) / 10)
 
 
 def _misspelt(counts: Counter[str]) -> dict[str, str]:
     """The labels with a row or two that are much like one other, and only one, with many more."""
     slips = {}
-    commonest = counts.most_common(1000)
+    commonest = counts.most_common() if len(counts) <= _MANY_LABELS else []
     for key, count in commonest:
         if count <= _ROWS_OF_A_SLIP and _number(key) is None and len(key) < 100:
             digits = re.findall(r"\d+", key)

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from tauwise.tables.columns import Column
 from tauwise.tables.names import listed, shown
 from tauwise.tables.table import Table
 
@@ -17,31 +17,32 @@ _FEW_COLUMNS = 5
 # The share of the rare class that one column must mark; a few flags together, less.
 _BY_ONE, _BY_FLAGS = 0.97, 0.8
 _CHANCE = 0.01
-_REMEDY = "If that is known only after the outcome, `exclude` {}, or the errors are too hopeful."
+_REMEDY = "If that is known only after the outcome, `exclude` {}, or the errors are optimistic."
 
 
 def leak_notes(table: Table) -> list[str]:
     some = slice(None, None, 1 + len(table.labels) // _MOST_ROWS)
     classes, of_row, counts = np.unique(table.labels[some], return_inverse=True, return_counts=True)
-    columns = [column for column in table.features if column.use in ("number", "category")]
-    values = {column.name: np.asarray(column.values)[some] for column in columns}
+    values = {name: column[some] for name, column in table.prepared.values.items()}
     if len(classes) > 2:
         names = [name for name in values if _determines(values[name], of_row)]
         return [f"The label can be read off {listed(names)}. {_remedy(names)}"] if names else []
-    if len(classes) < 2 or not columns:
+    if len(classes) < 2 or not values:
         return []
 
     rare = of_row == counts.argmin()
     # Fewer rows of the rare class than this would stand apart in some column by chance.
-    fewest = math.log(_CHANCE / (2 * len(columns))) / math.log(rare.mean())
+    fewest = math.log(_CHANCE / (2 * len(values))) / math.log(rare.mean())
     alone, flags = [], {}
-    for column in columns:
-        marked, is_flag = _marked(column, values[column.name], rare, fewest)
+    for name, column in values.items():
+        marked, is_flag = _by_level(column, rare, fewest), True
+        if column.dtype.kind == "f" and marked.mean() < _BY_ONE:
+            marked, is_flag = max((marked, True), _by_size(column, rare), key=lambda m: m[0].sum())
         if marked.sum() >= fewest:
             if marked.mean() >= _BY_ONE:
-                alone.append(column.name)
+                alone.append(name)
             elif is_flag:
-                flags[column.name] = marked
+                flags[name] = marked
     names, covered = (alone, 1.0) if alone else _best_few(flags)
     if covered < _BY_FLAGS or len(names) > _FEW_COLUMNS:
         return []  # where many columns each tell the classes apart, the problem is just easy
@@ -60,11 +61,15 @@ def _remedy(names: list[str]) -> str:
     return _REMEDY.format("it" if len(names) == 1 else "them")
 
 
-def _marked(column: Column, values: NDArray[Any], rare: Mask, fewest: float) -> tuple[Mask, bool]:
-    """The rare rows whose value the common class hardly ever has, and whether it is a flag."""
-    if column.use == "category":
-        rows, of_rare = np.bincount(values), np.bincount(values, rare)
-        return ((of_rare >= 0.99 * rows) & (rows >= fewest))[values[rare]], True
+def _by_level(values: NDArray[Any], rare: Mask, fewest: float) -> Mask:
+    """The rare rows with a recurring value that the common class hardly ever has."""
+    codes = pd.factorize(values, use_na_sentinel=False)[0]
+    rows, of_rare = np.bincount(codes), np.bincount(codes, rare)
+    return np.asarray(((of_rare >= 0.95 * rows) & (of_rare >= fewest))[codes[rare]])
+
+
+def _by_size(values: NDArray[Any], rare: Mask) -> tuple[Mask, bool]:
+    """The rare rows beyond the common class's numbers, and whether the column is a flag."""
     own, others = values[rare].astype(float), np.sort(values[~rare].astype(float))
     gaps, exceptions = int(np.isnan(others).sum()), len(others) // 1000
     if gaps >= len(others) - 2 * exceptions:

@@ -26,12 +26,14 @@ class FileOptions(TextOptions):
     exclude: Names | None = None
     """Columns to leave out, separated by commas. Put a name that has a comma in double quotes."""
     keep: Names | None = None
-    """Columns to use as features although they look like ids, written likewise."""
+    """Columns to use as features although they look like ids, groups or the time."""
     groups: Name | None = None
     """The column that says which rows belong together, such as one patient's."""
+    time: Name | None = None
+    """The column that says when each row arose. By default it is the file's only date."""
     standardize: bool | None = None
-    """Whether the numbers are scaled to variance 1 before training. By default they are where
-    the columns cannot be used as they are."""
+    """Whether a linear model's numbers are scaled to variance 1. By default they are where their
+    units differ widely."""
     decimal_comma: bool = False
     """Read the comma in 1,234 as a decimal mark, where the file leaves that unclear."""
 
@@ -57,9 +59,16 @@ else:
 
 
 class AdviceOptions(_WithObjectives):
-    learner: LossKind = Field(
-        "logistic",
-        description=f"The loss to train with: {', '.join(LOSSES)}. The default is logistic.",
+    linear: bool = False
+    """Fit one linear model, which has coefficients, instead of the more accurate default model.
+    `learner`, `C` and `standardize` imply it."""
+    scores: Names | None = None
+    """The column of a model's scores on rows that were new to it, or one for each class in the
+    labels' sorted order. No model is then fitted: the threshold is for those scores."""
+    file_name: Name = "data.csv"
+    """How the printed Python refers to the file."""
+    learner: LossKind | None = Field(
+        None, description=f"A linear model's loss: {', '.join(LOSSES)}. The default is logistic."
     )
     C: Penalty | Literal["inf"] | None = None
     """As in scikit-learn; inf for no penalty. By default the best is chosen."""
@@ -89,9 +98,17 @@ class AdviceOptions(_WithObjectives):
         return asked
 
     @property
+    def loss(self) -> LossKind:
+        return self.learner or "logistic"
+
+    @property
+    def is_linear(self) -> bool:
+        return self.linear or (self.learner, self.C, self.standardize) != (None, None, None)
+
+    @property
     def is_tuned(self) -> bool:
         """Whether C and the class weights are to be chosen."""
-        return self.C is None and not LOSSES[self.learner].hard
+        return self.C is None and not LOSSES[self.loss].hard
 
     def objective(self) -> dict[str, Any]:
         """As a request has it."""
@@ -103,7 +120,9 @@ class AdviceOptions(_WithObjectives):
     def require_consistent(self) -> None:
         if len(names := list(self.objectives)) > 1:
             raise contradiction(names[1], f"Give one of {', '.join(f'`{n}`' for n in names)}.")
-        if LOSSES[self.learner].hard and self.C is not None:
+        if self.scores and self.is_linear:
+            raise contradiction("scores", "With `scores` no model is fitted, so describe none.")
+        if LOSSES[self.loss].hard and self.C is not None:
             raise contradiction("C", f"{self.learner} has no penalty, so leave out `C`.")
         if self.class_weight and self.C is None:
             message = "`class_weight` needs `C`. Without either, both are chosen."

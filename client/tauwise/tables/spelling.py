@@ -1,101 +1,159 @@
-"""Numbers and dates among text, as people write them. pandas converts them: this finds out how.
+"""Numbers as people write them. A cell's value never depends on the other cells that it comes with.
 
-`texts` is always a pandas series of a column's different values, with no space around them.
+Most cells can be read in only one way. One such as 5.250 can be read in two, and then the
+column's training cells decide.
 """
 
+import math
 import re
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-Replacements = tuple[tuple[str, str], ...]
-"""Regular expressions, and what to put in their place to leave what `pandas.to_numeric` reads."""
+from tauwise._typing import Array
 
-NO_VALUE = r"(?i)|[-?.*_–—]+|n[./]?a\.?|nan|null|none|<na>|#n/a|#[a-z/0]+[!?]"
-YES_OR_NO: Replacements = (
-    (r"(?i)^\s*(yes|y|true|t)\s*$", "1"),
-    (r"(?i)^\s*(no|n|false|f)\s*$", "0"),
-)
-DECIMAL_COMMA: Replacements = ((",", "."),)
+TEXT = pd.StringDtype("pyarrow")
+NO_VALUE = re.compile(r"(?i)|[-?.*_–—]+|n[./]?a\.?|na[nt]|null|none|<na>|#n/a|#[a-z/0]+[!?]")
+YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t"), 1.0)
+YES_OR_NO |= dict.fromkeys(("no", "n", "false", "f"), 0.0)
 
+_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_ONE_GROUP = r"^[-+]?[1-9]\d?\d?\.\d{3}$"
 _SPACERS = "'’ \u00a0\u202f"
-_SYMBOL = "[$€£¥₹%]"
-_UNIT = r"[A-Za-z°µ/]{1,6}"
-_FIGURES = rf"[.,]?\d[\d.,{_SPACERS}]*(?:[eE][-+]?\d+)?"
-NUMBER_LIKE = rf"(?:[-+−(<>≤≥~ ]|{_SYMBOL})*{_FIGURES}(?:[-+) ]|{_SYMBOL})*(?:{_UNIT})?"
-_SIGNS: Replacements = (("−", "-"), (r"^\s*\((.*)\)\s*$", r"-\1"), (r"^\s*(.*\d)-\s*$", r"-\1"))
-_CLEAR_DECIMALS = (
-    r"(?:0|\d{4,})?%(mark)s\d+|\d+%(mark)s(?:\d\d?|\d{4,})|[\d%(other)s]+%(other)s\d{3}%(mark)s\d+"
+_SYMBOLS = "$€£¥₹% \u00a0\u202f"
+_WRITTEN = re.compile(
+    rf"([-+−({_SYMBOLS}]*)([.,]?\d(?:[\d.,{_SPACERS}]*\d)?[.,]?)([eE][-+]?\d+)?"
+    rf"([-){_SYMBOLS}]*)([A-Za-z°µ/]{{0,6}})"
 )
-
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = r"\d\d?:\d\d"
-_DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.](?:\d{4}|\d\d)(?:[ T,]|$)"
-_DATE = (
-    rf"(?i)(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?(?:[ T,]|$)|\d{{4}}-(?:0\d|1[012])$|{_TIME}"
-    rf"|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)(?:[ T,]|$)"
-    rf"|(?:[a-z]+,? )?(?:\d\d?[- ]{_MONTH}[-, ]+\d\d|{_MONTH}[- ](?:\d\d?,? )?\d{{4}}))"
+# Groups of two are India's.
+_FIGURES = {
+    mark: re.compile(rf"(\d*|[1-9]\d?\d?(?:[{other}]\d\d)*(?:[{other}]\d{{3}})+)(?:[{mark}](\d*))?")
+    for mark, other in ((".", "," + _SPACERS), (",", "." + _SPACERS))
+}
+_DURATION = re.compile(
+    r"(?:-?\d+ days?,? )?[-+]?\d+:\d\d(:\d\d(?:\.\d+)?)?|(-?\d+ days?|P\d*D?T\d.*)"
 )
+_LONGEST = 60
 
 
-def as_numbers(cells: Any, spelling: Replacements) -> Any:
-    """What the saved pipeline makes of the cells."""
-    return pd.to_numeric(
-        cells.replace(regex=dict(spelling)) if spelling else cells, errors="coerce"
-    )
+@dataclass(frozen=True)
+class Readings:
+    """What each cell of a column may mean. NaN where it cannot be read so."""
+
+    point: Array
+    """If a point marks the decimals."""
+    comma: Array
+    """If a comma does."""
+    words: Array
+    """A number's unit, or the text of a cell that is neither a number nor empty."""
+
+    @property
+    def is_number(self) -> Array:
+        return np.asarray(~(np.isnan(self.point) & np.isnan(self.comma)))
+
+    @property
+    def in_doubt(self) -> Array:
+        return np.asarray(np.abs(self.point - self.comma) > 0)
+
+    @property
+    def marks_shown(self) -> set[str]:
+        """The decimal marks that some cell cannot be read without."""
+        point, comma = np.isnan(self.point), np.isnan(self.comma)
+        return {mark for mark, only in ((".", comma > point), (",", point > comma)) if only.any()}
 
 
-def is_yes_or_no(texts: Any) -> bool:
-    return bool(texts.str.fullmatch("|".join(word[4:] for word, _ in YES_OR_NO), case=False).all())
+def is_typed(cells: Any) -> bool:
+    """Whether the cells are numbers already."""
+    return cells.dtype.kind in "biuf"
 
 
-def marks_decimals(texts: Any, mark: str) -> bool:
-    """Whether some number has this mark where it cannot be one between thousands."""
-    marks = {"mark": re.escape(mark), "other": "." if mark == "," else ","}
-    return bool(_figures(texts).str.fullmatch(_CLEAR_DECIMALS % marks).any())
+def readings_of(cells: Any) -> Readings:
+    if cells.dtype.kind == "m":
+        cells = cells.dt.total_seconds()
+    words = np.full(len(cells), "", dtype=object)
+    if is_typed(cells):
+        values = cells.to_numpy(float, na_value=np.nan)
+        return Readings(values, values, words)
+    texts = pc.utf8_trim_whitespace(pa.array(cells.astype(TEXT)).fill_null(""))
+    plain = pc.match_substring_regex(texts, _PLAIN)
+    point = np.array(pc.if_else(plain, texts, "nan").cast(pa.float64()))
+    comma = np.where(np.asarray(pc.match_substring(texts, ".")), np.nan, point)
+    if (may_group := np.flatnonzero(np.round(point, 3) == point)).size:
+        grouped = may_group[np.asarray(pc.match_substring_regex(texts.take(may_group), _ONE_GROUP))]
+        comma[grouped] = np.round(1000 * point[grouped])
+    if (others := np.flatnonzero(np.isnan(point))).size:
+        codes, distinct = pd.factorize(texts.take(others).to_pandas())
+        found = np.array([_reading(text) for text in distinct.tolist()], dtype=object)
+        point[others], comma[others], words[others] = found[codes].T
+    return Readings(point, comma, words)
 
 
-def number_spelling(texts: Any, decimal_mark: str | None) -> tuple[Replacements, Any]:
-    """How the numbers are written, and those whose mark may be for decimals or for thousands.
-
-    `decimal_mark` is the one that the rest of the file shows, if it shows any.
-    """
-    texts = texts[texts.str.fullmatch(NUMBER_LIKE)]
-    spelling = [sign for sign in _SIGNS if texts.map(re.compile(sign[0]).search).notna().any()]
-    for unit in (f"({_SYMBOL})", f"({_UNIT})$"):
-        found = texts.str.extract(unit, expand=False)
-        if found.notna().all() and found.nunique() == 1:
-            spelling.append((rf"\s*{re.escape(found.iloc[0])}\s*", ""))
-
-    figures = _figures(texts)
-    if figures.str.fullmatch(rf"\d{{1,3}}(?:[{_SPACERS}]\d{{3}})+(?:[.,]\d+)?").any():
-        spelling.append((f"[{_SPACERS}]", ""))
-    own = next((mark for mark in ",." if marks_decimals(texts, mark)), None)
-    decimal = own or decimal_mark or "."
-    grouping = "." if decimal == "," else ","
-    grouped = figures.str.contains(grouping, regex=False)
-    if grouped.any():
-        pattern = rf"\d{{1,3}}(?:[{grouping}]\d{{3}})*(?:[{decimal}]\d+)?"
-        certain = figures.str.contains(rf"[{grouping}]\d{{3}}[.,]").any()
-        likely = bool(own or decimal_mark) and grouped.sum() > 1
-        if not (figures.str.fullmatch(pattern).all() and (certain or likely)):
-            return tuple(spelling), texts[grouped]
-        spelling.append((f"[{grouping}]", ""))
-    return (*spelling, *(DECIMAL_COMMA if decimal == "," else ())), texts[:0]
+def _reading(text: str) -> tuple[float, float, str]:
+    word = text[:_LONGEST].casefold()
+    if NO_VALUE.fullmatch(word):
+        return math.nan, math.nan, ""
+    if word.lstrip("+-") in ("inf", "infinity"):
+        return math.inf, math.inf, ""
+    if duration := len(text) < _LONGEST and _DURATION.fullmatch(text):
+        whole = pd.to_timedelta(text if any(duration.groups()) else f"{text}:00", errors="coerce")
+        return whole.total_seconds(), whole.total_seconds(), ""
+    if written := len(text) < _LONGEST and _WRITTEN.fullmatch(text):
+        before, figures, exponent, after, unit = written.groups("")
+        sign = "-" if set(before + after) & set("-−(") else ""
+        point, comma = (
+            float(f"{sign}0{re.sub('[^0-9]', '', parts[1])}.{parts[2] or 0}{exponent}")
+            if (parts := pattern.fullmatch(figures))
+            else math.nan
+            for pattern in _FIGURES.values()
+        )
+        if not (math.isnan(point) and math.isnan(comma)):
+            return point, comma, unit.casefold()
+    return math.nan, math.nan, word
 
 
-def _figures(texts: Any) -> Any:
-    return texts.str.extract(f"({_FIGURES})", expand=False).fillna("").str.strip()
+@dataclass(frozen=True)
+class NumberFormat:
+    """How a column's training cells were written."""
+
+    decimal_mark: str | None = None
+    """None if they did not tell."""
+    unit: str = ""
+    gap_words: frozenset[str] = frozenset()
+    in_words: bool = False
+    """Whether they were yes and no."""
+
+    def values(self, readings: Readings, span: Array, whole: bool) -> tuple[Array, Array]:
+        """The numbers, and which cells are neither those nor gaps.
+
+        `span` has the least and the greatest training value, and `whole` says if all were whole.
+        """
+        point, comma = readings.point, readings.comma
+        values = np.where(np.isnan(point), comma, point)
+        if (doubt := readings.in_doubt).any():
+            pair = np.array([point[doubt], comma[doubt]])
+            smaller, larger = np.take_along_axis(pair, np.abs(pair).argsort(axis=0), axis=0)
+            usual = pair[".,".index(self.decimal_mark)] if self.decimal_mark else smaller
+            usual = np.where(whole & ((usual % 1 > 0) | (not self.decimal_mark)), larger, usual)
+            values[doubt] = nearer(usual, np.where(usual == smaller, larger, smaller), span)
+        unreadable = readings.words != ""
+        for row in np.flatnonzero(unreadable):
+            word, is_number = readings.words[row], not np.isnan(values[row])
+            if not is_number and whole and span[0] >= 0 and span[1] <= 1 and word in YES_OR_NO:
+                values[row], unreadable[row] = YES_OR_NO[word], False
+            elif word == self.unit if is_number else word in self.gap_words:
+                unreadable[row] = False
+        return np.where(unreadable, np.nan, values), unreadable
 
 
-def look_like_dates(texts: Any) -> bool:
-    return bool(texts.head(200).str.match(_DATE).mean() >= 0.9)
-
-
-def has_day_first(texts: Any) -> bool | None:
-    """Whether 01/02/2024 is in February. None where no date tells, or the dates disagree."""
-    parts = texts.str.extract(_DAY_AND_MONTH).dropna().astype(int)
-    if parts.empty:
-        return False
-    day_first, month_first = (parts > 12).any()
-    return None if day_first == month_first else bool(day_first)
+def nearer(usual: Array, other: Array, span: Array) -> Array:
+    """The usual reading of each cell, unless the other is of a size nearer to the training values,
+    as when a file comes from another country."""
+    low, high = max(span[0], -span[1], 0), max(-span[0], span[1])
+    off = [
+        np.maximum(np.maximum(low / size, size / (high or 1)), 1) for size in np.abs([usual, other])
+    ]
+    return np.where(off[1] < off[0], other, usual)

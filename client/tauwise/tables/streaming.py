@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import tauwise
-from tauwise import DataError
-from tauwise.tables.features import description, features_of, fitted_preparation, is_plain
-from tauwise.tables.formats import is_parquet
+from tauwise._typing import Json
+from tauwise.sklearn._scaling import scaling_of
+from tauwise.tables.faults import Findings
+from tauwise.tables.formats import is_parquet, read_batches
 from tauwise.tables.labels import spelt
 from tauwise.tables.limits import NO_LIMITS, UPLOAD_LIMITS, Limits
 from tauwise.tables.names import told_apart
@@ -30,54 +31,39 @@ def table_or_sample(path: Path, options: FileOptions, limits: Limits = NO_LIMITS
 
 def summarize_file(
     path: Path, options: FileOptions, limits: Limits = NO_LIMITS, progress: bool | None = None
-) -> tuple[dict[str, Any], list[str]]:
+) -> tuple[Json, list[str]]:
     """The profile of the prepared columns, and the reader's notes."""
     table = table_or_sample(path, options, limits)
-    standardize = not is_plain(table) if options.standardize is None else options.standardize
+    preparation, features = table.prepared.preparation, table.prepared.features
+    standardize = not preparation.is_plain if options.standardize is None else options.standardize
     notes = [*table.notes]
-    if not is_plain(table):
-        notes.append(f"The profile is of prepared columns. {description(table, standardize)}")
-    if table.groups:
-        notes.append("A profile takes the rows as independent. `tauwise advise` uses the groups.")
+    if not preparation.is_plain:
+        scaled = " Numbers are standardised." * standardize
+        notes.append(f"The profile is of prepared columns. {preparation.description}{scaled}")
+    if table.prepared.groups or table.prepared.time is not None:
+        notes.append("A profile takes the rows as independent. `tauwise advise` does not.")
     if table.is_sample:
         return streamed_profile(path, table, standardize, progress), notes
-    return tauwise.summarize(
-        features_of(table, standardize), table.labels, progress=progress
-    ), notes
+    if scaler := scaling_of(features, standardize)[0]:
+        features = scaler.fit_transform(features)
+    return tauwise.summarize(features, table.labels, progress=progress), notes
 
 
-def streamed_profile(
-    path: Path, sample: Table, standardize: bool, progress: bool | None
-) -> dict[str, Any]:
+def streamed_profile(path: Path, sample: Table, standardize: bool, progress: bool | None) -> Json:
     """Every row counts. Only the categories and the medians that fill gaps are the sample's."""
-    from tauwise.tables.parquet import ParquetTable
-
-    plain = is_plain(sample)
-    preparation = fitted_preparation(sample, standardize and not plain)
-    label = next(column.name for column in sample.columns if column.use == "label")
+    preparation = sample.prepared.preparation
+    # Columns that are all numbers can be scaled exactly, once every row has been seen.
+    scaler = scaling_of(sample.prepared.features, standardize and not preparation.is_plain)[0]
+    scaler = scaler and scaler.fit(sample.prepared.features)
 
     def batches() -> Iterator[tuple[Any, Any]]:
-        for frame in ParquetTable(path).frames():
-            frame.columns = told_apart(list(frame.columns))
-            texts = spelt(frame[label])
-            labelled = texts.isin(list(sample.label_of))
-            if labelled.any():
-                yield (
-                    _prepared(preparation, frame[labelled]),
-                    labels_of(texts[labelled], sample.label_of),
-                )
+        for sheet in read_batches(path, FileOptions(), NO_LIMITS):
+            frame = sheet.cells.set_axis(told_apart(sheet.names), axis="columns")
+            texts = spelt(frame[sample.label])
+            if (labelled := texts.isin(list(sample.label_of))).any():
+                features = preparation.features_of(frame[labelled], Findings(sheet.place))
+                labels = labels_of(texts[labelled], sample.label_of)
+                yield scaler.transform(features) if scaler else features, labels
 
-    return tauwise.summarize_batches(
-        batches(), standardize=standardize and plain, progress=progress
-    )
-
-
-def _prepared(preparation: Any, rows: Any) -> Any:
-    try:
-        return preparation.transform(rows)
-    except ValueError as error:
-        message = (
-            f"Rows {rows.index[0]:,} to {rows.index[-1]:,} (counting from 0) hold an infinite "
-            f"value or a list of another length: {str(error).splitlines()[0]}"
-        )
-        raise DataError("not_finite", "file", message) from None
+    exactly = standardize and preparation.is_plain
+    return tauwise.summarize_batches(batches(), standardize=exactly, progress=progress)

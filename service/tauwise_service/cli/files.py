@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -24,14 +25,17 @@ File = Annotated[
     Path,
     typer.Argument(
         exists=True,
-        help="Delimited text, Excel, Parquet (a file or a folder), NPZ, ARFF or LIBSVM.",
+        help="Delimited text, JSON Lines, Excel, Parquet, Stata, SAS, SPSS, NPZ, ARFF or LIBSVM.",
     ),
 ]
 
-_LISTS = ("exclude", "keep")
+_LISTS = ("exclude", "keep", "scores")
 _METAVARS = {
     "label": "COLUMN",
     "groups": "COLUMN",
+    "time": "COLUMN",
+    "by": "COLUMN",
+    "scores": "COLUMNS",
     "exclude": "COLUMNS",
     "keep": "COLUMNS",
     "encoding": "NAME",
@@ -48,7 +52,8 @@ def _command(model: type[FileOptions]) -> Callable[[Command], Command]:
 
     def register(command: Command) -> Command:
         file, *own, _ = inspect.signature(command).parameters.values()
-        fields = [_parameter(name, field) for name, field in model.model_fields.items()]
+        taken = {"file_name", *(parameter.name for parameter in own)}
+        fields = [_parameter(*each) for each in model.model_fields.items() if each[0] not in taken]
         fields.sort(key=lambda field: field.name != "label")
         own = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own]
         command.__signature__ = inspect.Signature([file, *fields, *own])  # type: ignore[attr-defined]
@@ -118,7 +123,7 @@ def advise(
             metavar="FILE",
             dir_okay=False,
             callback=_check_output,
-            help="Also write the fitted scikit-learn pipeline, with joblib.",
+            help="Also write the fitted RebalancedClassifier, with joblib.",
         ),
     ] = None,
     plot: Annotated[
@@ -132,13 +137,14 @@ def advise(
     ] = None,
     **given: Any,
 ) -> None:
-    """Fit the best linear model to a file, and give its threshold and errors. Needs no server.
+    """Fit a model to a file, and give the errors to expect of it. Needs no server.
 
     The aim is the least balanced error, unless an option gives another.
     """
-    options = _checked(AdviceOptions, file, given)
-    if any(path and path.exists() and path.samefile(file) for path in (save, plot)):
-        raise typer.BadParameter("That would write over the file of data.")
+    options = _checked(AdviceOptions, file, given | {"file_name": str(file)})
+    _require_apart([save, plot], [file])
+    if save and options.scores:
+        raise typer.BadParameter("With --scores no model is fitted, so there is none to save.")
 
     with _errors_explained(), tauwise.Client(url) if url else tauwise.InProcess() as service:
         # After the solver: pydantic builds its models more slowly the more modules are loaded.
@@ -153,16 +159,64 @@ def advise(
     if save:
         import joblib
 
-        model = advised.recipe.fitted()
-        with _writing(save):
-            joblib.dump(model, save)
+        with _writing(save) as draft:
+            joblib.dump(advised.model, draft)
     if plot:
         from tauwise.charts.advice import chart_of
         from tauwise.charts.drawing import PNG, SVG, draw
 
         picture = draw(chart_of(advice), SVG if plot.suffix.lower() == ".svg" else PNG)
-        with _writing(plot):
-            plot.write_bytes(picture)
+        with _writing(plot) as draft:
+            draft.write_bytes(picture)
+
+
+@app.command()
+def predict(
+    model: Annotated[
+        Path,
+        typer.Argument(
+            exists=True,
+            dir_okay=False,
+            help="As `advise --save` wrote it. It is a pickle, so load only one that you trust.",
+        ),
+    ],
+    file: File,
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE.csv",
+            dir_okay=False,
+            callback=_check_output,
+            help="Where to write each row's prediction and probability.",
+        ),
+    ],
+    label: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="The true labels, if not named as in training."),
+    ] = None,
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="Of a text file.")] = "utf-8",
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+) -> None:
+    """Predict each row of a file with a saved model, and say how the model is faring there."""
+    import joblib
+
+    from tauwise.advice.predict import predict_file, report
+
+    options = _checked(FileOptions, file, {"label": label, "encoding": encoding})
+    _require_apart([out], [file, model])
+    try:
+        fitted = joblib.load(model)
+    except Exception as error:  # a pickle can raise anything
+        raise typer.BadParameter(f"{model} is not a saved model ({error!r:.200}).") from None
+    with _errors_explained(), _writing(out) as draft, draft.open("w", encoding="utf-8") as lines:
+        answer = predict_file(fitted, file, options, lines)
+    typer.echo(json.dumps(answer, indent=2) if as_json else report(answer))
+
+
+def _require_apart(outputs: list[Path | None], inputs: list[Path]) -> None:
+    for path in filter(None, outputs):
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise typer.BadParameter(f"That would write over {path}, which is to be read.")
 
 
 def _checked(model: type[Model], file: Path, given: dict[str, Any]) -> Model:
@@ -195,9 +249,12 @@ def _errors_explained() -> Iterator[None]:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def _writing(path: Path) -> Iterator[Path]:
+    """Gives a draft, which takes the file's place only once it is whole."""
     try:
-        yield
+        with TemporaryDirectory(dir=path.parent) as folder:
+            yield (draft := Path(folder, path.name))
+            draft.replace(path)
     except OSError as error:
         typer.echo(f"Error: cannot write {str(path)!r}: {error.strerror}.", err=True)
         raise typer.Exit(1) from None
