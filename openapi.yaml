@@ -1104,12 +1104,12 @@ paths:
       - Files
       summary: Advise on a file
       description: |-
-        What `tauwise advise --json` prints: the linear model to train, and the threshold and errors from really fitting it. Give at most one objective; the default is the balanced error.
+        What `tauwise advise --json` prints: the errors to expect of a model that is really fitted, or the threshold for a column of scores. Give at most one objective; the default is the balanced error.
 
         The body is the file itself: `curl --data-binary @data.csv 'http://127.0.0.1:8000/v1/advice?label=y'`.
         It may also be a form with one file, whose other fields can stand in for the query's
         parameters: `curl -F file=@data.csv -F label=y http://127.0.0.1:8000/v1/advice`. The file is delimited text,
-        ARFF or LIBSVM, any of them gzipped, or a workbook, Parquet or NPZ.
+        JSON Lines, ARFF, KEEL or LIBSVM, or a workbook, Parquet, NPZ, Stata, SAS or SPSS.
 
         Categories, dates, free text and gaps become features. A column that looks like a row
         number or an id is left out, and the `Tauwise-Notes` header, a JSON list of sentences, says
@@ -1321,6 +1321,15 @@ paths:
         description: |-
           The column of a model's scores on rows that were new to it, or one for each class in the
           labels' sorted order. No model is then fitted: the threshold is for those scores.
+      - name: save
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Also give the fitted model, as `saved_model`.
+          default: false
+          title: Save
+        description: Also give the fitted model, as `saved_model`.
       - name: file_name
         in: query
         required: false
@@ -1469,7 +1478,7 @@ paths:
         The body is the file itself: `curl --data-binary @data.csv 'http://127.0.0.1:8000/v1/profiles?label=y'`.
         It may also be a form with one file, whose other fields can stand in for the query's
         parameters: `curl -F file=@data.csv -F label=y http://127.0.0.1:8000/v1/profiles`. The file is delimited text,
-        ARFF or LIBSVM, any of them gzipped, or a workbook, Parquet or NPZ.
+        JSON Lines, ARFF, KEEL or LIBSVM, or a workbook, Parquet, NPZ, Stata, SAS or SPSS.
 
         Categories, dates, free text and gaps become features. A column that looks like a row
         number or an id is left out, and the `Tauwise-Notes` header, a JSON list of sentences, says
@@ -1886,6 +1895,10 @@ components:
         training_change:
           anyOf:
           - $ref: '#/components/schemas/TrainingChange'
+          - type: 'null'
+        saved_model:
+          anyOf:
+          - type: string
           - type: 'null'
         members:
           anyOf:
@@ -3934,6 +3947,10 @@ components:
         logits:
           type: 'null'
           description: Never given.
+        saved_model:
+          anyOf:
+          - type: string
+          - type: 'null'
         members:
           anyOf:
           - items:

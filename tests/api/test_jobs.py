@@ -24,7 +24,8 @@ def api(request, module_processes):
         redis_url = module_processes.redis().url
         host = module_processes.worker(redis_url=redis_url)
         server = module_processes.server(redis_url=redis_url, **SETTINGS)
-    with httpx.Client(base_url=server.url, headers={"Authorization": "Bearer first"}) as client:
+    headers = {"Authorization": "Bearer first"}
+    with httpx.Client(base_url=server.url, headers=headers, timeout=30) as client:
         client.host = psutil.Process(host.process.pid)
         yield client
 

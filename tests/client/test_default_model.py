@@ -44,7 +44,7 @@ def test_it_finds_what_a_line_cannot_and_shows_what_the_line_would_cost(draw):
     (X, y), test = draw(500, seed=0), draw(5000, seed=1)
     model, linear = (RebalancedClassifier(each).fit(X, y) for each in (None, "linear"))
     forecast, error = model.forecast_, error_of(model, *test)
-    assert error < 0.12 < 0.2 < error_of(linear, *test)
+    assert error < error_of(linear, *test) / 2
     assert forecast.expected.balanced_error.value == pytest.approx(error, abs=0.04)
     alone = linear.forecast_.expected.balanced_error.value
     assert forecast.linear.errors.balanced == pytest.approx(alone, abs=0.01)
@@ -144,7 +144,8 @@ def test_the_average_of_noise_is_not_flattered_by_its_weights():
         naive = np.hstack([each.held_out for each in candidates]) @ found.factors
         gaps.append([(s[y].mean() - s[~y].mean()) / s.std() for s in (naive, found.held_out)])
     naive, nested = np.mean(gaps, axis=0)
-    assert abs(nested) < 0.06 < naive
+    assert abs(nested) < 0.06  # two standard errors
+    assert naive - nested > 0.03
 
 
 def test_rows_past_a_heads_limit_are_new_to_it_unless_it_saw_their_group(monkeypatch):

@@ -29,7 +29,7 @@ def _how_to_send(route: str) -> str:
         The body is the file itself: `curl --data-binary @data.csv '{address}?label=y'`.
         It may also be a form with one file, whose other fields can stand in for the query's
         parameters: `curl -F file=@data.csv -F label=y {address}`. The file is delimited text,
-        ARFF or LIBSVM, any of them gzipped, or a workbook, Parquet or NPZ.
+        JSON Lines, ARFF, KEEL or LIBSVM, or a workbook, Parquet, NPZ, Stata, SAS or SPSS.
 
         Categories, dates, free text and gaps become features. A column that looks like a row
         number or an id is left out, and the `Tauwise-Notes` header, a JSON list of sentences, says
@@ -71,9 +71,9 @@ _add(
     "advice",
     Advice | MulticlassAdvice,
     "Advise on a file",
-    "What `tauwise advise --json` prints: the linear model to train, and the threshold and errors "
-    "from really fitting it. Give at most one objective; the default is the balanced error."
-    + _how_to_send("advice"),
+    "What `tauwise advise --json` prints: the errors to expect of a model that is really fitted, "
+    "or the threshold for a column of scores. Give at most one objective; the default is the "
+    "balanced error." + _how_to_send("advice"),
 )
 _add(
     "profiles",

@@ -36,18 +36,12 @@ class Advised:
 
 
 def advise(
-    path: Path,
-    options: AdviceOptions,
-    service: Client,
-    *,
-    limits: Limits = NO_LIMITS,
-    must_fit: bool = False,
+    path: Path, options: AdviceOptions, service: Client, limits: Limits = NO_LIMITS
 ) -> Advised:
-    """`must_fit` is for a model that will be saved, and so needs rows and not only a profile."""
     options.require_consistent()
     table = table_or_sample(path, options, limits)
     objective = _objective_for(table, options)
-    if table.is_sample and options.is_linear and _has_a_profile(table) and not must_fit:
+    if table.is_sample and options.is_linear and _has_a_profile(table) and not options.save:
         table = replace(table, notes=[*table.notes, _FROM_PROFILE])
         return _advised(table, from_profile(path, table, options, objective, service), options)
     if table.is_sample:
@@ -84,7 +78,7 @@ def _objective_for(table: Table, options: AdviceOptions) -> Json:
 
 def _advised(table: Table, forecast: Forecast, options: AdviceOptions) -> Advised:
     answer, prepared = dict(forecast.answer), table.prepared
-    groups = prepared.groups and records.GroupsUsed(prepared.groups.column, prepared.groups.count)
+    groups = records.GroupsUsed(used.column, used.count) if (used := prepared.groups) else None
     time = next((name for name, use in table.uses.items() if use == "time"), None)
     d = prepared.features.shape[1]
     dataset = asdict(records.FileDataset(d, table.rows_set_aside, groups, time))

@@ -94,9 +94,11 @@ class Member:
 
 
 @dataclass(kw_only=True)
-class OfDefaultModel:
+class WhereTheyApply:
+    saved_model: str | None = None
+    """With `save`, the fitted model in base 64. Decoded, it is a file for `tauwise predict`."""
     members: list[Member] | None = None
-    """The models that it averages."""
+    """The models that the default model averages."""
     linear: dict[str, Any] | None = None
     """The `errors` that its linear member would have alone."""
 
@@ -133,7 +135,7 @@ class TrainingChange:
 
 
 @dataclass
-class Advice(OfDefaultModel, OfFile, Recommendation):
+class Advice(WhereTheyApply, OfFile, Recommendation):
     """For two labels. A fitted model's scores rise toward the minority."""
 
     recommended: RecommendedForFile
@@ -146,7 +148,7 @@ class Advice(OfDefaultModel, OfFile, Recommendation):
 
 
 @dataclass
-class MulticlassAdvice(OfDefaultModel, OfFile, MulticlassForecast):
+class MulticlassAdvice(WhereTheyApply, OfFile, MulticlassForecast):
     """For three labels or more."""
 
     learner: dict[str, Any] | None

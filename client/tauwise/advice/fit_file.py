@@ -14,6 +14,6 @@ from tauwise_solver.requests.validation import parse_value
 def fit_file(file: str | os.PathLike[str], **options: Any) -> RebalancedClassifier:
     """The model that `tauwise advise` fits to a file. The options are the command's, as in
     `label="y", recall=0.9, exclude="id,name"`."""
-    advised = advise(Path(file), parse_value(AdviceOptions, options), InProcess(), must_fit=True)
-    model: RebalancedClassifier = advised.model
+    checked = parse_value(AdviceOptions, options | {"save": True})
+    model: RebalancedClassifier = advise(Path(file), checked, InProcess()).model
     return model

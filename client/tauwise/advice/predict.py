@@ -47,7 +47,7 @@ def predict_file(model: Any, path: Path, options: FileOptions, out: TextIO) -> J
         truths.append(np.array([truth, chosen], np.int32))
     if not decisions:
         raise unreadable("The file has column names but no rows.")
-    answer = model.monitor_scores(np.concatenate(decisions))
+    answer: Json = model.monitor_scores(np.concatenate(decisions))
     by_column = {each["message"].partition(",")[0]: each for each in reversed(findings.warnings)}
     answer["warnings"] = [*reversed(by_column.values()), *answer["warnings"]]
     measured = _measured(model, *np.hstack(truths))

@@ -3,7 +3,9 @@
 The readers are imported when a file comes, since pandas and scikit-learn take a second to load.
 """
 
+import pickle
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -42,7 +44,10 @@ def _advice(path: Path, options: AdviceOptions) -> tuple[object, list[str]]:
     from tauwise import InProcess
     from tauwise.advice.advise import advise
 
-    advice = advise(path, options, InProcess(), limits=UPLOAD_LIMITS).advice
+    advised = advise(path, options, InProcess(), UPLOAD_LIMITS)
+    advice = advised.advice
+    if options.save:
+        advice["saved_model"] = b64encode(pickle.dumps(advised.model)).decode()
     return advice, advice["notes"]
 
 

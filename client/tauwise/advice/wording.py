@@ -24,7 +24,7 @@ def aim_of(options: AdviceOptions, answer: dict[str, Any], labels: Any) -> str:
 
 
 def recipe_of(options: AdviceOptions) -> str:
-    given = options.model_dump(exclude_defaults=True, exclude={"file_name", "by", "report"})
+    given = options.model_dump(exclude_defaults=True, exclude={"file_name", "by", "report", "save"})
     arguments = [repr(options.file_name), *(f"{name}={value!r}" for name, value in given.items())]
     return (
         "from tauwise.advice.fit_file import fit_file\n\n"

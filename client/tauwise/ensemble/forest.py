@@ -93,5 +93,5 @@ def _three_trees(
 
 def _log_shares(shares: Array) -> Array:
     """For two classes, the log-odds of the later."""
-    logs = np.log(shares + CONSTANTS.forest_floor / shares.shape[1])
+    logs: Array = np.log(shares + CONSTANTS.forest_floor / shares.shape[1])
     return np.diff(logs) if logs.shape[1] == 2 else logs

@@ -40,6 +40,8 @@ def nonlinear_candidates(
     X: Array, rows: Distinct, seed: int, n_jobs: int | None
 ) -> Iterator[Candidate]:
     """They are trained with the square root of balanced class weights."""
+    if not np.ptp(X, axis=0).any():  # their scores would differ only by rounding and by fold
+        return
     totals = np.bincount(rows.of_row, rows.weights)
     weights = rows.weights / np.sqrt(totals[rows.of_row])
     yield from _heads(X, rows, weights, seed)

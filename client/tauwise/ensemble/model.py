@@ -120,4 +120,4 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _dense(self, X: Any) -> Array:
         X = X.toarray() if sparse.issparse(X) else X
-        return np.subtract(X, self._centre, out=np.empty(X.shape, np.float32))
+        return np.asarray(np.subtract(X, self._centre, out=np.empty(X.shape, np.float32)))

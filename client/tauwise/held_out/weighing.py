@@ -19,7 +19,7 @@ def difference_errors(losses: Array, of_row: Codes, weights: Array, groups: Code
     parts = _summed(parts, groups)
     covariance = parts.T @ parts
     variances = covariance.diagonal()
-    return np.sqrt((variances + variances[:, None] - 2 * covariance).clip(0))
+    return np.asarray(np.sqrt((variances + variances[:, None] - 2 * covariance).clip(0)))
 
 
 def means_without_each_group(

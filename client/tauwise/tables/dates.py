@@ -52,4 +52,4 @@ def days_of(cells: Any, day_first: bool | None = None) -> tuple[Array, bool | No
 
 
 def _days(dates: Any) -> Array:
-    return np.array((dates - _EPOCH).dt.total_seconds().to_numpy(float, na_value=np.nan)) / 86_400
+    return np.array((dates - _EPOCH).dt.total_seconds().to_numpy(float, na_value=np.nan) / 86_400)

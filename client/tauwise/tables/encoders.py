@@ -84,7 +84,7 @@ class Numbers:
                 findings.unreadable(cells, unreadable, "a number")
         findings.require_finite(frame, values)
         if (gaps := np.isnan(values).sum(axis=0)).any():
-            for place in np.flatnonzero(gaps):
+            for place in np.flatnonzero(gaps).tolist():
                 usual = self.gap_shares[place]
                 findings.unusual(self.columns[place], gaps[place], len(frame), usual, "no number")
         return values
@@ -136,7 +136,7 @@ class Category:
     def read(self, frame: Any, findings: Findings) -> Array:
         codes, keys = _keys(frame.iloc[:, 0], self.cased)
         places = self.levels.get_indexer(keys)[codes]
-        unseen, what = np.count_nonzero(places < 0), "a value that training did not have"
+        unseen, what = int(np.sum(places < 0)), "a value that training did not have"
         findings.unusual(self.columns[0], unseen, len(frame), self.unseen_share, what)
         return np.asarray(places)
 

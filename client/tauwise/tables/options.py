@@ -65,6 +65,8 @@ class AdviceOptions(_WithObjectives):
     scores: Names | None = None
     """The column of a model's scores on rows that were new to it, or one for each class in the
     labels' sorted order. No model is then fitted: the threshold is for those scores."""
+    save: bool = False
+    """Also give the fitted model, as `saved_model`."""
     file_name: Name = "data.csv"
     """How the printed Python refers to the file."""
     learner: LossKind | None = Field(
@@ -120,8 +122,8 @@ class AdviceOptions(_WithObjectives):
     def require_consistent(self) -> None:
         if len(names := list(self.objectives)) > 1:
             raise contradiction(names[1], f"Give one of {', '.join(f'`{n}`' for n in names)}.")
-        if self.scores and self.is_linear:
-            raise contradiction("scores", "With `scores` no model is fitted, so describe none.")
+        if self.scores and (self.is_linear or self.save):
+            raise contradiction("scores", "With `scores` no model is fitted, to describe or save.")
         if LOSSES[self.loss].hard and self.C is not None:
             raise contradiction("C", f"{self.learner} has no penalty, so leave out `C`.")
         if self.class_weight and self.C is None:

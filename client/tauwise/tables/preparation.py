@@ -86,10 +86,12 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         columns = self._columns(frame, Column(*grouping) if grouping else None, findings)
         time = self._time_among(columns, frame, findings)
         self._encoders = list(_encoders_of(columns, frame))
-        self.columns_ = [{"name": c.name, "use": c.use, "note": c.note} for c in columns]
+        self.columns_: list[Json] = [
+            {"name": c.name, "use": c.use, "note": c.note} for c in columns
+        ]
 
         written = {column.name: column.values for column in columns if column.values is not None}
-        read, values = [], {}
+        read, values = [], dict[str, Array]()
         for encoder in self._encoders:
             names = encoder.columns
             if isinstance(encoder, encoders.Numbers):
@@ -191,7 +193,9 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self._features(read)
 
     def _features(self, read: list[Any]) -> Any:
-        blocks = [each.features(values) for each, values in zip(self._encoders, read, strict=True)]
+        blocks: list[Any] = [
+            each.features(values) for each, values in zip(self._encoders, read, strict=True)
+        ]
         if sum(block.shape[1] for block in blocks if sparse.issparse(block)) <= _FLAGS_FOR_SPARSE:
             blocks = [block.toarray() if sparse.issparse(block) else block for block in blocks]
             return np.hstack(blocks) if len(blocks) > 1 else blocks[0]

@@ -138,7 +138,8 @@ class NumberFormat:
             smaller, larger = np.take_along_axis(pair, np.abs(pair).argsort(axis=0), axis=0)
             usual = pair[".,".index(self.decimal_mark)] if self.decimal_mark else smaller
             usual = np.where(whole & ((usual % 1 > 0) | (not self.decimal_mark)), larger, usual)
-            values[doubt] = nearer(usual, np.where(usual == smaller, larger, smaller), span)
+            other: Any = np.where(usual == smaller, larger, smaller)
+            values[doubt] = nearer(usual, other, span)
         unreadable = readings.words != ""
         for row in np.flatnonzero(unreadable):
             word, is_number = readings.words[row], not np.isnan(values[row])

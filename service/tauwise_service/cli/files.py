@@ -141,17 +141,15 @@ def advise(
 
     The aim is the least balanced error, unless an option gives another.
     """
-    options = _checked(AdviceOptions, file, given | {"file_name": str(file)})
+    options = _checked(AdviceOptions, file, given | {"file_name": str(file), "save": bool(save)})
     _require_apart([save, plot], [file])
-    if save and options.scores:
-        raise typer.BadParameter("With --scores no model is fitted, so there is none to save.")
 
     with _errors_explained(), tauwise.Client(url) if url else tauwise.InProcess() as service:
         # After the solver: pydantic builds its models more slowly the more modules are loaded.
         from tauwise.advice.advise import advise as advised_for
         from tauwise.advice.report import report
 
-        advised = advised_for(file, options, service, must_fit=save is not None)
+        advised = advised_for(file, options, service)
     advice = advised.advice
     _print_notes(advice["notes"])
     caveats = [c | {"message": _with_flags(c["message"])} for c in advice["warnings"]]
