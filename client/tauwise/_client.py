@@ -12,9 +12,12 @@ from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import quote
 
+import orjson
+
 from tauwise._errors import ServiceError
 from tauwise._http import HttpTransport
 from tauwise._transport import Call, Transport
+from tauwise.data.labels import as_array, for_json
 from tauwise.results.answers import Answer, Answers, Question
 
 Fields = Mapping[str, Any]
@@ -75,6 +78,20 @@ class Client:
         results = self._ask("recommend/batch", {"requests": requests})["results"]
         questions = (Question("recommend", request, self._url) for request in requests)
         return Answers(map(Answer.to, questions, results))
+
+    def threshold(
+        self,
+        scores: Any,
+        labels: Any,
+        *,
+        groups: Any = None,
+        weights: Any = None,
+        objective: Fields | None = None,
+    ) -> Answer:
+        """The threshold, or the shifts, for any classifier's scores of rows that it was not trained
+        on. The answer also has their `summary`. It sends every score: `summarize_scores` does not."""
+        rows = _arrays(scores=scores, labels=labels, groups=groups, weights=weights)
+        return self._decide("threshold", rows, objective)
 
     def tune(
         self,
@@ -207,6 +224,19 @@ class Client:
         answer = self._send(Call("POST", f"/v1/{route}", _json(body)))
         return Answer.to(Question(route, body, self._url), answer)
 
+    def _decide(self, route: str, rows: Fields, objective: Fields | None) -> Answer:
+        """The answer's chart is drawn from its summary, so that it need not keep the rows."""
+        answer = self._send_rows(route, {**rows, "objective": objective})
+        body = _study(answer["summary"], None, objective)
+        drawn_by = "multiclass" if "counts" in answer else "recommend"
+        return Answer.to(Question(drawn_by, body, self._url), answer)
+
+    def _send_rows(self, route: str, body: Fields) -> Answer:
+        """orjson writes a million scores ten times as fast. It would not do for other bodies, since
+        it writes NaN as null, which is refused as a score but is a valid `C`."""
+        content = orjson.dumps(body, default=_plain, option=orjson.OPT_NON_STR_KEYS)
+        return self._send(Call("POST", f"/v1/{route}", content))
+
     def _upload(self, route: str, file: str | os.PathLike[str], **options: Any) -> Answer:
         options = {name: value for name, value in options.items() if value is not None}
         for name in ("exclude", "keep", "scores"):
@@ -262,7 +292,14 @@ def _json(body: Fields) -> bytes:
 
 def _plain(value: Any) -> Any:
     """NumPy's arrays and numbers, and mappings that are not dicts, as JSON's types."""
-    return value.tolist() if hasattr(value, "tolist") else dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return dict(value) if hasattr(value, "keys") else for_json(value)
+
+
+def _arrays(**columns: Any) -> dict[str, Any]:
+    """Those that are given, from series, frames, tensors or lists."""
+    return {name: as_array(values) for name, values in columns.items() if values is not None}
 
 
 def _study(

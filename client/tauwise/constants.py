@@ -5,6 +5,9 @@ Tolerances, block sizes and limits on work stand beside the code that they bound
 
 from dataclasses import dataclass
 
+MAX_SCORES = 2_000_000
+"""The rows of scores in a request. Both ends need it, and the client may lack the solver."""
+
 
 @dataclass(frozen=True)
 class Constants:

@@ -44,6 +44,9 @@ async def answer(
         question = question_of(name).parse(body)
         identity = _identify(name, question, media_type, deadline)
         compute = partial(answer_parsed, name, question, media_type)
+    elif identity is None and len(body) > LIGHT_BYTES and media_type == JSON:
+        # Parsing is most of such a request's work, so it is known by its bytes and parsed once.
+        identity = key_of(f"{name} as sent", digest[2].hex()), CostClass.HEAVY
     elif identity is None:
         identify = partial(_identify_body, name, body, media_type, deadline)
         identity = cache.identities[digest] = await resources.executors.parsing.run(identify)

@@ -150,6 +150,17 @@ OBJECTIVES: dict[ObjectiveKind, Definition] = {
         option=("mcc", "Aim at the best Matthews correlation."),
         is_symmetric=lambda: True,
     ),
+    "flag_rate": Definition(
+        "The greatest recall within a review budget.",
+        "flag rate",
+        "flagging at most {at_most:g} of all rows in finding {positive!r}",
+        criterion=lambda share, at_most: _cap_on_flagged(
+            at_most / (1 - share), -share / (1 - share)
+        ),
+        value=lambda missed, flagged, share, at_most: share * (1 - missed) + (1 - share) * flagged,
+        terms={"at_most": (Rate, "The share of all rows that may be flagged.")},
+        option=("flag_rate", "Aim at the most recall, with only this share of all rows flagged."),
+    ),
 }
 
 

@@ -12,7 +12,15 @@ from tauwise_solver.summaries.profile import Profile
 from tauwise_solver.summaries.scores import HeldOutScores
 
 ObjectiveKind = Literal[
-    "balanced_error", "cost", "recall", "false_positive_rate", "precision", "f1", "fbeta", "mcc"
+    "balanced_error",
+    "cost",
+    "recall",
+    "false_positive_rate",
+    "precision",
+    "f1",
+    "fbeta",
+    "mcc",
+    "flag_rate",
 ]
 ClassName = Literal["minority", "majority"]
 

@@ -28,6 +28,7 @@ OBJECTIVES = [
         "fbeta": {"beta": 2},
         "precision": {"at_least": 0.3},
         "mcc": {},
+        "flag_rate": {"at_most": 0.05},
     }.items()
 ]
 
@@ -42,6 +43,7 @@ def loss(objective, missed, flagged):
         "cost": 5 * PREVALENCE * missed + false_alarms,
         "recall": np.where(missed <= 0.2 + 1e-8, flagged, 1 + missed),
         "false_positive_rate": np.where(flagged <= 0.05 + 1e-8, missed, 1 + flagged),
+        "flag_rate": np.where(called <= 0.05 + 1e-8, missed, 1 + called),
         "f1": -2 * found / (found + false_alarms + PREVALENCE),
         "fbeta": -5 * found / (found + false_alarms + 4 * PREVALENCE),
         "precision": np.where(found >= (0.3 - 1e-8) * (found + false_alarms), missed, 2),

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from tauwise._typing import Json
 from tauwise.charts import curves, planes, scores, sweep
+from tauwise.scored import threshold
 from tauwise_solver.ask import QUESTIONS, BatchAnswer, Question
 from tauwise_solver.requests.base import Request
 from tauwise_solver.requests.study import BatchRequest, SimulationRequest
@@ -49,6 +50,10 @@ _SPIKED = {
         {"variance": 25.0, "dimensions": 10, "signal": 3.0},
         {"variance": 1.0, "dimensions": 490, "signal": 1.2},
     ],
+}
+_LABELLED = {
+    "scores": [-2.1, -1.7, -1.2, -0.9, -0.8, -0.4, -0.1, 0.6, -0.5, 0.3, 0.9, 1.8],
+    "labels": [0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1],
 }
 
 ROUTES = {
@@ -98,6 +103,24 @@ ROUTES = {
         },
         tag="Recommendations",
         job="optional",
+    ),
+    "threshold": Route(
+        Question(threshold.ThresholdRequest, threshold.threshold),
+        """Recommend a threshold from any classifier's validation scores
+
+        Takes the scores and labels of up to 2,000,000 rows that the model was not trained on.
+        For two classes the answer is that of `/v1/recommend`, and for more that of
+        `/v1/multiclass`. It also has the `summary` of the scores, which `/v1/monitor` needs.
+        """,
+        {
+            "Two classes": _LABELLED,
+            "Three classes, with a logit for each": {
+                "scores": [[3, 1, 0], [2, 1, 1], [2, 0, 1], [1, 2, 0], [2, 1, 0], [1, 0, 2]],
+                "labels": ["cat", "cat", "cat", "dog", "dog", "fox"],
+            },
+        },
+        tag="Scores",
+        chart=threshold.chart,
     ),
     "tune": Route(
         QUESTIONS["tune"],
