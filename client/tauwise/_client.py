@@ -88,10 +88,22 @@ class Client:
         weights: Any = None,
         objective: Fields | None = None,
     ) -> Answer:
-        """The threshold, or the shifts, for any classifier's scores of rows that it was not trained
-        on. The answer also has their `summary`. It sends every score: `summarize_scores` does not."""
+        """The threshold or the shifts for any classifier, from its scores of rows that it was not
+        trained on. The answer also has their `summary`."""
         rows = _arrays(scores=scores, labels=labels, groups=groups, weights=weights)
         return self._decide("threshold", rows, objective)
+
+    def monitor(
+        self,
+        dataset: Fields,
+        scores: Any,
+        threshold: float | None = None,
+        objective: Fields | None = None,
+    ) -> Answer:
+        """The prevalence and the precision that a live model's unlabelled scores imply, and the
+        threshold that now meets the objective. `dataset` is the summary of its labelled scores."""
+        body = _study(dataset, None, objective) | _arrays(scores=scores, threshold=threshold)
+        return self._send_rows("monitor", body).labelled(dataset.get("labels"))
 
     def tune(
         self,

@@ -16,6 +16,9 @@ _MESSAGES = {
     "one to expect {usual:.0%}.",
     "looks_like_scores": "The only feature is {column}. If it holds a model's scores, give it as "
     "`scores`, to get a threshold for those instead of a new model.",
+    "scores_drifted": "No change in how common the classes are explains these scores. The inputs, "
+    "their preparation or the model have changed, so only the flag rate can be trusted. Label a "
+    "sample of the new rows, and find the threshold again.",
     "not_converged": "The optimiser stopped short, so another fit of the same estimator may score "
     "differently. Use `standardize`, or a smaller `C`.",
 }

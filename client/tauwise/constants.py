@@ -103,5 +103,16 @@ class Constants:
     """Each member's held-out scores of classes of a few rows are biased in its own way. So with
     many classes, a difference of this share of the loss counts as one standard error."""
 
+    # Monitoring.
+    harmless_drift: float = 0.03
+    """The share of their spread by which new scores may differ from held-out ones with no warning,
+    however many rows there are."""
+    drift_limits: tuple[float, float] = (-3.0, 1.35)
+    """The misfit of two classes' scores, in standard errors, beyond which they have drifted. A fall
+    in the scores is easy to see. A rise looks much like a greater prevalence, so that side gets
+    nearly all of the false alarms, which are at most 9%."""
+    drift_of_many: float = 2.0
+    """The same for many classes, on either side."""
+
 
 CONSTANTS = Constants()

@@ -49,12 +49,18 @@ class Answer(Record):
     errors: Errors
     recommended: Recommended
     _question: Question | None = None
+    _labels: Any = None
 
     @classmethod
     def to(cls, question: Question | None, fields: Json) -> "Answer":
         answer = cls(fields)
         answer._question = question
         return answer
+
+    def labelled(self, labels: Any) -> "Answer":
+        """With the labels to print, for an answer that does not keep its question."""
+        self._labels = labels
+        return self
 
     @property
     def expected(self) -> Expected:
@@ -76,7 +82,7 @@ class Answer(Record):
 
     def _lines(self) -> list[list[str]]:
         dataset = self._question and self._question.body.get("dataset")
-        return lines_of(self, (dataset or {}).get("labels"))
+        return lines_of(self, (dataset or {}).get("labels", self._labels))
 
 
 class Answers(list[Any]):

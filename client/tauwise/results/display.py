@@ -38,6 +38,13 @@ def lines_of(answer: Mapping[str, Any], labels: Any = None) -> Lines:
     recommended = answer.get("recommended") or {}
     if "errors" in answer and "threshold" in recommended:
         lines = _two_classes(answer, labels)
+    elif "prevalence" in answer and "threshold" in recommended:
+        lines = _monitored(answer, labels)
+    elif "shares" in answer:
+        shares = zip(answer["labels"], answer["shares"], strict=True)
+        lines = [["Class", "Share of the new rows (90% interval)"]]
+        for label, share in sorted(shares, key=lambda pair: -pair[1]["value"]):
+            lines.append([reprlib.repr(label), percent(share)])
     elif "shifts" in recommended:
         lines = _many_classes(answer)
     else:
@@ -81,20 +88,10 @@ def _two_classes(answer: Mapping[str, Any], labels: Any) -> Lines:
     ways = _ways(answer, "With the threshold", threshold["errors"])
     ways |= {"With the recipe": training["errors"]} if training else {}
     expected = [expected_of(errors, positive) for errors in ways.values()]
-
-    def named(role: str) -> str:
-        return reprlib.repr(labels[role]) if labels else f"the {role}"
-
-    if threshold["always"]:
-        decision = f"No threshold helps: always predict {named(threshold['always'])}."
-    else:
-        value = printed_threshold(
-            threshold["value"], min(s["std"] for s in answer["scores"].values())
-        )
-        decision = f"Predict {named(threshold['above'])} where the score exceeds {value}."
+    decision = _rule(threshold, min(s["std"] for s in answer["scores"].values()), labels)
     share, intervals = answer["objective"]["prevalence"], threshold["errors"]["interval"]
     lines = [
-        [f"The positive class is {named(positive)}, at {share:.1%} of rows."],
+        [f"The positive class is {_named(positive, labels)}, at {share:.1%} of rows."],
         ["Expected (90% interval)" if intervals else "Expected", *ways],
         *([title, *(percent(way[name]) for way in expected)] for name, title in _MEASURES.items()),
         [decision],
@@ -107,6 +104,32 @@ def _two_classes(answer: Mapping[str, Any], labels: Any) -> Lines:
         )
         lines.append([recipe.format(**training)])
     return lines
+
+
+def _named(role: str, labels: Any) -> str:
+    return reprlib.repr(labels[role]) if labels else f"the {role}"
+
+
+def _rule(threshold: Mapping[str, Any], spread: float, labels: Any) -> str:
+    if threshold["always"]:
+        return f"No threshold helps: always predict {_named(threshold['always'], labels)}."
+    value = printed_threshold(threshold["value"], spread)
+    return f"Predict {_named(threshold['above'], labels)} where the score exceeds {value}."
+
+
+def _monitored(answer: Mapping[str, Any], labels: Any) -> Lines:
+    positive, threshold = answer["objective"]["positive"], answer["recommended"]["threshold"]
+    expected = expected_of(threshold["errors"], positive)
+    low, high = threshold["interval"] or (0, 0)
+    return [
+        [f"The prevalence of {_named(positive, labels)} is {percent(answer['prevalence'])}."],
+        ["Expected (90% interval)", "At the threshold in use", "At the recommended one"],
+        *(
+            [_MEASURES[name], percent(answer[name]), percent(expected[name])]
+            for name in ("flag_rate", "precision", "recall")
+        ),
+        [f"Recommended now: {_rule(threshold, high - low, labels)}"],
+    ]
 
 
 def _many_classes(answer: Mapping[str, Any]) -> Lines:

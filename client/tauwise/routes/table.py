@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from tauwise._typing import Json
 from tauwise.charts import curves, planes, scores, sweep
-from tauwise.scored import threshold
+from tauwise.scored import monitor, threshold
+from tauwise.summary.summarize import summarize_scores
 from tauwise_solver.ask import QUESTIONS, BatchAnswer, Question
 from tauwise_solver.requests.base import Request
 from tauwise_solver.requests.study import BatchRequest, SimulationRequest
@@ -121,6 +122,24 @@ ROUTES = {
         },
         tag="Scores",
         chart=threshold.chart,
+    ),
+    "monitor": Route(
+        Question(monitor.MonitorRequest, monitor.monitor),
+        """Estimate a live model's prevalence and precision, with no labels
+
+        From the summary of a model's labelled scores and up to 2,000,000 unlabelled ones: the
+        prevalence, the flag rate and the precision, and the threshold that now meets the objective.
+        For many classes, each one's share and the shifts. The warning `scores_drifted` says that
+        no change in prevalence explains the scores.
+        """,
+        {
+            "Ten new scores": {
+                "dataset": summarize_scores(_LABELLED["scores"], _LABELLED["labels"]),
+                "threshold": 0.0,
+                "scores": [-2.4, -1.9, -1.5, -1.1, -1.0, -0.7, -0.6, -0.2, 0.2, 1.1],
+            }
+        },
+        tag="Scores",
     ),
     "tune": Route(
         QUESTIONS["tune"],

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, SkipValidation
 
 from tauwise._errors import DataError
-from tauwise._typing import Array, Json
+from tauwise._typing import Array
 from tauwise.constants import MAX_SCORES
 from tauwise.data.dataset import Dataset, Rows
 from tauwise_solver.multiclass.model import FittedQuestion
@@ -89,9 +89,9 @@ def table_in(field: str, scores: list[Any]) -> Array:
     return np.array(scores).reshape(len(scores), -1)
 
 
-def asked_of(summary: Json, objective: Any) -> ScoresStudy | FittedQuestion:
+def asked_of(summary: Any, objective: Any) -> ScoresStudy | FittedQuestion:
     """The question that `/v1/recommend` or `/v1/multiclass` makes of a summary of scores."""
-    request: Any = RecommendRequest if summary["kind"] == "scores" else MulticlassRequest
+    request: Any = RecommendRequest if dict(summary)["kind"] == "scores" else MulticlassRequest
     asked: ScoresStudy | FittedQuestion
     asked = parse_value(request, {"dataset": summary, "objective": objective}).question()
     return asked

@@ -33,6 +33,7 @@ from tauwise.sklearn._multilabel import LabelModels, train_labels, warnings_of
 from tauwise.sklearn._pipelines import steps_of
 from tauwise.sklearn._scaling import before_scaling
 from tauwise.sklearn._scores import scores_of
+from tauwise.sklearn._serving import ServingMixin
 from tauwise.sklearn._stored import migrated
 from tauwise.sklearn._training import is_chosen, train
 
@@ -50,7 +51,7 @@ class _Secret:
         return type(None), ()
 
 
-class RebalancedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
+class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
     """Fits a classifier, and predicts at the threshold that tauwise recommends for that very fit.
 
     Only `fit` asks the service, and it sends no features.

@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from tauwise._client import Client
 from tauwise._errors import DataError, UnsupportedEstimator
-from tauwise._typing import Json
+from tauwise._typing import Array, Json
 from tauwise.data.dataset import Dataset
 from tauwise.data.labels import for_json
 from tauwise.results.answers import Answer
@@ -33,16 +33,19 @@ class Decision:
 
 def objective_of(objective: Any, pos_label: Any, data: Dataset) -> Json:
     """As the service takes it."""
+    return objective_among(objective, pos_label, np.unique(data.y))
+
+
+def objective_among(objective: Any, pos_label: Any, labels: Array) -> Json:
     if isinstance(objective, str):
         objective = {"kind": _SCORERS.get(objective, objective)}
     objective = dict(objective or {})
     if pos_label is not None:
-        labels = np.unique(data.y)
         if not (named := [label for label in labels.tolist() if label == pos_label]):
             message = f"pos_label={pos_label!r} is not among the labels {labels}."
             raise DataError("unknown_label", "pos_label", message)
         objective["positive"] = for_json(named[0])
-    if data.is_binary:
+    if len(labels) == 2:
         return dict(objective)
     if "positive" in objective or objective.get("kind") not in (None, "balanced_error", "cost"):
         message = (

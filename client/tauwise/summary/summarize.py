@@ -158,11 +158,14 @@ def given_scores(table: Array, data: Dataset) -> HeldOut:
         raise DataError("bad_shape", "scores", message)
     probabilities = bool(table.min() >= 0 and table.max() <= 1)
     probabilities &= columns == 1 or np.allclose(table.sum(axis=1), 1, atol=0.01)
-    if not data.is_binary:
-        scores = logits_of(table) if probabilities else table
-    else:
-        scores = table[:, -1] if probabilities or columns == 1 else table[:, 1] - table[:, 0]
-    return HeldOut(scores, "given", probabilities=probabilities)
+    return HeldOut(scores_in(table, probabilities), "given", probabilities=probabilities)
+
+
+def scores_in(table: Array, probabilities: bool) -> Array:
+    """One for each row of two classes, and for more a logit for each class."""
+    if table.shape[1] > 2:
+        return logits_of(table) if probabilities else table
+    return table[:, -1] if probabilities or table.shape[1] == 1 else table[:, 1] - table[:, 0]
 
 
 def _model_needed(field: str) -> DataError:

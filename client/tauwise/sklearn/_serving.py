@@ -1,0 +1,52 @@
+"""What a fitted `RebalancedClassifier` says of new rows, beyond their predictions."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from tauwise._client import InProcess, has_solver
+from tauwise._errors import DataError, UnsupportedEstimator
+from tauwise.constants import MAX_SCORES
+from tauwise.data.labels import as_array
+from tauwise.held_out.record import PROBABILITY_FLOOR
+from tauwise.results.answers import Answer
+from tauwise.sklearn._decision import objective_among
+
+
+class ServingMixin:
+    def monitor(self: Any, X: Any) -> Answer:
+        """The prevalence, flag rate and precision in unlabelled rows, and the `threshold_` that
+        would now meet the objective; for many classes, each one's share. It changes nothing.
+
+        The answer's warning `scores_drifted` says that more than the prevalence has changed.
+        """
+        answer: Answer = self.monitor_scores(self.decision_function(X))
+        return answer
+
+    def monitor_scores(self: Any, decision_values: Any) -> Answer:
+        """`monitor`, from the values that `decision_function` gave for the rows."""
+        check_is_fitted(self)
+        if self._has_many_labels:
+            message = (
+                "Monitor one label at a time: for column k, `Client.monitor(model.summary_[k], "
+                "model.decision_function(X)[:, k] + model.threshold_[k], model.threshold_[k])`."
+            )
+            raise UnsupportedEstimator("unsupported_estimator", "y", message)
+        if self.summary_["kind"] not in ("scores", "multiclass_scores"):
+            message = "Version 0.1 kept no held-out scores to compare with. Fit the model again."
+            raise UnsupportedEstimator("unsupported_estimator", "estimator", message)
+        values, shift = as_array(decision_values).astype(float), self._shift
+        if values.shape[1:] != np.shape(shift) or not values.size:
+            message = f"The shape {values.shape} is not that of `decision_function` for some rows."
+            raise DataError("bad_shape", "decision_values", message)
+        if values.size > MAX_SCORES:
+            rows = MAX_SCORES // np.size(shift)
+            values = np.random.default_rng(0).choice(values, rows, replace=False)
+        scores, is_binary = values - shift, values.ndim == 1
+        if self.summary_["probabilities"]:
+            scores = (scores if is_binary else np.exp(scores) - PROBABILITY_FLOOR).clip(0, 1)
+        objective = objective_among(self.objective, self.pos_label, self.classes_)
+        # A saved model may be far from the service that it was fitted with.
+        with InProcess() if has_solver() else self._service() as service:
+            return service.monitor(self.summary_, scores, -shift if is_binary else None, objective)
