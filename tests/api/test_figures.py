@@ -17,6 +17,7 @@ DATASET = {"n": 2000, "d": 800, "pi": 0.1, "signal": 1.75}
 LOGISTIC = {"kind": "logistic", "C": 0.1}
 DRAWING = {f"/v1/{name}": examples_of(f"/v1/{name}") for name in ROUTES if ROUTES[name].chart}
 EXPECTED_TEXT = {
+    "/v1/threshold": {"Score", "Cut at 0", "Minority", "Majority"},
     "/v1/recommend": {"Score", "Cut at 0", "Threshold −0.63"},
     "/v1/logits": {"Score", "Minority, training", "61% on the margin"},
     "/v1/sweep": {"Minority's share, π", "Error on new data", "Now 10%"},

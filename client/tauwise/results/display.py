@@ -41,9 +41,9 @@ def lines_of(answer: Mapping[str, Any], labels: Any = None) -> Lines:
     elif "prevalence" in answer and "threshold" in recommended:
         lines = _monitored(answer, labels)
     elif "shares" in answer:
-        shares = zip(answer["labels"], answer["shares"], strict=True)
+        classes = zip(answer["labels"], answer["shares"], strict=True)
         lines = [["Class", "Share of the new rows (90% interval)"]]
-        for label, share in sorted(shares, key=lambda pair: -pair[1]["value"]):
+        for label, share in sorted(classes, key=lambda pair: -pair[1]["value"]):
             lines.append([reprlib.repr(label), percent(share)])
     elif "shifts" in recommended:
         lines = _many_classes(answer)

@@ -92,6 +92,6 @@ def table_in(field: str, scores: list[Any]) -> Array:
 def asked_of(summary: Any, objective: Any) -> ScoresStudy | FittedQuestion:
     """The question that `/v1/recommend` or `/v1/multiclass` makes of a summary of scores."""
     request: Any = RecommendRequest if dict(summary)["kind"] == "scores" else MulticlassRequest
-    asked: ScoresStudy | FittedQuestion
-    asked = parse_value(request, {"dataset": summary, "objective": objective}).question()
+    body = {"dataset": summary, "objective": objective}
+    asked: ScoresStudy | FittedQuestion = parse_value(request, body).question()
     return asked

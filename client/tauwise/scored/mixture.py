@@ -48,7 +48,7 @@ class Mixture:
 
     @property
     def middles(self) -> Array:
-        return (self.edges[1:] + self.edges[:-1]) / 2
+        return np.asarray(self.edges[1:] + self.edges[:-1]) / 2
 
     def prevalence(self, levels: list[float]) -> Array:
         """These quantiles of the minority's share, under Jeffreys's prior."""
@@ -66,8 +66,8 @@ class Mixture:
 
         # The grid is finest where the posterior is, however narrow that may be.
         error = np.sqrt(self._noise(share) @ variances) / abs(gap)
-        ends = np.arcsinh(np.array([-share, 1 - share]) / error)
-        grid = (share + error * np.sinh(np.linspace(*ends, 401))).clip(0, 1)
+        low, high = np.arcsinh(np.array([-share, 1 - share]) / error)
+        grid = (share + error * np.sinh(np.linspace(low, high, 401))).clip(0, 1)
         middles = (grid[1:] + grid[:-1]) / 2
         variance = variances @ self._noise(middles)
         log_density = (
