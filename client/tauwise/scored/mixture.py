@@ -48,7 +48,7 @@ class Mixture:
 
     @property
     def middles(self) -> Array:
-        return np.asarray(self.edges[1:] + self.edges[:-1]) / 2
+        return np.asarray((self.edges[1:] + self.edges[:-1]) / 2)
 
     def prevalence(self, levels: list[float]) -> Array:
         """These quantiles of the minority's share, under Jeffreys's prior."""
