@@ -364,6 +364,227 @@ paths:
       security:
       - {}
       - key: []
+  /v1/threshold:
+    post:
+      tags:
+      - Scores
+      summary: Recommend a threshold from any classifier's validation scores
+      description: |-
+        Takes the scores and labels of up to 2,000,000 rows that the model was not trained on.
+        For two classes the answer is that of `/v1/recommend`, and for more that of
+        `/v1/multiclass`. It also has the `summary` of the scores, which `/v1/monitor` needs.
+      operationId: post_v1_threshold
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ThresholdRequest'
+            examples:
+              Two classes:
+                value:
+                  scores:
+                  - -2.1
+                  - -1.7
+                  - -1.2
+                  - -0.9
+                  - -0.8
+                  - -0.4
+                  - -0.1
+                  - 0.6
+                  - -0.5
+                  - 0.3
+                  - 0.9
+                  - 1.8
+                  labels:
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 1
+                  - 1
+                  - 1
+                  - 1
+              Three classes, with a logit for each:
+                value:
+                  scores:
+                  - - 3
+                    - 1
+                    - 0
+                  - - 2
+                    - 1
+                    - 1
+                  - - 2
+                    - 0
+                    - 1
+                  - - 1
+                    - 2
+                    - 0
+                  - - 2
+                    - 1
+                    - 0
+                  - - 1
+                    - 0
+                    - 2
+                  labels:
+                  - cat
+                  - cat
+                  - cat
+                  - dog
+                  - dog
+                  - fox
+        required: true
+      responses:
+        '200':
+          description: The answer. By `Accept` it also comes as `image/svg+xml`, `image/png`, `application/vnd.vegalite.v6+json`.
+          headers:
+            Cache-Status:
+              description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/TwoClassDecision'
+                - $ref: '#/components/schemas/ManyClassDecision'
+                title: Response Post V1 Threshold
+        '422':
+          description: An input is invalid, or the question has no answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        4XX:
+          description: The request is malformed, too large, or not allowed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        '503':
+          description: Overloaded, or Redis is needed and away. Come back after `Retry-After` seconds.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+      security:
+      - {}
+      - key: []
+  /v1/monitor:
+    post:
+      tags:
+      - Scores
+      summary: Estimate a live model's prevalence and precision, with no labels
+      description: |-
+        From the summary of a model's labelled scores and up to 2,000,000 unlabelled ones: the
+        prevalence, the flag rate and the precision, and the threshold that now meets the objective.
+        For many classes, each one's share and the shifts. The warning `scores_drifted` says that
+        no change in prevalence explains the scores.
+      operationId: post_v1_monitor
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MonitorRequest'
+            examples:
+              Ten new scores:
+                value:
+                  dataset:
+                    kind: scores
+                    version: 1
+                    method: given
+                    labels:
+                      minority: 1
+                      majority: 0
+                    above: minority
+                    probabilities: false
+                    n_minority: 4
+                    n_majority: 8
+                    prevalence: 0.3333333333333333
+                    minority:
+                      independent_rows: 4.0
+                      scores:
+                      - -0.5
+                      - 0.3
+                      - 0.9
+                      - 1.8
+                      positions:
+                      - 0.125
+                      - 0.375
+                      - 0.625
+                      - 0.875
+                    majority:
+                      independent_rows: 8.0
+                      scores:
+                      - -2.1
+                      - -1.7
+                      - -1.2
+                      - -0.9
+                      - -0.8
+                      - -0.4
+                      - -0.1
+                      - 0.6
+                      positions:
+                      - 0.0625
+                      - 0.1875
+                      - 0.3125
+                      - 0.4375
+                      - 0.5625
+                      - 0.6875
+                      - 0.8125
+                      - 0.9375
+                  threshold: 0.0
+                  scores:
+                  - -2.4
+                  - -1.9
+                  - -1.5
+                  - -1.1
+                  - -1.0
+                  - -0.7
+                  - -0.6
+                  - -0.2
+                  - 0.2
+                  - 1.1
+        required: true
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Cache-Status:
+              description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/Monitoring'
+                - $ref: '#/components/schemas/ManyClassMonitoring'
+                title: Response Post V1 Monitor
+        '422':
+          description: An input is invalid, or the question has no answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        4XX:
+          description: The request is malformed, too large, or not allowed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        '503':
+          description: Overloaded, or Redis is needed and away. Come back after `Retry-After` seconds.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+      security:
+      - {}
+      - key: []
   /v1/tune:
     post:
       tags:
@@ -1293,6 +1514,18 @@ paths:
           default: false
           title: Mcc
         description: Aim at the best Matthews correlation.
+      - name: flag_rate
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: number
+            maximum: 1
+            minimum: 0
+          - type: 'null'
+          description: Aim at the most recall, with only this share of all rows flagged.
+          title: Flag Rate
+        description: Aim at the most recall, with only this share of all rows flagged.
       - name: linear
         in: query
         required: false
@@ -2039,6 +2272,7 @@ components:
                   - $ref: '#/components/schemas/F1Objective'
                   - $ref: '#/components/schemas/FbetaObjective'
                   - $ref: '#/components/schemas/MccObjective'
+                  - $ref: '#/components/schemas/FlagRateObjective'
                 - type: 'null'
                 title: Objective
                 description: What the recommendation should achieve. The default is the least balanced
@@ -2945,6 +3179,20 @@ components:
       - objective
       - interval
       description: Expected errors on new data, as fractions from 0 to 1.
+    Estimate:
+      properties:
+        value:
+          type: number
+        low:
+          type: number
+        high:
+          type: number
+      type: object
+      required:
+      - value
+      - low
+      - high
+      description: A value, with its 90% interval.
     Exponents:
       properties:
         a:
@@ -3089,6 +3337,46 @@ components:
       required:
       - columns
       description: What a file offers as its `label`.
+    FlagRateObjective:
+      properties:
+        kind:
+          type: string
+          const: flag_rate
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
+        prevalence:
+          anyOf:
+          - type: number
+            maximum: 0.999999999
+            minimum: 1.0e-09
+          - type: 'null'
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
+        at_most:
+          type: number
+          maximum: 1.0
+          minimum: 0.0
+          description: The share of all rows that may be flagged.
+      additionalProperties: false
+      type: object
+      required:
+      - kind
+      - at_most
+      description: The greatest recall within a review budget.
     Gaussian:
       properties:
         mean:
@@ -3754,6 +4042,7 @@ components:
             - $ref: '#/components/schemas/F1Objective'
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
+            - $ref: '#/components/schemas/FlagRateObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         observed:
@@ -3766,6 +4055,88 @@ components:
       required:
       - dataset
       description: A learner trained on a dataset, and optionally the scores that it really gave.
+    ManyClassDecision:
+      properties:
+        labels:
+          items:
+            anyOf:
+            - type: string
+            - type: boolean
+            - type: integer
+            - type: number
+          type: array
+        counts:
+          items:
+            type: number
+          type: array
+        errors:
+          $ref: '#/components/schemas/MulticlassErrors'
+        confusion:
+          anyOf:
+          - items:
+              items:
+                type: number
+              type: array
+            type: array
+          - type: 'null'
+        recommended:
+          $ref: '#/components/schemas/Shifts'
+        calibration:
+          $ref: '#/components/schemas/SoftmaxCalibration'
+        logits:
+          anyOf:
+          - $ref: '#/components/schemas/JointLogits'
+          - type: 'null'
+        warnings:
+          items:
+            $ref: '#/components/schemas/Caveat'
+          type: array
+        summary:
+          $ref: '#/components/schemas/HeldOutLogits'
+          description: Keep it as the `dataset` of `/v1/monitor`, or of `/v1/multiclass` with another
+            objective.
+      type: object
+      required:
+      - labels
+      - counts
+      - errors
+      - confusion
+      - recommended
+      - calibration
+      - logits
+      - warnings
+      - summary
+      description: The answer of `/v1/multiclass`, for the summary of the scores.
+    ManyClassMonitoring:
+      properties:
+        labels:
+          items:
+            anyOf:
+            - type: string
+            - type: boolean
+            - type: integer
+            - type: number
+          type: array
+        shares:
+          items:
+            $ref: '#/components/schemas/Estimate'
+          type: array
+          description: Each class's share of the new rows, in the order of `labels`.
+        recommended:
+          $ref: '#/components/schemas/Shifts'
+          description: The shifts that meet the objective at those shares.
+        warnings:
+          items:
+            $ref: '#/components/schemas/Caveat'
+          type: array
+          description: '`scores_drifted` says that more than the shares has changed.'
+      type: object
+      required:
+      - labels
+      - shares
+      - recommended
+      - warnings
+      description: How common each of many classes is in new rows.
     ManyClasses:
       properties:
         d:
@@ -3865,6 +4236,102 @@ components:
       - estimator
       - negated
       - recipe
+    MonitorRequest:
+      properties:
+        objective:
+          anyOf:
+          - oneOf:
+            - $ref: '#/components/schemas/BalancedErrorObjective'
+            - $ref: '#/components/schemas/CostObjective'
+            - $ref: '#/components/schemas/RecallObjective'
+            - $ref: '#/components/schemas/FalsePositiveRateObjective'
+            - $ref: '#/components/schemas/PrecisionObjective'
+            - $ref: '#/components/schemas/F1Objective'
+            - $ref: '#/components/schemas/FbetaObjective'
+            - $ref: '#/components/schemas/MccObjective'
+            - $ref: '#/components/schemas/FlagRateObjective'
+          - $ref: '#/components/schemas/MulticlassObjective'
+          - type: 'null'
+          description: As in `/v1/recommend` for two classes, and as in `/v1/multiclass` for more.
+        dataset:
+          oneOf:
+          - $ref: '#/components/schemas/HeldOutScores'
+          - $ref: '#/components/schemas/HeldOutLogits'
+          description: The summary of the model's labelled scores.
+        scores:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1.0e+100
+              minimum: -1.0e+100
+            type: array
+            maxItems: 2000000
+            minItems: 1
+          - items:
+              items:
+                type: number
+                maximum: 1.0e+100
+                minimum: -1.0e+100
+              type: array
+              maxItems: 2000000
+              minItems: 1
+            type: array
+            maxItems: 2000000
+            minItems: 1
+          description: A random sample of the new rows' scores, in the form that the summary was made
+            from.
+        threshold:
+          anyOf:
+          - type: number
+            maximum: 1.0e+100
+            minimum: -1.0e+100
+          - type: 'null'
+          description: The threshold in use. Two classes require it.
+      additionalProperties: false
+      type: object
+      required:
+      - dataset
+      - scores
+      description: |-
+        A model's summary, and its scores of new rows. Any `prevalence` or `priors` in the objective
+        are replaced by the estimate.
+    Monitoring:
+      properties:
+        prevalence:
+          $ref: '#/components/schemas/Estimate'
+          description: Its share of the new rows.
+        flag_rate:
+          $ref: '#/components/schemas/Estimate'
+          description: The share of the new rows that the threshold in use predicts as it.
+        precision:
+          anyOf:
+          - $ref: '#/components/schemas/Estimate'
+          - type: 'null'
+          description: Its share of those rows; null if none is expected.
+        recall:
+          $ref: '#/components/schemas/Estimate'
+          description: The share of it that is found. That does not change with the prevalence.
+        objective:
+          $ref: '#/components/schemas/ResolvedObjective'
+        recommended:
+          $ref: '#/components/schemas/Recommended'
+          description: The threshold that meets the objective now. Its intervals allow for the prevalence's.
+        warnings:
+          items:
+            $ref: '#/components/schemas/Caveat'
+          type: array
+          description: '`scores_drifted` says that more than the prevalence has changed.'
+      type: object
+      required:
+      - prevalence
+      - flag_rate
+      - precision
+      - recall
+      - objective
+      - recommended
+      - warnings
+      description: How a model of two classes is doing on new rows. The first four are of the positive
+        class.
     MoreRows:
       properties:
         rows:
@@ -4680,6 +5147,7 @@ components:
             - $ref: '#/components/schemas/F1Objective'
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
+            - $ref: '#/components/schemas/FlagRateObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         target:
@@ -5184,6 +5652,7 @@ components:
             - $ref: '#/components/schemas/F1Objective'
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
+            - $ref: '#/components/schemas/FlagRateObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
       additionalProperties: false
@@ -5379,6 +5848,7 @@ components:
           - f1
           - fbeta
           - mcc
+          - flag_rate
         measure:
           type: string
           description: What `errors.objective` is, in words, such as `recall` or `F2 score`.
@@ -5498,6 +5968,7 @@ components:
             - $ref: '#/components/schemas/F1Objective'
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
+            - $ref: '#/components/schemas/FlagRateObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         repeats:
@@ -5656,6 +6127,7 @@ components:
             - $ref: '#/components/schemas/F1Objective'
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
+            - $ref: '#/components/schemas/FlagRateObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         vary:
@@ -5815,6 +6287,94 @@ components:
       - interval
       - errors
       description: Train as described, then predict the class `above` where the score exceeds `value`.
+    ThresholdRequest:
+      properties:
+        objective:
+          anyOf:
+          - oneOf:
+            - $ref: '#/components/schemas/BalancedErrorObjective'
+            - $ref: '#/components/schemas/CostObjective'
+            - $ref: '#/components/schemas/RecallObjective'
+            - $ref: '#/components/schemas/FalsePositiveRateObjective'
+            - $ref: '#/components/schemas/PrecisionObjective'
+            - $ref: '#/components/schemas/F1Objective'
+            - $ref: '#/components/schemas/FbetaObjective'
+            - $ref: '#/components/schemas/MccObjective'
+            - $ref: '#/components/schemas/FlagRateObjective'
+          - $ref: '#/components/schemas/MulticlassObjective'
+          - type: 'null'
+          description: As in `/v1/recommend` for two classes, and as in `/v1/multiclass` for more.
+        labels:
+          items:
+            anyOf:
+            - type: integer
+              exclusiveMaximum: 9.223372036854776e+18
+              exclusiveMinimum: -9.223372036854776e+18
+            - type: string
+            - type: boolean
+            - type: number
+            - type: 'null'
+          type: array
+          maxItems: 2000000
+          minItems: 1
+          description: 'Each row''s class: a number, a text or a Boolean.'
+        groups:
+          anyOf:
+          - items:
+              anyOf:
+              - type: integer
+                exclusiveMaximum: 9.223372036854776e+18
+                exclusiveMinimum: -9.223372036854776e+18
+              - type: string
+              - type: boolean
+              - type: number
+              - type: 'null'
+            type: array
+            maxItems: 2000000
+            minItems: 1
+          - type: 'null'
+          description: The patient, speaker or other source of each row. The intervals then count groups.
+        weights:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1.0e+100
+              minimum: 0.0
+            type: array
+            maxItems: 2000000
+            minItems: 1
+          - type: 'null'
+          description: How much each row's error counts.
+        scores:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1.0e+100
+              minimum: -1.0e+100
+            type: array
+            maxItems: 2000000
+            minItems: 1
+          - items:
+              items:
+                type: number
+                maximum: 1.0e+100
+                minimum: -1.0e+100
+              type: array
+              maxItems: 2000000
+              minItems: 1
+            type: array
+            maxItems: 2000000
+            minItems: 1
+          description: |-
+            For each row a number, which rises toward the label that sorts last; or a list, with a logit
+            or a probability for each class in sorted label order. Of two logits the threshold applies to
+            the second less the first, and of two probabilities to the second.
+      additionalProperties: false
+      type: object
+      required:
+      - labels
+      - scores
+      description: A classifier's scores of rows that it was not trained on, and those rows' labels.
     Training:
       properties:
         tau:
@@ -5898,6 +6458,7 @@ components:
             - $ref: '#/components/schemas/F1Objective'
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
+            - $ref: '#/components/schemas/FlagRateObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
       additionalProperties: false
@@ -5993,6 +6554,60 @@ components:
       - loss
       - eligible
       description: The forecasts for one class weight, along the grid of C.
+    TwoClassDecision:
+      properties:
+        regime:
+          anyOf:
+          - type: string
+            enum:
+            - separable
+            - non_separable
+          - type: 'null'
+        separability_threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+        learner:
+          anyOf:
+          - $ref: '#/components/schemas/Learner'
+          - type: 'null'
+        objective:
+          $ref: '#/components/schemas/ResolvedObjective'
+        parameters:
+          anyOf:
+          - $ref: '#/components/schemas/Parameters'
+          - type: 'null'
+        scores:
+          anyOf:
+          - $ref: '#/components/schemas/Scores'
+          - type: 'null'
+        auc:
+          type: number
+        errors:
+          $ref: '#/components/schemas/Errors'
+        recommended:
+          $ref: '#/components/schemas/Recommended'
+        warnings:
+          items:
+            $ref: '#/components/schemas/Caveat'
+          type: array
+        summary:
+          $ref: '#/components/schemas/HeldOutScores'
+          description: Keep it as the `dataset` of `/v1/monitor`, or of `/v1/recommend` with another objective.
+      type: object
+      required:
+      - regime
+      - separability_threshold
+      - learner
+      - objective
+      - parameters
+      - scores
+      - auc
+      - errors
+      - recommended
+      - warnings
+      - summary
+      description: The answer of `/v1/recommend`, for the summary of the scores.
     TwoClasses:
       properties:
         d:
