@@ -2579,6 +2579,13 @@ components:
           - type: 'null'
           description: The mean of the scores that the model gives these rows, having been trained on
             them.
+        period_error:
+          type: number
+          maximum: 100.0
+          minimum: 0.0
+          description: |-
+            For rows in time, the standard error that the next period adds to the probit of the class's
+            error. Default: `0`.
       additionalProperties: false
       type: object
       required:
@@ -3547,6 +3554,12 @@ components:
           maxItems: 380000
           minItems: 1
           description: Each competing class's logit less that of the row's own.
+        period_error:
+          type: number
+          maximum: 100.0
+          minimum: 0.0
+          description: 'For rows in time, the standard error that the next period adds to the probit of
+            an error. Default: `0`.'
       additionalProperties: false
       type: object
       required:

@@ -19,6 +19,15 @@ _MESSAGES = {
     "scores_drifted": "No change in how common the classes are explains these scores. The inputs, "
     "their preparation or the model have changed, so only the flag rate can be trusted. Label a "
     "sample of the new rows, and find the threshold again.",
+    "time_not_used": "All the rows of a class have the same time, so no period could be held out. "
+    "The forecast is for rows like these, and may not hold for later ones.",
+    "doubtful_labels": "The threshold is decided by {count:,} rows whose labels look wrong. "
+    "Without them, the error on the label {label!r} would be {without:.1%} and not {error:.1%}. "
+    "Check the rows in `report().suspect_rows`.",
+    "subgroup_breaks_bound": "In the subgroup {name!r} the {measure} is {value}, so the bound of "
+    "{bound:.1%} does not hold there.",
+    "subgroup_missed": "In the subgroup {name!r} the recall is {value}, against {overall:.1%} over "
+    "all rows.",
     "not_converged": "The optimiser stopped short, so another fit of the same estimator may score "
     "differently. Use `standardize`, or a smaller `C`.",
 }

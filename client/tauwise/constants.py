@@ -32,6 +32,35 @@ class Constants:
     doubtful_odds: float = 1.25
     """The factor by which the two readings of the weights must differ for it to matter."""
 
+    # Rows in time.
+    periods: int = 10
+    """Each is held out whole. More would leak across more borders, and fewer would show too little
+    of how periods differ."""
+    periods_ahead: float = 3.0
+    """The intervals are for the mean error over the next so many periods."""
+    drift_significance: float = 2.5
+    """In standard errors. Rows that are independent pass it in a few fits of a hundred."""
+    drift_ahead: float = 2.0
+    """The later half of the rows lies a quarter of their span past the middle. If the drift goes
+    on, the next periods will differ from that half by about twice what it did from the whole."""
+    later_rows: int = 10
+    """With fewer of the minority in the later periods, those alone can set no threshold."""
+
+    # Subgroups and wrong labels.
+    held_out_inflation: float = 1.25
+    """Held-out errors share their training rows, so their count varies more than a binomial one:
+    as much for a model that follows no noise, and up to twice as much for one that does."""
+    fair_share_of_recall: float = 0.8
+    """A subgroup is missed if its recall is clearly under four fifths of the whole's."""
+    most_wrong_labels: float = 0.2
+    usual_wrong_labels: float = 0.03
+    """Of a class's rows. The second is assumed for many classes, where no rate is fitted."""
+    wrong_label_evidence: float = 10.0
+    """In deviance, for two rates. Right labels on a logistic curve give less 99 times in 100."""
+    decided_by_doubts: float = 0.1
+    """Doubtful labels decide a threshold if, without them, it would treat this share of a class
+    differently."""
+
     # Held-out scores.
     tie_tolerance: float = 0.01
     """A correction under this share of the scores' spread is too small to split a tie."""

@@ -12,7 +12,7 @@ from tauwise._typing import Array, Codes
 from tauwise.data.duplicates import Repeats, projection_of, repeats_of
 from tauwise.data.groups import groups_of, groups_per_class, joined, renumbered
 from tauwise.data.labels import Classes, classes_of, minority_of
-from tauwise.data.times import times_of
+from tauwise.data.times import close_in_time, periods_of, times_of
 from tauwise.data.weights import class_shares, weights_of
 
 
@@ -113,9 +113,21 @@ class Dataset:
         return repeats.copies(self.classes.of_row) if repeats else np.arange(self.rows.count)
 
     @cached_property
+    def periods(self) -> Codes | None:
+        """Each row's. None without times, or if they are too few for a class to be held out."""
+        if (time := self.rows.time) is None:
+            return None
+        of_row, counted = self.classes.of_row, self.weights > 0
+        periods = periods_of(time, of_row, counted)
+        lone = groups_per_class(of_row[counted], periods[counted]) < 2
+        return None if (lone.any() if self.is_binary else lone.all()) else periods
+
+    @cached_property
     def held_out_groups(self) -> Codes:
         """A number for each row, shared by those that must be held out with it."""
-        groups = self.rows.groups
+        groups, time = self.rows.groups, self.rows.time
+        if time is not None and self.periods is not None:
+            groups = close_in_time(time, groups, self.classes.of_row, self.weights > 0)
         if groups is None or not self.rows.repeats:
             return self.copies if groups is None else groups
         both = joined(groups, self.copies)

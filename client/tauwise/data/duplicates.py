@@ -61,7 +61,7 @@ def _are_natural(sizes: Array, classes: Codes, patterns: Codes) -> bool:
 
 def repeats_of(X: Any) -> Repeats | None:
     """Of anything that a scikit-learn estimator takes as rows. None if no two are equal."""
-    matrix = _as_numbers(X)
+    matrix = coded_matrix(X)
     rows, columns = matrix.shape
     if not rows * columns:
         return None
@@ -102,7 +102,7 @@ def _contents(matrix: Any) -> Iterator[bytes | int]:
     return ((matrix[row] + 0).tobytes() if alike[row] else row for row in range(len(matrix)))
 
 
-def _as_numbers(X: Any) -> Any:
+def coded_matrix(X: Any) -> Any:
     """An array or CSR matrix in which rows are equal where X's are."""
     if sparse.issparse(X):
         return sparse.csr_array(X).sorted_indices()

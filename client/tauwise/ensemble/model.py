@@ -41,8 +41,11 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        self.fit_and_hold_out(Dataset.of(Rows.of(X, len(y), sample_weight, groups), np.asarray(y)))
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> Self:
+        rows = Rows.of(X, len(y), sample_weight, groups, time)
+        self.fit_and_hold_out(Dataset.of(rows, np.asarray(y)))
         return self
 
     def fit_and_hold_out(self, whole: Dataset) -> tuple[HeldOut, HeldOut]:
@@ -60,6 +63,8 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         own, lone = linear.scores[np.arange(X.shape[0])], (data.independent_rows < 2)[rows.of_row]
 
         self._centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
+        spans = X.max(axis=0) - X.min(axis=0)
+        self._constant = np.flatnonzero((spans.toarray() if sparse.issparse(spans) else spans) == 0)
         candidates = [Candidate("linear", None, own.reshape(len(own), -1))]
         too_sparse = sparse.issparse(X) and X.shape[0] * X.shape[1] > _MOST_SPARSE_CELLS
         if X.shape[1] <= _MOST_COLUMNS and own.size <= _MOST_LOGITS and not too_sparse:
@@ -120,4 +125,6 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _dense(self, X: Any) -> Array:
         X = X.toarray() if sparse.issparse(X) else X
-        return np.asarray(np.subtract(X, self._centre, out=np.empty(X.shape, np.float32)))
+        X = np.subtract(X, self._centre, out=np.empty(X.shape, np.float32))
+        X[:, self._constant] = 0  # nothing was learnt of these, but a kernel would still see them
+        return np.asarray(X)

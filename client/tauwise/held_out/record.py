@@ -30,6 +30,8 @@ class HeldOut:
     """For two classes, the model's own scores of the same rows, on which it was trained."""
     probabilities: bool = False
     """Whether the scores are probabilities or, for many classes, their `logits_of`."""
+    of_all_periods: "HeldOut | None" = None
+    """Where the data drift, so that only later rows have scores: those that they replaced."""
 
 
 def logits_of(probabilities: Array) -> Array:

@@ -1,8 +1,12 @@
 """What a fitted classifier keeps of its training rows: no feature, and no id of the user's."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from tauwise._typing import Array, Codes
+from tauwise.data.dataset import Rows
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,3 +22,24 @@ class HeldOutRows:
     groups: Codes | None
     time: Codes | None
     """Ranks."""
+    copies: Codes | None = None
+    """A number shared by a row's copies, if any has some."""
+
+    @classmethod
+    def of(cls, rows: Rows, labels: Codes, scores: Array) -> "HeldOutRows":
+        copies = rows.repeats.copies(labels + 1) if rows.repeats and labels.ndim == 1 else None
+        return cls(scores, labels, rows.sample_weight, rows.groups, rows.time, copies)
+
+    @property
+    def counts_for(self) -> Array:
+        """Each row's weight, or 0 if it has no score or no label."""
+        scored = ~np.isnan(self.scores.reshape(len(self.scores), -1)[:, 0]) & (self.labels >= 0)
+        return np.asarray(scored * (1.0 if self.weights is None else self.weights))
+
+    @property
+    def predicted(self) -> Codes:
+        return self.scores.argmax(axis=1) if self.scores.ndim == 2 else 1 * (self.scores > 0)
+
+    def take(self, kept: Any) -> "HeldOutRows":
+        fields: Any = (None if each is None else each[kept] for each in vars(self).values())
+        return HeldOutRows(*fields)

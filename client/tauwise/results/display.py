@@ -15,7 +15,7 @@ Lines = list[list[str]]
 
 MOST_LINES, WIDTH = 30, 100
 _WORST_CLASSES = 8
-_MEASURES = {
+MEASURES = {
     "balanced_error": "Balanced error",
     "recall": "Recall",
     "false_positive_rate": "False-positive rate",
@@ -52,6 +52,13 @@ def lines_of(answer: Mapping[str, Any], labels: Any = None) -> Lines:
     if members := answer.get("members"):
         shares = ", ".join(f"{each['name']} {each['weight']:.0%}" for each in members)
         lines.append([f"The model is an average of its members: {shares}."])
+    if time := answer.get("time"):
+        how = (
+            "The data drift, so it is judged on the later half"
+            if time["drift"]
+            else "It is judged on each"
+        )
+        lines.append([f"The forecast is for later rows. {how} of {time['periods']} periods."])
     warnings = [
         [line]
         for each in answer.get("warnings", ())
@@ -67,9 +74,9 @@ def lines_of_each(answers: Sequence[Any]) -> Lines:
     def line(place: int, answer: Any) -> list[str]:
         if "problem" in answer:
             return [f"{place}: {answer['problem']['code']}"]
-        return [str(place), *(percent(answer.expected[name]) for name in list(_MEASURES)[:4])]
+        return [str(place), *(percent(answer.expected[name]) for name in list(MEASURES)[:4])]
 
-    heading = ["", *list(_MEASURES.values())[:4]]
+    heading = ["", *list(MEASURES.values())[:4]]
     shown = [line(*each) for each in enumerate(answers[: MOST_LINES - 2])]
     more = [[f"… and {len(answers) - len(shown):,} more"]] if len(answers) > len(shown) else []
     return [heading, *shown, *more]
@@ -93,7 +100,7 @@ def _two_classes(answer: Mapping[str, Any], labels: Any) -> Lines:
     lines = [
         [f"The positive class is {_named(positive, labels)}, at {share:.1%} of rows."],
         ["Expected (90% interval)" if intervals else "Expected", *ways],
-        *([title, *(percent(way[name]) for way in expected)] for name, title in _MEASURES.items()),
+        *([title, *(percent(way[name]) for way in expected)] for name, title in MEASURES.items()),
         [decision],
     ]
     if training:

@@ -133,7 +133,7 @@ def choose_for(
 def profile_of(X: Any, data: Dataset) -> Json | None:
     """None for rows that a profile would mislead about or cannot describe. They can still have a
     model."""
-    independent = data.rows.groups is None
+    independent = data.rows.groups is None and data.periods is None
     return _profile(X, np.flatnonzero(data.weights), data.y) if independent else None
 
 

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
@@ -25,6 +25,8 @@ from tauwise.data.labels import as_array, distinct
 from tauwise.held_out.linear import is_by_pairs, is_linear
 from tauwise.held_out.record import logits_of
 from tauwise.held_out.rows import HeldOutRows
+from tauwise.report.columns import explained_shares
+from tauwise.report.report import Report
 from tauwise.results.answers import Answers
 from tauwise.sklearn._decision import BEYOND_ALL_SCORES, objective_of
 from tauwise.sklearn._fitting import Fitting
@@ -236,6 +238,7 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
         codes = np.full(rows.count, -1, np.int16)
         codes[kept] = data.classes.of_row
         self._keep(rows, codes)
+        self._explained = explained_shares(rows.X, self._held_out)
         self._log_odds, self.estimator_ = (decision.slope, decision.offset), trained.model
         return list(self.forecast_["warnings"])
 
@@ -250,13 +253,31 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
         shifts, slopes, offsets = np.array([[d.shift, d.slope, d.offset] for d in decisions]).T
         self.held_out_scores_ = np.column_stack([part.held_out_scores for part in parts])
         self._keep(rows, labels.cells.toarray())
+        self._explained = {}
         self.threshold_, self._log_odds, self.estimator_ = -shifts, (slopes, offsets), model
         return warnings_of(self.forecast_, labels)
 
     def _keep(self, rows: Rows, labels: Array) -> None:
-        self._held_out = HeldOutRows(
-            self.held_out_scores_, labels, rows.sample_weight, rows.groups, rows.time
-        )
+        self._held_out = HeldOutRows.of(rows, labels, self.held_out_scores_)
+
+    def report(
+        self,
+        by: Any = None,
+        *,
+        label: int | None = None,
+        lines: Callable[[int], str] | None = None,
+        notes: Sequence[str] = (),
+    ) -> Report:
+        """The forecast, the subgroups and the doubtful labels, to print or to `save` as a page.
+
+        Args:
+            by: each training row's subgroup. Numbers of over 50 values are cut at their quartiles.
+            label: for a matrix of labels, the column to report on.
+            lines: names a row's place in its file, given its position.
+            notes: sentences about the data, for the page.
+        """
+        check_is_fitted(self)
+        return Report(self, by, label, lines, notes)
 
     @property
     def _has_many_labels(self) -> bool:

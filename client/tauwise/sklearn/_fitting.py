@@ -32,7 +32,7 @@ class Fitting:
     def fit(self, model: Any, data: Dataset, kept: Codes | None = None) -> Any:
         """Fit this unfitted model to the rows, or to some of them."""
         X, y = data.rows.X, data.y
-        given = {"sample_weight": data.rows.sample_weight, "groups": data.rows.groups}
+        given = {name: getattr(data.rows, name) for name in ("sample_weight", "groups", "time")}
         metadata = {name: values for name, values in given.items() if values is not None}
         own = self.fit_params
         if kept is not None:

@@ -11,13 +11,16 @@ from tauwise._typing import Array, Codes, Json
 from tauwise._warnings import caveat
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset
+from tauwise.data.trends import trend_columns, with_zeros_in
 from tauwise.ensemble.model import Ensemble
 from tauwise.held_out.record import HeldOut
 from tauwise.held_out.softmax.sampling import batches_of
 from tauwise.sklearn._choice import Choice, choose_for, profile_of
 from tauwise.sklearn._decision import Decision, decide, forecast_of
+from tauwise.sklearn._doubts import doubts_about
 from tauwise.sklearn._fitting import Fitting, keywords_of
 from tauwise.sklearn._held_out import held_out_by, is_fitted_already, is_frozen, model_of
+from tauwise.sklearn._later_rows import for_later_rows
 from tauwise.sklearn._pipelines import features_seen, is_linear_head
 from tauwise.sklearn._scaling import flag_columns
 from tauwise.summary.summarize import summary_of
@@ -65,6 +68,11 @@ def train(
     """`profiled` asks for the profile of a linear model's features too."""
     if data.is_binary:  # so that a fault in the objective does not wait for a long fit
         service.recommend(summary_of(data, HeldOut(np.zeros(data.rows.count), "")), None, objective)
+    trends = list[int]()
+    if is_chosen(estimator) and data.periods is not None:
+        trends = trend_columns(data.rows.X, data.periods)
+    if trends:
+        data = replace(data, rows=replace(data.rows, X=with_zeros_in(data.rows.X, trends)))
     chosen, features = choose_for(data, service) if is_chosen(estimator) else (estimator, None)
     choice = chosen if isinstance(chosen, Choice) else None
     if estimator is None:
@@ -74,7 +82,10 @@ def train(
         has_copies = features is not None and len(data.distinct.positions) < data.rows.count
         model = model_of(estimator, data.merged(features)[0] if has_copies else data, fitting)
         held_out = held_out_by(model, data, fitting, frozen=is_frozen(estimator))
+        held_out = for_later_rows(model, held_out, data, fitting)
         trained = judged(model, held_out, data, objective, service)
+    if trends:
+        trained.decision.forecast["time"]["trend_columns"] = trends
 
     warnings, profile = trained.decision.forecast["warnings"], choice.profile if choice else None
     if profiled and (features is not None or is_linear_head(trained.model)):
@@ -98,6 +109,9 @@ def _default(
     held_out, alone = model.fit_and_hold_out(data)
     if fitting.cv is not None:
         held_out = held_out_by(model, data, fitting, frozen=False)
+    held_out = for_later_rows(model, held_out, data, fitting)
+    if held_out.of_all_periods:
+        alone = for_later_rows(model.linear_, alone, data, fitting)
     trained = judged(model, held_out, data, objective, service)
     recommended = forecast_of(summary_of(data, alone), objective, service)["recommended"]
     trained.decision.forecast.update(
@@ -114,7 +128,13 @@ def judged(
     decision = decide(summary, objective, service)
     method = held_out.method
     decision.forecast["method"] = method if method in ("out_of_fold", "given") else "one_fit"
+    if data.periods is not None:
+        periods, drift = int(data.periods.max()) + 1, held_out.of_all_periods is not None
+        decision.forecast["time"] = {"periods": periods, "drift": drift, "trend_columns": []}
+    elif data.rows.time is not None:
+        decision.forecast["warnings"].append(caveat("time_not_used"))
     if data.is_binary:
+        decision.forecast["warnings"] += doubts_about(decision, held_out, data, objective, service)
         return Trained(model, summary, decision, held_out.scores + decision.shift)
     scores = np.empty((data.rows.count, len(data.counts)), np.float32)
     for batch in batches_of(data, np.arange(data.rows.count)):

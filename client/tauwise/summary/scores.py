@@ -5,6 +5,7 @@ from scipy.special import ndtri
 
 from tauwise._typing import Array, Codes, Json
 from tauwise.data.dataset import Dataset
+from tauwise.data.weights import class_shares
 from tauwise.held_out.record import HeldOut
 
 VERSION = 1
@@ -19,6 +20,11 @@ def pack_scores(data: Dataset, held_out: HeldOut) -> Json:
     order = np.argsort(scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
     members = [order[rows.of_row[order] == k] for k in roles.values()]
     correlation = 0.0 if groups is None else _correlation(scores, groups, members)
+    shares = data.shares
+    if held_out.method == "out_of_fold" and len(order) < len(scores):
+        # Folds that keep some rows for training only say that the others are like those to come.
+        known = (data.weights > 0) & ~np.isnan(held_out.scores)
+        shares = class_shares(data.classes.of_row[known], data.weights[known])[0]
     summary: Json = {
         "kind": "scores",
         "version": VERSION,
@@ -27,7 +33,7 @@ def pack_scores(data: Dataset, held_out: HeldOut) -> Json:
         "above": "minority" if data.minority == 1 else "majority",
         "probabilities": held_out.probabilities,
         **{f"n_{role}": int(data.counts[k]) for role, k in roles.items()},
-        "prevalence": float(data.shares[data.minority]),
+        "prevalence": float(shares[data.minority]),
         **({"prevalence_in_doubt": True} if data.shares_in_doubt else {}),
     }
     for role, ranked in zip(roles, members, strict=True):

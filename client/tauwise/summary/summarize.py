@@ -19,6 +19,7 @@ from tauwise.profile.batches import summarize_batches
 from tauwise.profile.dask import summarize_dask
 from tauwise.profile.in_memory import profile_in_memory
 from tauwise.summary.logits import pack_logits
+from tauwise.summary.periods import allow_for_time
 from tauwise.summary.scores import pack_scores
 
 _WITHOUT_A_MODEL = {
@@ -133,7 +134,10 @@ def summarize_scores(scores: Any, y: Any, *, groups: Any = None, sample_weight: 
 
 
 def summary_of(data: Dataset, held_out: HeldOut) -> Json:
-    return (pack_scores if data.is_binary else pack_logits)(data, held_out)
+    summary = (pack_scores if data.is_binary else pack_logits)(data, held_out)
+    if data.periods is not None:
+        allow_for_time(summary, data, held_out, data.periods)
+    return summary
 
 
 def table_of(scores: Any) -> Array:

@@ -24,6 +24,7 @@ from tauwise_solver.summaries.multiclass import HeldOutLogits, Indices
 MOST_PAIRS = 20
 _LEAST_SLOPE = 0.01
 _RESIDUAL_STEPS = 4
+_LOG_ODDS_TO_A_PROBIT = 1.7
 
 
 def forecast_fitted(question: FittedQuestion) -> answer.MulticlassForecast:
@@ -101,6 +102,7 @@ def _judge(
     mistakes = _chances_of_mistakes(relative[strongest], logits, shares)
     pooled = pool_rows(mistakes, logits.classes, shares, logits.groups, logits.sizes)
     error = constants.ROUGH_HELD_OUT_ERRORS.get(logits.method, constants.HELD_OUT_ERROR)
+    error = float(np.hypot(error, _LOG_ODDS_TO_A_PROBIT * logits.period_error))
     seen = mistakes * shares * pooled.own_weights[logits.classes]
     places = logits.classes, competitors[strongest]
     pairs = scipy.sparse.coo_array((seen, places), shape=(len(logits.sizes),) * 2)

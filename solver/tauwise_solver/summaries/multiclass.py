@@ -111,6 +111,8 @@ class HeldOutLogits(Model):
     """The positions of the first row's competing classes, then the second row's, and so on."""
     leads: Annotated[Array, as_array(Bounded, 1, MAX_ROWS * MAX_COMPETITORS)]
     """Each competing class's logit less that of the row's own."""
+    period_error: float = Field(0, ge=0, le=100)
+    """For rows in time, the standard error that the next period adds to the probit of an error."""
 
     @property
     def sizes(self) -> Array:

@@ -26,6 +26,9 @@ class ClassScores(Model):
     """For each score, the share of the class's weight below its row, plus half the row's own."""
     training_mean: Score | None = None
     """The mean of the scores that the model gives these rows, having been trained on them."""
+    period_error: float = Field(0, ge=0, le=100)
+    """For rows in time, the standard error that the next period adds to the probit of the class's
+    error."""
 
     def check(self, field: str, rows: int, probabilities: bool) -> None:
         if len(self.scores) != len(self.positions):

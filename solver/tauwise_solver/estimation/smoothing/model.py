@@ -33,6 +33,9 @@ class Uncertainty(NamedTuple):
     optimism_majority: float = 0.0
     noise_share: float = 0.0
     """From 0 to 1: how far they are single rows' held-out scores along a direction of noise."""
+    period_minority: float = 0.0
+    """The standard error that the next period adds to the probit of the minority's error."""
+    period_majority: float = 0.0
 
 
 class Model(NamedTuple):
@@ -144,7 +147,9 @@ def error_limit(
     for damping in (1.0, 0.5, 0.5):
         step = z * _standard_error(model, model.classes[side], limit, test_noise)
         limit += damping * (probit + step - limit)
-    step = math.copysign(math.hypot(limit - probit, rough_quantile(shifted) - probit), z)
+    period = model.uncertainty.period_majority if side else model.uncertainty.period_minority
+    step = math.hypot(limit - probit, rough_quantile(shifted) - probit)
+    step = math.copysign(math.hypot(step, z * period), z)
     optimism = model.uncertainty.optimism_majority if side else model.uncertainty.optimism_minority
     return cdf(probit + step + optimism * max(z, 0.0))
 

@@ -1,0 +1,1 @@
+"""The evidence for a fitted classifier, as a reviewer would read it."""
