@@ -14,7 +14,15 @@ from tauwise.tables.encoders import UNSPACED, vector_in, words_in
 from tauwise.tables.faults import Findings
 from tauwise.tables.identifiers import is_named_as_id, is_numeric_id
 from tauwise.tables.names import listed, shown
-from tauwise.tables.spelling import NO_VALUE, TEXT, YES_OR_NO, NumberFormat, Readings, readings_of
+from tauwise.tables.spelling import (
+    NO_VALUE,
+    PLAIN,
+    TEXT,
+    YES_OR_NO,
+    NumberFormat,
+    Readings,
+    readings_of,
+)
 from tauwise.tables.uses import Use
 
 # Up to this many values are the levels of a category even if most are numbers: 0, 1, 2, 3+.
@@ -48,6 +56,10 @@ def typed_column(name: str, values: Array, kept: bool) -> Column:
 
 def column_of(cells: Any, kept: bool, findings: Findings) -> Column:
     """For cells that are not numbers already."""
+    # A wide file has thousands of columns that begin with a number, and need no other look.
+    numeric = isinstance(cells.dtype, pd.StringDtype) and re.match(PLAIN, str(cells.iat[0]))
+    if numeric and (found := _written_numbers(cells, kept, findings)):
+        return found
     name, present = cells.name, cells.dropna()
     if present.empty:
         return _empty(name)

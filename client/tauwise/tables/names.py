@@ -77,7 +77,7 @@ def find_all(wanted: str | None, names: Sequence[str], option: str) -> set[int]:
 
 def told_apart(names: Sequence[str]) -> list[str]:
     """The names with no padding, and as pandas would give them, where a second `a` is `a.1`."""
-    names = [name.replace("\0", "").strip() for name in names]
+    names = [name.replace("\0", "").strip() or f"Unnamed: {n}" for n, name in enumerate(names)]
     seen: Counter[str] = Counter()
     taken, result = set(names), []
     for name in names:

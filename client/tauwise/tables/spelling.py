@@ -21,8 +21,7 @@ NO_VALUE = re.compile(r"(?i)|[-?.*_–—]+|n[./]?a\.?|na[nt]|null|none|<na>|#n/
 YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t"), 1.0)
 YES_OR_NO |= dict.fromkeys(("no", "n", "false", "f"), 0.0)
 
-_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_ONE_GROUP = r"^[-+]?[1-9]\d?\d?\.\d{3}$"
+PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _SPACERS = "'’ \u00a0\u202f"
 _SYMBOLS = "$€£¥₹% \u00a0\u202f"
 _WRITTEN = re.compile(
@@ -78,13 +77,15 @@ def readings_of(cells: Any) -> Readings:
     if is_typed(cells):
         values = cells.to_numpy(float, na_value=np.nan)
         return Readings(values, values, words)
-    texts = pc.utf8_trim_whitespace(pa.array(cells.astype(TEXT)).fill_null(""))
-    plain = pc.match_substring_regex(texts, _PLAIN)
-    point = np.array(pc.if_else(plain, texts, "nan").cast(pa.float64()))
-    comma = np.where(np.asarray(pc.match_substring(texts, ".")), np.nan, point)
-    if (may_group := np.flatnonzero(np.round(point, 3) == point)).size:
-        grouped = may_group[np.asarray(pc.match_substring_regex(texts.take(may_group), _ONE_GROUP))]
-        comma[grouped] = np.round(1000 * point[grouped])
+    texts = pc.utf8_trim_whitespace(pa.array(cells.array.astype(TEXT, copy=False)).fill_null(""))
+    try:
+        point = np.array(texts.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        plain = pc.match_substring_regex(texts, PLAIN)
+        point = np.array(pc.if_else(plain, texts, "nan").cast(pa.float64()))
+    mark, size = np.asarray(pc.find_substring(texts, ".")), np.abs(point)
+    may_group = (np.asarray(pc.binary_length(texts)) == mark + 4) & (size >= 1) & (size < 1000)
+    comma = np.where(mark < 0, point, np.where(may_group, np.round(1000 * point), np.nan))
     if (others := np.flatnonzero(np.isnan(point))).size:
         codes, distinct = pd.factorize(texts.take(others).to_pandas())
         found = np.array([_reading(text) for text in distinct.tolist()], dtype=object)
