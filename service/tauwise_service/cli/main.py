@@ -39,7 +39,8 @@ def _add_file_command(name: str, summary: str) -> None:
 
 
 _add_file_command("summarize", "Print a file's profile as JSON.")
-_add_file_command("advise", "Fit the best linear model to a file, and give its threshold.")
+_add_file_command("advise", "Fit a model to a file, and give the errors to expect of it.")
+_add_file_command("predict", "Predict each row of a file with a saved model.")
 
 
 def main() -> None:
