@@ -118,10 +118,10 @@ def respelt(frame, rng):
         income=[number(value, 0) for value in frame.income],
         rate=[number(value, 3) for value in frame.rate],
         renews=frame.renews.map({"Yes": yes, "No": no}),
-        born=pd.to_datetime(frame.born, dayfirst=True).dt.strftime(form),
+        born=pd.to_datetime(frame.born, dayfirst=True).dt.strftime(str(form)),
         **{name: frame[name].map(case) for name in ("plan", "remark", "code")},
     )
-    return frame[rng.permutation(frame.columns)].rename(columns=case), rng.choice([*",;\t|"])
+    return frame[rng.permutation(frame.columns)].rename(columns=case), str(rng.choice([*",;\t|"]))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -194,7 +194,7 @@ def test_a_missing_column_is_named_and_the_last_output_is_kept(folder, model, tm
 def test_cells_unlike_the_training_ones_get_a_warning(
     folder, model, tmp_path, column, value, words
 ):
-    frame = as_csv(NEW[:50].assign(**{column: value}), tmp_path / "rows")
+    frame = as_csv(NEW[50:100].assign(**{column: value}), tmp_path / "rows")
     with pytest.warns(ForecastWarning) as caught:
         model.predict(frame)
     assert words in str(caught[0].message)

@@ -37,6 +37,8 @@ def days_of(cells: Any, day_first: bool | None = None) -> tuple[Array, bool | No
         first, second = texts[numbered].str.extract(_DAY_AND_MONTH)[[0, 1]].astype(int).to_numpy().T
         if (first > 12).any() != (second > 12).any():
             day_first = bool((first > 12).any())
+        elif day_first is None and texts[numbered].str.match(r"\d+\.").all():
+            day_first = True  # no country writes the month first with points
         elif day_first is None:
             texts[texts.index[numbered][(first <= 12) & (second <= 12) & (first != second)]] = ""
     days = _days(
