@@ -64,7 +64,7 @@ class Report:
             shares = (1 - share, share) if self.positive else (share, 1 - share)
         # The classes are made as common as the forecast takes them to be.
         weights, labels = self.rows.counts_for, self.rows.labels.clip(0)
-        weights *= (shares / np.bincount(labels, weights, len(shares)).clip(1e-300))[labels]
+        weights *= (shares / np.bincount(labels, weights, len(self.classes)).clip(1e-300))[labels]
         self.rows = replace(self.rows, weights=weights)
         self.suspect_rows, self.suspect_chances = self._suspects()
         self.subgroups: dict[Any, Subgroup] = {}

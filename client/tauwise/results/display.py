@@ -132,7 +132,7 @@ def _monitored(answer: Mapping[str, Any], labels: Any) -> Lines:
         [f"The prevalence of {_named(positive, labels)} is {percent(answer['prevalence'])}."],
         ["Expected (90% interval)", "At the threshold in use", "At the recommended one"],
         *(
-            [_MEASURES[name], percent(answer[name]), percent(expected[name])]
+            [MEASURES[name], percent(answer[name]), percent(expected[name])]
             for name in ("flag_rate", "precision", "recall")
         ),
         [f"Recommended now: {_rule(threshold, high - low, labels)}"],
