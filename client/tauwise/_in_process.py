@@ -78,7 +78,8 @@ class InProcessTransport:
 
 
 def _upload(name: str, file: Path, options: object) -> Reply:
-    require_extra("files", "pandas", "pyarrow", "python_calamine", "sklearn")
+    readers = "clevercsv", "pyarrow", "pyreadstat", "python_calamine"
+    require_extra("files", "pandas", "sklearn", *readers)
     from tauwise.advice.uploads import UPLOADS, answer_upload
 
     return Reply(*answer_upload(name, file, parse_value(UPLOADS[name].options, options)))

@@ -10,15 +10,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 
 from tauwise import DataError
-from tauwise.tables.formats import column_names
-from tauwise.tables.leaks import leak_notes
+from tauwise.tables.formats import column_names, read_sheet
 from tauwise.tables.limits import NO_LIMITS, UPLOAD_LIMITS, Limits
 from tauwise.tables.options import FileOptions
-from tauwise.tables.table import read_table
-from tests.support.tables import customers, workbook, written, zipped
+from tests.support.tables import command, customers, workbook, written, zipped
 
 LABEL_Y = FileOptions(label="y")
 
@@ -45,6 +44,17 @@ def workbook_reaching(cell):
     return zipped({name: part.replace(b"B2", cell) for name, part in parts.items()})
 
 
+def stata(frame, **options):
+    file = io.BytesIO()
+    frame.to_stata(file, version=118, write_index=False, **options)
+    return file.getvalue()
+
+
+def stata_claiming(rows):
+    one, many = (b"<N>" + count.to_bytes(8, "little") for count in (1, rows))
+    return stata(pd.DataFrame({"x": [1], "y": [0]})).replace(one, many)
+
+
 ONE_MIB = Limits(unpacked_mib=1)
 BOMBS = {
     "parquet of many rows": (lambda: parquet(2_100_000, "x" * 200), "2,000,000 rows"),
@@ -62,6 +72,15 @@ BOMBS = {
     ),
     "gzip of rows": (lambda: gzip.compress(b"x,y\n" + b"1,0\n" * 3_000_000, 1), "2,000,000 rows"),
     "libsvm with a far column": (lambda: b"1 2000000000:1\n0 1:1\n", "100,000 columns"),
+    "json of ever new keys": (
+        lambda: "".join(f'{{"{key}": 1, "y": 0}}\n' for key in range(50_000)),
+        "25,000,000 values",
+    ),
+    "arff of short rows": (
+        lambda: "@relation r\n" + "@attribute a real\n" * 5000 + "@data\n" + "1\n" * 5000,
+        "25,000,000 values",
+    ),
+    "stata of many rows": (lambda: stata_claiming(2**30), "2,000,000 rows"),
     "workbook with a far cell": (lambda: workbook_reaching(b"XFD1048576"), "25,000,000 values"),
 }
 
@@ -73,7 +92,7 @@ def test_a_bomb_is_refused_by_a_named_limit_before_it_is_unpacked(tmp_path, bomb
     tracemalloc.start()
     try:
         with pytest.raises(DataError, match=limit) as refusal:
-            read_table(path, LABEL_Y, UPLOAD_LIMITS)
+            read_sheet(path, LABEL_Y, UPLOAD_LIMITS)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -87,20 +106,21 @@ def test_a_bomb_is_refused_by_a_named_limit_before_it_is_unpacked(tmp_path, bomb
         gzip.compress(b"x,y\n" + (b"1," + b"0" * 1022 + b"\n") * 2048),
         zipped({"xl/sharedStrings.xml": b" " * 2**21}),
         npz_with_header_of(2**21, 2**21),
+        stata(pd.DataFrame({"x": ["x" * 2000] * 1000, "y": 0})),
     ],
-    ids=["gzip", "workbook", "npz"],
+    ids=["gzip", "workbook", "npz", "stata"],
 )
 def test_unpacked_bytes_are_limited(tmp_path, content):
     with pytest.raises(DataError, match="more than 1 MiB once unpacked"):
-        read_table(written(tmp_path, content), LABEL_Y, ONE_MIB)
+        read_sheet(written(tmp_path, content), LABEL_Y, ONE_MIB)
 
 
 def test_even_with_no_limit_an_array_header_is_not_read_to_its_end(tmp_path):
     with pytest.raises(DataError, match="NPZ file is damaged"):
-        read_table(written(tmp_path, npz_with_header_of(2**30, 2**20)), LABEL_Y, NO_LIMITS)
+        read_sheet(written(tmp_path, npz_with_header_of(2**30, 2**20)), LABEL_Y, NO_LIMITS)
 
 
-def samples():
+def samples(folder):
     frame = customers(30).rename(columns={"left": "y"})
     text = frame.to_csv(index=False).encode()
     numbers = np.random.default_rng(0).normal(size=(30, 3)).round(2)
@@ -109,7 +129,13 @@ def samples():
     np.savez(arrays, X=numbers, y=frame.y.to_numpy(str))
     attributes = "".join(f"@attribute {name} real\n" for name in "abc")
     arff = f"@relation r\n{attributes}@attribute y {{0,1}}\n@data\n"
+    pyreadstat.write_sav(frame, folder / "spss", row_compress=True)
+    pyreadstat.write_xport(frame, folder / "sas")
     return {
+        "json": frame.assign(v=list(numbers)).to_json(orient="records", lines=True).encode(),
+        "stata": stata(frame),
+        "spss": (folder / "spss").read_bytes(),
+        "sas": (folder / "sas").read_bytes(),
         "csv": text,
         "european": frame.to_csv(sep=";", decimal=",").encode(),
         "no header": "".join(f"{a} {b} {c} {y}\n" for a, b, c, y in rows).encode(),
@@ -139,15 +165,14 @@ def damaged(content, rng):
 @pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused_but_never_crashes_the_reader(tmp_path, rounds):
     rng, read = np.random.default_rng(rounds), 0
-    for kind, content in samples().items():
+    for kind, content in samples(tmp_path).items():
         options = FileOptions() if kind == "no header" else LABEL_Y
         for _ in range(rounds):
             path = written(tmp_path, damaged(content, rng))
             with suppress(DataError):
                 column_names(path, "utf-8", UPLOAD_LIMITS)
             with suppress(DataError):
-                table = read_table(path, options, UPLOAD_LIMITS)
-                leak_notes(table)
-                assert table.prepared.features.shape[0] == len(table.labels)
-                read += 1
+                sheet = read_sheet(path, options, UPLOAD_LIMITS)
+                assert sheet.cells.shape[1] == len(sheet.names)
+                read += command("summarize", path, label=options.label or "last").exit_code == 0
     assert read > rounds

@@ -22,7 +22,7 @@ def little_room(monkeypatch):
     monkeypatch.setattr("tauwise.tables.streaming.MOST_VALUES_HELD", 20_000)
     monkeypatch.setattr("tauwise.advice.advise.MOST_VALUES_HELD", 20_000)
     monkeypatch.setattr("tauwise.tables.streaming._VALUES_SAMPLED", 3000)
-    monkeypatch.setattr("tauwise.tables.parquet._BATCH_VALUES", 7000)
+    monkeypatch.setattr("tauwise.tables.parquet.BATCH_VALUES", 7000)
 
 
 @pytest.fixture

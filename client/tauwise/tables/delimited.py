@@ -1,180 +1,188 @@
 """Text with a line for each row, its cells split by commas, semicolons, tabs, bars or spaces.
 
-pandas parses the cells. It pads a short row in silence and counts no lines, so the lines are gone
-through again where a row may be uneven or a message has to name one.
+CleverCSV tells the delimiter. The standard library splits the lines, since pandas and Arrow say
+neither on which line a row is nor which lines a quotation mark has joined.
 """
 
-import csv
+import importlib.util
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from array import array
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, TextIO
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from tauwise.tables.header import FIRST_ROWS, Header, header_of, names_label
-from tauwise.tables.limits import Limits
-from tauwise.tables.options import FileOptions
-from tauwise.tables.sheet import Sheet, all_at_once, unreadable
+from tauwise.tables.header import FIRST_ROWS, NUMBER, Header, best_naming, header_of
+from tauwise.tables.sheet import Sheet, Source, unreadable
+from tauwise.tables.text import LONGEST_LINE, lines_of, require_room
 
-Opener = Callable[[], TextIO]
+Record = tuple[int, list[str]]
+"""A row's first line, and its cells."""
 
-_SPACES = " "
-# A file that splits as evenly by two of them is split by the earlier: 1,5;2,5 has two cells.
-_SEPARATORS = "\t;|,"
-# Numbers lined up with spaces, and a tab somewhere among them.
-_ALIGNED = re.compile(r"\d {2,}[-.\d]")
-_LONGEST_LINE = 2**24
-_FEW_ROWS, _MANY_CHARACTERS = 8, 2**18
+# A cell may be a document. The limit on its length is the module's, so we raise it in a copy.
+_spec: Any = importlib.util.find_spec("_csv")
+csv: Any = importlib.util.module_from_spec(_spec)
+_spec.loader.exec_module(csv)
+csv.field_size_limit(LONGEST_LINE)
 
-
-@dataclass(frozen=True)
-class Layout:
-    separator: str
-    header: Header
-    first_rows: list[list[str]]
-    lines_above: int
-    """The number of lines before the first row of data."""
+# Of two that do equally well the earlier is taken: 1,5;2,5 has two cells.
+_MARKS, _SPACES, _ONE_COLUMN = "\t;|,", " ", "\x1f"
+_FEW_LINES, _MANY_CHARACTERS, _CHARACTERS_SCORED = 8, 2**18, 2**15
+_CELLS_IN_A_CHUNK, _FAULTS_SHOWN = 2**17, 50
 
 
-def first_lines(open_text: Opener) -> list[str]:
+def read_delimited(source: Source) -> Iterator[Sheet]:
+    first = _first_lines(source)
+    delimiter = _delimiter(first, source)
+    sample = list(_records(first, delimiter))
+    header = header_of(sample, source)
+    require_room(source, len(header.names), "\n" if delimiter == _SPACES else delimiter)
+    # Whatever quotes the cells that hold a delimiter leaves no quotation mark unescaped.
+    quoted = sum(delimiter in cell for _, row in sample for cell in row)
+    lines = islice(lines_of(source), header.first_line - 1, None)
+    records = _records(lines, delimiter, header, trusted=quoted > 1 and delimiter != "\t")
+    for sheet in sheets_of(records, header, source):
+        # C4.5 ends a row with a full stop, and the UCI files add "|" and its number as a comment.
+        last = len(header.names) - 1
+        sheet.cells[last] = sheet.cells[last].str.replace(r"\.\|\d+$", "", regex=True)
+        sheet.delimiter = delimiter
+        yield sheet
+
+
+def _first_lines(source: Source) -> list[str]:
     """Enough to find the header by; fewer where they are very long."""
     lines: list[str] = []
-    characters = 0
-    with open_text() as file:
-        while line := file.readline(_LONGEST_LINE):
-            if len(line) == _LONGEST_LINE:
-                raise unreadable(f"A line is longer than the limit, {_LONGEST_LINE:,} characters.")
-            lines.append(line)
-            characters += len(line)
-            if len(lines) >= (_FEW_ROWS if characters > _MANY_CHARACTERS else FIRST_ROWS):
-                break
-    return lines
-
-
-def layout_of(
-    lines: list[str], label: str | None, limits: Limits, names: Sequence[str] = ()
-) -> Layout:
-    if not any(map(str.strip, lines)):
-        raise unreadable("The file is empty.")
-    limits.require_shape(1, max(line.count(mark) for line in lines for mark in _SEPARATORS))
-    if len(lines) == 1 and not lines[0].endswith(("\n", "\r")):
+    for line in islice(lines_of(source), FIRST_ROWS):
+        source.limits.require_shape(1, max(map(line.count, _MARKS)))
+        lines.append(line)
+        if len(lines) >= _FEW_LINES and sum(map(len, lines)) > _MANY_CHARACTERS:
+            break
+    if len(lines) == 1 and not lines[0].endswith(("\n", "\r")) and not source.expected:
         raise unreadable(
             "The file has no line breaks, and so no rows. `curl -d` removes them: "
             "upload with `curl --data-binary @FILE`."
         )
-    separator, records = _split(lines, label)
-    rows = [cells for _, cells in records]
-    limits.require_shape(1, max(map(len, rows)))
-    header = header_of(rows, label, names)
-    above = records[header.first_row - 1][0] if header.first_row else 0
-    return Layout(separator, header, rows, above)
+    return lines
 
 
-def _split(lines: list[str], label: str | None) -> tuple[str, list[tuple[int, list[str]]]]:
-    """The separator that names the label and gives most rows one width, and the rows by it."""
-    best: tuple[bool, int] | None = None
-    for separator in _SEPARATORS + _SPACES:
-        if not any(separator in line for line in lines):
-            continue
-        if separator == "\t" and sum(1 for line in lines if _ALIGNED.search(line)) > len(lines) / 2:
-            continue
-        if separator == _SPACES and best and (best[0] or best[1] > len(lines) / 2):
-            break  # text has spaces too
-        stripped = ((line, [*map(str.strip, cells)]) for line, cells in _records(lines, separator))
-        records = [(line, cells) for line, cells in stripped if any(cells)]
-        widths = Counter(len(cells) for _, cells in records if len(cells) > 1)
-        if widths:
-            merit = names_label([cells for _, cells in records], label), max(widths.values())
-            if best is None or merit > best:
-                best, chosen = merit, (separator, records)
-    if best is None:
-        raise unreadable(
-            "The file has no line with values split by a comma, ';', '|', a tab or spaces."
+def _delimiter(lines: list[str], source: Source) -> str:
+    """Of those that bring out most of the names that the caller knows, the most consistent."""
+    found, text = {}, "".join(lines)
+    for mark in _ONE_COLUMN + _MARKS + _SPACES:
+        if mark == _ONE_COLUMN or mark in text or (mark == _SPACES and "\t" in text):
+            # A name that is a number would be found among the cells by chance.
+            rows = [[c for c in row if not NUMBER.fullmatch(c)] for _, row in _records(lines, mark)]
+            named, at = best_naming(rows, source)
+            found[mark] = named, named > 0 and len(rows[at]) > 1
+    most = max(found.values())
+    best = [mark for mark in found if found[mark] == most and mark != _ONE_COLUMN]
+    if not best or (source.expected and found[_ONE_COLUMN] == most == (1, False)):
+        return _ONE_COLUMN
+    return best[0] if len(best) == 1 else max(best, key=lambda mark: _consistency(lines, mark))
+
+
+def _consistency(lines: list[str], delimiter: str) -> float:
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
+    sample = "".join(_spaced(lines, delimiter))[:_CHARACTERS_SCORED]
+    # Its patterns take quadratic time in the length of a word, and its parser refuses NUL.
+    sample = re.sub(r"(?<=\w{30})\w+|\0", "", sample)
+    dialect = SimpleDialect(delimiter, '"', "")
+    score = ConsistencyDetector().compute_consistency_scores(sample, [dialect])[dialect].Q or 0
+    # Spaces are also inside cells, as between a date and a time, so they must do much better.
+    return score / 2 if delimiter == _SPACES else score
+
+
+def _spaced(lines: Iterable[str], delimiter: str) -> Iterable[str]:
+    return (" ".join(line.split()) + "\n" for line in lines) if delimiter == _SPACES else lines
+
+
+def split(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
+
+
+def _records(
+    lines: Iterable[str], delimiter: str, header: Header | None = None, trusted: bool = True
+) -> Iterator[Record]:
+    """Below a `header`, lines that a stray quotation mark has joined are parted again."""
+    number, taken, noted = header.first_line if header else 1, list[str](), False
+
+    def taking() -> Iterator[str]:
+        for line in _spaced(lines, delimiter):
+            taken.append(line)
+            yield line
+
+    try:
+        for cells in split(taking(), delimiter):
+            if header and len(taken) > 1 and _are_rows(taken, delimiter, header, trusted):
+                if not noted:
+                    header.notes.append(f"Line {number} has a stray quotation mark, read as text.")
+                    noted = True
+                parted = enumerate(taken, number)
+                yield from ((at, _alone(line, delimiter)) for at, line in parted if line.strip())
+            elif len(cells) > 1 or taken[0].strip():
+                yield number, cells
+            number += len(taken)
+            taken.clear()
+    except csv.Error:
+        raise unreadable(f"Line {number} opens a quotation mark that is never closed.") from None
+
+
+def _are_rows(lines: list[str], delimiter: str, header: Header, trusted: bool) -> bool:
+    """Whether the lines of one quotation are rows, and not a cell with line breaks."""
+    try:
+        next(split(lines, delimiter, strict=True))
+    except csv.Error:  # it is never closed, or closes in the middle of a cell
+        return True
+    widths = (len(_alone(line, delimiter)) for line in lines if line.strip())
+    return not trusted and all(1 < width == len(header.names) for width in widths)
+
+
+def _alone(line: str, delimiter: str) -> Any:
+    quoting = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
+    return next(split([line], delimiter, quoting=quoting))
+
+
+def sheets_of(records: Iterator[Record], header: Header, source: Source) -> Iterator[Sheet]:
+    """The first is given even if there are no rows."""
+    start, size = 0, int(min(1 + source.batch_values / len(header.names), 2**62))
+    while len(cells := _frame(islice(records, size), header)) or not start:
+        line_of = cells.index.to_series(index=range(start, start := start + len(cells)))
+        cells.index = line_of.index
+        yield Sheet(
+            cells, header.names, header.label, line_of.get, header.notes, header.by_position
         )
-    return chosen
+        if len(cells) < size:
+            return
 
 
-def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that pandas counts, each with the number of its last line."""
-    if separator == _SPACES:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))  # a cell may be a document
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if len(cells) > 1 or (cells and cells[0].strip()):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        message = f"Line {reader.line_num} is not valid CSV: {error}. Look for a stray quote."
-        raise unreadable(message) from None
-
-
-def read_delimited(open_text: Opener, layout: Layout, options: FileOptions) -> Sheet:
-    header, width = layout.header, len(layout.header.names)
-    label = header.place_of_label(options.label, layout.first_rows)
-
-    def records() -> Iterator[tuple[int, list[str]]]:
-        with open_text() as file:
-            for line, cells in _records(islice(file, layout.lines_above, None), layout.separator):
-                yield layout.lines_above + line, cells
-
-    def parse(**columns: Any) -> Any:
-        with open_text() as file:
-            for _ in range(layout.lines_above):
-                file.readline()
-            return pd.read_csv(
-                file,
-                sep=r"\s+" if layout.separator == _SPACES else layout.separator,
-                names=range(width),
-                skipinitialspace=True,
-                na_filter=False,
-                dtype=str,
-                low_memory=False,
-                **columns,
-            )
-
-    cells = None
-    if all(len(row) <= width for row in layout.first_rows[header.first_row :]):
-        cells = _unless_malformed(parse)
-    if cells is None or (cells[width - 1].fillna("") == "").any():
-        _require_even_rows(records(), header)
-    if cells is None:
-        cells = _unless_malformed(lambda: parse(usecols=range(width), index_col=False))
-    if cells is None:
-        raise unreadable("The file is not valid CSV. Look for a quote that is never closed.")
-
-    lines = cache(lambda: [line for line, _ in records()])
-    return Sheet(
-        cells.fillna(""),
-        header.names,
-        label,
-        lambda row: lines()[min(row, len(lines()) - 1)],
-        by_position=header.by_position,
-        delimiter=layout.separator,
-    )
-
-
-def _unless_malformed(parse: Callable[[], Any]) -> Any:
-    try:
-        return parse()
-    except pd.errors.ParserError:
-        return None
-
-
-def _require_even_rows(records: Iterable[tuple[int, list[str]]], header: Header) -> None:
-    """A row may have empty cells to spare. A line of one cell, such as a footnote, has no label."""
-    width = len(header.names)
-    usual = "the first has" if header.by_position else "the header has"
-    faults = [
-        f"Line {line} has {len(cells)} cells where {usual} {width}."
-        for line, cells in records
-        if len(cells) != width
-        and any(map(str.strip, cells[width:] if len(cells) > width else cells[1:]))
-    ]
+def _frame(records: Iterable[Record], header: Header) -> Any:
+    """Columns of text, with the rows' lines as the index."""
+    width, usual = len(header.names), "the first" if header.by_position else "the header"
+    lines, faults, chunks, cells = array("q"), [], [], []
+    for line, row in records:
+        if len(row) != width:
+            # A row may have empty cells to spare, and a line of one cell is a footnote.
+            if any(map(str.strip, row[width:] if len(row) > width else row[1:])):
+                faults.append(f"Line {line} has {len(row)} cells where {usual} has {width}.")
+            row = row[:width] + [""] * (width - len(row))
+        lines.append(line)
+        cells += row
+        if len(cells) > _CELLS_IN_A_CHUNK:  # as Python's strings they take far more room
+            chunks.append(pa.array(cells, pa.large_string()))
+            cells = []
     if faults:
         remedy = "Remove any line that is not data, and quote any value that holds the separator."
-        raise all_at_once("unreadable_file", faults, remedy, "lines")
+        if len(faults) > _FAULTS_SHOWN:
+            faults[_FAULTS_SHOWN:] = [f"… and {len(faults) - _FAULTS_SHOWN:,} more lines."]
+        raise unreadable("\n".join([*faults, remedy]))
+    flat = pa.concat_arrays([*chunks, pa.array(cells, pa.large_string())])
+    chunks.clear()
+    columns = {str(at): flat.take(np.arange(at, len(flat), width)) for at in range(width)}
+    frame = pa.table(columns).to_pandas(use_threads=False)
+    frame.index, frame.columns = pd.Index(np.asarray(lines)), range(width)
+    return frame

@@ -1,32 +1,46 @@
-"""A file's format is told by its first bytes, so its name does not matter."""
+"""From a file to its cells. The format is told by the first bytes, so the name does not matter."""
 
 import math
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from tokenize import TokenError
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
-from tauwise import DataError
-from tauwise.tables.limits import Limits
-from tauwise.tables.npz import array_names, read_npz
+from tauwise.tables import npz, statistical, text
+from tauwise.tables.arff import read_arff
+from tauwise.tables.delimited import read_delimited
+from tauwise.tables.limits import BATCH_VALUES, Limits
 from tauwise.tables.options import FileOptions
-from tauwise.tables.sheet import Sheet, unreadable
-from tauwise.tables.text import read_text, text_names
-from tauwise.tables.workbook import read_workbook, require_room_for_sheets, workbook_names
+from tauwise.tables.parquet import ParquetTable
+from tauwise.tables.sheet import Sheet, Source, explained, unreadable
+from tauwise.tables.workbook import read_workbook
 
-_PARQUET, _ZIP, _OLD_EXCEL = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_WORKBOOK_PARTS = ("xl/", "content.xml")
-# What zipfile and NumPy raise, between them, on damaged bytes.
-_DAMAGE = (BadZipFile, EOFError, OSError, RuntimeError, SyntaxError, TokenError, ValueError)
+_SIGNATURES = {
+    "Parquet": rb"PAR1",
+    "zip": rb"PK\x03\x04",
+    "spreadsheet": rb"\xd0\xcf\x11\xe0",
+    "Stata": rb"<stata_dta>|[h-s][\x01\x02]\x01",
+    "SAS": rb"\0{12}\xc2\xea\x81\x60",
+    "SAS transport": rb"HEADER RECORD\*{7}LIB",
+    "SPSS": rb"\$FL[23]",
+}
+_READERS: dict[str, Callable[[Source], Iterator[Sheet]]] = {
+    "Parquet": lambda source: ParquetTable(source.path).sheets(source),
+    "spreadsheet": read_workbook,
+    "NPZ": npz.read_npz,
+    "LIBSVM": text.read_libsvm,
+    "JSON": text.read_json,
+    "ARFF": read_arff,
+    "text": read_delimited,
+    **statistical.READERS,
+}
 
 
 def read_sheet(
     path: Path, options: FileOptions, limits: Limits, most_values: float = math.inf
 ) -> Sheet:
     """Past `most_values`, Parquet gives a sample of its rows. The others are read whole."""
-    return _read(path, options, limits, most_values, ())
+    return next(_sheets(Source(path, options, limits, most_values=most_values)))
 
 
 def read_batches(
@@ -34,65 +48,41 @@ def read_batches(
 ) -> Iterator[Sheet]:
     """Every row of a file that need have no labels. `names` are the columns to expect, and tell
     whether there is a header. Without one, the columns are named 0, 1, 2 and so on."""
-    yield _read(path, options.model_copy(update={"label": None}), limits, math.inf, names or ())
-
-
-def _read(
-    path: Path, options: FileOptions, limits: Limits, most_values: float, names: Sequence[str]
-) -> Sheet:
-    signature = _signature(path)
-    if signature == _PARQUET:
-        from tauwise.tables.parquet import ParquetTable
-
-        return ParquetTable(path, limits).sheet(options.label, most_values)
-    if signature == _ZIP:
-        with _archive(path, limits) as archive:
-            if array_names(archive):
-                return read_npz(archive, options, limits)
-    if signature in (_ZIP, _OLD_EXCEL):
-        return read_workbook(path, options.label, limits, names)
-    return read_text(path, options, limits, names)
+    unlabelled = options.model_copy(update={"label": None})
+    return _sheets(Source(path, unlabelled, limits, tuple(names or ()), BATCH_VALUES))
 
 
 def column_names(path: Path, encoding: str, limits: Limits) -> list[str]:
     """The names among which the label can be chosen."""
-    signature = _signature(path)
-    if signature == _PARQUET:
-        from tauwise.tables.parquet import ParquetTable
-
-        return ParquetTable(path, limits).names
-    if signature == _ZIP:
-        with _archive(path, limits) as archive:
-            if names := array_names(archive):
-                return names
-    if signature in (_ZIP, _OLD_EXCEL):
-        return workbook_names(path, limits)
-    return text_names(path, encoding, limits)
+    source = Source(path, FileOptions(encoding=encoding), limits, batch_values=1)
+    return npz.array_names(path) if _format(source) == "NPZ" else [*next(_sheets(source)).names]
 
 
 def is_parquet(path: Path) -> bool:
-    return _signature(path) == _PARQUET
+    return _by_signature(path) == "Parquet"
 
 
-def _signature(path: Path) -> bytes:
+def _sheets(source: Source) -> Iterator[Sheet]:
+    with explained(name := _format(source), source.path):
+        yield from _READERS[name](source)
+
+
+def _by_signature(path: Path) -> str:
     if path.is_dir():
-        return _PARQUET
+        return "Parquet"
     with path.open("rb") as file:
-        return file.read(4)
+        start = file.read(32)
+    return next((name for name, first in _SIGNATURES.items() if re.match(first, start)), "text")
 
 
-@contextmanager
-def _archive(path: Path, limits: Limits) -> Iterator[ZipFile]:
-    try:
-        with ZipFile(path) as archive:
-            limits.require_bytes(sum(member.file_size for member in archive.infolist()))
-            if not array_names(archive):
-                if not any(name.startswith(_WORKBOOK_PARTS) for name in archive.namelist()):
-                    raise unreadable("The file is a zip archive. Unpack it, and give the table.")
-                require_room_for_sheets(archive, limits)
-            yield archive
-    except DataError:
-        raise
-    except (*_DAMAGE, zlib.error) as error:
-        message = f"The workbook or NPZ file is damaged or incomplete: {str(error)[:200]}"
-        raise unreadable(message) from None
+def _format(source: Source) -> str:
+    with explained(name := _by_signature(source.path), source.path):
+        if name != "zip":
+            return text.format_of(source) if name == "text" else name
+        with ZipFile(source.path) as archive:
+            source.limits.require_bytes(sum(member.file_size for member in archive.infolist()))
+            if any(member.startswith(("xl/", "content.xml")) for member in archive.namelist()):
+                return "spreadsheet"
+        if not npz.array_names(source.path):
+            raise unreadable("The file is a zip archive. Unpack it, and give the table.")
+        return "NPZ"

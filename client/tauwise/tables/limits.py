@@ -23,6 +23,8 @@ class Limits:
 
 NO_LIMITS = Limits()
 UPLOAD_LIMITS = Limits(values=25_000_000, rows=2_000_000, columns=100_000, unpacked_mib=512)
+# Enough to be read at full speed, and some tens of megabytes in memory.
+BATCH_VALUES = 2**20
 
 
 def _require(amount: float, limit: float, unit: str) -> None:

@@ -1,10 +1,12 @@
-"""A Parquet file, or a folder of them. One too large to hold is sampled, and read in batches."""
+"""A Parquet file, or a folder of them. One too large to hold is sampled, or read in batches."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -12,95 +14,115 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-from tauwise import DataError
-from tauwise.tables.labels import spelt
-from tauwise.tables.limits import NO_LIMITS, Limits
-from tauwise.tables.names import find_one
-from tauwise.tables.sheet import Sheet, unreadable
-
-_BATCH_VALUES = 2**21
+from tauwise.tables.identifiers import names_a_subject
+from tauwise.tables.limits import BATCH_VALUES, NO_LIMITS, Limits
+from tauwise.tables.names import folded, listed
+from tauwise.tables.sheet import Sheet, Source, explained, unreadable
 
 
 class ParquetTable:
-    def __init__(self, path: Path, limits: Limits = NO_LIMITS) -> None:
-        with _explained(path):
-            self._path, self._limits = path, limits
-            self._dataset = ds.dataset(
-                path, format="parquet", partitioning="hive" if path.is_dir() else None
-            )
-            if not self._dataset.files:
+    """The columns of all the files. Arrow's own datasets would take those of the first."""
+
+    def __init__(self, path: Path) -> None:
+        with explained("Parquet", path):
+            self._path = path
+            self._files = [*map(Path, ds.dataset(path, pa.schema([]), format="parquet").files)]
+            if not self._files:
                 raise unreadable("The folder holds no Parquet file.")
-            self.names: list[str] = self._dataset.schema.names
-            self.rows = self.values = size = 0
-            for fragment in self._dataset.get_fragments():
-                for group in map(fragment.metadata.row_group, range(fragment.num_row_groups)):
-                    self.rows += group.num_rows
+            self._rows = self.values = self._bytes = 0
+            self._schemas = []
+            for file in self._files:
+                self._schemas.append(self._keyed(pq.read_schema(file).empty_table(), file).schema)
+                metadata = pq.read_metadata(file)
+                for group in map(metadata.row_group, range(metadata.num_row_groups)):
+                    self._rows += group.num_rows
                     self.values += sum(group.column(i).num_values for i in range(group.num_columns))
-                    size += group.total_byte_size
-            self._size = size
+                    self._bytes += group.total_byte_size
+            self._empty = pa.unify_schemas(
+                self._schemas, promote_options="permissive"
+            ).empty_table()
 
-    def sheet(self, label: str | None, most_values: float) -> Sheet:
-        """The whole table or, past `most_values`, about that many from rows drawn at random."""
-        place = None if label is None else find_one(label, self.names, "label")
-        with _explained(self._path):
-            self._require_room()
-            if self.values <= most_values or place is None:
-                whole = self._dataset.to_table(use_threads=False)
-                return Sheet(_frame(whole), self.names, place)
-
-            draw, share = np.random.default_rng(0).random, most_values / self.values
-            counts: Counter[str] = Counter()
-            parts, numbers, start = [], [], 0
-            for batch in self._batches():
-                counts.update(spelt(batch.column(place).to_pandas()).value_counts().to_dict())
-                chosen = np.flatnonzero(draw(len(batch)) < share)
-                parts.append(batch.take(chosen))
-                numbers.append(start + chosen)
-                start += len(batch)
-            cells = _frame(pa.Table.from_batches(parts)).set_axis(np.concatenate(numbers))
-            return Sheet(cells, self.names, place, label_counts=counts)
-
-    def frames(self) -> Iterator[Any]:
-        """Every row, a few at a time."""
-        with _explained(self._path):
-            start = 0
-            for batch in self._batches():
-                yield _frame(batch).set_axis(range(start, start := start + len(batch)))
-
-    def _batches(self) -> Iterator[Any]:
-        """The dataset's own scanner reads ahead by whole row groups, and one may be the file."""
-        rows, schema = (
-            max(1, _BATCH_VALUES * self.rows // max(1, self.values)),
-            self._dataset.schema,
-        )
-        for fragment in self._dataset.get_fragments():
-            in_path = ds.get_partition_keys(fragment.partition_expression)
-            with pq.ParquetFile(fragment.path, pre_buffer=False, buffer_size=2**16) as file:
-                for batch in file.iter_batches(rows, use_threads=False):
-                    columns = [
-                        batch[name]
-                        if name in batch.schema.names
-                        else pa.repeat(in_path.get(name), len(batch))
-                        for name in self.names
-                    ]
-                    yield pa.record_batch(columns, names=self.names).cast(schema)
-
-    def _require_room(self) -> None:
-        self._limits.require_shape(self.rows, len(self.names), self.values)
-        self._limits.require_bytes(size := self._size)
-        if self._limits == NO_LIMITS:
+    def sheets(self, source: Source) -> Iterator[Sheet]:
+        self._require_room(source.limits)
+        names, notes = self._columns(source)
+        label = source.place_of_label(names)
+        if label is not None and self.values > source.most_values:
+            cells, counts = self._sample(names[label], source.most_values / self.values)
+            yield Sheet(cells[names], names, label, notes=notes, label_counts=counts)
             return
-        # The metadata count a repeated string once. Read as a dictionary, it is held once too.
-        leaves = next(self._dataset.get_fragments()).metadata.schema
-        texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-        size += max(leaf.length for leaf in leaves) * self.values
-        self._limits.require_bytes(size)
-        if texts:
-            file = pq.ParquetFile(self._path, read_dictionary=texts)
+        start, whole = 0, self.values <= source.batch_values
+        in_parts = ([batch] for batch in self._batches(BATCH_VALUES))
+        for batches in [self._batches(self.values)] if whole else in_parts:
+            cells = self._frame(*batches)[names]
+            cells.index = range(start, start := start + len(cells))
+            yield Sheet(cells, names, label, notes=notes)
+
+    def _columns(self, source: Source) -> tuple[list[str], list[str]]:
+        """Their names, and notes. A stored index is left out unless it has a name that may be
+        wanted: by an option, as the groups, or by a model that picks its own columns."""
+        given = [text for _, text in source.options if isinstance(text, str)]
+        asked = {folded(part) for text in given for part in [text, *re.split('[,"\n]', text)]}
+        files_with = Counter(name for schema in self._schemas for name in schema.names)
+        stored = (self._empty.schema.pandas_metadata or {}).get("index_columns", [])
+        index = [name for name in files_with if name in stored and folded(name) not in asked]
+        if source.batch_values < math.inf:
+            index = [name for name in index if name.startswith("__")]
+        index = [name for name in index if not names_a_subject(name)]
+        names, notes = [name for name in files_with if name not in index], []
+        if named := [name for name in index if not name.startswith("__")]:
+            notes.append(f"The stored index {listed(named)} is left out. To use it, `keep` it.")
+        if partial := [name for name in names if files_with[name] < len(self._files)]:
+            notes.append(f"Only some files have {listed(partial)}, which is empty for the rest.")
+        return names, notes
+
+    def _sample(self, label: str, share: float) -> tuple[Any, Counter[str]]:
+        """Rows drawn at random, and the count of each label among all the rows."""
+        draw, counts = np.random.default_rng(0).random, Counter[str]()
+        parts, numbers, start = [], [], 0
+        for batch in self._batches(BATCH_VALUES):
+            counts.update(batch[label].to_pandas().astype(str).fillna("").value_counts().to_dict())
+            chosen = np.flatnonzero(draw(len(batch)) < share)
+            parts.append(batch.take(chosen))
+            numbers.append(start + chosen)
+            start += len(batch)
+        return self._frame(*parts).set_axis(np.concatenate(numbers)), counts
+
+    def _batches(self, values: int) -> Iterator[Any]:
+        """A dataset's scanner reads ahead by whole row groups, and one may be the file."""
+        rows = max(1, values * self._rows // max(1, self.values))
+        for path in self._files:
+            with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**16) as file:
+                for batch in file.iter_batches(rows, use_threads=False):
+                    parts = [self._empty, self._keyed(pa.table(batch), path)]
+                    yield pa.concat_tables(parts, promote_options="permissive")
+
+    def _keyed(self, table: Any, file: Path) -> Any:
+        """A folder named year=2024 gives a column, unless the files have it, as Polars' do."""
+        for folder in file.relative_to(self._path).parts[:-1]:
+            name, is_key, value = map(unquote, folder.partition("="))
+            if is_key and name not in table.column_names:
+                text = value.replace("__HIVE_DEFAULT_PARTITION__", "")
+                table = table.append_column(name, pa.repeat(text, len(table)))
+        return table
+
+    def _frame(self, *parts: Any) -> Any:
+        table = pa.concat_tables(parts or [self._empty])
+        table.validate(full=True)  # or text that is not UTF-8 fails far from here
+        return table.to_pandas(ignore_metadata=True, use_threads=False)
+
+    def _require_room(self, limits: Limits) -> None:
+        limits.require_shape(self._rows, self._empty.num_columns, self.values)
+        size = self._bytes
+        for path in self._files if limits != NO_LIMITS else []:
+            # The metadata count a repeated string once. Read as a dictionary, it is held once too.
+            leaves = pq.read_metadata(path).schema
+            texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
+            limits.require_bytes(size := size + max(leaf.length for leaf in leaves) * self.values)
+            file = pq.ParquetFile(path, read_dictionary=texts)
             for group in range(file.num_row_groups):
                 columns = file.read_row_group(group, texts, use_threads=False).columns
                 size += sum(_unpacked_bytes(part) for column in columns for part in column.chunks)
-                self._limits.require_bytes(size)
+                limits.require_bytes(size)
 
 
 def _unpacked_bytes(array: Any) -> int:
@@ -109,19 +131,3 @@ def _unpacked_bytes(array: Any) -> int:
     if pa.types.is_struct(array.type):
         return sum(map(_unpacked_bytes, array.flatten()))
     return _unpacked_bytes(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)
-
-
-def _frame(table: Any) -> Any:
-    table.validate(full=True)  # or text that is not UTF-8 fails far from here
-    return table.to_pandas(ignore_metadata=True, use_threads=False)
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except DataError:
-        raise
-    except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
-        cause = str(error).replace(str(path), path.name).partition("\n")[0][:300]
-        raise unreadable(f"The Parquet file is damaged or incomplete. {cause}") from None

@@ -1,87 +1,84 @@
-"""Excel and OpenDocument workbooks. The table is on the first sheet that names the label."""
+"""Excel and OpenDocument workbooks."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from datetime import date
 from functools import reduce
-from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
+from zipfile import ZipFile, is_zipfile
 
+import numpy as np
 import pandas as pd
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
-from tauwise.tables.header import FIRST_ROWS, header_of, names_label
-from tauwise.tables.limits import NO_LIMITS, Limits
-from tauwise.tables.names import shown
-from tauwise.tables.sheet import Sheet, unreadable
+from tauwise.tables.header import FIRST_ROWS, best_naming, header_of
+from tauwise.tables.names import listed, shown
+from tauwise.tables.sheet import Sheet, Source, unreadable
 
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
 
-@dataclass(frozen=True)
-class _Worksheet:
-    title: str
-    grid: Any
-    """Its rows that are not blank."""
-    first_rows: list[list[str]]
-    has_others: bool
-
-
-def require_room_for_sheets(archive: ZipFile, limits: Limits) -> None:
-    """A sheet is read as a full grid, so two cells far apart are as costly as all between."""
-    if limits == NO_LIMITS:
-        return
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/"):
-            with archive.open(name) as sheet:
-                last = _LAST_CELL.search(sheet.read(4096))
-            if last:
-                columns = reduce(lambda place, letter: 26 * place + letter - 64, last[1], 0)
-                limits.require_shape(int(last[2]) - 1, columns)
-
-
-def read_workbook(path: Path, label: str | None, limits: Limits, names: Sequence[str]) -> Sheet:
-    found = _worksheet(path, label, limits)
-    header = header_of(found.first_rows, label, names)
-    return Sheet(
-        found.grid.iloc[header.first_row :, : len(header.names)].infer_objects(),
-        header.names,
-        header.place_of_label(label, found.first_rows),
-        lambda row: row + 1,
-        [f"The table is read from the sheet {shown(found.title)}."] if found.has_others else [],
-        header.by_position,
-    )
-
-
-def workbook_names(path: Path, limits: Limits) -> list[str]:
-    return header_of(_worksheet(path, None, limits).first_rows, None).names
-
-
-def _worksheet(path: Path, label: str | None, limits: Limits) -> _Worksheet:
-    """The first that names the label or, failing that, the first with a table."""
-    first = None
-    for found in _worksheets(path, limits):
-        if label is None or names_label(found.first_rows, label):
-            return found
-        first = first or found
-    if first is None:
+def read_workbook(source: Source) -> Iterator[Sheet]:
+    """The first sheet that names the label, or most of the expected columns, and failing that the
+    first with a table. Hidden sheets come after the others."""
+    if is_zipfile(source.path):
+        _require_room(source)
+    with source.path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
+    sheets = sorted(book.sheets_metadata, key=lambda s: s.visible != SheetVisibleEnum.Visible)
+    known, chosen = len(source.known_names), None
+    for title in (sheet.name for sheet in sheets):
+        grid = _grid(book, title, source)
+        filled = np.flatnonzero((grid != "").any(axis=1))[:FIRST_ROWS].tolist()
+        first_rows = {at + 1: [*map(str, grid[at])] for at in filled}
+        if first_rows and (grid.shape[1] > 1 or source.expected):
+            is_meant = 2 * best_naming([*first_rows.values()], source)[0] >= known
+            chosen = (title, grid, first_rows) if is_meant or not chosen else chosen
+            if is_meant:
+                break
+    if chosen is None:
         raise unreadable("The workbook has no sheet with a table.")
-    return first
+
+    title, grid, first_rows = chosen
+    header = header_of(first_rows.items(), source)
+    cells = pd.DataFrame(grid[header.first_line - 1 :])
+    cells = cells.mask(cells == "").infer_objects()
+    names = [*header.names, *map(str, range(len(header.names), grid.shape[1]))]
+    notes, line_of = header.notes, header.first_line.__add__
+    if others := [sheet.name for sheet in sheets if sheet.name != title]:
+        notes.append(f"The table is read from the sheet {shown(title)}, not {listed(others)}.")
+    yield Sheet(cells, names, header.label, line_of, notes, header.by_position, worksheet=title)
 
 
-def _worksheets(path: Path, limits: Limits) -> Iterator[_Worksheet]:
-    from python_calamine import CalamineError
+def _require_room(source: Source) -> None:
+    """A sheet is read as a full grid, so two cells far apart are as costly as all between."""
+    with ZipFile(source.path) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                if last := _LAST_CELL.search(part.read(4096)):
+                    columns = reduce(lambda place, letter: 26 * place + letter - 64, last[1], 0)
+                    source.limits.require_shape(int(last[2]) - 1, columns)
 
+
+def _grid(book: CalamineWorkbook, title: str, source: Source) -> Any:
+    """The cells from A1 on. One that is merged down a column is repeated in each of its rows."""
     try:
-        with path.open("rb") as file, pd.ExcelFile(file, engine="calamine") as book:
-            for title in book.sheet_names:
-                grid = pd.read_excel(
-                    book, title, header=None, dtype=object, keep_default_na=False, na_values=[""]
-                )
-                limits.require_shape(len(grid) - 1, grid.shape[1])
-                if grid.shape[1] > 1 and len(grid := grid.dropna(how="all")):
-                    first = grid.head(FIRST_ROWS).fillna("").to_numpy()
-                    rows = [[str(cell).strip() for cell in row] for row in first]
-                    yield _Worksheet(title, grid, rows, len(book.sheet_names) > 1)
-    except CalamineError as error:
-        raise unreadable(f"The workbook is damaged or locked: {str(error)[:200]}") from None
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in OpenDocument
+        sheet, merged = book.get_sheet_by_name(title, load_merged_cells=False), []
+    source.limits.require_shape(sheet.total_height, sheet.total_width + 1)
+    source.limits.require_shape(1, 1, sum(bottom - top for (top, _), (bottom, _) in merged))
+    rows = sheet.to_python(skip_empty_area=False)
+    grid = np.array([[*map(_typed, row)] for row in rows], dtype=object, ndmin=2)
+    for (top, left), (bottom, _) in merged:
+        column = grid[top : bottom + 1, left : left + 1]
+        column[1:] = column[:1]
+    return grid
+
+
+def _typed(cell: Any) -> Any:
+    """As pandas has them: Excel keeps no whole numbers, and gives midnight as a bare date."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    return pd.Timestamp(cell) if isinstance(cell, date) else cell
