@@ -44,7 +44,8 @@ def read_delimited(source: Source) -> Iterator[Sheet]:
     quoted = sum(delimiter in cell for _, row in sample for cell in row)
     lines = islice(lines_of(source), header.first_line - 1, None)
     records = _records(lines, delimiter, header, trusted=quoted > 1 and delimiter != "\t")
-    for sheet in sheets_of(records, header, source):
+    below_header = islice(records, 0 if header.by_position else 1, None)
+    for sheet in sheets_of(below_header, header, source):
         # C4.5 ends a row with a full stop, and the UCI files add "|" and its number as a comment.
         last = len(header.names) - 1
         sheet.cells[last] = sheet.cells[last].str.replace(r"\.\|\d+$", "", regex=True)
@@ -108,7 +109,7 @@ def split(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
 def _records(
     lines: Iterable[str], delimiter: str, header: Header | None = None, trusted: bool = True
 ) -> Iterator[Record]:
-    """Below a `header`, lines that a stray quotation mark has joined are parted again."""
+    """From a `header` on, lines that a stray quotation mark has joined are parted again."""
     number, taken, noted = header.first_line if header else 1, list[str](), False
 
     def taking() -> Iterator[str]:

@@ -26,7 +26,7 @@ class Header:
     names: list[str]
     label: int | None
     first_line: int
-    """Where the data start, counting from 1."""
+    """Of the header or, with none, of the data, counting from 1."""
     by_position: bool = False
     """Whether the file has no header, and the names are 0, 1, 2 and so on."""
     notes: list[str] = field(default_factory=list)
@@ -58,7 +58,7 @@ def header_of(records: Iterable[tuple[int, Sequence[str]]], source: Source) -> H
         if len(below) > 1 and all(_width(row) == len(names) + 1 for row in below):
             names.insert(0, "")  # R gives its row names no heading
         names = [name or f"Unnamed: {place}" for place, name in enumerate(names)]
-        return Header(names, source.place_of_label(names), lines[at] + 1)
+        return Header(names, source.place_of_label(names), lines[at])
 
     # A first row with many empty cells is still a row.
     while at and len(rows[at - 1]) == len(rows[at]) and any(map(NUMBER.fullmatch, rows[at - 1])):

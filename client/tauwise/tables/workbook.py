@@ -41,10 +41,11 @@ def read_workbook(source: Source) -> Iterator[Sheet]:
 
     title, grid, first_rows = chosen
     header = header_of(first_rows.items(), source)
-    cells = pd.DataFrame(grid[header.first_line - 1 :])
+    first_row = header.first_line + (0 if header.by_position else 1)
+    cells = pd.DataFrame(grid[first_row - 1 :])
     cells = cells.mask(cells == "").infer_objects()
     names = [*header.names, *map(str, range(len(header.names), grid.shape[1]))]
-    notes, line_of = header.notes, header.first_line.__add__
+    notes, line_of = header.notes, first_row.__add__
     if others := [sheet.name for sheet in sheets if sheet.name != title]:
         notes.append(f"The table is read from the sheet {shown(title)}, not {listed(others)}.")
     yield Sheet(cells, names, header.label, line_of, notes, header.by_position, worksheet=title)
