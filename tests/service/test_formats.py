@@ -297,8 +297,8 @@ def test_batches_add_up_to_the_file(read, batches, monkeypatch, form, values):
 
 
 def test_text_stays_as_it_is_written_and_needs_no_label(read):
-    sheet = read("code;amount;note\n038;5.250;NA\n\n7;1,5;\n", None)
-    assert sheet.cells.to_numpy().tolist() == [["038", "5.250", "NA"], ["7", "1,5", ""]]
+    sheet = read("code;amount;note\n038;5.250; NA\n\n7;1,5;\n", None)
+    assert sheet.cells.to_numpy().tolist() == [["038", "5.250", " NA"], ["7", "1,5", ""]]
     assert (sheet.label, sheet.delimiter, sheet.place(1)) == (None, ";", "Line 4")
 
 

@@ -42,9 +42,9 @@ def _cells(line: str) -> Any:
     """Values are quoted only where they must be, so each line shows its own mark."""
     if line.startswith("{"):
         raise unreadable("The ARFF file has sparse rows. Save it with dense rows, or as LIBSVM.")
-    quote = re.search("['\"]", line)
+    quote = next(iter(re.findall("['\"]", line)), "'")
     delimiter = "," if "," in line else "\t" if "\t" in line else " "
-    return next(split([line], delimiter, quotechar=quote[0] if quote else "'", escapechar="\\"))
+    return split(line, delimiter, quotechar=quote, escapechar="\\", skipinitialspace=True)
 
 
 def _typed(texts: Any, kind: str) -> Any:

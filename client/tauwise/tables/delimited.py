@@ -8,7 +8,7 @@ import importlib.util
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -102,41 +102,51 @@ def _spaced(lines: Iterable[str], delimiter: str) -> Iterable[str]:
     return (" ".join(line.split()) + "\n" for line in lines) if delimiter == _SPACES else lines
 
 
-def split(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
+def split(line: str, delimiter: str, following: Iterable[str] = (), **dialect: Any) -> Any:
+    """The cells of one row. Spaces are kept, as pandas keeps them, unless they precede a quote."""
+    dialect.setdefault("skipinitialspace", ' "' in line)
+    return next(csv.reader(chain([line], following), delimiter=delimiter, **dialect))
 
 
 def _records(
     lines: Iterable[str], delimiter: str, header: Header | None = None, trusted: bool = True
 ) -> Iterator[Record]:
     """From a `header` on, lines that a stray quotation mark has joined are parted again."""
-    number, taken, noted = header.first_line if header else 1, list[str](), False
+    numbered, noted = (
+        enumerate(_spaced(lines, delimiter), header.first_line if header else 1),
+        False,
+    )
+    joined: list[str] = []
 
-    def taking() -> Iterator[str]:
-        for line in _spaced(lines, delimiter):
-            taken.append(line)
+    def following() -> Iterator[str]:
+        for _, line in numbered:
+            joined.append(line)
             yield line
 
-    try:
-        for cells in split(taking(), delimiter):
-            if header and len(taken) > 1 and _are_rows(taken, delimiter, header, trusted):
-                if not noted:
-                    header.notes.append(f"Line {number} has a stray quotation mark, read as text.")
-                    noted = True
-                parted = enumerate(taken, number)
-                yield from ((at, _alone(line, delimiter)) for at, line in parted if line.strip())
-            elif len(cells) > 1 or taken[0].strip():
-                yield number, cells
-            number += len(taken)
-            taken.clear()
-    except csv.Error:
-        raise unreadable(f"Line {number} opens a quotation mark that is never closed.") from None
+    for number, line in numbered:
+        if '"' not in line:
+            if delimiter in line or line.strip():
+                yield number, _alone(line, delimiter)
+            continue
+        try:
+            cells = split(line, delimiter, following())
+        except csv.Error:
+            raise unreadable(f"Line {number} opens a quotation that is never closed.") from None
+        if joined and header and _are_rows([line, *joined], delimiter, header, trusted):
+            if not noted:
+                header.notes.append(f"Line {number} has a stray quotation mark, read as text.")
+                noted = True
+            parted = enumerate([line, *joined], number)
+            yield from ((at, _alone(each, delimiter)) for at, each in parted if each.strip())
+        else:
+            yield number, cells
+        joined.clear()
 
 
 def _are_rows(lines: list[str], delimiter: str, header: Header, trusted: bool) -> bool:
     """Whether the lines of one quotation are rows, and not a cell with line breaks."""
     try:
-        next(split(lines, delimiter, strict=True))
+        split(lines[0], delimiter, lines[1:], strict=True)
     except csv.Error:  # it is never closed, or closes in the middle of a cell
         return True
     widths = (len(_alone(line, delimiter)) for line in lines if line.strip())
@@ -144,8 +154,9 @@ def _are_rows(lines: list[str], delimiter: str, header: Header, trusted: bool) -
 
 
 def _alone(line: str, delimiter: str) -> Any:
-    quoting = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
-    return next(split([line], delimiter, quoting=quoting))
+    if '"' in line and line.count('"') % 2 == 0:
+        return split(line, delimiter)
+    return line.rstrip("\r\n").split(delimiter)
 
 
 def sheets_of(records: Iterator[Record], header: Header, source: Source) -> Iterator[Sheet]:
