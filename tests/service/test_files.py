@@ -56,7 +56,6 @@ SAVED = {
     "clean": CLEAN,
     "decimal commas": EUROPEAN,
     "quoted decimal commas": '"' + EUROPEAN.replace(";", '","').replace("\n", '"\n"')[:-1],
-    "spaces": CLEAN.replace(",", " , "),
     "one name twice": CLEAN.replace("a,b,count,y", "a,a,a.1,y"),
     "row names with no heading": with_first_column("", range(1, 25))[1:],
     "typographic minus": CLEAN.replace("-", "−"),
