@@ -77,7 +77,7 @@ BOMBS = {
         "25,000,000 values",
     ),
     "arff of short rows": (
-        lambda: "@relation r\n" + "@attribute a real\n" * 5000 + "@data\n" + "1\n" * 5000,
+        lambda: "@relation r\n" + "@attribute a real\n" * 5000 + "@data\n" + "1\n" * 6000,
         "25,000,000 values",
     ),
     "stata of many rows": (lambda: stata_claiming(2**30), "2,000,000 rows"),
@@ -113,6 +113,12 @@ def test_a_bomb_is_refused_by_a_named_limit_before_it_is_unpacked(tmp_path, bomb
 def test_unpacked_bytes_are_limited(tmp_path, content):
     with pytest.raises(DataError, match="more than 1 MiB once unpacked"):
         read_sheet(written(tmp_path, content), LABEL_Y, ONE_MIB)
+
+
+def test_the_attributes_of_a_wide_arff_file_do_not_count_as_rows(tmp_path):
+    content = "@relation r\n" + "@attribute a real\n" * 50 + "@data\n" + "1," * 49 + "0\n"
+    sheet = read_sheet(written(tmp_path, content), FileOptions(), Limits(values=60))
+    assert sheet.cells.shape == (1, 50)
 
 
 def test_even_with_no_limit_an_array_header_is_not_read_to_its_end(tmp_path):

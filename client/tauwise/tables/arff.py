@@ -19,7 +19,7 @@ def read_arff(source: Source) -> Iterator[Sheet]:
     numbered = enumerate(map(str.strip, lines_of(source)), 1)
     lines = ((number, line) for number, line in numbered if line and line[0] != "%")
     names, kinds, output = [], [], ""
-    for _, line in lines:
+    for number, line in lines:
         if attribute := _ATTRIBUTE.match(line):
             names.append(attribute[1].strip("'\""))
             kinds.append(attribute[2].lower())
@@ -27,10 +27,10 @@ def read_arff(source: Source) -> Iterator[Sheet]:
         elif line.lower().startswith("@output"):
             output = line.split()[-1]
         elif names and line.lower().startswith("@data"):
+            require_room(source, len(names), ",", above=number)
             break
     else:
         raise unreadable("The ARFF file has no @data line below its attributes.")
-    require_room(source, len(names), ",")
     label = source.place_of_label(names, names.index(output) if output in names else len(names) - 1)
     records = ((number, _cells(line)) for number, line in lines)
     for sheet in sheets_of(records, Header(names, label, 0), source):

@@ -106,7 +106,7 @@ class ParquetTable:
         return table
 
     def _frame(self, *parts: Any) -> Any:
-        table = pa.concat_tables(parts or [self._empty])
+        table = pa.concat_tables(parts or [self._empty]).combine_chunks()
         table.validate(full=True)  # or text that is not UTF-8 fails far from here
         return table.to_pandas(ignore_metadata=True, use_threads=False)
 

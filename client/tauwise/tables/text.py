@@ -45,15 +45,15 @@ def lines_of(source: Source) -> Iterator[str]:
         raise DataError("unknown_encoding", "encoding", message) from None
 
 
-def require_room(source: Source, width: int = 1, mark: str = "\n") -> None:
-    """Count bytes, lines and the `mark` beside each value, and stop at the first limit."""
+def require_room(source: Source, width: int = 1, mark: str = "\n", above: int = 1) -> None:
+    """Count bytes, lines but those `above` the data, and the `mark` beside each value."""
     size = line_feeds = returns = marks = 0
     with _bytes(source) as file:
         while source.limits != NO_LIMITS and (chunk := file.read(2**22)):
             size, marks = size + len(chunk), marks + chunk.count(mark.encode())
             line_feeds, returns = line_feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
             source.limits.require_bytes(size)
-            rows = max(line_feeds, returns) - 1
+            rows = max(line_feeds, returns) - above
             source.limits.require_shape(rows, width, max(rows * width, marks))
 
 
