@@ -1554,6 +1554,26 @@ paths:
         description: |-
           The column of a model's scores on rows that were new to it, or one for each class in the
           labels' sorted order. No model is then fitted: the threshold is for those scores.
+      - name: by
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 1000
+          - type: 'null'
+          description: A column whose values are subgroups, each of which gets its own errors.
+          title: By
+        description: A column whose values are subgroups, each of which gets its own errors.
+      - name: report
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Also give the page for a reviewer, as `report`.
+          default: false
+          title: Report
+        description: Also give the page for a reviewer, as `report`.
       - name: save
         in: query
         required: false
@@ -2132,6 +2152,24 @@ components:
         saved_model:
           anyOf:
           - type: string
+          - type: 'null'
+        report:
+          anyOf:
+          - type: string
+          - type: 'null'
+        subgroups:
+          anyOf:
+          - additionalProperties:
+              additionalProperties: true
+              type: object
+            type: object
+          - type: 'null'
+        suspect_rows:
+          anyOf:
+          - items:
+              additionalProperties: true
+              type: object
+            type: array
           - type: 'null'
         members:
           anyOf:
@@ -4430,6 +4468,24 @@ components:
         saved_model:
           anyOf:
           - type: string
+          - type: 'null'
+        report:
+          anyOf:
+          - type: string
+          - type: 'null'
+        subgroups:
+          anyOf:
+          - additionalProperties:
+              additionalProperties: true
+              type: object
+            type: object
+          - type: 'null'
+        suspect_rows:
+          anyOf:
+          - items:
+              additionalProperties: true
+              type: object
+            type: array
           - type: 'null'
         members:
           anyOf:

@@ -65,7 +65,7 @@ def groups(split: Split) -> Iterator[tuple[str, Figures]]:
 def no_arguments(split: Split) -> Iterator[tuple[str, Figures]]:
     times: Figures = {}
     with timed(times, "ms"):
-        model = RebalancedClassifier().fit(split.X, split.y, groups=split.groups)
+        model = RebalancedClassifier("linear").fit(split.X, split.y, groups=split.groups)
     with timed(times, "rival ms"):
         grid = {"C": np.logspace(-3, 2, 6), "class_weight": [None, "balanced"]}
         search = GridSearchCV(LogisticRegression(), grid, scoring="roc_auc", cv=_folds(split))

@@ -4,6 +4,7 @@ A folder holds .npz files, each with `X`, `y` (1 for the class to use as the min
 optionally, a `scale` that multiplies X. It may have these folders within it:
 
     tables/       the public files named in `TABLES`, as they are published
+    tabular/      more .npz files of two classes, whose columns are not transformed
     many/         .npz files whose `y` has many classes
     multilabel/   .npz files with a matrix `Y` of 0, 1 and −1 for unknown
     grouped/      .npz files that add `groups`

@@ -55,6 +55,7 @@ REMEDIES: dict[str, Callable[[Features, Labels], Any]] = {
     "logit adjustment": logit_adjustment,
     "tuned threshold": lambda X, y: TunedThresholdClassifierCV(LogisticRegression()).fit(X, y),
     "grid search and Platt": grid_search_and_platt,
+    "linear": lambda X, y: RebalancedClassifier("linear").fit(X, y),
     OURS: lambda X, y: RebalancedClassifier().fit(X, y),
 }
 
@@ -73,7 +74,11 @@ def main() -> None:
         for kind, _, split in splits:
             scaler = StandardScaler().fit(split.X)
             for name, remedy in REMEDIES.items():
-                prepare = scaler.transform if kind == "tables" and name != OURS else np.asarray
+                prepare = (
+                    scaler.transform
+                    if kind == "tables" and name not in (OURS, "linear")
+                    else np.asarray
+                )
                 figures: Figures = {}
                 with timed(figures, "ms"):
                     model = remedy(prepare(split.X), split.y)

@@ -30,7 +30,7 @@ def _compare(n: int, d: int, repeats: int, at_least: float) -> None:
         "a converged model": lambda _: tauwise.summarize(X, y, model=converged),
         "with groups": lambda _: tauwise.summarize(X, y, model=converged, groups=groups),
         "a model from SGD": lambda _: tauwise.summarize(X, y, model=by_sgd),
-        "RebalancedClassifier().fit": lambda _: RebalancedClassifier().fit(X, y),
+        'RebalancedClassifier("linear").fit': lambda _: RebalancedClassifier("linear").fit(X, y),
     }
     seconds = cpu_times({name: (job, [None] * repeats) for name, job in jobs.items()})
     times = {name: Timing.of(each) for name, each in seconds.items()}

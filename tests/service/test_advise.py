@@ -122,7 +122,7 @@ def test_flags_that_mark_nearly_every_failure_get_a_threshold_that_uses_them(tmp
     text = said("advise", saved(tmp_path / "flags.csv", X, y), "--linear")
     assert balanced_error(as_told(text, X, y)(X), y == 1) < 0.05
     assert "give the label away" in text
-    assert "(0.0-0.0)" not in text
+    assert "(0.0 to 0.0)" not in text
 
 
 @pytest.mark.parametrize("options", [["--linear"], ["--C", "1"]])
@@ -168,6 +168,37 @@ def test_a_column_of_scores_gets_the_threshold_for_those_scores(tmp_path):
     assert own["errors"]["majority"] == pytest.approx(expected["errors"]["majority"])
     assert "Predict True where the score exceeds" in said("advise", file, "--scores", "score")
     assert "give it as --scores" in said("advise", file, "--exclude", "x0,x1")
+
+
+def test_subgroups_doubtful_labels_and_the_page_come_with_the_advice(tmp_path):
+    X, y = draw(["fraud"] * 100 + ["normal"] * 500, d=4)
+    X[:100, 0] += 3
+    X[:30, 0], y[0:1], X[599, 0] = X[100:130, 0], "fraud", 9
+    ward = np.where((np.arange(600) < 30) | (np.arange(600) % 300 > 250), "<b>North", "South")
+    ward[40] = " south"
+    file, page = saved(tmp_path / "wards.csv", X, y, ward=ward), tmp_path / "report.html"
+    options = "--by", "Ward", "--exclude", "ward", "--report", str(page)
+    advice = advice_on(file, *options)
+    north, south = (advice["subgroups"][name]["recall"] for name in ("<b>North", "South"))
+    assert north["high"] < south["low"]
+    assert len(advice["subgroups"]) == 2
+    assert "Line 601" in [row["place"] for row in advice["suspect_rows"]]
+    assert "subgroup_missed" in said("advise", file, *options)
+    assert "&lt;b&gt;North" in page.read_text()
+    assert "No column is named 'wing'" in command("advise", file, "--by", "wing").stderr
+
+
+def test_a_files_only_date_makes_the_errors_those_of_later_rows(tmp_path):
+    rng = np.random.default_rng(0)
+    y = np.repeat(rng.random(30) < 0.3, 40).astype(int)
+    X = np.repeat(rng.normal(size=(30, 12)), 40, axis=0) + 0.3 * rng.normal(size=(1200, 12))
+    file = saved(tmp_path / "t.csv", X, y, at=pd.date_range("2024-03-01", periods=1200, freq="min"))
+    later, shuffled = (
+        advice_on(file, "--linear", *options)["recommended"]["threshold"]["errors"]["balanced"]
+        for options in ([], ["--exclude", "at"])
+    )
+    assert shuffled < 0.3 < 0.35 < later  # the columns tell the stretch, and nothing of the label
+    assert "The errors are for later rows, by 'at'" in said("advise", file, "--linear")
 
 
 def test_a_column_of_scores_for_each_class_gets_shifts(three):

@@ -12,6 +12,7 @@ from tauwise._warnings import caveat
 from tauwise.advice import answer as records
 from tauwise.advice.forecast import Forecast, from_fit, from_profile, from_scores
 from tauwise.advice.wording import aim_of, estimator_line, recipe_of
+from tauwise.report.report import SHOWN_SUSPECTS
 from tauwise.results.printing import printed_threshold
 from tauwise.tables.labels import label_key
 from tauwise.tables.leaks import leak_notes
@@ -41,7 +42,7 @@ def advise(
     options.require_consistent()
     table = table_or_sample(path, options, limits)
     objective = _objective_for(table, options)
-    if table.is_sample and options.is_linear and _has_a_profile(table) and not options.save:
+    if table.is_sample and options.is_linear and _has_a_profile(table) and not options.needs_a_fit:
         table = replace(table, notes=[*table.notes, _FROM_PROFILE])
         return _advised(table, from_profile(path, table, options, objective, service), options)
     if table.is_sample:
@@ -50,8 +51,22 @@ def advise(
             f"The file is too large to hold, so the advice is for a model trained on "
             f"{len(table.labels):,} of its rows, drawn at random."
         )
-    forecast = (from_scores if options.scores else from_fit)(table, options, objective, service)
-    return _advised(table, forecast, options)
+    if options.scores:
+        return _advised(table, from_scores(table, options, objective, service), options)
+    by = None if options.by is None else table.subgroups(options.by)
+    advised = _advised(table, from_fit(table, options, objective, service), options)
+    advice, model = advised.advice, advised.model
+    # The page and the saved model carry the file's warnings too.
+    model.forecast_["warnings"] = advice["warnings"]
+    report = model.report(by, lines=table.place, notes=table.notes)
+    suspects = zip(report.suspect_rows[:SHOWN_SUSPECTS], report.suspect_chances, strict=False)
+    advice["suspect_rows"] = [{"place": table.place(r), "chance": float(c)} for r, c in suspects]
+    advice["warnings"] = [dict(each) for each in report.warnings]
+    if by is not None:
+        advice["subgroups"] = {str(name): dict(each) for name, each in report.subgroups.items()}
+    if options.report:
+        advice["report"] = report.html()
+    return advised
 
 
 def _has_a_profile(table: Table) -> bool:

@@ -97,6 +97,13 @@ class Member:
 class WhereTheyApply:
     saved_model: str | None = None
     """With `save`, the fitted model in base 64. Decoded, it is a file for `tauwise predict`."""
+    report: str | None = None
+    """With `report`, one HTML page that loads nothing else."""
+    subgroups: dict[str, dict[str, Any]] | None = None
+    """With `by`, each subgroup's `rows` and `positives`, and an estimate with its interval of its
+    `balanced_error`, `recall`, `false_positive_rate`, `precision` and `flag_rate`."""
+    suspect_rows: list[dict[str, Any]] | None = None
+    """Up to 20 rows by their `place` in the file, with the `chance` that their label is wrong."""
     members: list[Member] | None = None
     """The models that the default model averages."""
     linear: dict[str, Any] | None = None

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tauwise import DataError
 from tauwise._typing import Array, Json
-from tauwise.results.display import as_text, percent
+from tauwise.results.display import MEASURES, as_text, percent
 from tauwise.sklearn import RebalancedClassifier
 from tauwise.tables.faults import Findings
 from tauwise.tables.formats import read_batches
@@ -18,7 +18,7 @@ from tauwise.tables.limits import NO_LIMITS
 from tauwise.tables.names import matches, told_apart
 from tauwise.tables.options import FileOptions
 from tauwise.tables.sheet import Sheet, unreadable
-from tauwise.tables.spelling import readings_of
+from tauwise.tables.spelling import numbers_in
 
 # A spreadsheet runs a cell that begins with one of these.
 _FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
@@ -83,8 +83,7 @@ def _typed(X: Any, sheet: Sheet, columns: list[str]) -> Any:
         raise DataError("missing_column", "file", f"The file has no column {missing[0]!r}.")
     if sheet.delimiter:
         for name, cells in X.items():
-            if not ((readings := readings_of(cells)).words != "").any():
-                X[name] = np.where(np.isnan(readings.point), readings.comma, readings.point)
+            X[name] = cells if (numbers := numbers_in(cells)) is None else numbers
     return X[columns] if columns else X if sheet.sparse is not None else X.to_numpy()
 
 
@@ -121,8 +120,8 @@ def report(answer: Json) -> str:
     if not (measured := answer["measured"]):
         return str(answer)
     lines = [[f"On the {measured['rows']:,} labelled rows", "Measured", "Forecast (90% interval)"]]
-    for name, expected in answer["forecast"].items():
+    for name, title in MEASURES.items():
         if name in measured:
             value = percent({"value": measured[name], "low": None})
-            lines.append([name.replace("_", " ").capitalize(), value, percent(expected)])
+            lines.append([title, value, percent(answer["forecast"][name])])
     return f"{answer}\n\n{as_text(lines)}"

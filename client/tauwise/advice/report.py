@@ -1,9 +1,9 @@
 """The advice as a short page for a person. Labels are shown by `repr`, so they stay text."""
 
-import math
 import textwrap
 
 from tauwise._typing import Json
+from tauwise.results.display import MEASURES, as_text, percent
 from tauwise.tables.names import counted, shown
 
 WIDTH = 88
@@ -18,6 +18,15 @@ def report(advice: Json) -> str:
     preparation = advice["preparation"]
     sections = [] if preparation["as_they_are"] else [_wrapped(preparation["description"])]
     sections += _multiclass(advice) if many else _binary(advice)
+    if subgroups := advice.get("subgroups"):
+        measures = list(MEASURES)[: 1 if many else 4]
+        table = [["Subgroup", "Rows", *(MEASURES[name] for name in measures)]] + [
+            [shown(name), f"{each['rows']:,}", *(percent(each[measure]) for measure in measures)]
+            for name, each in subgroups.items()
+        ]
+        sections.append(as_text(table))
+    if likely := [row["place"] for row in advice.get("suspect_rows", ()) if row["chance"] > 0.5]:
+        sections.append(_wrapped(f"Labels more likely wrong than right: {', '.join(likely)}."))
     sections += [
         _wrapped(f"Warning ({caveat['code']}): {caveat['message']}")
         for caveat in advice["warnings"]
@@ -76,7 +85,7 @@ def _error_table(advice: Json) -> str:
     if advice["objective"]["kind"] == "balanced_error":
         table = [row[:-1] for row in table]
     is_linear = advice["model"] and not linear
-    return _aligned(table) + (f"\nWith τ instead: {why_not}." if why_not and is_linear else "")
+    return as_text(table) + (f"\nWith τ instead: {why_not}." if why_not and is_linear else "")
 
 
 def _why_no_training(advice: Json) -> str | None:
@@ -137,7 +146,7 @@ def _multiclass(advice: Json) -> list[str]:
     )
     target = "its intercept_" if advice["model"] else "the logits"
     steps = _steps(advice, f"Add the shifts, {where}, to {target}, and predict as usual.")
-    return [_wrapped(size), _aligned([row[:-1] if linear else row for row in table]), steps]
+    return [_wrapped(size), as_text([row[:-1] if linear else row for row in table]), steps]
 
 
 def _size(rows: int, advice: Json) -> str:
@@ -173,15 +182,8 @@ def _steps(advice: Json, decision: str) -> str:
 
 
 def _error(errors: Json, name: str) -> str:
-    if not errors.get("interval"):
-        return f"{errors[name]:5.1%}"
-    low, high = errors["interval"][name]  # rounded outward, so that it never looks empty
-    return f"{errors[name]:5.1%} ({math.floor(1000 * low) / 10}-{math.ceil(1000 * high) / 10})"
-
-
-def _aligned(table: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+    low, high = errors["interval"][name] if errors.get("interval") else (None, None)
+    return percent({"value": errors[name], "low": low, "high": high})
 
 
 def _wrapped(text: str, indent: str = "") -> str:

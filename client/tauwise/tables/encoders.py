@@ -125,7 +125,7 @@ class Category:
         short = {str(cell).strip() for cell in cells.dropna().unique()}
         short = {text for text in short if len(text) <= 2 and not NO_VALUE.fullmatch(text)}
         cased = len({text.casefold() for text in short}) < len(short)
-        codes, keys = _keys(cells, cased)
+        codes, keys = level_keys(cells, cased)
         counts = pd.Series(np.bincount(codes)).groupby(keys).sum()
         kept = counts[counts > 1].sort_values(ascending=False, kind="stable")[:_MOST_CATEGORIES]
         return cls([cells.name], kept.index.sort_values(), cased, 1 - kept.sum() / len(cells))
@@ -134,7 +134,7 @@ class Category:
         return [(self.columns[0], f" = {level or 'none'}") for level in self.levels]
 
     def read(self, frame: Any, findings: Findings) -> Array:
-        codes, keys = _keys(frame.iloc[:, 0], self.cased)
+        codes, keys = level_keys(frame.iloc[:, 0], self.cased)
         places = self.levels.get_indexer(keys)[codes]
         unseen, what = int(np.sum(places < 0)), "a value that training did not have"
         findings.unusual(self.columns[0], unseen, len(frame), self.unseen_share, what)
@@ -146,7 +146,7 @@ class Category:
         return sparse.csr_matrix(parts, shape=(len(places), len(self.levels)))
 
 
-def _keys(cells: Any, cased: bool) -> tuple[Codes, Array]:
+def level_keys(cells: Any, cased: bool) -> tuple[Codes, Array]:
     """What is the same for all spellings of a level, and for whatever pandas has made of them: it
     reads 038 as 38 where all the codes are digits, and None as a gap."""
 

@@ -65,6 +65,10 @@ class AdviceOptions(_WithObjectives):
     scores: Names | None = None
     """The column of a model's scores on rows that were new to it, or one for each class in the
     labels' sorted order. No model is then fitted: the threshold is for those scores."""
+    by: Name | None = None
+    """A column whose values are subgroups, each of which gets its own errors."""
+    report: bool = False
+    """Also give the page for a reviewer, as `report`."""
     save: bool = False
     """Also give the fitted model, as `saved_model`."""
     file_name: Name = "data.csv"
@@ -108,6 +112,11 @@ class AdviceOptions(_WithObjectives):
         return self.linear or (self.learner, self.C, self.standardize) != (None, None, None)
 
     @property
+    def needs_a_fit(self) -> bool:
+        """Whether a profile of the rows would not do."""
+        return self.save or self.report or self.by is not None
+
+    @property
     def is_tuned(self) -> bool:
         """Whether C and the class weights are to be chosen."""
         return self.C is None and not LOSSES[self.loss].hard
@@ -122,8 +131,9 @@ class AdviceOptions(_WithObjectives):
     def require_consistent(self) -> None:
         if len(names := list(self.objectives)) > 1:
             raise contradiction(names[1], f"Give one of {', '.join(f'`{n}`' for n in names)}.")
-        if self.scores and (self.is_linear or self.save):
-            raise contradiction("scores", "With `scores` no model is fitted, to describe or save.")
+        if self.scores and (self.is_linear or self.needs_a_fit):
+            message = "With `scores` no model is fitted, so none can be chosen, reported or saved."
+            raise contradiction("scores", message)
         if LOSSES[self.loss].hard and self.C is not None:
             raise contradiction("C", f"{self.learner} has no penalty, so leave out `C`.")
         if self.class_weight and self.C is None:

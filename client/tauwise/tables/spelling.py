@@ -93,6 +93,13 @@ def readings_of(cells: Any) -> Readings:
     return Readings(point, comma, words)
 
 
+def numbers_in(cells: Any) -> Array | None:
+    """For a column that no model was trained on. None unless it holds only numbers and gaps."""
+    found = readings_of(cells)
+    is_european = found.marks_shown == {","}
+    return None if (found.words != "").any() else found.comma if is_european else found.point
+
+
 def _reading(text: str) -> tuple[float, float, str]:
     word = text[:_LONGEST].casefold()
     if NO_VALUE.fullmatch(word):

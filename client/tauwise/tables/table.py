@@ -11,6 +11,7 @@ import pandas as pd
 
 from tauwise import DataError
 from tauwise._typing import Array
+from tauwise.tables.encoders import level_keys
 from tauwise.tables.faults import Findings
 from tauwise.tables.formats import read_sheet
 from tauwise.tables.header import no_header
@@ -20,6 +21,7 @@ from tauwise.tables.names import counted, find_all, find_one, told_apart
 from tauwise.tables.options import FileOptions
 from tauwise.tables.preparation import Prepared, SparsePreparation, TablePreparation
 from tauwise.tables.sheet import Sheet, unreadable
+from tauwise.tables.spelling import numbers_in
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,18 @@ class Table:
     def uses(self) -> dict[str, Any]:
         own = {column["name"]: column["use"] for column in self.prepared.preparation.columns_}
         return dict.fromkeys(self.names, "label") | own
+
+    def subgroups(self, column: str) -> Array:
+        """Each labelled row's value: a number, or its category's commonest spelling."""
+        others = list(getattr(self.prepared.frame, "columns", ()))
+        place = find_one(column, others, "by")
+        cells = self.prepared.frame.iloc[:, place]
+        numbers = numbers_in(cells)
+        if numbers is not None and cells.dtype.kind != "b":
+            return np.array([int(x) if x % 1 == 0 else x for x in numbers.tolist()], dtype=object)
+        texts, (codes, keys) = spelt(cells).str.strip(), level_keys(cells, cased=True)
+        usual = texts.groupby(keys[codes]).transform(lambda alike: alike.mode().iat[0])
+        return np.where(keys[codes] == "", np.nan, usual.to_numpy(object))
 
 
 def read_table(

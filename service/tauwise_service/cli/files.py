@@ -126,6 +126,15 @@ def advise(
             help="Also write the fitted RebalancedClassifier, with joblib.",
         ),
     ] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.html",
+            dir_okay=False,
+            callback=_check_output,
+            help="Also write a page for a reviewer, which holds no feature values.",
+        ),
+    ] = None,
     plot: Annotated[
         Path | None,
         typer.Option(
@@ -141,24 +150,30 @@ def advise(
 
     The aim is the least balanced error, unless an option gives another.
     """
-    options = _checked(AdviceOptions, file, given | {"file_name": str(file), "save": bool(save)})
-    _require_apart([save, plot], [file])
+    given |= {"file_name": str(file), "save": bool(save), "report": bool(report)}
+    options = _checked(AdviceOptions, file, given)
+    _require_apart([save, report, plot], [file])
 
     with _errors_explained(), tauwise.Client(url) if url else tauwise.InProcess() as service:
         # After the solver: pydantic builds its models more slowly the more modules are loaded.
         from tauwise.advice.advise import advise as advised_for
-        from tauwise.advice.report import report
+        from tauwise.advice.report import report as in_words
 
         advised = advised_for(file, options, service)
-    advice = advised.advice
+    advice, page = advised.advice, advised.advice.pop("report", "")
     _print_notes(advice["notes"])
     caveats = [c | {"message": _with_flags(c["message"])} for c in advice["warnings"]]
-    typer.echo(json.dumps(advice, indent=2) if as_json else report(advice | {"warnings": caveats}))
+    typer.echo(
+        json.dumps(advice, indent=2) if as_json else in_words(advice | {"warnings": caveats})
+    )
     if save:
         import joblib
 
         with _writing(save) as draft:
             joblib.dump(advised.model, draft)
+    if report:
+        with _writing(report) as draft:
+            draft.write_text(page, encoding="utf-8", errors="backslashreplace")
     if plot:
         from tauwise.charts.advice import chart_of
         from tauwise.charts.drawing import PNG, SVG, draw
