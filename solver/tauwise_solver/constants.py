@@ -9,8 +9,11 @@ USUAL_DISTANCE = 1.8
 """The prior's median for the distance between the classes' means, in standard deviations."""
 LOG_DISTANCE_VARIANCE = 0.13
 """The prior's variance, in the logarithm of that distance."""
+FORECAST_SHRINKAGE = 1 / 3
+"""The share of the shrinkage toward that prior that a forecast takes. All of it suits the
+threshold, but flatters a weak model by points. With none, single forecasts stray further."""
 SHRINKAGE_ONSET = 4.0
-"""At a distance of z standard errors, the forecast takes 1 − exp(−z²/this) of that shrinkage."""
+"""At a distance of z standard errors, the forecast takes 1 − exp(−z²/this) of that share."""
 SPREAD_PRIOR_ROWS = 30.0
 """The weight, in rows, of the prior that the two classes' scores have equal variances."""
 BOUND_PRIOR_ROWS = 5.0

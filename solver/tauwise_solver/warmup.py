@@ -16,6 +16,7 @@ def warm_up() -> None:
     recommend(Study(Isotropic(n=100, n_minority=10, d=200, signal=1), Learner(), Objective()))
     # A profile's steps, called without one, since fitting its spectrum imports much of SciPy.
     rows, points = (2.0, 2.0), np.empty((2, 2, POINTS))
-    predict_scores((1.0,) * 4, (0.0, 0.0), rows, (0.0,) * 12, NO_QUANTILES, 0.0, 0.0, 1.0, points)
+    theory, learner = ((1.0,) * 4, (0.0, 0.0), rows), (0.0,) * 11
+    predict_scores(*theory, learner, NO_QUANTILES, np.empty(0), 0.0, 0.0, 1.0, points)
     scores = ScoreDistributions(points[0], points[1], rows, Uncertainty(0.0, 0.0, 0.0), [])
     estimate(scores, Objective(), 0.5)

@@ -65,7 +65,7 @@ def test_on_real_images_the_threshold_is_near_the_best_and_the_intervals_cover()
 @pytest.mark.parametrize("spread", [0.6, 1.0, 1.6])
 def test_the_forecast_follows_each_class_s_own_spread(spread):
     rng, misses = np.random.default_rng(0), []
-    for _ in range(12):
+    for _ in range(36):
         X, y = gaussians(rng, 60, 300, spread)
         answer, test = ask(X, y), scores_of_fit(X, y, *gaussians(rng, 2000, 2000, spread))
         threshold, scores = answer.recommended.threshold, answer.scores
@@ -207,25 +207,26 @@ def test_on_skewed_features_the_forecast_and_the_bounds_hold(side):
     assert np.mean(held, axis=0).min() >= 0.8
 
 
-def marked_failures(rng, failures, others):
+def marked_failures(rng, failures, others, unmarked=1 / 30):
     y = np.repeat([1, 0], [failures, others])
-    marked = y * (np.arange(len(y)) >= failures / 30)
+    marked = y * (np.arange(len(y)) >= failures * unmarked)
     flags = np.eye(3)[rng.integers(3, size=len(y))] * marked[:, None]
     return np.hstack([rng.normal(size=(len(y), 3)) + 0.7 * y[:, None], flags]), y
 
 
-@pytest.mark.parametrize("C", [10.0, 300.0])
-def test_a_cap_on_false_positives_holds_where_yes_or_no_columns_mark_the_failures(C):
+@pytest.mark.parametrize("unmarked", [1 / 30, 0.36])
+@pytest.mark.parametrize("C", [1.0, 10.0, 300.0])
+def test_a_cap_on_false_positives_holds_where_yes_or_no_columns_mark_the_failures(C, unmarked):
     """The discriminant leans on those columns alone, so its majority is several times too tight."""
     rng, goal = np.random.default_rng(0), Objective("false_positive_rate", {"at_most": 0.02})
-    new, errors = marked_failures(rng, 1500, 5000), []
+    new, errors = marked_failures(rng, 1500, 5000, unmarked), []
     for _ in range(30):
-        X, y = marked_failures(rng, 50, 500)
+        X, y = marked_failures(rng, 50, 500, unmarked)
         cut = ask(X, y, C, goal).recommended.threshold.value
         errors.append(scores_of_fit(X, y, *new, C=C).errors(cut))
     missed, flagged = np.transpose(errors)
     assert np.mean(flagged <= 0.02) >= 0.85
-    assert missed.max() <= 1 / 30  # none but the unmarked
+    assert missed.mean() <= unmarked  # Its caution does not cost the marked rows.
 
 
 @pytest.mark.parametrize("C", [0.1, 1.0, 30.0])

@@ -85,6 +85,15 @@ def test_the_threshold_is_near_the_best_and_the_intervals_cover(laws, rng):
     assert 0.88 < np.mean(covered) < 0.97
 
 
+@pytest.mark.parametrize("distance", [0.8, 1.3, 2.5])
+def test_with_fifteen_rows_the_forecast_is_true_on_average_of_weak_and_strong_models(rng, distance):
+    laws, misses = (stats.norm(distance), stats.norm()), []
+    for _ in range(300):
+        threshold = threshold_for(*sample(laws, rng, (15, 400)))
+        misses.append(np.subtract(forecast(threshold), true_errors(laws, threshold["value"])))
+    assert abs(np.mean(misses)) < 0.015
+
+
 @pytest.mark.parametrize(
     ("side", "allowed", "objective"),
     [

@@ -11,7 +11,7 @@ from tauwise_solver.estimation.estimate import ScoreDistributions
 from tauwise_solver.estimation.smoothing.model import Uncertainty
 from tauwise_solver.estimation.smoothing.predict import POINTS, predict_scores
 from tauwise_solver.kernel.batch import Fit
-from tauwise_solver.kernel.problem import Array, Pair, Side
+from tauwise_solver.kernel.problem import Array, Loss, Pair, Side
 from tauwise_solver.summaries.profile import Profile
 
 NO_QUANTILES = ((np.empty(0),) * 3,) * 2
@@ -30,17 +30,18 @@ def predicted_scores(
     at, rows = round(place), profile.distinct_rows
     df, counts = curve.item(at), (float(profile.n_minority), float(profile.n_majority))
 
-    quantiles, ridge, length = _quantiles_at(profile, place)
+    quantiles, lengths, ridge = _quantiles_at(profile, place)
     even = min(constants.THEORY_FREEDOM * rows[0], constants.THEORY_DF)
     points = np.empty((2, 2, POINTS))
     weight, spread, gap = predict_scores(
         (fit.midpoint, fit.shift, fit.std_minority, fit.std_majority),
         _skewness(profile, at, df),
         counts,
-        tuple(map(float, (fit.loss, length / C, *sides[0], *sides[1]))),
+        tuple(map(float, (fit.loss, *sides[0], *sides[1]))),
         quantiles,
+        lengths if fit.loss == Loss.MAX_MARGIN else lengths / C,
         ridge,
-        0.0 if math.isnan(length) else min(max(1.5 - df / even, 0.0), 1.0),
+        min(max(1.5 - df / even, 0.0), 1.0) if len(lengths) else 0.0,
         df,
         points,
     )
@@ -84,23 +85,19 @@ def _skewness(profile: Profile, at: int, df: float) -> Pair:
     return minority, max(majority, majority * constants.SKEWNESS_KEPT)
 
 
-def _quantiles_at(profile: Profile, place: float) -> tuple[Any, float, float]:
-    """Each class's quantiles, the ridge to read in them, and the squared length of the discriminant
-    that puts the class means 1 apart. That is −Q′/Q² for the separation Q, or NaN with none."""
-    ridges = profile.quantile_ridges
-    if profile.version == 1 or ridges is None:
-        return NO_QUANTILES, 0.0, math.nan
-    place = min(max(place, ridges[0]), ridges[-1])
-    before = min(int(place), len(profile.ridge) - 2)
-    low, high = profile.ridge[before : before + 2].tolist()
-    here, there = profile.separation[before : before + 2].tolist()
-    if not min(here, there) > 1e-100:
-        return NO_QUANTILES, 0.0, math.nan
-    step = math.log(high) - math.log(low)
-    decay = min(max(math.log(here / there) / max(step, 1e-9), 0.0), 1.0)
-    length = decay / here / low * math.exp((decay - 1) * step * (place - before))
+def _quantiles_at(profile: Profile, place: float) -> tuple[Any, Array, float]:
+    """Each class's quantiles; for each of their ridges, the squared length of the discriminant that
+    puts the class means 1 apart, which is −Q′/Q² for the separation Q; and `place` among them."""
+    ridge, separation = profile.ridge, profile.separation
+    if profile.version == 1 or not profile.quantile_ridges or separation.min() <= 1e-100:
+        return NO_QUANTILES, np.empty(0), 0.0
+    at = np.array(profile.quantile_ridges)
+    below, above = np.maximum(at - 1, 0), np.minimum(at + 1, len(ridge) - 1)
+    step = np.log(ridge[above]) - np.log(ridge[below])
+    decay = np.log(separation[below] / separation[above]) / np.maximum(step, 1e-9)
     quantiles = (
         (profile.positions_minority, profile.fitted_minority, profile.left_out_minority),
         (profile.positions_majority, profile.fitted_majority, profile.left_out_majority),
     )
-    return quantiles, float(np.interp(place, ridges, np.arange(len(ridges)))), length
+    lengths = decay.clip(0, 1) / separation[at] / ridge[at]
+    return quantiles, lengths, float(np.interp(place, at, np.arange(len(at))))

@@ -14,7 +14,7 @@ from tauwise_solver.questions import learning_curve as curves
 from tauwise_solver.questions.assessment import assess, warnings_of
 from tauwise_solver.questions.recommend import finite
 from tauwise_solver.study import Objective, Study, require_rows
-from tauwise_solver.theory.forecast import Column, forecast, listed
+from tauwise_solver.theory.forecast import Column, forecast, listed, prevalence_of
 from tauwise_solver.theory.population import population_of, with_unit_signal
 
 MORE_ROWS = 100
@@ -47,7 +47,7 @@ class Stage:
     threshold: float | None
     """The recommended threshold at this size; null when it is infinite."""
     errors: Errors
-    """At that threshold."""
+    """At that threshold. The prevalence in deployment is the same at every size."""
 
 
 @dataclass
@@ -111,6 +111,9 @@ def plan(question: PlanQuestion) -> Plan:
     study, target = question.study, question.target
     require_rows(study.dataset, "A plan counts rows.")
     population = population_of(study.dataset)
+    # Labelling more rows of one class leaves the share of it in deployment as it is.
+    objective = replace(study.objective, prevalence=prevalence_of(population, study.objective))
+    study = replace(study, objective=objective)
     curve = curves.LearningCurve(study, population, question.grow, target.measure)
     n, n_minority = np.array([population.n]), np.array([population.n_minority])
     present, band = _stage(curve, n, n_minority), None
@@ -157,11 +160,10 @@ def _stage(curve: curves.LearningCurve, n: Array, n_minority: Array) -> Stage | 
     fit = Fit(*curve.solved(n, n_minority)[0].tolist())
     if fit.status:
         return None
-    rows, minority = n.item(), n_minority.item()
     pair = fit.threshold_minority_error, fit.threshold_majority_error
     objective = curve.study.objective
-    errors = errors_of(*pair, objective, objective.prevalence or minority / rows)
-    return Stage(rows, minority, finite(fit.threshold), errors)
+    errors = errors_of(*pair, objective, prevalence_of(curve.population, objective))
+    return Stage(n.item(), n_minority.item(), finite(fit.threshold), errors)
 
 
 def _extrapolated(curve: curves.LearningCurve) -> tuple[curves.LearningCurve, Band | None]:

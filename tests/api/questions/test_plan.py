@@ -114,10 +114,13 @@ def test_one_class_error_is_met_at_the_objectives_threshold(ask):
     assert (errors["minority"], errors["majority"]) == pytest.approx((0.4, 0.01), abs=1e-4)
 
 
-def test_a_hundred_more_rows_of_each_class(ask):
-    more = ask("plan", DATASET, learner=LOGISTIC, target={"balanced_error": 0.1})["more_rows"]
+@pytest.mark.parametrize("kind", ["balanced_error", "f1"])
+def test_a_hundred_more_rows_of_a_class_leave_the_prevalence_as_it_is(ask, kind):
+    fields = {"learner": LOGISTIC, "objective": {"kind": kind}}
+    more = ask("plan", DATASET, target={"minority_error": 0.3}, **fields)["more_rows"]
+    fields["objective"]["prevalence"] = 0.1
     for name, n_minority in (("minority", 200), ("majority", 100)):
-        grown = ask("recommend", DATASET | {"n": 1100, "pi": n_minority / 1100}, learner=LOGISTIC)
+        grown = ask("recommend", DATASET | {"n": 1100, "pi": n_minority / 1100}, **fields)
         assert more[name]["errors"] == pytest.approx(at_threshold(grown))
 
 

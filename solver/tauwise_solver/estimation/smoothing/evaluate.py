@@ -58,9 +58,11 @@ def evaluate_scores(
     model = model_of(upper, lower, auc, Uncertainty(*uncertainty))
 
     # The threshold takes it that there is a signal, since without one all thresholds are alike.
-    # The forecast takes the prior's word for that only as far as the rows bear it out.
-    shrinkage = 1 - math.exp(-(max(model.significance, 0.0) ** 2) / constants.SHRINKAGE_ONSET)
-    judged, expected = placements(model, 1.0, 1.0), placements(model, shrinkage, 0.0)
+    # The forecast must be true of weak models too, so it takes less of the prior, and that only as
+    # far as the rows show a signal.
+    shown = 1 - math.exp(-(max(model.significance, 0.0) ** 2) / constants.SHRINKAGE_ONSET)
+    judged = placements(model, 1.0)
+    expected = placements(model, constants.FORECAST_SHRINKAGE * shown)
     low, high = searched_range(expected)
     for k in range(curves.shape[1]):
         curves[0, k] = score_at(model.scale, low + (high - low) * k / (curves.shape[1] - 1))

@@ -96,13 +96,13 @@ def _posterior_distance(estimate: float, variance: float) -> float:
     return distance
 
 
-def placements(model: Model, shrinkage: float, widening: float) -> Placements:
+def placements(model: Model, shrinkage: float) -> Placements:
     """With the share `shrinkage` of the prior's correction, of which the less certain mean makes
-    more, and with the share `widening` of each mean's variance added to its class's."""
+    more. A new row varies about the estimated mean by its own variance and that of the mean."""
     (upper, lower), (minority, majority) = model.mean_variances, model.classes
     move = shrinkage * model.correction / (upper + lower)
-    wide = math.sqrt(model.spreads[0] ** 2 + widening * upper)
-    narrow = math.sqrt(model.spreads[1] ** 2 + widening * lower)
+    wide = math.sqrt(model.spreads[0] ** 2 + upper)
+    narrow = math.sqrt(model.spreads[1] ** 2 + lower)
     return (
         Placement(minority.mean + move * upper, wide, minority.kernel_weight),
         Placement(majority.mean - move * lower, narrow, majority.kernel_weight),

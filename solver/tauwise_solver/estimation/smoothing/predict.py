@@ -2,7 +2,7 @@
 
 Where a model has few degrees of freedom, its scores keep the skew, the clusters and the outliers of
 the features, and the Gaussian theory misplaces them. But such a model points nearly the same way as
-the ridge discriminant of equal freedom, so it is trained along that one direction.
+one of the ridge discriminants, so it is trained along that one direction.
 """
 
 import math
@@ -28,7 +28,7 @@ _MEDIAN, _LOSSES = POINTS // 2, tuple(Loss)
 
 Quantiles = tuple[Array, Array, Array]
 """A profile's positions, fitted scores and left-out scores, for one class."""
-_NEWTON_STEPS = 60
+_NEWTON_STEPS, _RIDGE_STEPS = 60, 12
 
 
 @compiled(allowance=300)
@@ -38,6 +38,7 @@ def predict_scores(
     rows: Pair,
     learner: tuple[float, ...],
     quantiles: tuple[Quantiles, Quantiles],
+    penalties: Array,
     ridge: float,
     weight: float,
     df: float,
@@ -48,8 +49,9 @@ def predict_scores(
     Args:
         theory: the fields of `Scores`.
         rows: of each class in the profile.
-        learner: the loss, the penalty on the slope, then the fields of each class's `Side`.
-        ridge: which of the quantiles' ridges to read. It need not be whole.
+        learner: the loss, then the fields of each class's `Side`.
+        penalties: on the slope along the discriminant of each of the quantiles' ridges.
+        ridge: the place among those ridges that has the model's freedom. It need not be whole.
         weight: of the quantiles, from 0 to 1.
         df: the model's degrees of freedom.
         points: of shape (2, 2, POINTS).
@@ -62,10 +64,9 @@ def predict_scores(
     _typical(points[1], rows[1], midpoint - shift, std_majority, skewness[1])
     slope = intercept = 0.0
     if weight > 0:
-        sides = Side(*learner[2:7]), Side(*learner[7:12])
-        problem = LineProblem(_LOSSES[int(learner[0])], learner[1], *sides)
-        fitted = _at(quantiles[0], False, ridge), _at(quantiles[1], False, ridge)
-        slope, intercept = trained_line(problem, *fitted)
+        sides = Side(*learner[1:6]), Side(*learner[6:11])
+        problem = LineProblem(_LOSSES[int(learner[0])], 0.0, *sides)
+        ridge, slope, intercept = _best_line(problem, quantiles, penalties, ridge)
     if 0 < slope < 1e50 and abs(intercept) < 1e50:
         for side in range(2):
             _blend(points[side], _at(quantiles[side], True, ridge), slope, intercept, weight)
@@ -135,13 +136,42 @@ class LineProblem(NamedTuple):
     majority: Side
 
 
-def trained_line(problem: LineProblem, minority: Sample, majority: Sample) -> tuple[float, float]:
-    """The slope and the intercept. A slope that is not positive means that there is no line."""
+def _best_line(
+    problem: LineProblem, quantiles: tuple[Quantiles, Quantiles], penalties: Array, start: float
+) -> tuple[float, float, float]:
+    """The ridge, from `start` up, along which training reaches the least objective, and that line.
+
+    The real model has the least over all directions. Equal freedom alone misleads where a column
+    hardly varies within the classes, such as a flag of the minority: the discriminant leans on that
+    column alone, while the loss is ruled by the rows that lack the flag.
+    """
+    places = np.arange(float(len(penalties)))
+    best, least, step = (start, 0.0, 0.0), math.inf, 0.0
+    for _ in range(_RIDGE_STEPS):
+        ridge = min(max(best[0] + step, start), places[-1])
+        penalty = interpolated(places, penalties, ridge, penalties[0], penalties[-1])
+        along = LineProblem(problem.loss, penalty, problem.minority, problem.majority)
+        fitted = _at(quantiles[0], False, ridge), _at(quantiles[1], False, ridge)
+        value, slope, intercept = _trained_line(along, *fitted)
+        if value < least:
+            best, least = (ridge, slope, intercept), value
+        else:
+            step /= -2
+        step = step or 1.0
+    return best
+
+
+def _trained_line(
+    problem: LineProblem, minority: Sample, majority: Sample
+) -> tuple[float, float, float]:
+    """The objective, which is infinite where there is no line, the slope and the intercept."""
     upper, lower = problem.minority, problem.majority
     if problem.loss == Loss.MAX_MARGIN:
         gap = minority.scores[0] - majority.scores[-1]
-        slope = (margin(upper) + margin(lower)) / gap if gap >= constants.CLEAR_GAP else 0.0
-        return slope, margin(upper) - slope * minority.scores[0]
+        if gap < constants.CLEAR_GAP:
+            return math.inf, 0.0, 0.0
+        slope = (margin(upper) + margin(lower)) / gap
+        return problem.penalty * slope**2 / 2, slope, margin(upper) - slope * minority.scores[0]
 
     # Between the margins, nearer the heavier class's: a fair start for every loss.
     share = total_weight(upper) / (total_weight(upper) + total_weight(lower))
@@ -156,8 +186,8 @@ def trained_line(problem: LineProblem, minority: Sample, majority: Sample) -> tu
         slope, intercept, least = slope + up, intercept + along, value
         up, along = step
         if promised <= 1e-6 * least:
-            return slope + up, intercept + along
-    return 0.0, 0.0
+            return least, slope + up, intercept + along
+    return math.inf, 0.0, 0.0
 
 
 def _shares(sample: Sample) -> Array:
