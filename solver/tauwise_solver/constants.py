@@ -74,6 +74,9 @@ SIGNAL_EXPONENT = 2.0
 classifier's weights favour no direction, as a ridge penalty assumes."""
 CONVINCING_SIGNAL = 24.0
 """The ratio of the squared signal to its noise at which the measured shape counts for half."""
+UNSEEN_SIGNAL = 0.08
+"""A far larger sample may find the signal this share stronger or weaker than the likely shape says.
+It widens a plan's interval, whose ends would otherwise allow only for the present error's noise."""
 
 # Tuning and training recipes. C times the features' summed variance does not depend on their units.
 PLAIN_SCALED_C = 30.0
@@ -88,8 +91,11 @@ far apart need wider scores, so the limit rises until it costs the objective at 
 LEAST_MARGIN_ROWS, CLEARANCE = 10, 2
 """The rows that lie on the hinge's margins fix its intercept. They vanish abruptly as C falls, so
 a fit must also exist this many steps lower on the grid."""
-COLLAPSE_MARGIN, COLLAPSE_CHANCE = 0.75, 0.4
-"""A hinge that would collapse to β = 0 at this share of its signal really does so this often."""
+COLLAPSE_MARGIN = 0.75
+"""A hinge that would collapse to β = 0 at this share of its signal may do so on a real sample."""
+COLLAPSE_GAP = 0.25
+"""A fragile hinge whose classes' median scores lie g apart, as a share of the distance between its
+margins, is useless at its threshold with the chance exp(−(g/this)²)."""
 OVERLAPPING_ROWS = 2.0
 """With fewer majority rows per dimension, classes seldom overlap enough to collapse a hinge."""
 STEADY_BALANCE, NEAR_BALANCE = 0.5, 0.8

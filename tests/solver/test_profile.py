@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 import tauwise
 from tauwise.sklearn import linear_estimator
 from tauwise_solver.questions.recommend import recommend
+from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Learner, Objective, Study
 from tauwise_solver.summaries.profile import Profile
 from tests.support.domain import ending, random_studies
@@ -157,17 +158,23 @@ def test_one_wild_value_is_flagged_and_gives_no_false_confidence():
     assert test.errors(0)[0] < answer.errors.interval.minority[1]
 
 
-def test_a_hinge_that_may_collapse_is_flagged_and_its_intervals_allow_for_it():
-    y = np.repeat([1, 0], [200, 3000])
-    profile = profile_of(np.random.default_rng(1).normal(size=(3200, 8)) + 0.7 * y[:, None], y)
-    plain, weighted = (
-        recommend(Study(profile, learner, Objective()))
-        for learner in (Learner("hinge", 1.0), Learner("hinge", 1.0, class_weight="balanced"))
-    )
-    assert "near_degenerate_fit" in codes(plain) - codes(weighted)
-    fragile, steady = (answer.recommended.threshold.errors for answer in (plain, weighted))
-    assert fragile.interval.balanced[1] >= 0.5
-    assert fragile.balanced > steady.balanced + 0.1
+def test_a_hinge_that_may_collapse_is_flagged_and_its_forecast_allows_for_it():
+    rng, y, gaps, covered = np.random.default_rng(0), np.repeat([1, 0], [40, 400]), [], []
+    learner, new = Learner("hinge", 0.05), np.repeat([1, 0], 2000)
+    for distance in np.linspace(0.7, 1.8, 40):
+        X, X_test = (rng.exponential(size=(len(of), 4)) + distance * of[:, None] for of in (y, new))
+        try:
+            answer = recommend(Study(profile_of(X, y), learner, Objective()))
+        except Refusal:
+            continue
+        threshold, model = answer.recommended.threshold, linear_estimator("hinge", 0.05).fit(X, y)
+        test = ClassScores.of(model.decision_function(X_test), new)
+        error = np.mean(test.errors(threshold.value))
+        gaps.append(abs(threshold.errors.balanced - error))
+        covered.append(error <= threshold.errors.interval.balanced[1])
+        assert "near_degenerate_fit" in codes(answer)
+    assert np.mean(covered) >= 0.95
+    assert np.mean(gaps) < 0.05
 
 
 def test_heavy_tails_and_clusters_are_flagged_and_widen_the_intervals():

@@ -23,6 +23,7 @@ from tauwise_solver.study import ClassName, Objective
 NO_CURVES: Array = np.empty((3, 0))
 # Scores that differ by less than this share of their size differ by rounding.
 _ROUNDING = 1e-12
+_OUTSIDE_INTERVAL = 0.05  # on either side
 
 
 @dataclass
@@ -68,7 +69,7 @@ def estimate(
 
     def errors(forecast: Forecast) -> Errors:
         (minority, majority), intervals = forecast[0], forecast[1:]
-        if chance := scores.collapse_chance:
+        if (chance := scores.collapse_chance) > _OUTSIDE_INTERVAL:
             minority, majority = ((1 - chance) * error + chance / 2 for error in forecast[0])
             intervals = (0.0, 1.0), (0.0, 1.0), (min(forecast[3][0], 0.5), max(forecast[3][1], 0.5))
         answer = errors_of(minority, majority, objective, prevalence)

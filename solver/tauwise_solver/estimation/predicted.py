@@ -12,13 +12,14 @@ from tauwise_solver.estimation.smoothing.model import Uncertainty
 from tauwise_solver.estimation.smoothing.predict import POINTS, predict_scores
 from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.problem import Array, Loss, Pair, Side
+from tauwise_solver.kernel.sides import margin
 from tauwise_solver.summaries.profile import Profile
 
 NO_QUANTILES = ((np.empty(0),) * 3,) * 2
 
 
 def predicted_scores(
-    profile: Profile, fit: Fit, sides: tuple[Side, Side], C: float
+    profile: Profile, fit: Fit, sides: tuple[Side, Side], C: float, fragile: bool
 ) -> ScoreDistributions:
     """The more freedom the model has for each minority row, the more its scores are sums of many
     small terms, and the better the theory describes them. With little, the profile's quantiles do.
@@ -68,7 +69,10 @@ def predicted_scores(
         not_gaussian=clustered or max(kurtosis) > constants.HEAVY_KURTOSIS,
         repeated_rows=max(repeated) > constants.NOTICEABLY_REPEATED,
     )
-    return ScoreDistributions(points[0], points[1], rows, uncertainty, warnings)
+    # A hinge near collapse has little slope left, and the real one may have a fraction of that.
+    narrow = constants.COLLAPSE_GAP * max(margin(sides[0]) + margin(sides[1]), 1e-9)
+    collapse_chance = math.exp(-(min(abs(gap) / narrow, 30.0) ** 2)) if fragile else 0.0
+    return ScoreDistributions(points[0], points[1], rows, uncertainty, warnings, collapse_chance)
 
 
 def _skewness(profile: Profile, at: int, df: float) -> Pair:

@@ -61,8 +61,8 @@ def assess(
     prevalence = prevalence_of(population, objective)
     if population.profile:
         sides = sides_of(population, learner)
-        scores = predicted_scores(population.profile, fit, sides, learner.C or math.inf)
-        scores.collapse_chance = constants.COLLAPSE_CHANCE * may_collapse(population, learner)
+        fragile = is_fragile(population, learner, fit.separable)
+        scores = predicted_scores(population.profile, fit, sides, learner.C or math.inf, fragile)
         found = estimate(scores, objective, prevalence, curves)
     else:
         missed, flagged = fit.threshold_minority_error, fit.threshold_majority_error

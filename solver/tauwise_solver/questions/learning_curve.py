@@ -43,6 +43,8 @@ class LearningCurve:
     signal_factor: float = 1.0
     beyond: "LearningCurve | None" = None
     """The curve that takes over past the present size, if another does."""
+    unseen: float = 0.0
+    """The logarithm of a further factor on the signal, which shows as the minority's rows grow."""
 
     @property
     def present(self) -> float:
@@ -63,10 +65,11 @@ class LearningCurve:
     def solved(self, n: Array, n_minority: Array) -> Array:
         """A fit's row for each size. The sizes must rise."""
         own = len(n) if self.beyond is None else np.searchsorted(n, self.population.n, "right")
+        new_share = np.maximum(1 - self.population.n_minority / n_minority[:own], 0)
         columns = {
             "n_minority": n_minority[:own],
             "n_majority": (n - n_minority)[:own],
-            "signal_factor": self.signal_factor,
+            "signal_factor": self.signal_factor * np.exp(self.unseen * new_share),
         }
         rows: Array = solve_grid(
             self.population, self.study.learner, self.study.objective, 1, columns

@@ -169,7 +169,8 @@ def _stage(curve: curves.LearningCurve, n: Array, n_minority: Array) -> Stage | 
 def _extrapolated(curve: curves.LearningCurve) -> tuple[curves.LearningCurve, Band | None]:
     """For a profile: the curves through its present error, and through that interval's ends.
 
-    Each has the measured shape up to the present size, and the likely one beyond it.
+    Each has the measured shape up to the present size, and the likely one beyond it. That shape
+    is a guess, so the outer two curves also draw apart as the rows grow.
     """
     errors = assess(curve.population, curve.study.learner, Objective()).estimate.threshold.errors
     ends = errors.interval.balanced if errors.interval else ()
@@ -182,7 +183,11 @@ def _extrapolated(curve: curves.LearningCurve) -> tuple[curves.LearningCurve, Ba
         if signals is None:
             return curve, None
         halves.append([replace(curve, population=population, signal_factor=s) for s in signals])
-    likely, *band = (replace(below, beyond=above) for below, above in zip(*halves, strict=True))
+    unseen = 0.0, constants.UNSEEN_SIGNAL, -constants.UNSEEN_SIGNAL
+    likely, *band = (
+        replace(below, beyond=replace(above, unseen=factor))
+        for below, above, factor in zip(*halves, unseen, strict=False)
+    )
     return likely, (band[0], band[1]) if band else None
 
 

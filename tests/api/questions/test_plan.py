@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 
@@ -137,6 +137,16 @@ def test_profiles_forecast_four_times_the_data_within_their_intervals(ask, spike
         covered.append((low or np.inf) <= 1200 <= (high or np.inf))
     assert np.mean(np.abs(np.array(forecasts) - real)) < 0.03
     assert np.mean(covered) >= 0.75
+
+
+def test_a_plans_interval_draws_apart_beyond_what_the_present_errors_noise_explains(ask, spiked):
+    """With ample rows the error is Φ(−signal), so the interval's ends show their signals."""
+    profile = tauwise.summarize(*spiked.draw(4000, 8000))
+    answer = ask("plan", profile, learner=LOGISTIC, target={"balanced_error": 0.01})
+    now = answer["curve"]["n"].index(12000)
+    present = ndtri(answer["curve"]["low"][now]) / ndtri(answer["curve"]["high"][now])
+    low, high = ndtri(answer["interval"]["floor"])
+    assert 1.1 < low / high / present < 1.25
 
 
 def test_a_profiles_curve_keeps_a_bound_with_the_room_that_its_present_threshold_does(ask, spiked):
