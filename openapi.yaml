@@ -6124,7 +6124,7 @@ components:
           description: The recommended threshold at this size; null when it is infinite.
         errors:
           $ref: '#/components/schemas/Errors'
-          description: At that threshold.
+          description: At that threshold. The prevalence in deployment is the same at every size.
       type: object
       required:
       - n
