@@ -320,6 +320,7 @@ def test_text_stays_as_it_is_written_and_needs_no_label(read):
         ("0 1 2", "0,1\n1,1\n0,0\n", ["0", "1"], [[*"01"], [*"11"], [*"00"]]),
         ("0 1 2", "0,1\n0.5,2\n", ["0", "1"], [["0.5", "2"]]),
         ("0 1 2", "red,x\nblue,o\n", ["0", "1"], [["red", "x"], ["blue", "o"]]),
+        ("0 1 2 3", "inf,1,2\n3,4,5\n", [*"012"], [["inf", "1", "2"], [*"345"]]),
         ("0 1 2", "1.5,\n", ["0", "1"], [["1.5", ""]]),
         ("text y", 'text\nwell, no\n""\n"a\nb"\n', ["text"], [["well, no"], [""], ["a\nb"]]),
     ],
@@ -341,12 +342,13 @@ def test_a_file_with_no_header_loses_no_row(read, label):
         (ROWS.replace(",", ";").replace(".", ","), 24),
         ("Made in March\n\n" + ROWS, 24),
         (",,2,normal\n" + ROWS, 25),
+        ("1,2 kg,2,0\n" + ROWS.replace("fraud", "1").replace("normal", "0"), 25),
         ("#DIV/0!,1,2,normal\n" + ROWS, 25),
         (workbook(FRAME, header=False), 24),
         ("red,x,o,win\nblue,o,o,lose\n" * 12, 24),
         ("0,1,2,3\n" + ROWS.replace("fraud", "1").replace("normal", "0"), 24),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_the_first_row_is_data_only_if_it_looks_like_the_rest(read, content, rows):
     assert read(content, "3").cells.shape == (rows, 4)

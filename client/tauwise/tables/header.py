@@ -103,14 +103,16 @@ def _is_data(rows: Rows, source: Source, label: str | None = None) -> bool:
         return len(row) <= 3 and all(cell.isdigit() for other in below for cell in other)
     if label and label not in counting and not recurs(matches(label, row)[0]):
         return False
-    numbers = [bool(NUMBER.fullmatch(cell)) for cell in row]
+    numbers = [bool(NUMBER.fullmatch(folded(cell))) for cell in row]
     words = [at for at, cell in enumerate(row) if not (numbers[at] or NO_VALUE.fullmatch(cell))]
     recurring = novel = 0
     for place in words[:_COLUMNS_COMPARED]:
         cells = column(place)
         if sum(1 for cell in cells if NUMBER.fullmatch(cell)) > 0.9 * len(cells):
+            # A row of numbers may have a slip, though at either end a word names the label or id.
+            is_slip = sum(numbers) > len(words) and (source.expected or 0 < place < len(row) - 1)
             # In files that were joined, the header recurs too.
-            if not (recurs(place) and any(numbers)):
+            if not (is_slip or (recurs(place) and any(numbers))):
                 return False
         elif recurs(place):
             recurring += 1
