@@ -173,7 +173,7 @@ def test_a_column_of_scores_gets_the_threshold_for_those_scores(tmp_path):
 def test_subgroups_doubtful_labels_and_the_page_come_with_the_advice(tmp_path):
     X, y = draw(["fraud"] * 100 + ["normal"] * 500, d=4)
     X[:100, 0] += 3
-    X[:30, 0], y[0:1], X[599, 0] = X[100:130, 0], "fraud", 9
+    X[:30, 0], X[599, 0] = X[100:130, 0], 9
     ward = np.where((np.arange(600) < 30) | (np.arange(600) % 300 > 250), "<b>North", "South")
     ward[40] = " south"
     file, page = saved(tmp_path / "wards.csv", X, y, ward=ward), tmp_path / "report.html"
@@ -183,7 +183,7 @@ def test_subgroups_doubtful_labels_and_the_page_come_with_the_advice(tmp_path):
     assert north["high"] < south["low"]
     assert len(advice["subgroups"]) == 2
     assert "Line 601" in [row["place"] for row in advice["suspect_rows"]]
-    assert "subgroup_missed" in said("advise", file, *options)
+    assert "subgroup_breaks_bound" in said("advise", file, *options, "--recall", "0.8")
     assert "&lt;b&gt;North" in page.read_text()
     assert "No column is named 'wing'" in command("advise", file, "--by", "wing").stderr
 

@@ -111,12 +111,13 @@ AMOUNTS = (RNG.standard_normal(24) * 40_000).round(1)
         "${:,}".format,
         "{} kg".format,
         "{}%".format,
+        lambda v: str(v).translate({code: code + 0xFEE0 for code in range(33, 127)}),
         lambda v: f"{v:,}".replace(",", "\u00a0"),
         lambda v: f"{v:,}".translate(str.maketrans(",.", ".,")),
         lambda v: f"({-v})" if v < 0 else str(v),
         lambda v: f"{-v}-" if v < 0 else str(v),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_numbers_are_read_as_accountants_write_them(read, spell):
     table = read(with_first_column("amount", map(spell, AMOUNTS), ";"))

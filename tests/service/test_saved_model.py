@@ -138,6 +138,12 @@ def test_respelling_a_file_never_changes_a_prediction(folder, model, tmp_path, s
     assert lines.prediction.tolist() == model.predict(some).tolist()
 
 
+def test_a_spreadsheets_count_of_days_is_the_date(model):
+    days = pd.to_datetime(NEW.born, dayfirst=True) - pd.Timestamp("1899-12-30")
+    counted = model.decision_function(NEW.assign(born=days.dt.days))
+    np.testing.assert_array_equal(counted, model.decision_function(NEW))
+
+
 def test_a_row_alone_is_predicted_as_it_is_among_the_rest(model, tmp_path):
     """pandas then takes `children` and `code` for numbers, and an empty column for floats."""
     scores = model.decision_function(NEW)
@@ -188,6 +194,7 @@ def test_a_missing_column_is_named_and_the_last_output_is_kept(folder, model, tm
         ("plan", "gold", "'plan' has a value that training did not have in 100%"),
         ("bill", "12 kg", "'12 kg' cannot be read as a number"),
         ("rate", None, "'rate' has no number in 100%"),
+        ("remark", None, "'remark' has no text in 100%"),
         ("born", "soon", "'soon' cannot be read as a date"),
     ],
 )

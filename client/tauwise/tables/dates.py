@@ -16,6 +16,8 @@ _DATE = re.compile(
     rf"|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)(?:[ T,]|$)"
     rf"|(?:[a-z]+,? )?(?:\d\d?[- ]{_MONTH}[-, ]+\d\d|{_MONTH}[- ](?:\d\d?,? )?\d{{4}})"
 )
+# A spreadsheet's count of days, as it shows a date that has lost its format.
+_SERIAL, _SERIAL_OF_1970 = r"[1-6][0-9]{4}(?:\.[0-9]+)?", 25_569
 _EPOCH = pd.Timestamp(0, tz="UTC")
 
 
@@ -50,6 +52,8 @@ def days_of(cells: Any, day_first: bool | None = None) -> tuple[Array, bool | No
         days[places] = _days(
             pd.to_datetime(texts[places], format="mixed", dayfirst=swap, errors="coerce", utc=True)
         )
+    serials = texts.str.fullmatch(_SERIAL).to_numpy(bool)
+    days[serials] = texts[serials].to_numpy(float) - _SERIAL_OF_1970
     return days[codes], day_first
 
 

@@ -210,19 +210,23 @@ class Words:
 
     columns: list[str]
     vectorizer: Any
+    empty_share: float
 
     @classmethod
     def of(cls, cells: Any) -> Self:
         vectorizer = TfidfVectorizer(
             analyzer=words_in, min_df=2, max_features=_MOST_WORDS, sublinear_tf=True
         )
-        return cls([cells.name], vectorizer.fit(cells.astype(TEXT).fillna("").tolist()))
+        texts = cells.astype(TEXT).fillna("").tolist()
+        return cls([cells.name], vectorizer.fit(texts), texts.count("") / len(texts))
 
     def names(self) -> list[tuple[str, str]]:
         return [(self.columns[0], f": {word}") for word in self.vectorizer.get_feature_names_out()]
 
     def read(self, frame: Any, findings: Findings) -> Any:
-        return frame.iloc[:, 0].astype(TEXT).fillna("").tolist()
+        texts = frame.iloc[:, 0].astype(TEXT).fillna("").tolist()
+        findings.unusual(self.columns[0], texts.count(""), len(texts), self.empty_share, "no text")
+        return texts
 
     def features(self, texts: Sequence[str]) -> Any:
         return self.vectorizer.transform(texts)

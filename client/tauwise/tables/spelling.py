@@ -6,6 +6,7 @@ column's training cells decide.
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,11 +23,11 @@ YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t"), 1.0)
 YES_OR_NO |= dict.fromkeys(("no", "n", "false", "f"), 0.0)
 
 PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_SPACERS = "'’ \u00a0\u202f"
-_SYMBOLS = "$€£¥₹% \u00a0\u202f"
+_SPACERS = "'’ "
+_SYMBOLS = "$€£¥₹% "
 _WRITTEN = re.compile(
     rf"([-+−({_SYMBOLS}]*)([.,]?\d(?:[\d.,{_SPACERS}]*\d)?[.,]?)([eE][-+]?\d+)?"
-    rf"([-){_SYMBOLS}]*)([A-Za-z°µ/]{{0,6}})"
+    rf"([-){_SYMBOLS}]*)([A-Za-z°μ/]{{0,6}})"
 )
 # Groups of two are India's.
 _FIGURES = {
@@ -101,7 +102,8 @@ def numbers_in(cells: Any) -> Array | None:
 
 
 def _reading(text: str) -> tuple[float, float, str]:
-    word = text[:_LONGEST].casefold()
+    text = unicodedata.normalize("NFKC", text[:_LONGEST])  # full-width digits, and odd spaces
+    word = text.casefold()
     if NO_VALUE.fullmatch(word):
         return math.nan, math.nan, ""
     if word.lstrip("+-") in ("inf", "infinity"):
