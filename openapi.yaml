@@ -585,6 +585,101 @@ paths:
       security:
       - {}
       - key: []
+  /v1/compare:
+    post:
+      tags:
+      - Scores
+      summary: Tell whether one model is really better than others
+      description: |-
+        From up to 100 models' held-out scores of the same rows: the `best`, and each candidate's
+        paired difference from it. The rest is the answer of `/v1/threshold` for the best, with its
+        forecast corrected for its having been picked.
+      operationId: post_v1_compare
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompareRequest'
+            examples:
+              Two models:
+                value:
+                  scores:
+                    new:
+                    - -2.1
+                    - -1.7
+                    - -1.2
+                    - -0.9
+                    - -0.8
+                    - -0.4
+                    - -0.1
+                    - 0.6
+                    - -0.5
+                    - 0.3
+                    - 0.9
+                    - 1.8
+                    old:
+                    - 3
+                    - 1
+                    - 2
+                    - 7
+                    - 5
+                    - 4
+                    - 8
+                    - 6
+                    - 2
+                    - 9
+                    - 4
+                    - 7
+                  labels:
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 0
+                  - 1
+                  - 1
+                  - 1
+                  - 1
+        required: true
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Cache-Status:
+              description: '`tauwise; hit` or `tauwise; fwd=miss` (RFC 9211). The body is the same.'
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/TwoClassComparison'
+                - $ref: '#/components/schemas/ManyClassComparison'
+                title: Response Post V1 Compare
+        '422':
+          description: An input is invalid, or the question has no answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        4XX:
+          description: The request is malformed, too large, or not allowed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+        '503':
+          description: Overloaded, or Redis is needed and away. Come back after `Retry-After` seconds.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+      security:
+      - {}
+      - key: []
   /v1/tune:
     post:
       tags:
@@ -2543,6 +2638,20 @@ components:
         The confidence is sigmoid(score); for `max_margin`, of the score at norm 1.
 
         A score that is a probability is its own confidence.
+    Candidate:
+      properties:
+        difference:
+          $ref: '#/components/schemas/Estimate'
+          description: Its `measure` less the best's. All candidates' intervals hold together 90% of the
+            time.
+        worse:
+          type: boolean
+          description: Whether that interval leaves out 0.
+      type: object
+      required:
+      - difference
+      - worse
+      description: One model beside the best.
     Caveat:
       properties:
         code:
@@ -2932,6 +3041,102 @@ components:
 
         Where `status` is not `ok` there is no fit, and the forecasts are null. Each forecast has the
         meaning that it has in `/v1/recommend`.
+    CompareRequest:
+      properties:
+        objective:
+          anyOf:
+          - oneOf:
+            - $ref: '#/components/schemas/BalancedErrorObjective'
+            - $ref: '#/components/schemas/CostObjective'
+            - $ref: '#/components/schemas/RecallObjective'
+            - $ref: '#/components/schemas/FalsePositiveRateObjective'
+            - $ref: '#/components/schemas/PrecisionObjective'
+            - $ref: '#/components/schemas/F1Objective'
+            - $ref: '#/components/schemas/FbetaObjective'
+            - $ref: '#/components/schemas/MccObjective'
+            - $ref: '#/components/schemas/FlagRateObjective'
+          - $ref: '#/components/schemas/MulticlassObjective'
+          - type: 'null'
+          description: As in `/v1/recommend` for two classes, and as in `/v1/multiclass` for more.
+        labels:
+          items:
+            anyOf:
+            - type: integer
+              exclusiveMaximum: 9.223372036854776e+18
+              exclusiveMinimum: -9.223372036854776e+18
+            - type: string
+            - type: boolean
+            - type: number
+            - type: 'null'
+          type: array
+          maxItems: 2000000
+          minItems: 1
+          description: 'Each row''s class: a number, a text or a Boolean.'
+        groups:
+          anyOf:
+          - items:
+              anyOf:
+              - type: integer
+                exclusiveMaximum: 9.223372036854776e+18
+                exclusiveMinimum: -9.223372036854776e+18
+              - type: string
+              - type: boolean
+              - type: number
+              - type: 'null'
+            type: array
+            maxItems: 2000000
+            minItems: 1
+          - type: 'null'
+          description: The patient, speaker or other source of each row. The intervals then count groups.
+        weights:
+          anyOf:
+          - items:
+              type: number
+              maximum: 1.0e+100
+              minimum: 0.0
+            type: array
+            maxItems: 2000000
+            minItems: 1
+          - type: 'null'
+          description: How much each row's error counts.
+        scores:
+          additionalProperties:
+            anyOf:
+            - items:
+                type: number
+                maximum: 1.0e+100
+                minimum: -1.0e+100
+              type: array
+              maxItems: 2000000
+              minItems: 1
+            - items:
+                items:
+                  type: number
+                  maximum: 1.0e+100
+                  minimum: -1.0e+100
+                type: array
+                maxItems: 2000000
+                minItems: 1
+              type: array
+              maxItems: 2000000
+              minItems: 1
+          propertyNames:
+            maxLength: 200
+          type: object
+          maxProperties: 100
+          minProperties: 2
+          description: By each candidate's name, its scores as in `/v1/threshold`.
+        cross_validated:
+          type: boolean
+          description: |-
+            Whether each row helped to train the models that scored the others. That doubles the variance
+            of a difference. Give false for a separate validation set, to get narrower intervals. Default: `true`.
+      additionalProperties: false
+      type: object
+      required:
+      - labels
+      - scores
+      description: Several models' scores of the same rows, on which none was trained, and the rows' labels.
     ComponentInput:
       properties:
         variance:
@@ -4106,6 +4311,70 @@ components:
       required:
       - dataset
       description: A learner trained on a dataset, and optionally the scores that it really gave.
+    ManyClassComparison:
+      properties:
+        best:
+          type: string
+        measure:
+          type: string
+        candidates:
+          additionalProperties:
+            $ref: '#/components/schemas/Candidate'
+          type: object
+        optimism:
+          type: number
+        labels:
+          items:
+            anyOf:
+            - type: string
+            - type: boolean
+            - type: integer
+            - type: number
+          type: array
+        counts:
+          items:
+            type: number
+          type: array
+        errors:
+          $ref: '#/components/schemas/MulticlassErrors'
+        confusion:
+          anyOf:
+          - items:
+              items:
+                type: number
+              type: array
+            type: array
+          - type: 'null'
+        recommended:
+          $ref: '#/components/schemas/Shifts'
+        calibration:
+          $ref: '#/components/schemas/SoftmaxCalibration'
+        logits:
+          anyOf:
+          - $ref: '#/components/schemas/JointLogits'
+          - type: 'null'
+        warnings:
+          items:
+            $ref: '#/components/schemas/Caveat'
+          type: array
+        summary:
+          $ref: '#/components/schemas/HeldOutLogits'
+      type: object
+      required:
+      - best
+      - measure
+      - candidates
+      - optimism
+      - labels
+      - counts
+      - errors
+      - confusion
+      - recommended
+      - calibration
+      - logits
+      - warnings
+      - summary
+      description: The best of several models of many classes.
     ManyClassDecision:
       properties:
         labels:
@@ -6623,6 +6892,73 @@ components:
       - loss
       - eligible
       description: The forecasts for one class weight, along the grid of C.
+    TwoClassComparison:
+      properties:
+        best:
+          type: string
+        measure:
+          type: string
+        candidates:
+          additionalProperties:
+            $ref: '#/components/schemas/Candidate'
+          type: object
+        optimism:
+          type: number
+        regime:
+          anyOf:
+          - type: string
+            enum:
+            - separable
+            - non_separable
+          - type: 'null'
+        separability_threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+        learner:
+          anyOf:
+          - $ref: '#/components/schemas/Learner'
+          - type: 'null'
+        objective:
+          $ref: '#/components/schemas/ResolvedObjective'
+        parameters:
+          anyOf:
+          - $ref: '#/components/schemas/Parameters'
+          - type: 'null'
+        scores:
+          anyOf:
+          - $ref: '#/components/schemas/Scores'
+          - type: 'null'
+        auc:
+          type: number
+        errors:
+          $ref: '#/components/schemas/Errors'
+        recommended:
+          $ref: '#/components/schemas/Recommended'
+        warnings:
+          items:
+            $ref: '#/components/schemas/Caveat'
+          type: array
+        summary:
+          $ref: '#/components/schemas/HeldOutScores'
+      type: object
+      required:
+      - best
+      - measure
+      - candidates
+      - optimism
+      - regime
+      - separability_threshold
+      - learner
+      - objective
+      - parameters
+      - scores
+      - auc
+      - errors
+      - recommended
+      - warnings
+      - summary
+      description: The best of several models of two classes.
     TwoClassDecision:
       properties:
         regime:

@@ -2,6 +2,7 @@
 
 from tauwise import spark
 from tauwise._client import Client, InProcess
+from tauwise._compare import compare
 from tauwise._errors import (
     DataError,
     RequestRefused,
@@ -23,6 +24,7 @@ __all__ = [
     "ServiceError",
     "TauwiseError",
     "UnsupportedEstimator",
+    "compare",
     "spark",
     "summarize",
     "summarize_batches",

@@ -105,6 +105,23 @@ class Client:
         body = _study(dataset, None, objective) | _arrays(scores=scores, threshold=threshold)
         return self._send_rows("monitor", body).labelled(dataset.get("labels"))
 
+    def compare(
+        self,
+        scores: Fields,
+        labels: Any,
+        *,
+        groups: Any = None,
+        weights: Any = None,
+        objective: Fields | None = None,
+        cross_validated: bool = True,
+    ) -> Answer:
+        """The best of several models, from their held-out `scores` of the same rows by name: how
+        far each other one is behind, and `threshold`'s answer for the best."""
+        named = {str(name): as_array(each) for name, each in scores.items()}
+        rows = _arrays(labels=labels, groups=groups, weights=weights)
+        rows |= {"scores": named, "cross_validated": cross_validated}
+        return self._decide("compare", rows, objective)
+
     def tune(
         self,
         dataset: Fields,

@@ -132,6 +132,11 @@ class Constants:
     """Each member's held-out scores of classes of a few rows are biased in its own way. So with
     many classes, a difference of this share of the loss counts as one standard error."""
 
+    # Comparing.
+    paired_bandwidth: float = 2.0
+    """Of the kernel that smooths a mistake, in standard deviations times the smaller class's rows
+    to the power −1/3. A narrower one loses power, and a wider one tells equal models apart."""
+
     # Monitoring.
     harmless_drift: float = 0.03
     """The share of their spread by which new scores may differ from held-out ones with no warning,

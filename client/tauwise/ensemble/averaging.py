@@ -9,7 +9,12 @@ from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Distinct
 from tauwise.ensemble.members import Candidate
 from tauwise.held_out.calibration import balanced, brier_scores, calibrate
-from tauwise.held_out.weighing import difference_errors, evidence_weights, means_without_each_group
+from tauwise.held_out.weighing import (
+    difference_errors,
+    evidence_weights,
+    influences_of,
+    means_without_each_group,
+)
 
 # A lighter candidate would cost its time at every prediction, and change next to none.
 _LEAST_WEIGHT = 0.02
@@ -44,7 +49,9 @@ def average(candidates: list[Candidate], rows: Distinct, lone: Array) -> Average
 
     paired = np.column_stack(losses), of_row, evenly, groups
     means, members = evenly @ paired[0], np.array([each.member for each in candidates])
-    errors = np.hypot(difference_errors(*paired), many * CONSTANTS.rare_class_bias * means.min())
+    errors = np.hypot(
+        difference_errors(influences_of(*paired)), many * CONSTANTS.rare_class_bias * means.min()
+    )
     priors = 1 / np.sum(members[:, None] == members, axis=1)
 
     def weights_at(means: Array) -> Array:

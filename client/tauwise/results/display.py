@@ -49,6 +49,8 @@ def lines_of(answer: Mapping[str, Any], labels: Any = None) -> Lines:
         lines = _many_classes(answer)
     else:
         lines = list(_fields({k: v for k, v in answer.items() if k != "warnings"}))
+    if "candidates" in answer:
+        lines = _shortened(_compared(answer), MOST_LINES // 2) + lines
     if members := answer.get("members"):
         shares = ", ".join(f"{each['name']} {each['weight']:.0%}" for each in members)
         lines.append([f"The model is an average of its members: {shares}."])
@@ -137,6 +139,18 @@ def _monitored(answer: Mapping[str, Any], labels: Any) -> Lines:
         ),
         [f"Recommended now: {_rule(threshold, high - low, labels)}"],
     ]
+
+
+def _compared(answer: Mapping[str, Any]) -> Lines:
+    lines = [["Candidate", f"Its {answer['measure']} less the best's"]]
+    candidates = answer["candidates"].items()
+    for name, each in sorted(candidates, key=lambda pair: abs(pair[1]["difference"]["value"])):
+        verdict = "worse" if each["worse"] else "not clearly worse"
+        found = "{value:+.3f} ({low:+.3f} to {high:+.3f})".format_map(each["difference"])
+        cells = ["the best", ""] if name == answer["best"] else [found, verdict]
+        lines.append([reprlib.repr(name), *cells])
+    lines[0].append("")
+    return lines
 
 
 def _many_classes(answer: Mapping[str, Any]) -> Lines:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from tauwise._typing import Json
 from tauwise.charts import curves, planes, scores, sweep
-from tauwise.scored import monitor, threshold
+from tauwise.scored import compare, monitor, threshold
 from tauwise.summary.summarize import summarize_scores
 from tauwise_solver.ask import QUESTIONS, BatchAnswer, Question
 from tauwise_solver.requests.base import Request
@@ -137,6 +137,22 @@ ROUTES = {
                 "dataset": summarize_scores(_LABELLED["scores"], _LABELLED["labels"]),
                 "threshold": 0.0,
                 "scores": [-2.4, -1.9, -1.5, -1.1, -1.0, -0.7, -0.6, -0.2, 0.2, 1.1],
+            }
+        },
+        tag="Scores",
+    ),
+    "compare": Route(
+        Question(compare.CompareRequest, compare.compare, compare.cost_class),
+        """Tell whether one model is really better than others
+
+        From up to 100 models' held-out scores of the same rows: the `best`, and each candidate's
+        paired difference from it. The rest is the answer of `/v1/threshold` for the best, with its
+        forecast corrected for its having been picked.
+        """,
+        {
+            "Two models": {
+                "scores": {"new": _LABELLED["scores"], "old": [3, 1, 2, 7, 5, 4, 8, 6, 2, 9, 4, 7]},
+                "labels": _LABELLED["labels"],
             }
         },
         tag="Scores",

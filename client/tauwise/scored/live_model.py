@@ -28,7 +28,10 @@ class LiveModel:
         self.sign = 1 if self.summary.above == "minority" else -1
         self.margins, curves[0] = curves[0].copy(), self.sign * self.held_out.own_units(curves[0])
         self.signed_scores = curves[0]
-        rows, overfit = self.held_out.rows, self.held_out.uncertainty.overfit
+        # For rows in time, a class's usual move from one period to the next counts as fewer rows.
+        classes = self.summary.minority, self.summary.majority
+        rows = np.array([1 / (1 / of.independent_rows + of.period_error**2) for of in classes])
+        overfit = self.held_out.uncertainty.overfit
         self.mixture = Mixture.of(curves, self.sign * self.scores, rows, overfit)
 
         # A precision is harder to keep where positive rows are fewer, and a budget where more.

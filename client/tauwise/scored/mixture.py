@@ -15,7 +15,6 @@ from scipy.special import expit, ndtr
 from tauwise._typing import Array
 from tauwise.constants import CONSTANTS
 from tauwise_solver.estimation.probabilities import Cells
-from tauwise_solver.kernel.problem import Pair
 
 EDGES = 129
 _SHARES = np.sin(np.linspace(0, np.pi / 2, 101)) ** 2
@@ -32,7 +31,7 @@ class Mixture:
     """In standard deviations from the majority, on a scale where the classes are near Gaussian."""
 
     @classmethod
-    def of(cls, curves: Array, scores: Array, rows: Pair, overfit: float) -> Self:
+    def of(cls, curves: Array, scores: Array, rows: Array, overfit: float) -> Self:
         """`curves` has rising scores, evenly spaced on that scale, over the two errors at them."""
         new = np.bincount(curves[0, 1:-1].searchsorted(scores), minlength=EDGES - 1) / len(scores)
         below = np.array([curves[1], 1 - curves[2]])
@@ -43,7 +42,7 @@ class Mixture:
         spread = max(np.average(classes @ bins**2 - means**2, weights=rows), 1) ** 0.5
         # As in the solver's model: a mean of held-out scores varies up to twice as much as usual.
         inflation = 1 + overfit * 4 / (4 + ((means[0] - means[1]) / spread) ** 2)
-        sizes = np.append(len(scores), np.divide(rows, inflation))
+        sizes = np.append(len(scores), rows / inflation)
         return cls(np.vstack([new, classes]), sizes, (np.arange(EDGES) - 0.5 - means[1]) / spread)
 
     @property

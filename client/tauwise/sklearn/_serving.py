@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from tauwise._client import InProcess, has_solver
 from tauwise._errors import DataError, UnsupportedEstimator
+from tauwise._typing import Json
 from tauwise.constants import MAX_SCORES
 from tauwise.data.labels import as_array
 from tauwise.held_out.record import PROBABILITY_FLOOR
@@ -46,7 +47,14 @@ class ServingMixin:
         scores, is_binary = values - shift, values.ndim == 1
         if self.summary_["probabilities"]:
             scores = (scores if is_binary else np.exp(scores) - PROBABILITY_FLOOR).clip(0, 1)
-        objective = objective_among(self.objective, self.pos_label, self.classes_)
-        # A saved model may be far from the service that it was fitted with.
-        with InProcess() if has_solver() else self._service() as service:
-            return service.monitor(self.summary_, scores, -shift if is_binary else None, objective)
+        threshold, objective = -shift if is_binary else None, self._resolved_objective()
+        with self._nearest_service() as service:
+            answer: Answer = service.monitor(self.summary_, scores, threshold, objective)
+        return answer
+
+    def _resolved_objective(self: Any, objective: Any = None) -> Json:
+        return objective_among(objective or self.objective, self.pos_label, self.classes_)
+
+    def _nearest_service(self: Any) -> Any:
+        """A saved model may be far from the service that it was fitted with."""
+        return InProcess() if has_solver() else self._service()
