@@ -14,7 +14,8 @@ const TOO_LARGE =
 
 let turn = 0;
 
-/** Gives the controls' `texts`, and any `profile`, or else the file's `step`: `{advice}` or `{message}`. */
+/** Gives the controls' `texts`, and any `profile`, or else the file's `step`: `{advice}` or `{message}`, with
+ * the `choices` by which the file was read. */
 export async function readAddress() {
   turn += 1;
   const saved = new URLSearchParams(location.hash.slice(1));
@@ -25,33 +26,45 @@ export async function readAddress() {
       return { texts: { ...texts, source: "statistics" }, profile: JSON.parse(saved.get("profile")) };
     }
     if (!saved.has("view")) return { texts };
-    const advice = await unpacked(saved.get("view"));
-    return { texts, step: advice ? { advice } : { message: TOO_LARGE } };
+    const { choices, ...view } = (await unpacked(saved.get("view"))) ?? {};
+    // Links of 0.2 leave out the learner that was the default then.
+    texts.file_learner = saved.get("file_learner") ?? "logistic";
+    return { texts, step: view.recommended ? { advice: shareable(view), choices } : { message: TOO_LARGE, choices } };
   } catch {
     return { texts: { ...texts, source: "file" }, step: { message: CUT } };
   }
 }
 
-export function writeAddress(texts, { profile, advice }) {
+export function writeAddress(texts, { profile, advice, choices }) {
   const mine = ++turn;
   setTimeout(async () => {
     if (mine !== turn) return;
     const saved = new URLSearchParams(Object.entries(texts).filter(([name, text]) => text !== DEFAULTS[name]));
+    if (advice) saved.set("file_learner", texts.file_learner);
     // Last, so that wherever a link is cut, either nothing is lost or the checksum is.
     if (profile) saved.set("profile", JSON.stringify(profile));
-    if (advice) saved.set("view", await viewOf(advice));
+    if (advice) saved.set("view", await viewOf(advice, choices));
     if (mine === turn) history.replaceState(null, "", saved.size ? `#${saved}` : location.pathname);
   }, PAUSE_MS);
 }
 
-/** The advice, with the summary behind its charts if that fits. It never holds code, since anyone can write a link. */
-async function viewOf({ profile, question, model, preparation, ...rest }) {
-  const answer = {
+/** The advice without its model, its report or any code, since anyone can write a link. */
+function shareable({ profile, saved_model, report, model, learner, plain, preparation, ...rest }) {
+  const withoutCode = ({ estimator, ...settings }) => settings;
+  return {
+    probabilities: (rest.question?.dataset ?? rest.question?.profile)?.probabilities,
     ...rest,
-    model: { name: model.name, negated: model.negated },
+    model: model && { name: model.name, negated: model.negated },
+    learner: learner && withoutCode(learner),
+    plain: plain && { ...plain, learner: withoutCode(plain.learner) },
     preparation: { standardized: preparation.standardized, description: preparation.description },
   };
-  for (const view of [{ ...answer, question }, answer]) {
+}
+
+/** As much as fits. The summary behind the charts is the first to go. */
+async function viewOf(advice, choices) {
+  const { question, ...answer } = shareable(advice);
+  for (const view of [{ ...answer, question, choices }, { ...answer, choices }, { choices }]) {
     const text = await packed(view);
     if (text.length <= LONGEST_VIEW) return text;
   }

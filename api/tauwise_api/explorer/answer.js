@@ -15,7 +15,8 @@ export function showWaiting(text = "") {
   byId("waiting").textContent = text;
 }
 
-export function showAnswer({ sentence, head, rows, remarks }, warnings) {
+export function showAnswer({ sentence, head, rows, remarks }, { warnings, preparation, notes = [] }) {
+  const items = (messages) => messages.map((message) => element("li", {}, inPageWords(message)));
   const headings = head.map((parts) => element("th", { scope: "col" }, ...parts));
   byId("sentence").replaceChildren(...sentence);
   byId("errors").replaceChildren(
@@ -23,7 +24,8 @@ export function showAnswer({ sentence, head, rows, remarks }, warnings) {
     element("tbody", {}, ...rows.map(rowOf)),
   );
   byId("remarks").replaceChildren(...remarks.map((parts) => element("li", {}, ...parts)));
-  byId("warnings").replaceChildren(...warnings.map(({ message }) => element("li", {}, inPageWords(message))));
+  byId("notes").replaceChildren(...items(preparation ? [preparation.description, ...notes] : []));
+  byId("warnings").replaceChildren(...items(warnings.map(({ message }) => message)));
   byId("results").dataset.state = "current";
 }
 

@@ -24,7 +24,7 @@ const OPTIONS = {
 const library = import("./vega.js");
 
 /** Makes a figure draw the reply to each request that the returned function is given. */
-export function chartIn(figure) {
+export function chartIn(figure, askForKey) {
   const [heading, note] = [element("h2"), element("p")];
   const plot = element("div", { className: "plot", role: "img" });
   figure.prepend(element("figcaption", {}, heading, note));
@@ -76,12 +76,15 @@ export function chartIn(figure) {
 
   new ResizeObserver(redraw).observe(plot);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
-  plot.addEventListener("pointerleave", () => (byId("tip").hidden = true));
+  plot.addEventListener("pointerleave", hideTip);
+  // A finger never hovers, and seldom lands on a small mark.
+  plot.addEventListener("click", (event) => showTip(null, event, null, nearestTip(plot, event)));
 
   function showReply({ answer, problem }) {
     chart = answer;
-    if (problem) refuse(problem.detail);
-    else redraw();
+    if (!problem) return redraw();
+    refuse(problem.status === 401 ? "This chart needs the API key." : problem.detail);
+    if (problem.status === 401) askForKey();
   }
   return follow(showReply, (isLate) => (figure.ariaBusy = isLate), VEGA_LITE);
 }
@@ -95,6 +98,20 @@ function showTip(handler, event, item, text) {
   const beside = (at, size, room) => Math.max(0, at + TIP_GAP + size < room ? at + TIP_GAP : at - TIP_GAP - size);
   tip.style.left = `${beside(event.clientX, tip.offsetWidth, document.documentElement.clientWidth)}px`;
   tip.style.top = `${beside(event.clientY, tip.offsetHeight, innerHeight)}px`;
+}
+
+const hideTip = () => (byId("tip").hidden = true);
+addEventListener("pointerdown", hideTip);
+addEventListener("scroll", hideTip);
+
+function nearestTip(plot, { clientX: x, clientY: y }) {
+  const tips = [...plot.querySelectorAll(".role-mark > path")].flatMap((mark) => {
+    const { left, right, top, bottom } = mark.getBoundingClientRect();
+    const distance = Math.hypot(Math.max(left - x, 0, x - right), Math.max(top - y, 0, y - bottom));
+    // Vega keeps each mark's item on its element.
+    return mark.__data__.tooltip ? [{ distance, text: mark.__data__.tooltip }] : [];
+  });
+  return tips.sort((one, other) => one.distance - other.distance)[0]?.text;
 }
 
 /** The next frame for a chart in view. The others wait, which leaves a drag more frames. */

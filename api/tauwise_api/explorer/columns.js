@@ -6,6 +6,8 @@ import { count } from "./numbers.js";
 const FEW = 8;
 const MOST_LISTED = 200;
 const NOT_FEATURES = ["left_out", "excluded"];
+/** A column that is chosen as one of these is not in the list. */
+const ROLES = ["label", "groups", "time"];
 
 let names = [];
 /** How the server last used each column, such as "number" or "category". */
@@ -14,10 +16,14 @@ let uses = new Map();
 let doubted = new Set();
 /** The user's own choices: true to leave a column out. */
 let ticks = new Map();
+/** The column that the server takes for the time, unless told to keep it. */
+let dated;
 
 export function listColumns(columns) {
-  [names, uses, doubted] = [columns, new Map(), new Set()];
+  [names, uses] = [columns, new Map()];
   ticks = new Map([...ticks].filter(([name]) => names.includes(name)));
+  doubted = new Set([...doubted].filter((name) => ticks.has(name)));
+  dated = names.find((name) => name === dated);
   byId("find").value = "";
   byId("find").hidden = names.length <= FEW;
   draw();
@@ -25,20 +31,30 @@ export function listColumns(columns) {
 
 export function showUses(columns) {
   uses = new Map(columns.map(({ name, use }) => [name, use]));
-  for (const [name, use] of uses) if (use === "left_out") doubted.add(name);
+  for (const [name, use] of uses) {
+    if (use === "left_out") doubted.add(name);
+    if (use === "time" && !byId("time").value) dated = name;
+  }
   draw();
 }
 
 /** The options `exclude` and `keep`, each a list of names. */
-export function tickedOptions() {
+export function tickedOptions(isTimeless) {
   const chosen = [...ticks.keys()].filter(isOffered);
-  return {
-    exclude: chosen.filter((name) => ticks.get(name)),
-    keep: chosen.filter((name) => !ticks.get(name) && doubted.has(name)),
-  };
+  const exclude = chosen.filter((name) => ticks.get(name));
+  const keep = chosen.filter((name) => !ticks.get(name) && doubted.has(name));
+  return { exclude, keep: isTimeless && dated && !exclude.includes(dated) ? [...keep, dated] : keep };
 }
 
-const isOffered = (name) => name !== byId("label").value && name !== byId("groups").value;
+/** The user's ticks, for a link. */
+export const savedTicks = () => ({ ticks: [...ticks], doubted: [...doubted].filter((name) => ticks.has(name)), dated });
+
+export function restoreTicks(saved) {
+  [ticks, doubted, dated] = [new Map(saved.ticks), new Set(saved.doubted), saved.dated];
+  draw();
+}
+
+const isOffered = (name) => ROLES.every((role) => name !== byId(role).value);
 
 function draw() {
   const sought = byId("find").value.toLowerCase();
@@ -61,4 +77,4 @@ function item(name) {
 }
 
 byId("find").addEventListener("input", draw);
-for (const id of ["label", "groups"]) byId(id).addEventListener("change", draw);
+for (const id of ROLES) byId(id).addEventListener("change", draw);

@@ -45,6 +45,12 @@ export function setTexts(changes) {
   for (const follow of sliders) follow();
 }
 
+/** Puts back the learner and the objective of a file, which would seldom suit another. */
+export function resetQuestion() {
+  const named = [...form.querySelectorAll("[data-per-file] [name]")];
+  setTexts(Object.fromEntries(named.map(({ name }) => [name, DEFAULTS[name]])));
+}
+
 /** Shows the elements whose `data-when` names one of these conditions; `data-off` disables. */
 export function showWhen(conditions) {
   const holds = (names) => names.split(" ").some((name) => conditions.includes(name));

@@ -6,6 +6,7 @@ import { ask, follow, hasKey, keepKey } from "./api.js";
 import { chartIn } from "./charts.js";
 import { setTexts, showWhen, texts, unclearNumber, values } from "./controls.js";
 import { byId } from "./dom.js";
+import { offerDownloads } from "./downloads.js";
 import { figure } from "./numbers.js";
 import { inPageWords, markFault } from "./problems.js";
 import {
@@ -13,7 +14,7 @@ import {
 } from "./requests.js";
 import { showSnippets } from "./snippets.js";
 import { factsOf, watchUploads } from "./upload.js";
-import { fittedOf, ofAdvice, ofForecast, ofManyClasses } from "./wording.js";
+import { ofAdvice, ofForecast, ofManyClasses } from "./wording.js";
 
 /** A profile from the address, which stands in for the statistics. */
 let profile = null;
@@ -23,7 +24,7 @@ let shownSource = null;
 let search = null;
 
 const views = { answer: follow(showForecast, (isLate) => showWaiting(isLate ? "Waiting for the server…" : "")) };
-for (const figure of document.querySelectorAll("figure")) views[figure.id] = chartIn(figure);
+for (const figure of document.querySelectorAll("figure")) views[figure.id] = chartIn(figure, askForKey);
 const uploads = watchUploads({
   changed: update,
   chosen() {
@@ -48,21 +49,22 @@ function update() {
 }
 
 /** A step is `{requests}` for a forecast, or one of a file's steps. */
-function show({ requests, advice, request, waiting, message, problem }) {
-  writeAddress(texts(), { advice, profile: shownSource !== "file" && profile });
+function show({ requests, advice, request, choices, waiting, message, problem }) {
+  offerDownloads(request);
+  writeAddress(texts(), { advice, choices, profile: shownSource !== "file" && profile });
   if (advice) requests = adviceRequests(advice, values().against);
   for (const [name, view] of Object.entries(views)) {
     view(requests?.[name] ?? null);
     if (requests && name !== "answer") byId(name).hidden = !requests[name];
   }
-  if (requests) showSnippets(requests.answer ?? request, advice?.model.recipe);
+  if (requests) showSnippets(requests.answer ?? request, advice?.model?.recipe);
   if (requests?.answer) return;
 
   showWaiting(waiting);
   showProblem(problem);
   if (message) say(message, { clear: true });
   if (waiting && byId("results").dataset.state !== "current") say("");
-  if (advice) showAnswer(advice.counts ? ofManyClasses(advice, fittedOf(advice)) : ofAdvice(advice), advice.warnings);
+  if (advice) showAnswer(ofAdvice(advice), advice);
 }
 
 function showForecast({ answer, problem }, { route, body }) {
@@ -73,18 +75,20 @@ function showForecast({ answer, problem }, { route, body }) {
     route === "multiclass"
       ? ofManyClasses(answer, `logistic regression at C = ${figure(body.C)}`)
       : ofForecast(answer, body.dataset.labels);
-  showAnswer(words, answer.warnings);
+  showAnswer(words, answer);
 }
 
 function showProblem(problem) {
   byId("retry").hidden = !(problem?.status >= 429);
-  if (problem?.status === 401) return askForKey();
+  if (problem?.status === 401) {
+    say("", { clear: true });
+    return askForKey();
+  }
   markFault(problem);
   if (problem) say(`No answer: ${problem.detail}`);
 }
 
 function askForKey() {
-  say("", { clear: true });
   byId("key-problem").textContent = hasKey() ? "The server did not accept that key." : "";
   if (byId("key-form").hidden) {
     byId("key-form").hidden = false;
@@ -142,5 +146,9 @@ byId("key-form").addEventListener("submit", (event) => {
   byId("key").value = "";
   byId("key-form").hidden = true;
   retry();
+});
+// A phone's keyboard slides the page under the top of the screen, where the answer is to stay.
+visualViewport.addEventListener("scroll", () => {
+  byId("lead").style.top = `${visualViewport.scale > 1 ? 0 : visualViewport.offsetTop}px`;
 });
 openAddress();

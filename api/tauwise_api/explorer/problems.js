@@ -3,18 +3,42 @@
 import { byId, element, isShown } from "./dom.js";
 
 const form = byId("controls");
+/** What a caller of the API would send, and what a person does here instead. */
+const PHRASES = [
+  [/Send a finite C\b/g, "Untick “No penalty”"],
+  [/\bSend\b(?= a (larger|smaller|less)| the learner| `)/g, "Choose"],
+  [/, or the learner\b/g, ", or choose"],
+  [/Choose the learner\b/g, "Choose"],
+  [/`"class_weight": "balanced"`, offsets [^,]*,/g, "balanced class weights,"],
+  [/`recommended\.training`/g, "the recipe"],
+  [/(?<=any other date, )`keep` it/g, "set `time` to “None”"],
+  [/give it as `scores`/g, "set `learner` to “Scores in the file”"],
+  [/\/v1\/tune/g, "`tune`"],
+];
 // The API's messages use these two names as verbs.
 const VERBS = new Map([["keep", "untick"], ["exclude", "exclude"]]);
-const ADVICE_ON_CURL = /(?<=\.) [^.]*`curl .*$/;
+/** Names from outside the API, which a person can act on away from the page. */
+const FOREIGN = /^(predict_proba|decision_function|tauwise \w+)$/;
+const NAME = /`([^`]*)`|\/v1\/[\w-]+/g;
 
-/** The API marks its names as Markdown does. One that is a control here, or a choice, becomes its label. */
+/**
+ * The API marks its names as Markdown does. One that is a control here, or a choice, becomes its label.
+ * The first sentence gives the cause. A later one that names something the page lacks is left out.
+ */
 export function inPageWords(message) {
-  return String(message).replace(ADVICE_ON_CURL, "").replace(/`([^`]*)`/g, (_, name) => {
-    if (VERBS.has(name)) return VERBS.get(name);
-    const label = fieldNamed(name)?.querySelector("label[for], .label");
-    const shown = label?.firstChild ?? choiceNamed(name);
-    return shown ? `“${shown.textContent.trim()}”` : name;
-  });
+  const text = PHRASES.reduce((text, [phrase, ours]) => text.replace(phrase, ours), String(message));
+  const canBeFollowed = (sentence) => [...sentence.matchAll(NAME)].every(([, name]) => name && wordFor(name));
+  const sentences = text.split(/(?<=\.)(?=\s)/).filter((sentence, i) => i === 0 || canBeFollowed(sentence));
+  return sentences.join("").replace(NAME, (route, name) => (name === undefined ? route : (wordFor(name) ?? name)));
+}
+
+function wordFor(name) {
+  if (FOREIGN.test(name)) return name;
+  const field = fieldNamed(name);
+  if (field && VERBS.has(name)) return VERBS.get(name);
+  const button = firstShown(`button[id="${CSS.escape(name)}"]`);
+  const shown = field?.querySelector("label[for], .label")?.firstChild ?? choiceNamed(name) ?? button;
+  return shown && `“${shown.textContent.trim()}”`;
 }
 
 /** Puts a refusal beside the field at fault, in place of the last. */

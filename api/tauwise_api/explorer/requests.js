@@ -1,6 +1,7 @@
 // From the controls' values to the API's requests, each under the name of the view that shows it.
 
-const WITHOUT_PENALTY = ["auto", "max_margin"];
+const NOT_LINEAR = ["default", "scores"];
+const WITHOUT_PENALTY = ["auto", "max_margin", ...NOT_LINEAR];
 const SWEEP_POINTS = 61;
 const SWEPT = { tau: [0.01, 1000], pi: [0.005, 0.5], n: [100, 1e6], C: [1e-5, 1000] };
 
@@ -14,6 +15,8 @@ export function conditionsOf(values, profile, isShared) {
   const holding = {
     file: onFile,
     shared: onFile && isShared,
+    fitted: onFile && learner !== "scores",
+    linear: onFile && !NOT_LINEAR.includes(learner),
     forecast: !onFile,
     statistics: !onFile && !profile,
     profile: !onFile && profile,
@@ -57,7 +60,7 @@ export function adviceOptions(values) {
   const aim = { cost: { cost_ratio: values.cost }, balanced_error: {} }[objective];
   const { at_least, at_most, beta, confidence } = particularsOf(values);
   return {
-    learner,
+    learner: NOT_LINEAR.includes(learner) ? undefined : learner,
     ...(WITHOUT_PENALTY.includes(learner) ? {} : penalty),
     ...(aim ?? { [objective]: at_least ?? at_most ?? beta ?? true }),
     confidence,
@@ -101,10 +104,11 @@ function learnerOf(values) {
   return { ...learner, C: no_penalty ? null : C, class_weight: majority ? { minority, majority } : named };
 }
 
-function particularsOf({ objective, recall, alarms, precision, cost, beta, confidence }) {
+function particularsOf({ objective, recall, alarms, budget, precision, cost, beta, confidence }) {
   const particulars = {
     recall: { at_least: recall, confidence },
     false_positive_rate: { at_most: alarms, confidence },
+    flag_rate: { at_most: budget, confidence },
     precision: { at_least: precision, confidence },
     cost: { false_negative: cost, false_positive: 1 },
     fbeta: { beta },

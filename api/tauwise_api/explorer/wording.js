@@ -13,7 +13,8 @@ const MODELS = {
 const ABOUT_THE_RECIPE =
   "Use the recipe or the threshold, never both. tauwise.torch.RebalancedLoss takes the recipe; " +
   "its pairs give the minority's value first.";
-const RATES = ["balanced_error", "recall", "false_positive_rate", "precision"];
+const RATES = ["balanced_error", "recall", "false_positive_rate", "flag_rate", "precision"];
+const DEFAULT_MODEL = "the default model";
 // Enough for the smallest C on the slider, where the logits differ in their fourth decimal.
 const SHIFT_DIGITS = 7;
 
@@ -58,8 +59,59 @@ export function ofForecast(answer, labels) {
   return { sentence, ...table(), remarks: [...intervalsOf(errors), ...remarks] };
 }
 
-/** The advice on a file of two labels. It leads with the model that the server has fitted. */
+/** The advice on a file. It leads with what to use: the default model, a linear one, or the file's own scores. */
 export function ofAdvice(answer) {
+  if (answer.counts) return ofManyClassAdvice(answer);
+  if (!answer.model) return ofScores(answer);
+  return answer.model.name === DEFAULT_MODEL ? ofDefaultModel(answer) : ofLinearModel(answer);
+}
+
+function ofDefaultModel(answer) {
+  const { dataset, linear, recommended: { threshold } } = answer;
+  const { name, outcome, head, row } = wordsFor(answer, dataset.labels);
+  const sentence = threshold.always
+    ? [`No threshold helps ${DEFAULT_MODEL}: always predict `, name(threshold.always), "."]
+    : ["Use ", advised(DEFAULT_MODEL), ". It ", ...outcome(threshold.errors), "."];
+  const rows = [row([capital(DEFAULT_MODEL)], threshold.errors, true)];
+  if (linear) {
+    sentence.push(" A linear model alone ", ...outcome({ ...linear.errors, interval: null }), ".");
+    rows.push(row(["A linear model alone"], linear.errors));
+  }
+  return { sentence, head, rows, remarks: [...intervalsOf(threshold.errors), aboutDefault(answer, "threshold is")] };
+}
+
+function aboutDefault({ members }, correction) {
+  const shares = members?.map(({ name, weight }) => `${name} ${Math.round(100 * weight)}%`);
+  return [
+    shares ? `The default model averages these members: ${shares.join(", ")}. ` : "",
+    `Its ${correction} inside it, so use its predictions as they come.`,
+  ];
+}
+
+function ofScores(answer) {
+  const { dataset, errors, recommended: { threshold } } = answer;
+  const { name, missed, outcome, cut, table } = wordsFor(answer, dataset.labels);
+  const sentence = threshold.always
+    ? ["No threshold helps these scores: always predict ", name(threshold.always), "."]
+    : ["Predict ", name(threshold.above), " where the score exceeds ", ...cut, ". That ", ...outcome(threshold.errors), "."];
+  const remarks = intervalsOf(threshold.errors);
+  const isProbability = areProbabilities(answer);
+  if (isProbability) sentence.push(" A cut at 0.5 would miss ", ...missed(errors, "bad"), ".");
+  if (dataset.d === 2) remarks.push([`The score is the second column${isProbability ? "" : " less the first"}.`]);
+  return { sentence, ...table(null, isProbability ? 0.5 : 0), remarks };
+}
+
+const areProbabilities = ({ probabilities, question }) =>
+  probabilities ?? (question?.dataset ?? question?.profile)?.probabilities;
+
+/** A link holds no constructor. */
+function constructorOf({ model, preparation }) {
+  if (!model.estimator) return [];
+  const own = preparation.as_they_are || model.estimator.startsWith("make_pipeline");
+  return [["In scikit-learn it is ", element("code", {}, model.estimator), own ? "." : ", on the prepared columns."]];
+}
+
+function ofLinearModel(answer) {
   const { dataset, model, errors, recommended: { threshold } } = answer;
   // With a C of the user's own, the advice's `plain` is this very model.
   const isOwn = answer.plain?.learner.C === answer.learner.C && answer.plain?.errors.balanced === errors.balanced;
@@ -76,6 +128,7 @@ export function ofAdvice(answer) {
   const unadvised = plain ? plainOf(plain) : "Cut at 0, it";
   sentence.push(` ${unadvised} would miss `, ...missed(plain?.errors ?? errors, "bad"), ".");
   const remarks = [
+    ...constructorOf(answer),
     model.negated
       ? ["The score is −decision_function, negated because ", name("minority"), " sorts first."]
       : ["The score is decision_function as it comes: do not negate it."],
@@ -98,30 +151,60 @@ function recipeInTheory({ learner, scores, objective, recommended: { training },
 }
 
 /** An answer of /v1/multiclass for `model`, in words, with each class's rows. */
-export function ofManyClasses({ labels, counts, errors, recommended }, model) {
+export function ofManyClasses(answer, model, target = "its intercepts") {
+  const { errors, recommended } = answer;
+  const gains = percent(errors.balanced) !== percent(recommended.errors.balanced);
+  const opening = [`${capital(model)} would have a balanced error of `, ...shareOf(errors, "balanced", gains ? "bad" : "advice")];
+  const remedy = gains
+    ? [`. Add the table's shifts to ${target}, and that becomes `, ...shareOf(recommended.errors, "balanced", "advice"), "."]
+    : [". Shifting its scores would gain nothing."];
+  const isShifted = recommended.shifts.some(Boolean);
+  const ways = { ...(answer.plain && { "Plain training": answer.plain.errors }), "As trained": errors };
+  const table = classTable(answer, isShifted ? { ...ways, Shifted: recommended.errors } : ways, isShifted);
+  return { sentence: [...opening, ...remedy], ...table };
+}
+
+function ofManyClassAdvice(answer) {
+  const { model, linear, plain, errors, recommended } = answer;
+  if (!model) return ofManyClasses(answer, "these scores", areProbabilities(answer) ? "their logarithms" : "them");
+  if (model.name !== DEFAULT_MODEL) {
+    const { sentence, remarks, ...table } = ofManyClasses(answer, "it");
+    const unadvised = plain ? [` ${plainOf(plain)} would have `, ...shareOf(plain.errors, "balanced", "bad"), "."] : [];
+    return {
+      sentence: ["Train ", strong(fittedOf(answer)), ". ", ...sentence, ...unadvised],
+      ...table,
+      remarks: [...remarks, ...constructorOf(answer)],
+    };
+  }
+  const { remarks, ...table } = classTable(answer, {
+    "Without its shifts": errors,
+    ...(linear && { "A linear model alone": linear.errors }),
+    "The default model": recommended.errors,
+  });
+  const sentence = ["Use ", advised(DEFAULT_MODEL), ". Its balanced error is ", ...shareOf(recommended.errors, "balanced"), "."];
+  if (linear) sentence.push(" A linear model alone would have ", ...shareOf(linear.errors, "balanced"), ".");
+  return { sentence, ...table, remarks: [...remarks, aboutDefault(answer, "shifts for the rare classes are")] };
+}
+
+/** A row for each class, and a column for the errors of each of the `ways`. */
+function classTable({ labels, counts, errors, recommended }, ways, withShifts = false) {
   const rows = labels.map((label, i) => ({
     title: [quoted(label)],
     cells: [
       [count(counts[i])],
-      cellOf(errors.per_class[i], errors.interval?.per_class[i]),
-      cellOf(recommended.errors.per_class[i], recommended.errors.interval?.per_class[i]),
-      [figure(recommended.shifts[i], SHIFT_DIGITS)],
+      ...Object.values(ways).map((way) => cellOf(way.per_class[i], way.interval?.per_class[i])),
+      ...(withShifts ? [[figure(recommended.shifts[i], SHIFT_DIGITS)]] : []),
     ],
   }));
   return {
-    sentence: [
-      `${capital(model)} would have a balanced error of `, ...shareOf(errors, "balanced", "bad"),
-      ". Add the table's shifts to its intercepts, and that becomes ",
-      ...shareOf(recommended.errors, "balanced", "advice"), ".",
-    ],
-    head: [["Class"], ["Rows"], ["As trained"], ["Shifted"], ["Shift"]],
+    head: ["Class", "Rows", ...Object.keys(ways), ...(withShifts ? ["Shift"] : [])].map((title) => [title]),
     rows,
     remarks: [...intervalsOf(errors), ["Each error is the share of that class's new rows that is missed."]],
   };
 }
 
 /** The model that an advice has fitted. */
-export function fittedOf({ model, learner, preparation }) {
+function fittedOf({ model, learner, preparation }) {
   const weights = learner.class_weight;
   const isWeighted = weights === "balanced" || weights?.minority !== weights?.majority;
   const columns = preparation.standardized ? " on standardised columns" : "";
@@ -167,9 +250,11 @@ function wordsFor({ learner, objective, scores, errors, recommended: { threshold
   const name = (side) => (labels ? quoted(labels[side]) : `the ${side}`);
   const valueOf = (value) => (value === null ? "undefined" : RATES.includes(kind) ? percent(value) : figure(value));
 
+  // To flag a row is to give it the class above the threshold. For that class itself, an error is a miss.
+  const flags = positive === (threshold.above ?? "minority");
   const missed = (errors, className) => [...shareOf(errors, positive, className), " of ", name(positive)];
   const outcome = (errors) => [
-    "misses ", ...missed(errors), " while flagging ", ...shareOf(errors, negative), " of ", name(negative),
+    "misses ", ...missed(errors), flags ? " while flagging " : " and ", ...shareOf(errors, negative), " of ", name(negative),
     ...(kind === "balanced_error" ? [] : [` (${measure} `, strong(valueOf(errors.objective)), ")"]),
   ];
   const printed = threshold.always ? "" : signed(threshold.printed ?? score(threshold.value));
@@ -182,13 +267,17 @@ function wordsFor({ learner, objective, scores, errors, recommended: { threshold
     return { title, cells: [cell(positive), cell(negative), value], advised };
   }
 
-  function table(plain) {
+  const head = [
+    ["Model"], [`${capital(positive)} missed`], [`${capital(negative)} ${flags ? "flagged" : "missed"}`], [capital(measure)],
+  ];
+
+  function table(plain, usualCut = 0) {
     const atCut = threshold.always ? ["Always ", name(threshold.always)] : [unbroken(`Cut at ${printed}`)];
     return {
-      head: [["Model"], [`${capital(positive)} missed`], [`${capital(negative)} flagged`], [capital(measure)]],
+      head,
       rows: [
         plain && row([plainOf(plain)], plain.errors),
-        row(["Cut at 0"], errors),
+        row([`Cut at ${usualCut}`], errors),
         training && row(["The recipe"], training.errors, true),
         row(atCut, threshold.errors, !training),
         tau && !tau.attained && row([`${unbroken(`τ = ${ratio(tau.value)}`)} alone`], tau.errors),
@@ -196,5 +285,5 @@ function wordsFor({ learner, objective, scores, errors, recommended: { threshold
     };
   }
 
-  return { name, missed, outcome, cut, table, steps: training ? stepsOf(training, scores, learner) : [] };
+  return { name, missed, outcome, cut, head, row, table, steps: training ? stepsOf(training, scores, learner) : [] };
 }
