@@ -4767,6 +4767,14 @@ components:
           - additionalProperties: true
             type: object
           - type: 'null'
+        plain:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          description: |-
+            Beside a linear model whose C was chosen: the `learner` and `errors` of scikit-learn's own
+            defaults, a C of 1 with no class weights and no shifts.
       type: object
       required:
       - labels

@@ -78,7 +78,7 @@ def test_a_file_is_advised_shared_and_asked_for_again_once_it_changes(
     page, server_url, tmp_path, wait_until
 ):
     path = write_table(tmp_path / "table.csv", {"ill": 40, "well": 260})
-    page.open(f"{server_url}/#source=file")
+    page.open(f"{server_url}/#source=file&file_learner=logistic")
     page.text_with("#sentence", "Drop a data file")
     page.find("#file").send_keys(str(path))
     sentence = page.text_with("#sentence", "predict “ill” where its negated score exceeds")

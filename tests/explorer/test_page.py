@@ -11,6 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 import tauwise
 from tauwise.results.printing import printed_threshold
+from tauwise_solver.caveats import TEXTS
+from tauwise_solver.theory.forecast import _REFUSALS
 from tests.support.explorer import number_after
 
 DATASET = {"n": 2000, "d": 800, "pi": 0.05, "signal": 1.75}
@@ -240,7 +242,9 @@ def test_a_refusal_stands_beside_its_field_until_it_is_put_right(visit, recommen
     page.fill("#pi", "0.05")
     page.select_option("#learner", "logistic")
     page.get_by_role("checkbox", name="No penalty").check()
-    expect(page.locator("#C")).to_have_accessible_description(re.compile("Send a finite C"))
+    expect(page.locator("#C")).to_have_accessible_description(
+        re.compile("Untick “No penalty”, or choose “Max-margin SVM”")
+    )
     expect(page.locator("[aria-invalid]")).to_have_count(1)
 
     page.get_by_role("button", name="Find the best C").click()
@@ -290,6 +294,36 @@ def test_on_a_phone_nothing_overflows_and_the_charts_follow_the_theme(visit):
     }).map((text) => text.textContent)"""
     assert page.locator("figure .role-legend text").count() >= 14
     assert page.locator("figure text").evaluate_all(cut_off) == []
+
+
+@pytest.mark.slow
+def test_on_a_phone_the_answer_stays_in_view_and_a_tap_reads_a_chart(visit):
+    phone = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+    page = visit(charts=True, **phone)
+    page.locator("#scores svg").tap()
+    expect(page.get_by_role("tooltip")).to_contain_text("Minority missed")
+    page.locator("#prevalence").tap()
+    expect(page.get_by_role("tooltip")).to_be_hidden()
+
+    page.set_viewport_size({"width": 360, "height": 340})  # what a keyboard leaves
+    for field in ("#prevalence", "#n"):
+        page.locator(field).evaluate("field => field.scrollIntoView({block: 'nearest'})")
+        expect(page.locator("#sentence")).to_be_in_viewport(ratio=1)
+        expect(page.locator(field)).to_be_in_viewport(ratio=0.9)
+        answer, typed = (page.locator(part).bounding_box() for part in ("#lead", field))
+        assert typed["y"] >= answer["y"] + answer["height"]
+
+
+@pytest.mark.slow
+def test_no_message_of_the_solver_names_what_the_page_lacks(visit):
+    messages = [message for _, message in _REFUSALS.values()] + list(TEXTS.values())
+    page = visit("/#learner=hinge")
+    expect(page.locator("#results")).to_have_attribute("data-state", "current")
+    translate = "async all => all.map((await import('./explorer/problems.js')).inPageWords)"
+    said = page.evaluate(translate, messages)
+    remedies = " ".join(text.partition(". ")[2] for text in said)
+    assert not re.findall(r"\bSend\b|`|/v1/|recommended\.|class_weight|\w=", remedies)
+    assert "Use the recipe or the threshold" in remedies
 
 
 @pytest.mark.slow

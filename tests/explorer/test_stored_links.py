@@ -25,3 +25,5 @@ def test_a_link_shows_what_it_showed(visit, name, figures):
         assert figure in LINKS[name]["sentence"]
         expect(page.locator("#sentence")).to_contain_text(re.compile(re.escape(figure)))
     expect(page.locator(".plot svg").first).to_be_visible()
+    if name != "statistics":
+        expect(page.locator("#file_learner")).to_have_value("logistic")

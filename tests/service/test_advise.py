@@ -201,7 +201,9 @@ def test_a_files_only_date_makes_the_errors_those_of_later_rows(tmp_path):
     assert "The errors are for later rows, by 'at'" in said("advise", file, "--linear")
 
 
-def test_a_column_of_scores_for_each_class_gets_shifts(three):
+def test_a_column_of_scores_for_each_class_gets_shifts(tmp_path):
+    logits, y = draw(["a"] * 200 + ["b"] * 15 + ["c"] * 50, d=3)
+    three = saved(tmp_path / "three.csv", logits - [0, 3, 1], y)
     advice = advice_on(three, "--scores", "x0,x1,x2")
     assert advice["recommended"]["errors"]["balanced"] < 0.2
     assert "to the logits" in said("advise", three, "--scores", "x0,x1,x2")
@@ -285,6 +287,20 @@ def test_three_labels_get_shifts_in_process_and_from_a_service(three, server_url
     assert np.argmax(advice["recommended"]["shifts"]) == 1
     assert advice["dataset"]["counts"] == [200, 15, 50]
     assert "3 labels" in command("advise", three, "--recall", "0.9").stderr
+
+
+def test_three_labels_are_promised_a_gain_over_plain_training_and_none_from_zero_shifts(tmp_path):
+    X, y = draw(["a"] * 400 + ["b"] * 15 + ["c"] * 50, d=10)
+    X[:, :3] += np.random.default_rng(2).standard_normal((len(y), 3))
+    file = saved(tmp_path / "three.csv", X, y)
+    X_new, y_new = draw(["a", "b", "c"] * 3000, seed=1, d=10)
+    X_new[:, :3] += np.random.default_rng(3).standard_normal((len(y_new), 3))
+    low, high = advice_on(file, "--linear")["plain"]["errors"]["interval"]["balanced"]
+    assert low < 1 - LogisticRegression().fit(X, y).score(X_new, y_new) < high
+    assert "Error with plain training" in said("advise", file, "--linear")
+    balanced = said("advise", file, "--C", "1", "--class-weight", "balanced")
+    assert "Predict as usual, with no shifts" in balanced
+    assert "Shift" not in balanced
 
 
 def test_copies_of_a_row_are_counted_as_rows(tmp_path):

@@ -63,8 +63,8 @@ export function chartIn(figure, askForKey) {
     if (queued) return;
     queued = true;
     drawing = drawing.then(draw).catch((error) => {
-      queued = false;
-      refuse("This chart could not be drawn. Reload the page to try again.");
+      [queued, compiled] = [false, null];
+      refuse("This chart could not be drawn.");
       reportError(error);
     });
   }

@@ -81,8 +81,8 @@ def _objective_for(table: Table, options: AdviceOptions) -> Json:
     covered = options.loss == "logistic" and options.C != "inf"
     if len(labels) > 2 and not (covered and objective == {"kind": "balanced_error"}):
         message = (
-            f"The file has {len(labels):,} labels: {listed(labels)}. More than two need logistic "
-            "regression with a finite C, and the least balanced error as the aim."
+            f"The file has {len(labels):,} labels: {listed(labels)}. More than two need the "
+            "default model or penalised logistic regression, and the least balanced error as aim."
         )
         raise DataError("binary_only", "learner", message)
     named = (each for each in labels if label_key(str(each)) == label_key(options.positive or ""))

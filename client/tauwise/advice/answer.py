@@ -160,5 +160,8 @@ class MulticlassAdvice(WhereTheyApply, OfFile, MulticlassForecast):
 
     learner: dict[str, Any] | None
     dataset: ManyClasses
+    plain: dict[str, Any] | None = field(default=None, kw_only=True)
+    """Beside a linear model whose C was chosen: the `learner` and `errors` of scikit-learn's own
+    defaults, a C of 1 with no class weights and no shifts."""
     logits: None = field(default=None, kw_only=True)
     """Never given."""

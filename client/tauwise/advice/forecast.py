@@ -71,8 +71,15 @@ def from_fit(table: Table, options: AdviceOptions, objective: Json, service: Cli
         profile=chosen.profile,
         model=model,
     )
+
+    def fitted_plainly() -> Any:
+        before = steps_of(forecast.estimator)[0]
+        return fitted(make_pipeline(*before, linear_estimator(options.loss, DEFAULT_C))).forecast_
+
     if len(model.classes_) > 2:
-        return replace(forecast, answer=forecast.answer | {"learner": chosen.learner})
+        answer = forecast.answer | {"learner": chosen.learner}
+        plain = _plain(answer, options, fitted_plainly) if choice and options.is_tuned else None
+        return replace(forecast, answer=answer | {"plain": plain})
     if choice is None:
         return replace(forecast, answer=_with_theory(forecast.answer, None, chosen.learner))
 
@@ -81,10 +88,7 @@ def from_fit(table: Table, options: AdviceOptions, objective: Json, service: Cli
     def untuned() -> Any:
         if answer["theory_agrees"] and prepared.features.shape[1] >= _FEATURES_FOR_THEORY:
             return _untuned_by_theory(choice.profile, options, objective, service)
-        plain = make_pipeline(
-            *steps_of(choice.estimator)[0], linear_estimator(options.loss, DEFAULT_C)
-        )
-        return fitted(plain).forecast_
+        return fitted_plainly()
 
     return replace(forecast, answer=answer | {"plain": _plain(answer, options, untuned)})
 
@@ -171,7 +175,8 @@ def from_profile(
 
 
 def _plain(answer: Json, options: AdviceOptions, untuned: Callable[[], Any]) -> Json | None:
-    learner = answer["learner"] | (_UNTUNED if options.is_tuned else {})
+    untuned_settings = _UNTUNED | ({"class_weight": None} if "counts" in answer else {})
+    learner = answer["learner"] | (untuned_settings if options.is_tuned else {})
     try:
         errors = (answer if learner == answer["learner"] else untuned())["errors"]
     except RequestRefused:

@@ -115,9 +115,13 @@ def _training(training: Json, labels: Json) -> str:
 def _multiclass(advice: Json) -> list[str]:
     labels, counts = advice["dataset"]["labels"], advice["dataset"]["counts"]
     trained, shifted = advice["errors"], advice["recommended"]["errors"]
-    shifts, titles = advice["recommended"]["shifts"], ["Error as trained", "Error with the shifts"]
-    if linear := advice.get("linear"):
-        trained, titles = linear["errors"], ["Error with --linear", "Error of this model"]
+    shifts = advice["recommended"]["shifts"]
+    titles = ["Error as trained", "Error with the shifts" if any(shifts) else "Error"]
+    linear, plain = advice.get("linear"), advice.get("plain")
+    adds_shifts = any(shifts) and not linear
+    if other := linear or plain:
+        trained = other["errors"]
+        titles = [f"Error with {'--linear' if linear else 'plain training'}", "Error of this model"]
 
     places = list(range(len(labels)))
     if len(labels) > _MOST_CLASSES_LISTED:
@@ -145,8 +149,10 @@ def _multiclass(advice: Json) -> list[str]:
         f"{_groups(advice['dataset'])}"
     )
     target = "its intercept_" if advice["model"] else "the logits"
-    steps = _steps(advice, f"Add the shifts, {where}, to {target}, and predict as usual.")
-    return [_wrapped(size), as_text([row[:-1] if linear else row for row in table]), steps]
+    shifting = f"Add the shifts, {where}, to {target}, and predict as usual."
+    steps = _steps(advice, shifting if adds_shifts else "Predict as usual, with no shifts.")
+    columns = [0, 1, *[2] * bool(other or adds_shifts), 3, *[4] * adds_shifts]
+    return [_wrapped(size), as_text([[row[k] for k in columns] for row in table]), steps]
 
 
 def _size(rows: int, advice: Json) -> str:
