@@ -102,7 +102,6 @@ function showTip(handler, event, item, text) {
 
 const hideTip = () => (byId("tip").hidden = true);
 addEventListener("pointerdown", hideTip);
-addEventListener("scroll", hideTip);
 
 function nearestTip(plot, { clientX: x, clientY: y }) {
   const tips = [...plot.querySelectorAll(".role-mark > path")].flatMap((mark) => {
