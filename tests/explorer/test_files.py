@@ -152,6 +152,26 @@ def test_the_default_model_stands_beside_the_linear_one_and_can_be_downloaded(vi
     assert not re.search("saved_model|estimator|recipe|Classifier|table.csv", held)
 
 
+def test_subgroups_get_their_own_errors_and_are_in_the_report(visit, tmp_path):
+    page = visit(LINEAR)
+    choose(page, write_table(tmp_path / "t.csv", COUNTS, extra={"ward": [NASTY, "south", "south"]}))
+    expect(page.locator("#subgroups")).to_be_hidden()
+    _, advice = advised(page, lambda: page.select_option("#by", "ward"))
+    rows = [
+        re.compile(f"^“{re.escape(name)}”{count}{advice['subgroups'][name]['recall']['value']:.1%}")
+        for name, count in [(NASTY, 100), ("south", 200)]
+    ]
+    expect(page.locator("#subgroups tbody tr")).to_have_text(rows)
+    assert "report" not in advice
+    assert "south" in downloaded(page, "Download the report", tmp_path).read_text("utf-8")
+
+    link = link_of(page, lambda view: "subgroups" in view)
+    assert not {"report", "suspect_rows"} & view_in(link).keys()
+    shared = visit(link)
+    expect(shared.locator("#subgroups tbody tr")).to_have_text(rows)
+    expect(shared.locator("#downloads")).to_be_hidden()
+
+
 def test_a_file_of_scores_gets_their_threshold_on_the_right_side(visit, tmp_path):
     is_well = np.arange(400) >= 50
     risk = 1 / (1 + np.exp(-np.random.default_rng(0).normal(2.0 * is_well + 0.5)))

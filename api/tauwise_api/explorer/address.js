@@ -48,8 +48,8 @@ export function writeAddress(texts, { profile, advice, choices }) {
   }, PAUSE_MS);
 }
 
-/** The advice without its model, its report or any code, since anyone can write a link. */
-function shareable({ profile, saved_model, report, model, learner, plain, preparation, ...rest }) {
+/** The advice without its model, its report or single rows. Nor has it code, since anyone can write a link. */
+function shareable({ profile, saved_model, report, suspect_rows, model, learner, plain, preparation, ...rest }) {
   const withoutCode = ({ estimator, ...settings }) => settings;
   return {
     probabilities: (rest.question?.dataset ?? rest.question?.profile)?.probabilities,
@@ -63,8 +63,8 @@ function shareable({ profile, saved_model, report, model, learner, plain, prepar
 
 /** As much as fits. The summary behind the charts is the first to go. */
 async function viewOf(advice, choices) {
-  const { question, ...answer } = shareable(advice);
-  for (const view of [{ ...answer, question, choices }, { ...answer, choices }, { choices }]) {
+  const { question, subgroups, ...least } = { ...shareable(advice), choices };
+  for (const view of [{ ...least, subgroups, question }, { ...least, subgroups }, least, { choices }]) {
     const text = await packed(view);
     if (text.length <= LONGEST_VIEW) return text;
   }

@@ -15,18 +15,21 @@ export function showWaiting(text = "") {
   byId("waiting").textContent = text;
 }
 
-export function showAnswer({ sentence, head, rows, remarks }, { warnings, preparation, notes = [] }) {
+export function showAnswer({ sentence, head, rows, remarks, subgroups }, { warnings, preparation, notes = [] }) {
   const items = (messages) => messages.map((message) => element("li", {}, inPageWords(message)));
-  const headings = head.map((parts) => element("th", { scope: "col" }, ...parts));
   byId("sentence").replaceChildren(...sentence);
-  byId("errors").replaceChildren(
-    element("thead", {}, element("tr", {}, ...headings)),
-    element("tbody", {}, ...rows.map(rowOf)),
-  );
+  fill(byId("errors"), { head, rows });
+  fill(byId("subgroups"), subgroups ?? { head: [], rows: [] });
+  byId("by-subgroup").hidden = !subgroups;
   byId("remarks").replaceChildren(...remarks.map((parts) => element("li", {}, ...parts)));
   byId("notes").replaceChildren(...items(preparation ? [preparation.description, ...notes] : []));
   byId("warnings").replaceChildren(...items(warnings.map(({ message }) => message)));
   byId("results").dataset.state = "current";
+}
+
+function fill(table, { head, rows }) {
+  const headings = head.map((parts) => element("th", { scope: "col" }, ...parts));
+  table.replaceChildren(element("thead", {}, element("tr", {}, ...headings)), element("tbody", {}, ...rows.map(rowOf)));
 }
 
 function rowOf({ title, cells, advised }) {

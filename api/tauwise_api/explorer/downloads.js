@@ -11,13 +11,14 @@ const FILES = {
     name: "model.joblib",
     content: ({ saved_model }) => Uint8Array.from(atob(saved_model), (letter) => letter.charCodeAt(0)),
   },
+  report: { name: "report.html", content: ({ report }) => report },
 };
 
 let offered;
 /** Drops the downloads of the advice on offer. */
 let calls = new AbortController();
 
-/** For the request whose advice is shown, if there is one. */
+/** For the request whose advice is shown, if it fits a model. */
 export function offerDownloads(request) {
   if (request?.route === offered?.route && request?.body === offered?.body) return;
   calls.abort();

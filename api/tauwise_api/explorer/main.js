@@ -50,7 +50,7 @@ function update() {
 
 /** A step is `{requests}` for a forecast, or one of a file's steps. */
 function show({ requests, advice, request, choices, waiting, message, problem }) {
-  offerDownloads(request);
+  offerDownloads(advice?.model ? request : undefined);
   writeAddress(texts(), { advice, choices, profile: shownSource !== "file" && profile });
   if (advice) requests = adviceRequests(advice, values().against);
   for (const [name, view] of Object.entries(views)) {

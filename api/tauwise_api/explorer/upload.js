@@ -6,7 +6,7 @@ import { resetQuestion } from "./controls.js";
 import { byId, isShown } from "./dom.js";
 import { count } from "./numbers.js";
 
-const COLUMN_LISTS = ["label", "groups", "time"];
+const COLUMN_LISTS = ["label", "groups", "time", "by"];
 const READING = [...COLUMN_LISTS, "standardize", "encoding"];
 const LABEL_NAME = /^(label|y|target|class)$/i;
 const NOT_A_TABLE = /^(image|video|audio)\/|^application\/pdf$/;

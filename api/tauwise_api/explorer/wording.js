@@ -14,6 +14,7 @@ const ABOUT_THE_RECIPE =
   "Use the recipe or the threshold, never both. tauwise.torch.RebalancedLoss takes the recipe; " +
   "its pairs give the minority's value first.";
 const RATES = ["balanced_error", "recall", "false_positive_rate", "flag_rate", "precision"];
+const SUBGROUP_MEASURES = { recall: "Recall", false_positive_rate: "False-positive rate", precision: "Precision" };
 const DEFAULT_MODEL = "the default model";
 // Enough for the smallest C on the slider, where the logits differ in their fourth decimal.
 const SHIFT_DIGITS = 7;
@@ -61,6 +62,25 @@ export function ofForecast(answer, labels) {
 
 /** The advice on a file. It leads with what to use: the default model, a linear one, or the file's own scores. */
 export function ofAdvice(answer) {
+  const words = ofWhatToUse(answer);
+  const doubted = (answer.suspect_rows ?? []).filter(({ chance }) => chance > 0.5).map(({ place }) => place);
+  if (doubted.length) words.remarks.push([`Labels more likely wrong than right: ${doubted.join(", ")}.`]);
+  return { ...words, subgroups: answer.subgroups && subgroupTable(answer) };
+}
+
+function subgroupTable({ subgroups, counts }) {
+  const measures = counts ? { balanced_error: "Balanced error" } : SUBGROUP_MEASURES;
+  const cell = ({ value, low, high }) => (value === null ? ["no rows"] : cellOf(value, low !== null && [low, high]));
+  return {
+    head: ["Subgroup", "Rows", ...Object.values(measures)].map((title) => [title]),
+    rows: Object.entries(subgroups).map(([name, own]) => ({
+      title: [quoted(name)],
+      cells: [[count(own.rows)], ...Object.keys(measures).map((measure) => cell(own[measure]))],
+    })),
+  };
+}
+
+function ofWhatToUse(answer) {
   if (answer.counts) return ofManyClassAdvice(answer);
   if (!answer.model) return ofScores(answer);
   return answer.model.name === DEFAULT_MODEL ? ofDefaultModel(answer) : ofLinearModel(answer);
