@@ -3878,6 +3878,13 @@ components:
           $ref: '#/components/schemas/ClassScores'
         majority:
           $ref: '#/components/schemas/ClassScores'
+        period_shift:
+          type: number
+          maximum: 100.0
+          minimum: 0.0
+          description: |-
+            For rows in time, the standard error of a shift of all the next period's scores, as a share
+            of a class's spread. Default: `0`.
       additionalProperties: false
       type: object
       required:

@@ -21,7 +21,7 @@ _MESSAGES = {
     "sample of the new rows, and find the threshold again.",
     "time_not_used": "All the rows of a class have the same time, so no period could be held out. "
     "The forecast is for rows like these, and may not hold for later ones.",
-    "doubtful_labels": "The threshold is decided by {count:,} rows whose labels look wrong. "
+    "doubtful_labels": "The threshold is decided by about {count:,} labels that look wrong. "
     "Without them, the error on the label {label!r} would be {without:.1%} and not {error:.1%}. "
     "Check the rows in `report().suspect_rows`.",
     "subgroup_breaks_bound": "In the subgroup {name!r} the {measure} is {value}, so the bound of "

@@ -176,3 +176,12 @@ def test_selected_rows_can_train_a_model_that_the_random_rows_judge():
     mixed, apart = np.reshape(gaps, (-1, 2, 2)).mean(axis=0)
     assert mixed.min() > 0.1
     assert np.abs(apart).max() < 0.04
+
+
+def test_a_model_that_flags_nothing_has_a_report():
+    y = np.arange(200) % 5 == 0
+    report = fitted(np.ones((200, 1)), y, objective={"kind": "precision", "at_least": 0.9}).report(
+        y
+    )
+    assert report.subgroups[True].precision.value is None
+    assert "ROC curve" in report.html()

@@ -171,3 +171,12 @@ def test_clusters_have_kishs_design_effect(correlation):
     values += (1 - correlation) ** 0.5 * rng.normal(size=80_000)
     (variance,) = variance_of_means(values, 0 * clusters, np.ones(80_000), clusters)
     assert 80_000 * variance == pytest.approx(1 + 19 * correlation, rel=0.07)
+
+
+def test_a_class_that_grows_rarer_has_its_later_share():
+    rng, time = np.random.default_rng(0), np.arange(3000)
+    y = rng.random(3000) < np.linspace(0.4, 0.05, 3000)
+    model = RebalancedClassifier("linear").fit(
+        rng.normal(size=(3000, 2)) + y[:, None], y, time=time
+    )
+    assert model.forecast_.objective.prevalence == pytest.approx(y[1500:].mean(), abs=0.005)

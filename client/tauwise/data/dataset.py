@@ -125,9 +125,17 @@ class Dataset:
     @cached_property
     def held_out_groups(self) -> Codes:
         """A number for each row, shared by those that must be held out with it."""
-        groups, time = self.rows.groups, self.rows.time
-        if time is not None and self.periods is not None:
-            groups = close_in_time(time, groups, self.classes.of_row, self.weights > 0)
+        groups, time = self._with_copies(), self.rows.time
+        if time is None or self.periods is None:
+            return groups
+        # A set of rows goes with its mean time. Groups that last throughout may all share theirs.
+        middles = np.bincount(groups, time) / np.bincount(groups)
+        if self.rows.groups is not None:
+            middles = np.argsort(np.argsort(middles, kind="stable"))
+        return close_in_time(middles[groups], self.classes.of_row, self.weights > 0)
+
+    def _with_copies(self) -> Codes:
+        groups = self.rows.groups
         if groups is None or not self.rows.repeats:
             return self.copies if groups is None else groups
         both = joined(groups, self.copies)

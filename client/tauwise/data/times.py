@@ -68,11 +68,8 @@ def _nearest(ascending: Array, wanted: Array) -> Array:
     return ascending[np.searchsorted((ascending[1:] + ascending[:-1]) / 2, wanted)]
 
 
-def close_in_time(time: Codes, groups: Codes | None, of_row: Codes, counted: Array) -> Codes:
-    """The sets of rows to hold out together: periods, which split no group."""
-    if groups is not None:
-        middles = np.bincount(groups, time) / np.bincount(groups)
-        time = np.argsort(np.argsort(middles, kind="stable"))[groups]
-    # Many classes are summarised by a sample of whole sets, which must come from all over.
+def close_in_time(time: Array, of_row: Codes, counted: Array) -> Codes:
+    """The sets of rows to hold out together: periods, or shorter ones for many classes."""
+    # Those are summarised by a sample of whole sets, which must come from all over.
     count = max(CONSTANTS.periods, len(time) // _ROWS_OF_MANY * (of_row.max() > 1))
     return renumbered(periods_of(time, of_row, counted, count))

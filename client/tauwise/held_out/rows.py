@@ -33,7 +33,7 @@ class HeldOutRows:
     @property
     def counts_for(self) -> Array:
         """Each row's weight, or 0 if it has no score or no label."""
-        scored = ~np.isnan(self.scores.reshape(len(self.scores), -1)[:, 0]) & (self.labels >= 0)
+        scored = ~np.isnan(np.atleast_2d(self.scores.T)[0]) & (self.labels >= 0)
         return np.asarray(scored * (1.0 if self.weights is None else self.weights))
 
     @property

@@ -5,7 +5,7 @@ label is taken to be a logistic curve between a floor and a ceiling, which are t
 wrong labels (Hausman, Abrevaya and Scott-Morton, 1998).
 """
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -18,17 +18,12 @@ from tauwise.data.groups import even_sample
 _FITTED_ROWS = 20_000
 # A probability of 0 or 1 from a vote of trees is no surer than this.
 _SUREST = 1e-3
+# Of the greatest rate. Above 0, so that rows are still ranked where all labels look right.
+_LEAST_RATE = 0.01
 
 
-@dataclass(frozen=True)
-class Doubts:
-    chances: Array
+def chances_among_two(scores: Array, of_row: Codes, probabilities: bool) -> Array:
     """That each row's label is wrong. It is 0 for a row with no score."""
-    evidence: float
-    """Twice the log of the likelihood ratio, against there being no wrong labels."""
-
-
-def doubts_of_two(scores: Array, of_row: Codes, probabilities: bool) -> Doubts:
     scores = logit(scores.clip(_SUREST, 1 - _SUREST)) if probabilities else scores
     known = np.flatnonzero(np.isfinite(scores))
     scores, labels = scores[known], of_row[known]
@@ -49,14 +44,19 @@ def doubts_of_two(scores: Array, of_row: Codes, probabilities: bool) -> Doubts:
     # No more than half of a class may have come from the other.
     shares = np.bincount(labels) / len(labels)
     most = np.minimum(shares[::-1] / shares / 2, CONSTANTS.most_wrong_labels)
-    line = [(0, 50), (None, None)]
-    clean = minimize(deviance, [1, logit(shares[1]), 0, 0], bounds=[*line, (0, 0), (0, 0)])
-    bounds = [*line, *((rate / 100, rate) for rate in most)]
-    noisy = minimize(deviance, [*clean.x[:2], *most / 4], bounds=bounds)
-    right, wrong = ways(noisy.x, slice(None))
+    least, line = most * _LEAST_RATE, [(0.01, 50), (None, None)]
+
+    def fitted(start: list[float], highest: Array) -> Any:
+        return minimize(deviance, start, bounds=[*line, *zip(least, highest, strict=True)])
+
+    clean = fitted([1, logit(shares[1]), *least], least)
+    noisy = fitted([*clean.x[:2], *most / 4], most)
+    # Where the classes overlap much, the rates cannot be told from the curve's own slope.
+    shown = clean.fun - noisy.fun > CONSTANTS.wrong_label_evidence
+    right, wrong = ways((noisy if shown else clean).x, slice(None))
     chances = np.zeros(len(of_row))
     chances[known] = wrong / (right + wrong)
-    return Doubts(chances, float(clean.fun - noisy.fun))
+    return chances
 
 
 def chances_among_many(probabilities: Array, of_row: Codes) -> Array:

@@ -13,7 +13,7 @@ from tauwise._errors import DataError
 from tauwise._typing import Array, Codes, Json
 from tauwise.charts.labels import printable
 from tauwise.held_out.rows import HeldOutRows
-from tauwise.held_out.wrong_labels import chances_among_many, doubts_of_two
+from tauwise.held_out.wrong_labels import chances_among_many, chances_among_two
 from tauwise.report.subgroups import Subgroup, Subgroups
 from tauwise.results.answers import Answer
 from tauwise.results.display import MEASURES, Lines, as_html, as_text, percent
@@ -114,7 +114,7 @@ class Report:
             chances = chances_among_many(self.probabilities(rows.scores), rows.labels)
         else:
             scores = rows.scores + self._threshold
-            chances = doubts_of_two(scores, rows.labels, self.summary["probabilities"]).chances
+            chances = chances_among_two(scores, rows.labels, self.summary["probabilities"])
         listed = np.flatnonzero((chances > 0.5) | (rows.predicted != rows.labels))
         listed = listed[np.argsort(-chances[listed], kind="stable")]
         listed = listed[: max(np.count_nonzero(chances > 0.5), SHOWN_SUSPECTS)]

@@ -18,6 +18,7 @@ from tauwise._typing import Array, Codes
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset
 from tauwise.data.groups import folds_of
+from tauwise.data.weights import class_shares
 from tauwise.held_out.calibration import balanced
 from tauwise.held_out.record import HeldOut
 from tauwise.sklearn._fitting import Fitting
@@ -77,17 +78,30 @@ def _with_new_groups(data: Dataset, train: Array, test: Array) -> Iterator[tuple
 
 
 def _has_trend(losses: Array, data: Dataset, periods: Codes) -> bool:
-    """In the mean loss; in the balance of the losses, as when all scores move one way; or in how
-    common the rarest class is."""
+    """In the mean loss, or in the balance of the losses, as when all scores move one way."""
     of_row, known = data.classes.of_row, ~np.isnan(losses)
     means = np.bincount(of_row, np.nan_to_num(losses)) / np.bincount(of_row, known).clip(1)
     parts, rare = _parts(losses - means[of_row], data), of_row == data.minority
-    shares = data.weights * (rare - np.average(rare, weights=data.weights))
-    slope = np.arange(periods.max() + 1) - periods.mean()
-    trends = (parts, np.where(rare, parts, -parts), shares)
-    return any(
-        abs(_significance(each, periods, slope)) > CONSTANTS.drift_significance for each in trends
+    return _rises_or_falls(parts, periods) or _rises_or_falls(
+        np.where(rare, parts, -parts), periods
     )
+
+
+def with_later_shares(data: Dataset) -> Dataset:
+    """With the classes as common as in the later half, if the minority's share has a trend."""
+    if (periods := data.periods) is None:
+        return data
+    of_row, later = data.classes.of_row, (periods >= periods.max() / 2) & (data.weights > 0)
+    rare = of_row == data.minority
+    parts = data.weights * (rare - np.average(rare, weights=data.weights))
+    if len(np.unique(of_row[later])) < len(data.counts) or not _rises_or_falls(parts, periods):
+        return data
+    return replace(data, shares=class_shares(of_row[later], data.weights[later])[0])
+
+
+def _rises_or_falls(parts: Array, periods: Codes) -> bool:
+    slope = np.arange(periods.max() + 1) - periods.mean()
+    return abs(_significance(parts, periods, slope)) > CONSTANTS.drift_significance
 
 
 def _parts(values: Array, data: Dataset) -> Array:

@@ -20,7 +20,7 @@ from tauwise.sklearn._decision import Decision, decide, forecast_of
 from tauwise.sklearn._doubts import doubts_about
 from tauwise.sklearn._fitting import Fitting, keywords_of
 from tauwise.sklearn._held_out import held_out_by, is_fitted_already, is_frozen, model_of
-from tauwise.sklearn._later_rows import for_later_rows
+from tauwise.sklearn._later_rows import for_later_rows, with_later_shares
 from tauwise.sklearn._pipelines import features_seen, is_linear_head
 from tauwise.sklearn._scaling import flag_columns
 from tauwise.summary.summarize import summary_of
@@ -68,7 +68,7 @@ def train(
     """`profiled` asks for the profile of a linear model's features too."""
     if data.is_binary:  # so that a fault in the objective does not wait for a long fit
         service.recommend(summary_of(data, HeldOut(np.zeros(data.rows.count), "")), None, objective)
-    trends = list[int]()
+    data, trends = with_later_shares(data), list[int]()
     if is_chosen(estimator) and data.periods is not None:
         trends = trend_columns(data.rows.X, data.periods)
     if trends:

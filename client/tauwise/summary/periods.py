@@ -40,25 +40,30 @@ class Losses:
 
 
 def allow_for_time(summary: Json, data: Dataset, held_out: HeldOut, periods: Codes) -> None:
+    """Each of two classes has its own allowance, and many classes share one."""
     losses, of_row = Losses.of(data, held_out), data.classes.of_row
-    everyone = {"all": np.ones(len(of_row), bool)}
-    of_two = {"minority": of_row == data.minority, "majority": of_row != data.minority}
     usual = Losses.of(data, held_out.of_all_periods, losses) if held_out.of_all_periods else losses
-    for role, members in (of_two if data.is_binary else everyone).items():
-        part, rows = (
-            summary[role] if data.is_binary else summary,
-            members & ~np.isnan(losses.values),
-        )
+    parts, rare = [summary], of_row == data.minority
+    members = [np.ones(len(of_row), bool)]
+    if data.is_binary:
+        parts, members = [summary["minority"], summary["majority"]], [rare, ~rare]
+    known = [each & ~np.isnan(losses.values) for each in members]
+    normal = [
+        losses.normal(rows, usual.values[of]) for rows, of in zip(known, members, strict=True)
+    ]
+    drifts = CONSTANTS.drift_ahead * np.array([each.mean() for each in normal])
+    if data.is_binary:  # as far as all scores move one way, one class gains what the other loses
+        summary["period_shift"] = float(np.ptp(drifts) / 2)
+    for part, rows, values in zip(parts, known, normal, strict=True):
         classes = np.unique(of_row[rows], return_inverse=True)[1]
-        normal = losses.normal(rows, usual.values[members])
-        variance = correlation_within(normal, classes, periods[rows]) / CONSTANTS.periods_ahead
-        part["period_error"] = float(np.hypot(variance**0.5, CONSTANTS.drift_ahead * normal.mean()))
+        variance = correlation_within(values, classes, periods[rows]) / CONSTANTS.periods_ahead
+        if not data.is_binary and data.rows.groups is None:
+            # As groups, so few periods would make every class seem small, even of independent rows.
+            summary["groups"] = None
+            variance *= 1 + CONSTANTS.periods_ahead / len(np.unique(periods[rows]))
+        part["period_error"] = float(np.sqrt(variance + drifts.mean() ** 2))
         if data.is_binary:
             clusterings = periods, data.held_out_groups, data.copies, data.rows.groups
-            (variance,) = variance_of_means(
-                losses.values[rows],
-                classes,
-                data.weights[rows],
-                *(each[rows] for each in clusterings if each is not None),
-            )
-            part["independent_rows"] = float(np.clip(1 / variance, 1, len(classes)))
+            clusters = (each[rows] for each in clusterings if each is not None)
+            found = variance_of_means(losses.values[rows], classes, data.weights[rows], *clusters)
+            part["independent_rows"] = float(np.clip(1 / found[0], 1, len(classes)))

@@ -25,7 +25,9 @@ def held_out_scores(summary: HeldOutScores) -> ScoreDistributions:
     if sign < 0:
         # A score of exactly 0 goes to the class below, which is here the minority.
         classes = [np.array([1e-300 - of[0, ::-1], 1 - of[1, ::-1]]) for of in classes]
-    overfit = _overfit(summary)
+    overfit, shift = _overfit(summary), summary.period_shift
+    if shift:  # one standard deviation to either side of the middle, which no outlier sways
+        shift *= float(np.mean([np.ptp(np.interp([0.16, 0.84], at, of)) / 2 for of, at in classes]))
     return ScoreDistributions(
         classes[0],
         classes[1],
@@ -34,6 +36,7 @@ def held_out_scores(summary: HeldOutScores) -> ScoreDistributions:
             overfit,
             constants.SPREAD_PRIOR_ROWS,
             test_noise=1.0,
+            shift=shift,
             noise_share=overfit,
             period_minority=summary.minority.period_error,
             period_majority=summary.majority.period_error,

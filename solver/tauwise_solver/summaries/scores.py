@@ -67,6 +67,9 @@ class HeldOutScores(Model):
     prevalence has to give it."""
     minority: ClassScores
     majority: ClassScores
+    period_shift: float = Field(0, ge=0, le=100)
+    """For rows in time, the standard error of a shift of all the next period's scores, as a share
+    of a class's spread."""
 
     def dataset(self) -> Self:
         self.minority.check("dataset.minority", self.n_minority, self.probabilities)
