@@ -56,7 +56,7 @@ class Constants:
     usual_wrong_labels: float = 0.03
     """Of a class's rows. The second is assumed for many classes, where no rate is fitted."""
     wrong_label_evidence: float = 7.0
-    """In deviance, for two rates. Right labels on a logistic curve give less about 99 times in 100."""
+    """In deviance. Right labels on a logistic curve give less about 99 times in 100."""
     decided_by_doubts: float = 0.1
     """Doubtful labels decide a threshold if, without them, it would treat this share of a class
     differently."""

@@ -129,7 +129,7 @@ class Dataset:
         if time is None or self.periods is None:
             return groups
         # A set of rows goes with its mean time. Groups that last throughout may all share theirs.
-        middles = np.bincount(groups, time) / np.bincount(groups)
+        middles: Array = np.bincount(groups, time) / np.bincount(groups)
         if self.rows.groups is not None:
             middles = np.argsort(np.argsort(middles, kind="stable"))
         return close_in_time(middles[groups], self.classes.of_row, self.weights > 0)

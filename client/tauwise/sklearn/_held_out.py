@@ -72,6 +72,11 @@ def held_out_by(model: Any, data: Dataset, fitting: Fitting, *, frozen: bool) ->
     return held_out
 
 
+def needs_folds_in_time(data: Dataset) -> bool:
+    """One fit of many classes understates what a whole period of like rows taught it."""
+    return data.periods is not None and not data.is_binary
+
+
 def _is_prefit(fitting: Fitting) -> bool:
     return isinstance(fitting.cv, str) and fitting.cv == PREFIT
 
@@ -79,8 +84,8 @@ def _is_prefit(fitting: Fitting) -> bool:
 def _one_fit_suffices(model: Any, data: Dataset, frozen: bool) -> bool:
     if data.y.ndim == 2 or not is_linear_head(model):
         return False
-    if data.is_binary:
-        return True
+    if data.is_binary or needs_folds_in_time(data):
+        return data.is_binary
     last = steps_of(model)[1]
     linear = linear_model_of(last, np.shape(last.coef_)[1])
     # Away from an optimum, many classes are described only roughly. That still beats judging a
