@@ -31,7 +31,13 @@ _MESSAGES = {
     "not_converged": "The optimiser stopped short, so another fit of the same estimator may score "
     "differently. Use `standardize`, or a smaller `C`.",
 }
-FOR_INFORMATION = {"class_weight_ignored", "not_gaussian", "not_isotropic", "nothing_to_tune"}
+FOR_INFORMATION = {
+    "class_mostly_wrong",
+    "class_weight_ignored",
+    "not_gaussian",
+    "not_isotropic",
+    "nothing_to_tune",
+}
 """These leave the threshold and its forecast sound, and are not raised as Python warnings."""
 
 

@@ -145,8 +145,9 @@ class Constants:
     """The misfit of two classes' scores, in standard errors, beyond which they have drifted. A fall
     in the scores is easy to see. A rise looks much like a greater prevalence, so that side gets
     nearly all of the false alarms, which are at most 9%."""
-    drift_of_many: float = 2.0
-    """The same for many classes, on either side."""
+    drift_of_many: float = 3.0
+    """The same for many classes, on either side. Their held-out logits are rougher, which alone
+    gives a misfit of 1 or so."""
 
 
 CONSTANTS = Constants()

@@ -33,6 +33,11 @@ TEXTS = {
     "precision_out_of_reach": "At this prevalence the model reaches that precision only by finding "
     "under 1% of the positive rows, if at all. Ask for less, or for the best `fbeta` with a `beta` "
     "below 1.",
+    "accuracy_out_of_reach": "Not even the surest rows can be shown to reach that accuracy, so "
+    "none is accepted. Label more rows, or ask for less or for a lower `confidence`.",
+    "class_mostly_wrong": "The accuracy is reached although most accepted rows of some class are "
+    "predicted wrongly: see `abstention.classes`. If that class matters, ask for a higher "
+    "accuracy, or for an objective that counts its errors.",
     "not_gaussian": "The scores of a class have heavy tails or fall into clusters, which makes a "
     "model's scores hard to predict, so the intervals are widened. Fit the model and summarise "
     "with `model=` for a surer answer, and look for outliers, or for features that need a "

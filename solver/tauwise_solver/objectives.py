@@ -161,6 +161,15 @@ OBJECTIVES: dict[ObjectiveKind, Definition] = {
         terms={"at_most": (Rate, "The share of all rows that may be flagged.")},
         option=("flag_rate", "Aim at the most recall, with only this share of all rows flagged."),
     ),
+    "accuracy": Definition(
+        "Abstention: decide the most rows on which a fitted model reaches a required accuracy.",
+        "accuracy",
+        "an accuracy of at least {at_least:g} on the rows that are accepted",
+        criterion=lambda share, at_least: _costs(share, 1 - share),
+        value=lambda missed, flagged, share, at_least: 1 - share * missed - (1 - share) * flagged,
+        terms={"at_least": (Rate, "The share of the accepted rows that must be right.")},
+        is_symmetric=lambda at_least: True,
+    ),
 }
 
 

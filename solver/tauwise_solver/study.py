@@ -21,6 +21,7 @@ ObjectiveKind = Literal[
     "fbeta",
     "mcc",
     "flag_rate",
+    "accuracy",
 ]
 ClassName = Literal["minority", "majority"]
 

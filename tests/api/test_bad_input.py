@@ -85,7 +85,7 @@ CASES = [
     (objective(prevalence=1), "invalid_value", "objective.prevalence", "at most 0.999999999"),
     (learner(tau=None), "invalid_value", "learner.tau", "a number, not null"),
     (learner(tau="2"), "invalid_value", "learner.tau", "without quotes"),
-    (objective(kind="accuracy"), "invalid_value", "objective", "f1"),
+    (objective(kind="auc"), "invalid_value", "objective", "f1"),
 ]
 
 

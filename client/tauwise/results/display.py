@@ -14,7 +14,7 @@ Lines = list[list[str]]
 """The cells of each line. A line of one cell runs across the table."""
 
 MOST_LINES, WIDTH = 30, 100
-_WORST_CLASSES = 8
+_WORST_CLASSES, _RAREST_CLASSES = 8, 3
 MEASURES = {
     "balanced_error": "Balanced error",
     "recall": "Recall",
@@ -49,6 +49,8 @@ def lines_of(answer: Mapping[str, Any], labels: Any = None) -> Lines:
         lines = _many_classes(answer)
     else:
         lines = list(_fields({k: v for k, v in answer.items() if k != "warnings"}))
+    if rule := answer.get("abstention"):
+        lines += _abstaining(rule, labels)
     if "candidates" in answer:
         lines = _shortened(_compared(answer), MOST_LINES // 2) + lines
     if members := answer.get("members"):
@@ -139,6 +141,25 @@ def _monitored(answer: Mapping[str, Any], labels: Any) -> Lines:
         ),
         [f"Recommended now: {_rule(threshold, high - low, labels)}"],
     ]
+
+
+def _abstaining(rule: Mapping[str, Any], labels: Any) -> Lines:
+    if not rule["accuracy"]:
+        return [["No row is accepted."]]
+    if rule["between"] is None:
+        how = f"Accept a row whose best class leads by {rule['margin']:.4g} or more."
+    elif rule["between"][0] == rule["between"][1]:
+        how = "Accept every row."
+    else:
+        ends = zip(("above", "up to"), rule["between"], strict=True)
+        band = " and ".join(f"{side} {end:.6g}" for side, end in ends if end is not None)
+        how = f"Pass to a person the scores {band}."
+    lines = [[how], ["Abstention", "Accepted", "Right, of those"]]
+    lines.append(["All rows", percent(rule["accepted"]), percent(rule["accuracy"])])
+    for each in rule["classes"][:_RAREST_CLASSES]:
+        name = _named(each["label"], labels) if rule["between"] else reprlib.repr(each["label"])
+        lines.append([name, percent(each["accepted"]), percent(each["recall"])])
+    return lines
 
 
 def _compared(answer: Mapping[str, Any]) -> Lines:

@@ -14,12 +14,17 @@ _MOST_STEPS = 300
 
 
 def shares_of(logits: Array, known: HeldOutLogits, line: SoftmaxCalibration) -> list[Estimate]:
-    """By EM (Saerens, Latinne and Decaestecker, Neural Computation 14, 2002), with half a row added
-    to each class. `line` calibrates the logits for equally common classes."""
+    """By EM (Saerens, Latinne and Decaestecker, Neural Computation 14, 2002). `line` calibrates the
+    logits for equally common classes.
+
+    Plain EM trusts the calibration fully, and with a weak model gives all rows to a few classes. So
+    each class gets half a new row, and as large a share as one labelled row has.
+    """
     likelihoods = softmax(line.slope * logits + line.offsets, axis=1)
     rows, shares = len(logits), known.shares / known.shares.sum()
+    prior = 0.5 + rows / known.sizes.sum()
     for _ in range(_MOST_STEPS):
-        counts = shares * (1 / (likelihoods @ shares) @ likelihoods) + 0.5
+        counts = shares * (1 / (likelihoods @ shares) @ likelihoods) + prior
         before, shares = shares, counts / counts.sum()
         if np.abs(shares - before).max() < 0.01 / rows:
             break
@@ -27,7 +32,9 @@ def shares_of(logits: Array, known: HeldOutLogits, line: SoftmaxCalibration) -> 
     # A class's purity is its mean probability among its own rows. A count of n rows has the
     # relative variance 1/(n·purity). The class's offset has the variance 1/(m·(1 − purity)) for m
     # labelled rows, and EM multiplies an error in it by (1 − purity)/purity.
-    purity = (np.einsum("ij,ij->j", chances, chances) / counts).clip(1e-3, 1)
+    purity = (np.einsum("ij,ij->j", chances, chances) / chances.sum(axis=0).clip(1e-9)).clip(
+        1e-3, 1
+    )
     by_count = (1 - shares) / (counts * purity)
     by_offset = (1 - purity) / (known.sizes * purity**2)
     # On the scale of the arcsine, where a share's interval can reach 0.

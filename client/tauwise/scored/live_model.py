@@ -8,6 +8,7 @@ from scipy.special import bdtrik, expit, logit
 
 from tauwise._typing import Array
 from tauwise.scored.mixture import EDGES, Mixture
+from tauwise_solver.answers.abstention import Abstention
 from tauwise_solver.answers.estimate import counted
 from tauwise_solver.answers.recommendation import Errors, Threshold
 from tauwise_solver.caveats import Caveat
@@ -64,9 +65,9 @@ class LiveModel:
             errors.interval.precision = min(low, errors.precision), max(high, errors.precision)
         return errors
 
-    def recommendation(self) -> tuple[Threshold, list[Caveat]]:
+    def recommendation(self) -> tuple[Threshold, Abstention | None, list[Caveat]]:
         if self.objective.kind == "flag_rate" and (found := self._within_budget()):
-            return found, []
+            return found, None, []
         best, *others = (
             recommend_for_scores(ScoresStudy(self.summary, replace(self.objective, prevalence=p)))
             for p in (self.cautious_share, *self.shares[1:])
@@ -82,7 +83,7 @@ class LiveModel:
             low, high = np.clip(value + reach * [-1, 1], *ends).tolist()
             threshold.interval = min(low, value), max(high, value)
             threshold.errors = self.errors_at(value)
-        return threshold, best.warnings
+        return threshold, best.abstention, best.warnings
 
     def _within_budget(self) -> Threshold | None:
         """A distribution-free tolerance limit (Wilks, 1941), unless the rows are too few for one.

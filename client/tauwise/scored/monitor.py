@@ -13,6 +13,7 @@ from tauwise.scored.bodies import Scores, ScoresRequest, asked_of, table_in
 from tauwise.scored.class_shares import misfit_of, shares_of
 from tauwise.scored.live_model import LiveModel
 from tauwise.summary.summarize import scores_in
+from tauwise_solver.answers.abstention import Abstention
 from tauwise_solver.answers.estimate import Estimate
 from tauwise_solver.answers.recommendation import Recommended, ResolvedObjective
 from tauwise_solver.caveats import Caveat
@@ -81,6 +82,8 @@ class Monitoring:
     objective: ResolvedObjective
     recommended: Recommended
     """The threshold that meets the objective now. Its intervals allow for the prevalence's."""
+    abstention: Abstention | None
+    """Under the objective `accuracy`, the rows to decide now."""
     warnings: list[Caveat]
     """`scores_drifted` says that more than the prevalence has changed."""
 
@@ -94,6 +97,8 @@ class ManyClassMonitoring:
     """Each class's share of the new rows, in the order of `labels`."""
     recommended: Shifts
     """The shifts that meet the objective at those shares."""
+    abstention: Abstention | None
+    """Under the objective `accuracy`, the rows to decide now."""
     warnings: list[Caveat]
     """`scores_drifted` says that more than the shares has changed."""
 
@@ -114,14 +119,14 @@ def _of_many(asked: FittedQuestion, logits: Array) -> ManyClassMonitoring:
     now = forecast_fitted(FittedQuestion(known, objective))
     drifted = abs(misfit_of(logits, known, line, shares)) > CONSTANTS.drift_of_many
     warnings = [_DRIFTED] * drifted + now.warnings
-    return ManyClassMonitoring(known.labels, estimates, now.recommended, warnings)
+    return ManyClassMonitoring(known.labels, estimates, now.recommended, now.abstention, warnings)
 
 
 def _of_two(model: LiveModel, in_use: float) -> Monitoring:
     errors, objective = model.errors_at(in_use), model.objective
     expected = expected_of(asdict(errors), objective.positive)
     share, *limits = map(objective.positive_share, model.shares)
-    threshold, warnings = model.recommendation()
+    threshold, abstention, warnings = model.recommendation()
     low, high = CONSTANTS.drift_limits
     return Monitoring(
         Estimate(share, *sorted(limits)),
@@ -130,5 +135,6 @@ def _of_two(model: LiveModel, in_use: float) -> Monitoring:
         Estimate(**expected["recall"]),
         resolved(objective, model.shares[0]),
         Recommended(None, threshold, None),
+        abstention,
         [_DRIFTED] * (not low < model.mixture.misfit() < high) + warnings,
     )

@@ -47,10 +47,15 @@ def objective_among(objective: Any, pos_label: Any, labels: Array) -> Json:
         objective["positive"] = for_json(named[0])
     if len(labels) == 2:
         return dict(objective)
-    if "positive" in objective or objective.get("kind") not in (None, "balanced_error", "cost"):
+    if "positive" in objective or objective.get("kind") not in (
+        None,
+        "balanced_error",
+        "cost",
+        "accuracy",
+    ):
         message = (
-            "More than two classes have no positive one. They aim at the balanced error, or at "
-            'the least cost, as in objective={"costs": {label: 5}, "priors": {…}}.'
+            "More than two classes have no positive one. They aim at the balanced error, at an "
+            'accuracy, or at the least cost, as in objective={"costs": {label: 5}, "priors": {…}}.'
         )
         raise UnsupportedEstimator("unsupported_objective", "objective", message)
     for name in {"costs", "priors"} & set(objective):

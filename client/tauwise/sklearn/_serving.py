@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from tauwise._client import InProcess, has_solver
 from tauwise._errors import DataError, UnsupportedEstimator
-from tauwise._typing import Json
+from tauwise._typing import Array, Json
 from tauwise.constants import MAX_SCORES
 from tauwise.data.labels import as_array
 from tauwise.held_out.record import PROBABILITY_FLOOR
@@ -16,6 +16,18 @@ from tauwise.sklearn._decision import objective_among
 
 
 class ServingMixin:
+    def accepts(self: Any, X: Any) -> Array:
+        """Under the objective "accuracy", whether to decide each row without a person.
+
+        `forecast_.abstention` has the share to expect, and how each class fares. For a matrix of
+        labels there is a column for each.
+        """
+        scores = self._scores(X)
+        if self._has_many_labels:
+            labels = zip(self.forecast_, scores.T, strict=True)
+            return np.column_stack([_accepted(*each) for each in labels])
+        return _accepted(self.forecast_, scores)
+
     def monitor(self: Any, X: Any) -> Answer:
         """The prevalence, flag rate and precision in unlabelled rows, and the `threshold_` that
         would now meet the objective; for many classes, each one's share. It changes nothing.
@@ -58,3 +70,17 @@ class ServingMixin:
     def _nearest_service(self: Any) -> Any:
         """A saved model may be far from the service that it was fitted with."""
         return InProcess() if has_solver() else self._service()
+
+
+def _accepted(forecast: Json, scores: Array) -> Array:
+    if "problem" in forecast:  # a label that has no model
+        return np.zeros(len(scores), bool)
+    if not (rule := forecast.get("abstention")):
+        message = 'Fit with objective={"kind": "accuracy", "at_least": …} to know what to accept.'
+        raise UnsupportedEstimator("unsupported_objective", "objective", message)
+    # A null end or margin is infinite. As NaN it fails every comparison, and so accepts nothing.
+    if scores.ndim == 1:
+        low, high = np.array(rule["between"], float)
+        return np.asarray((scores <= low) | (scores > high))
+    second, first = np.partition(scores + forecast["recommended"]["shifts"], -2)[:, -2:].T
+    return np.asarray(first - second >= np.array(rule["margin"], float))

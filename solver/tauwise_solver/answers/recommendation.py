@@ -1,8 +1,9 @@
 """The records of a recommendation. Their fields and docstrings are the public answer's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from tauwise_solver.answers.abstention import Abstention
 from tauwise_solver.caveats import Caveat
 from tauwise_solver.study import ClassName, Learner, ObjectiveKind, PerClass
 
@@ -173,3 +174,5 @@ class Recommendation:
     """The errors of the model as trained, at a threshold of 0."""
     recommended: Recommended
     warnings: list[Caveat]
+    abstention: Abstention | None = field(default=None, kw_only=True)
+    """Under the objective `accuracy`, the rows to decide. The `errors` are still of all rows."""

@@ -1,7 +1,8 @@
 """The records of a K-class forecast. Their fields and docstrings are the public answer's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from tauwise_solver.answers.abstention import Abstention
 from tauwise_solver.answers.recommendation import Bounds
 from tauwise_solver.caveats import Caveat
 from tauwise_solver.requests.base import Label
@@ -116,3 +117,5 @@ class MulticlassForecast:
     logits: JointLogits | None
     """Null for a summary of a model or of scores."""
     warnings: list[Caveat]
+    abstention: Abstention | None = field(default=None, kw_only=True)
+    """Under the objective `accuracy`, the rows to decide. The `errors` are still of all rows."""

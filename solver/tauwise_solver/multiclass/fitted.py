@@ -17,6 +17,7 @@ from tauwise_solver.kernel.problem import Array
 from tauwise_solver.multiclass import answer
 from tauwise_solver.multiclass.model import FittedQuestion
 from tauwise_solver.multiclass.pooling import Pooled, pool_rows
+from tauwise_solver.questions import abstention
 from tauwise_solver.requests.base import Label
 from tauwise_solver.softmax import fit_softmax, loss_and_probabilities
 from tauwise_solver.summaries.multiclass import HeldOutLogits, Indices
@@ -44,9 +45,13 @@ def forecast_fitted(question: FittedQuestion) -> answer.MulticlassForecast:
     offsets = balanced + np.log(objective.priors)
     if objective.weights @ trained.errors <= objective.weights @ shifted.errors:
         shifts, shifted, pairs = 0 * shifts, trained, trained_pairs
+        relative = logits.leads
         if objective.costs is None:  # Equally common classes are equally likely at the boundaries.
             offsets = np.log(objective.priors)
 
+    accepted = objective.accuracy and abstention.of_many_classes(
+        logits, shares, relative, objective
+    )
     confused, guessing = most_confused(pairs, logits.labels), 1 - 1 / len(shifts)
     return answer.MulticlassForecast(
         labels=logits.labels,
@@ -63,7 +68,9 @@ def forecast_fitted(question: FittedQuestion) -> answer.MulticlassForecast:
             not_at_optimum=logits.method == "borrowed",
             no_signal=objective.costs is None
             and shifted.interval(objective.weights)[1] >= guessing,
-        ),
+        )
+        + abstention.warnings_of(accepted),
+        abstention=accepted,
     )
 
 

@@ -38,6 +38,8 @@ class ClassObjective:
     """They add up to 1."""
     costs: Array | None = None
     """Of missing a row of each class, if the objective is the least expected cost."""
+    accuracy: tuple[float, float] | None = None
+    """For abstention, the accuracy that is required and the confidence."""
 
 
 @dataclass(frozen=True)

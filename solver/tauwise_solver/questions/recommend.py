@@ -14,6 +14,7 @@ from tauwise_solver.kernel.problem import Array
 from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
 from tauwise_solver.losses import LOSSES, PENALISED
 from tauwise_solver.objectives import criterion_of, resolved
+from tauwise_solver.questions import abstention
 from tauwise_solver.questions.assessment import Assessment, assess, warnings_of
 from tauwise_solver.study import UNWEIGHTED, Objective, PerClass, ScoresStudy, Study
 from tauwise_solver.theory.forecast import (
@@ -60,7 +61,9 @@ def recommend(study: Study, population: Population | None = None) -> answer.Reco
 
 def recommend_for_scores(study: ScoresStudy) -> answer.Recommendation:
     """For a model that is known only by its held-out scores."""
-    found = estimate(held_out_scores(study.dataset), study.objective, study.prevalence)
+    scores, abstains = held_out_scores(study.dataset), study.objective.kind == "accuracy"
+    found = estimate(scores, study.objective, study.prevalence)
+    accepted = abstention.of_two_classes(scores, found.margin, study) if abstains else None
     return answer.Recommendation(
         regime=None,
         separability_threshold=None,
@@ -71,7 +74,10 @@ def recommend_for_scores(study: ScoresStudy) -> answer.Recommendation:
         auc=found.auc,
         errors=found.as_trained,
         recommended=answer.Recommended(None, found.threshold, None),
-        warnings=found.warnings + _out_of_reach(study.objective, found),
+        warnings=found.warnings
+        + _out_of_reach(study.objective, found)
+        + abstention.warnings_of(accepted),
+        abstention=accepted,
     )
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from tauwise_solver.cost import CostClass
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.multiclass import model
-from tauwise_solver.objectives import Cost
+from tauwise_solver.objectives import Cost, Rate
 from tauwise_solver.requests.base import (
     Label,
     Model,
@@ -23,6 +23,7 @@ from tauwise_solver.requests.base import (
 )
 from tauwise_solver.requests.dataset import MAX_SIGNAL, Dimensions
 from tauwise_solver.requests.learner import Penalty, Weight
+from tauwise_solver.requests.objective import Confidence, scores_needed
 from tauwise_solver.requests.validation import LONGEST_NAME
 from tauwise_solver.summaries import multiclass as summaries
 from tauwise_solver.summaries.multiclass import MAX_CLASSES, HeldOutLogits, MulticlassProfile
@@ -37,9 +38,9 @@ Summary = Annotated[
 
 
 class MulticlassObjective(Model):
-    """The least balanced error, or the least expected cost."""
+    """The least balanced error, the least expected cost, or abstention at a required accuracy."""
 
-    kind: Literal["balanced_error", "cost"] | None = None
+    kind: Literal["balanced_error", "cost", "accuracy"] | None = None
     """By default `cost` if there are `priors` or `costs`. With neither, `cost` is the share of all
     rows that is misclassified."""
     priors: ByClass | None = None
@@ -47,18 +48,26 @@ class MulticlassObjective(Model):
     an object by label. The default is their shares in training."""
     costs: ByClass | None = None
     """The cost of missing a row of each class, likewise. It is 1 for a class that is left out."""
+    at_least: Rate | None = None
+    """For `accuracy`, the share of the accepted rows that must be right."""
+    confidence: Confidence = 0.9
+    """The chance that `at_least` holds on new data."""
 
     def resolved(self, labels: list[Label], shares: Array) -> model.ClassObjective:
         priors = shares if self.priors is None else _in_order("priors", self.priors, labels)
         priors = priors / priors.sum()
-        if self.kind == "balanced_error" and self.costs is not None:
-            message = 'The balanced error has no `costs`. Give "kind": "cost".'
+        if self.kind not in (None, "cost") and self.costs is not None:
+            message = f'`{self.kind}` has no `costs`. Give "kind": "cost".'
             raise contradiction("objective.costs", message)
+        if (self.kind == "accuracy") != (self.at_least is not None):
+            fault = missing if self.at_least is None else contradiction
+            raise fault("objective.at_least", 'Give `at_least` and "kind": "accuracy" together.')
         plain = self.kind is None and self.priors is None and self.costs is None
         if plain or self.kind == "balanced_error":
             return model.ClassObjective(priors, np.full(len(labels), 1 / len(labels)))
         costs = _in_order("costs", {} if self.costs is None else self.costs, labels, 1.0)
-        return model.ClassObjective(priors, priors * costs / (priors @ costs), costs)
+        accuracy = None if self.at_least is None else (self.at_least, self.confidence)
+        return model.ClassObjective(priors, priors * costs / (priors @ costs), costs, accuracy)
 
 
 def _in_order(
@@ -125,6 +134,8 @@ class MulticlassRequest(Request):
             if dataset.shares_in_doubt and resolved.costs is not None and objective.priors is None:
                 raise shares_needed("priors")
             return model.FittedQuestion(dataset, resolved)
+        if objective.kind == "accuracy":
+            raise scores_needed()
         if self.C is None:
             raise missing("C", "`C` is required, unless the summary is of a fitted model.")
         classes, weights, pair = len(dataset.counts), self.class_weight, self.pair

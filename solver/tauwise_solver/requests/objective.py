@@ -13,6 +13,7 @@ from tauwise_solver.refusal import Refusal
 from tauwise_solver.requests.base import Label, Model, by_kind, invalid, shares_needed
 from tauwise_solver.study import ClassName, Objective, ObjectiveKind
 from tauwise_solver.summaries.profile import Labels
+from tauwise_solver.summaries.scores import HeldOutScores
 
 Prevalence = Annotated[float, Field(ge=1e-9, le=1 - 1e-9)]
 Confidence = Annotated[float, Field(ge=0.5, le=0.999)]
@@ -34,6 +35,8 @@ class _AnyObjective(Model):
     def objective(self, dataset: Any) -> Objective:
         """With its positive class settled, from the dataset's labels if it has any."""
         definition, labels = OBJECTIVES[self.kind], getattr(dataset, "labels", None)
+        if self.kind == "accuracy" and not isinstance(dataset, HeldOutScores):
+            raise scores_needed()
         terms = {name: getattr(self, name) for name in definition.terms}
         positive = "minority" if self.positive is None else _class_named(self.positive, labels)
         matters = self.prevalence or not definition.is_symmetric(**terms)
@@ -45,6 +48,11 @@ class _AnyObjective(Model):
         objective = Objective(self.kind, terms, None, self.confidence, positive)
         objective.prevalence = self.prevalence and objective.positive_share(self.prevalence)
         return objective
+
+
+def scores_needed() -> Refusal:
+    message = "Abstention needs a fitted model. Send the summary of its held-out scores."
+    return invalid("objective.kind", message)
 
 
 def _model_of(kind: ObjectiveKind) -> type[Model]:
