@@ -2170,6 +2170,114 @@ paths:
                 type: string
 components:
   schemas:
+    Abstention:
+      properties:
+        between:
+          anyOf:
+          - prefixItems:
+            - anyOf:
+              - type: number
+              - type: 'null'
+            - anyOf:
+              - type: number
+              - type: 'null'
+            type: array
+            maxItems: 2
+            minItems: 2
+          - type: 'null'
+          description: For two classes, pass on a row if low < score ≤ high. A null end is infinite.
+        margin:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: |-
+            For more, accept a row if its largest shifted score leads the next by this much or more.
+            It is null if no row is accepted.
+        accepted:
+          $ref: '#/components/schemas/Estimate'
+          description: The share of all rows that is accepted.
+        accuracy:
+          anyOf:
+          - $ref: '#/components/schemas/Estimate'
+          - type: 'null'
+          description: The share of those that is predicted rightly; null if none is accepted.
+        classes:
+          items:
+            $ref: '#/components/schemas/AcceptedClass'
+          type: array
+          description: From the rarest class up.
+      type: object
+      required:
+      - between
+      - margin
+      - accepted
+      - accuracy
+      - classes
+      description: Accept the prediction where the model is sure enough, and pass the other rows to a
+        person.
+    AcceptedClass:
+      properties:
+        label:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          description: For two classes, `minority` or `majority`.
+        accepted:
+          $ref: '#/components/schemas/Estimate'
+          description: The share of its rows that is accepted.
+        recall:
+          anyOf:
+          - $ref: '#/components/schemas/Estimate'
+          - type: 'null'
+          description: The share of those that is predicted rightly; null if none is accepted.
+      type: object
+      required:
+      - label
+      - accepted
+      - recall
+      description: How one class fares. An accuracy can be reached while a rare class is never found.
+    AccuracyObjective:
+      properties:
+        kind:
+          type: string
+          const: accuracy
+        positive:
+          anyOf:
+          - type: string
+          - type: boolean
+          - type: integer
+          - type: number
+          - type: 'null'
+          description: |-
+            The class that recall, precision, F scores, costs and `prevalence` refer to: a label of the
+            summary, or `minority` or `majority`. The default is the minority, unless that is in doubt.
+        prevalence:
+          anyOf:
+          - type: number
+            maximum: 0.999999999
+            minimum: 1.0e-09
+          - type: 'null'
+          description: The positive class's share in deployment. The default is its share in training.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: |-
+            The chance that `at_least` or `at_most` holds on new data; 0.5 aims at the bound itself.
+            It has no effect on an isotropic or a spectrum dataset, which is given exactly. Default: `0.9`.
+        at_least:
+          type: number
+          maximum: 1.0
+          minimum: 0.0
+          description: The share of the accepted rows that must be right.
+      additionalProperties: false
+      type: object
+      required:
+      - kind
+      - at_least
+      description: 'Abstention: decide the most rows on which a fitted model reaches a required accuracy.'
     Advice:
       properties:
         regime:
@@ -2243,6 +2351,10 @@ components:
         training_change:
           anyOf:
           - $ref: '#/components/schemas/TrainingChange'
+          - type: 'null'
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
           - type: 'null'
         saved_model:
           anyOf:
@@ -2406,6 +2518,7 @@ components:
                   - $ref: '#/components/schemas/FbetaObjective'
                   - $ref: '#/components/schemas/MccObjective'
                   - $ref: '#/components/schemas/FlagRateObjective'
+                  - $ref: '#/components/schemas/AccuracyObjective'
                 - type: 'null'
                 title: Objective
                 description: What the recommendation should achieve. The default is the least balanced
@@ -3055,6 +3168,7 @@ components:
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
             - $ref: '#/components/schemas/FlagRateObjective'
+            - $ref: '#/components/schemas/AccuracyObjective'
           - $ref: '#/components/schemas/MulticlassObjective'
           - type: 'null'
           description: As in `/v1/recommend` for two classes, and as in `/v1/multiclass` for more.
@@ -4306,6 +4420,7 @@ components:
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
             - $ref: '#/components/schemas/FlagRateObjective'
+            - $ref: '#/components/schemas/AccuracyObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         observed:
@@ -4366,6 +4481,10 @@ components:
           type: array
         summary:
           $ref: '#/components/schemas/HeldOutLogits'
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
       type: object
       required:
       - best
@@ -4422,6 +4541,10 @@ components:
           $ref: '#/components/schemas/HeldOutLogits'
           description: Keep it as the `dataset` of `/v1/monitor`, or of `/v1/multiclass` with another
             objective.
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
       type: object
       required:
       - labels
@@ -4452,6 +4575,11 @@ components:
         recommended:
           $ref: '#/components/schemas/Shifts'
           description: The shifts that meet the objective at those shares.
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
+          description: Under the objective `accuracy`, the rows to decide now.
         warnings:
           items:
             $ref: '#/components/schemas/Caveat'
@@ -4462,6 +4590,7 @@ components:
       - labels
       - shares
       - recommended
+      - abstention
       - warnings
       description: How common each of many classes is in new rows.
     ManyClasses:
@@ -4577,6 +4706,7 @@ components:
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
             - $ref: '#/components/schemas/FlagRateObjective'
+            - $ref: '#/components/schemas/AccuracyObjective'
           - $ref: '#/components/schemas/MulticlassObjective'
           - type: 'null'
           description: As in `/v1/recommend` for two classes, and as in `/v1/multiclass` for more.
@@ -4643,6 +4773,11 @@ components:
         recommended:
           $ref: '#/components/schemas/Recommended'
           description: The threshold that meets the objective now. Its intervals allow for the prevalence's.
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
+          description: Under the objective `accuracy`, the rows to decide now.
         warnings:
           items:
             $ref: '#/components/schemas/Caveat'
@@ -4656,6 +4791,7 @@ components:
       - recall
       - objective
       - recommended
+      - abstention
       - warnings
       description: How a model of two classes is doing on new rows. The first four are of the positive
         class.
@@ -4741,6 +4877,10 @@ components:
         logits:
           type: 'null'
           description: Never given.
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
         saved_model:
           anyOf:
           - type: string
@@ -4873,6 +5013,12 @@ components:
           items:
             $ref: '#/components/schemas/Caveat'
           type: array
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
+          description: Under the objective `accuracy`, the rows to decide. The `errors` are still of all
+            rows.
       type: object
       required:
       - labels
@@ -4923,6 +5069,7 @@ components:
             enum:
             - balanced_error
             - cost
+            - accuracy
           - type: 'null'
           description: |-
             By default `cost` if there are `priors` or `costs`. With neither, `cost` is the share of all
@@ -4964,9 +5111,21 @@ components:
           - type: 'null'
           description: The cost of missing a row of each class, likewise. It is 1 for a class that is
             left out.
+        at_least:
+          anyOf:
+          - type: number
+            maximum: 1.0
+            minimum: 0.0
+          - type: 'null'
+          description: For `accuracy`, the share of the accepted rows that must be right.
+        confidence:
+          type: number
+          maximum: 0.999
+          minimum: 0.5
+          description: 'The chance that `at_least` holds on new data. Default: `0.9`.'
       additionalProperties: false
       type: object
-      description: The least balanced error, or the least expected cost.
+      description: The least balanced error, the least expected cost, or abstention at a required accuracy.
     MulticlassProfile:
       properties:
         kind:
@@ -5501,6 +5660,7 @@ components:
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
             - $ref: '#/components/schemas/FlagRateObjective'
+            - $ref: '#/components/schemas/AccuracyObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         target:
@@ -6006,6 +6166,7 @@ components:
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
             - $ref: '#/components/schemas/FlagRateObjective'
+            - $ref: '#/components/schemas/AccuracyObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
       additionalProperties: false
@@ -6055,6 +6216,12 @@ components:
           items:
             $ref: '#/components/schemas/Caveat'
           type: array
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
+          description: Under the objective `accuracy`, the rows to decide. The `errors` are still of all
+            rows.
       type: object
       required:
       - regime
@@ -6202,6 +6369,7 @@ components:
           - fbeta
           - mcc
           - flag_rate
+          - accuracy
         measure:
           type: string
           description: What `errors.objective` is, in words, such as `recall` or `F2 score`.
@@ -6322,6 +6490,7 @@ components:
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
             - $ref: '#/components/schemas/FlagRateObjective'
+            - $ref: '#/components/schemas/AccuracyObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         repeats:
@@ -6481,6 +6650,7 @@ components:
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
             - $ref: '#/components/schemas/FlagRateObjective'
+            - $ref: '#/components/schemas/AccuracyObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
         vary:
@@ -6654,6 +6824,7 @@ components:
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
             - $ref: '#/components/schemas/FlagRateObjective'
+            - $ref: '#/components/schemas/AccuracyObjective'
           - $ref: '#/components/schemas/MulticlassObjective'
           - type: 'null'
           description: As in `/v1/recommend` for two classes, and as in `/v1/multiclass` for more.
@@ -6812,6 +6983,7 @@ components:
             - $ref: '#/components/schemas/FbetaObjective'
             - $ref: '#/components/schemas/MccObjective'
             - $ref: '#/components/schemas/FlagRateObjective'
+            - $ref: '#/components/schemas/AccuracyObjective'
           - type: 'null'
           description: What the recommendation should achieve. The default is the least balanced error.
       additionalProperties: false
@@ -6861,6 +7033,10 @@ components:
           - $ref: '#/components/schemas/Search'
           - type: 'null'
           description: Null for `max_margin`, which has nothing to tune.
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
       type: object
       required:
       - regime
@@ -6956,6 +7132,10 @@ components:
           type: array
         summary:
           $ref: '#/components/schemas/HeldOutScores'
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
       type: object
       required:
       - best
@@ -7014,6 +7194,10 @@ components:
         summary:
           $ref: '#/components/schemas/HeldOutScores'
           description: Keep it as the `dataset` of `/v1/monitor`, or of `/v1/recommend` with another objective.
+        abstention:
+          anyOf:
+          - $ref: '#/components/schemas/Abstention'
+          - type: 'null'
       type: object
       required:
       - regime

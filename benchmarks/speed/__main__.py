@@ -21,6 +21,7 @@ def main() -> None:
         "questions": in_process.questions,
         "http": http.requests,
         "routes": http.routes,
+        "rows": http.rows_of_scores,
         "workers": scaling.workers,
         "summarize": lambda: data.summaries(options.datasets),
         "sparse": data.large_both_ways,

@@ -25,6 +25,18 @@ async def answer(body: Body) -> dict[str, float]:
     return {f"value{i}": body.dataset.pi * i for i in range(25)}
 
 
+class Scores(BaseModel):
+    scores: list[float]
+    labels: list[int] | None = None
+    dataset: dict[str, object] | None = None
+
+
+@app.post("/v1/threshold")
+@app.post("/v1/monitor")
+async def parse(body: Scores) -> int:
+    return len(body.scores)
+
+
 @app.get("/readyz")
 async def ready() -> bool:
     return True

@@ -8,9 +8,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import httpx
+import numpy as np
 import orjson
 import psutil
 import uvloop
@@ -92,6 +94,31 @@ def routes() -> None:
     baseline("bare FastAPI endpoint", timings["floor"])
     for name in loads:
         costs(name, timings[name], timings["floor"])
+
+
+def rows_of_scores() -> None:
+    """The floor only parses the same body."""
+    random = np.random.default_rng()
+
+    def labelled(rows: int = 5000) -> Body:
+        y = 1 * (np.arange(rows) < rows // 20)
+        return {"scores": (random.normal(size=rows) + 2 * y).tolist(), "labels": y.tolist()}
+
+    summary = tauwise.summarize_scores(*labelled().values())
+
+    def unlabelled(rows: int = 5000) -> Body:
+        return {"dataset": summary, "threshold": 1.0, "scores": labelled(rows)["scores"]}
+
+    with _servers() as (floor, server):
+        for path, body in (("/v1/threshold", labelled), ("/v1/monitor", unlabelled)):
+            timings = _measure(
+                floor=Load(floor, body, 100, path),
+                small=Load(server, body, 100, path),
+                large=Load(server, partial(body, 10**6), 1, path, connections=1),
+            )
+            baseline(f"bare FastAPI parsing {path}", timings["floor"])
+            costs("  5,000 scores", timings["small"], timings["floor"], 3)
+            costs("  1,000,000 scores, against a second", timings["large"], Timing(1, 1), 1)
 
 
 def _client(port: int, body: Body) -> None:

@@ -47,10 +47,10 @@ def test_many_classes_keep_it_too_and_copies_in_groups_prove_nothing_more():
         kept.append(np.mean((shifted.argmax(axis=1) == truth)[accepted]) >= 0.95)
     assert 0.83 <= np.mean(kept) <= 0.99
 
-    copies = {"scores": scores.repeat(6, 0), "labels": y.repeat(6), "objective": accuracy(0.95)}
-    grouped = SERVICE.threshold(**copies, groups=np.arange(6000) // 6).abstention.accepted.value
-    assert grouped == pytest.approx(answer.abstention.accepted.value, abs=0.015)
-    assert SERVICE.threshold(**copies).abstention.accepted.value > grouped + 0.015
+    copies = {"scores": scores.repeat(4, 0), "labels": y.repeat(4), "objective": accuracy(0.95)}
+    grouped = SERVICE.threshold(**copies, groups=np.arange(4000) // 4).abstention.accepted.value
+    assert grouped == pytest.approx(answer.abstention.accepted.value, abs=0.003)
+    assert SERVICE.threshold(**copies).abstention.accepted.value > grouped + 0.006
 
 
 @pytest.mark.parametrize("counts", [[800, 200], [200, 800], [600, 300, 100]])
@@ -58,10 +58,10 @@ def test_many_classes_keep_it_too_and_copies_in_groups_prove_nothing_more():
     "estimator", [LogisticRegression(), RandomForestClassifier(30, random_state=0)]
 )
 def test_the_estimator_accepts_what_its_forecast_says(estimator, counts):
-    model = RebalancedClassifier(estimator, objective=accuracy(0.95)).fit(*rows(counts, 0))
+    model = RebalancedClassifier(estimator, objective=accuracy(0.97)).fit(*rows(counts, 0))
     X, y = rows(10 * np.array(counts), 1)
     accepted, right, rule = model.accepts(X), model.predict(X) == y, model.forecast_.abstention
-    assert right.mean() < 0.935 < right[accepted].mean()
+    assert right.mean() < 0.96 < right[accepted].mean()
     assert accepted.mean() == pytest.approx(rule.accepted.value, abs=0.05)
     rarest = y == np.argmin(counts)
     assert accepted[rarest].mean() == pytest.approx(rule.classes[0].accepted.value, abs=0.1)

@@ -32,7 +32,7 @@ def of_two_classes(scores: ScoreDistributions, centre: float, study: ScoresStudy
     margins = _cuts(np.abs(pooled - middle))
     ends = np.array([np.minimum(middle - margins, centre), np.maximum(middle + margins, centre)])
     ends[:, 0] = centre
-    below = np.array([np.interp(ends, *each, left=0, right=1) for each in classes])
+    below = np.array([np.interp(ends, each[0], each[1], 0, 1) for each in classes])
     below, above = below[:, 0], 1 - below[:, 1]
     priors, objective = np.array([study.prevalence, 1 - study.prevalence]), study.objective
     aim = objective.terms["at_least"], objective.confidence
