@@ -4277,6 +4277,14 @@ components:
         offsets:
           $ref: '#/components/schemas/PerClass'
           description: 'Additive margins, in score units. Default: `{"minority":0.0,"majority":0.0}`.'
+        estimator:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: |-
+            In an answer, the scikit-learn constructor for which the threshold holds, as Python text.
+            Fit it to labels that are 1 for the minority and 0 for the majority. It is null where
+            scikit-learn cannot train the learner: with a τ or offsets, or for a hinge with no penalty.
       type: object
       description: Minimises Σ weight·loss((y·f(x) − offset)/scale) + |β|²/(2C); the minority's scale
         is τ.
@@ -4322,6 +4330,11 @@ components:
           - $ref: '#/components/schemas/Offsets'
           - type: 'null'
           description: By default there are none.
+        estimator:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Ignored. It is accepted so that an answer's `learner` can be sent back as it is.
       additionalProperties: false
       type: object
       description: A linear classifier with an unpenalised intercept.
@@ -6750,7 +6763,8 @@ components:
           description: Whether `value` lies on a bound of that range.
         attained:
           type: boolean
-          description: Whether it meets the objective as well as the threshold does.
+          description: Whether it meets the objective as the threshold does, and nearly so if it is 1%
+            off.
         formula:
           anyOf:
           - type: number
@@ -6901,6 +6915,24 @@ components:
       description: A classifier's scores of rows that it was not trained on, and those rows' labels.
     Training:
       properties:
+        loss:
+          type: string
+          enum:
+          - auto
+          - max_margin
+          - logistic
+          - hinge
+          - squared_hinge
+          - square
+          description: The learner's kind. For `max_margin` it is `squared_hinge`, which an optimiser
+            can train.
+        C:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: |-
+            Add |β|²/(2C) to the summed loss, and leave the intercept free; null for no penalty. It is
+            the learner's C, or for `max_margin` one so large that it gives the hard margin.
         tau:
           type: number
           description: The margin ratio.
@@ -6912,16 +6944,18 @@ components:
           description: Additive margins, in score units.
         errors:
           $ref: '#/components/schemas/Errors'
-          description: The errors of that model, which never meet the objective worse than the threshold's
-            do.
+          description: |-
+            The errors of that model. They meet the objective as well as the threshold's do, unless
+            every such recipe would fail when one of its numbers changed by 1%.
       type: object
       required:
+      - loss
+      - C
       - tau
       - class_weight
       - offsets
       - errors
-      description: Train with all of these in place of the learner's own, at the same C. The threshold
-        is 0.
+      description: Train with all of these in place of the learner's own. The threshold is then 0.
     TrainingChange:
       properties:
         minority:

@@ -1,5 +1,6 @@
 """The loss that a recommendation's `training` recipe describes, for PyTorch."""
 
+import math
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Literal
@@ -24,9 +25,9 @@ class RebalancedLoss(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     Make it as `RebalancedLoss(**answer["recommended"]["training"])`, and call it as you would
     `BCEWithLogitsLoss`, which it is by default. Then predict label 1 where the score exceeds 0.
 
-    `errors` is the recipe's forecast, and is only kept. `kind` is that of the learner that was
-    asked about. `minority` is the rarer label, 1 or 0. The `mean` divides by the rows and not by
-    their weights, so that on n rows an L2 `weight_decay` of 1/(n·C) gives the learner's C.
+    The recipe names its `loss`, which `kind` overrides, and the `C` of its `penalty`. Its `errors`
+    are only kept. `minority` is the rarer label, 1 or 0. The `mean` divides by the rows and not by
+    their weights.
     """
 
     def __init__(
@@ -36,11 +37,14 @@ class RebalancedLoss(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         offsets: Mapping[str, float] | None = None,
         errors: object = None,
         *,
-        kind: str = "logistic",
+        loss: str = "logistic",
+        C: float | None = None,
+        kind: str | None = None,
         minority: int = 1,
         reduction: Literal["mean", "sum", "none"] = "mean",
     ) -> None:
         super().__init__()
+        kind = kind or loss
         if not tau > 0:
             raise ValueError(f"`tau` must be positive, not {tau}.")
         for name, value, choices in (
@@ -50,7 +54,7 @@ class RebalancedLoss(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         ):
             if value not in choices:
                 raise ValueError(f"`{name}` must be one of {choices}, not {value!r}.")
-        self.tau, self.errors = tau, errors
+        self.tau, self.C, self.errors = tau, C, errors
         self.class_weight = _pair("class_weight", class_weight, 1.0)
         self.offsets = _pair("offsets", offsets, 0.0)
         self.kind, self.minority, self.reduction = kind, minority, reduction
@@ -82,6 +86,13 @@ class RebalancedLoss(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         if self.reduction == "none":
             return losses
         return losses.mean() if self.reduction == "mean" else losses.sum()
+
+    def penalty(self, weight: Tensor, rows: int) -> Tensor:
+        """What to add to the mean loss: |β|²/(2·C·rows), for the head's `weight` and the number of
+        rows in the whole training set. With no C it is 0."""
+        # A two-class head's score is the difference of its outputs.
+        beta = weight[1] - weight[0] if weight.ndim == 2 and len(weight) == 2 else weight
+        return beta.square().sum() / (2 * (self.C or math.inf) * rows)
 
     def extra_repr(self) -> str:
         return (

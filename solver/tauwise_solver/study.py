@@ -98,6 +98,10 @@ class Learner:
     """The weight of each class's rows. In an answer, `balanced` has been replaced by numbers."""
     offsets: PerClass = NO_OFFSETS
     """Additive margins, in score units."""
+    estimator: str | None = None
+    """In an answer, the scikit-learn constructor for which the threshold holds, as Python text.
+    Fit it to labels that are 1 for the minority and 0 for the majority. It is null where
+    scikit-learn cannot train the learner: with a τ or offsets, or for a hinge with no penalty."""
 
 
 @dataclass

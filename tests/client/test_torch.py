@@ -33,11 +33,11 @@ def test_its_minimum_is_the_model_that_the_answer_describes(kind):
     recipe = answer["recommended"]["training"]
     pairs = (PerClass(**recipe[name]) for name in ("class_weight", "offsets"))
     fit = Fitter(X, 2.0 * y - 1).fit(Learner(kind, 0.5, recipe["tau"], *pairs))
-    loss = RebalancedLoss(**recipe, kind=kind)
+    loss = RebalancedLoss(**recipe)
 
     def objective(theta):
         mean = loss(torch.tensor(X @ theta[:-1] + theta[-1]), torch.tensor(y))
-        return float(mean) + theta[:-1] @ theta[:-1] / (2 * len(y) * 0.5)
+        return float(mean + loss.penalty(torch.tensor(theta[:-1]), len(y)))
 
     best = np.append(fit.weights, fit.intercept)
     steps = 2e-3 * np.vstack([np.eye(11), -np.eye(11)])
@@ -58,6 +58,16 @@ def test_its_minimum_is_the_model_that_the_answer_describes(kind):
 def test_shapes_and_types_make_no_difference(scores, labels):
     loss = RebalancedLoss(**RECIPE)
     assert float(loss(scores, labels)) == pytest.approx(float(loss(SCORES, LABELS)), rel=1e-6)
+
+
+def test_a_kind_beside_the_recipe_overrides_its_loss():
+    assert RebalancedLoss(**RECIPE, loss="squared_hinge", kind="hinge").kind == "hinge"
+
+
+def test_a_two_class_head_is_penalised_for_the_difference_of_its_outputs():
+    weight = torch.tensor([[1.0, -1.0], [4.0, 3.0]])
+    assert float(RebalancedLoss(C=0.5).penalty(weight, 10)) == pytest.approx(2.5)
+    assert float(RebalancedLoss().penalty(weight, 10)) == 0
 
 
 def test_a_large_weight_does_not_overflow_half_precision():

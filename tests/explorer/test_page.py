@@ -75,7 +75,9 @@ def test_the_sentence_names_the_model_and_leads_with_the_recipe(visit):
     page = visit()
     sentence = page.locator("#sentence")
     expect(sentence).to_contain_text(re.compile(r"^A max-margin SVM .* Train it with τ.=.20\.2\d,"))
-    expect(page.locator("#remarks")).to_contain_text(re.compile("SVC.*negate"))
+    expect(page.locator("#remarks")).to_contain_text(
+        re.compile(r'squared_hinge.*SVC\(kernel="linear"')
+    )
     assert set_and_wait(page, "#d", "20").startswith("Logistic regression ")
 
     page.select_option("#learner", "logistic")
@@ -96,7 +98,8 @@ def test_the_threshold_and_the_recipe_hold_as_printed_along_the_range_of_C(visit
 
     for C in (1000, 0.1, 0.001, 0.00001):
         sentence = set_and_wait(page, "#C", str(C))
-        model = LogisticRegression(C=C, solver="newton-cg", tol=1e-10, max_iter=1000).fit(X, y)
+        printed = page.locator("#remarks code", has_text="LogisticRegression").inner_text()
+        model = eval(printed, {"LogisticRegression": LogisticRegression}).fit(X, y)
         weights, cut = model.coef_[0], number_after("from 0 to", sentence)
         flagged = ndtr((model.intercept_[0] - 1.5 * weights[0] - cut) / np.linalg.norm(weights))
         assert flagged == pytest.approx(0.05, abs=0.015)

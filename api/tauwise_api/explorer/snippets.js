@@ -31,6 +31,7 @@ export function showSnippets(request, recipe = "") {
     ...(isFile ? ["answer = client.advise(", `    ${JSON.stringify(body.name)},`] : [`answer = client.${route}(`]),
     ...given(options ?? body).map(([name, value]) => `    ${name}=${literal(value, PYTHON_WORDS)},`),
     ")",
+    "print(answer)",
   ].join("\n");
 }
 

@@ -4,15 +4,12 @@ import { element } from "./dom.js";
 import { count, figure, percent, printersFor, signed } from "./numbers.js";
 
 const MODELS = {
-  max_margin: ["a max-margin SVM", "SVC with a linear kernel and an infinite C"],
-  logistic: ["logistic regression", "LogisticRegression"],
-  hinge: ["a hinge-loss SVM", "SVC with a linear kernel"],
-  squared_hinge: ["a squared-hinge SVM", "LinearSVC"],
-  square: ["least squares", "RidgeClassifier, with alpha = 1/(2C)"],
+  max_margin: "a max-margin SVM",
+  logistic: "logistic regression",
+  hinge: "a hinge-loss SVM",
+  squared_hinge: "a squared-hinge SVM",
+  square: "least squares",
 };
-const ABOUT_THE_RECIPE =
-  "Use the recipe or the threshold, never both. tauwise.torch.RebalancedLoss takes the recipe; " +
-  "its pairs give the minority's value first.";
 const RATES = ["balanced_error", "recall", "false_positive_rate", "flag_rate", "precision"];
 const SUBGROUP_MEASURES = { recall: "Recall", false_positive_rate: "False-positive rate", precision: "Precision" };
 const DEFAULT_MODEL = "the default model";
@@ -22,6 +19,7 @@ const SHIFT_DIGITS = 7;
 const strong = (text, className = "") => element("b", { className }, text);
 const advised = (text) => strong(text, "advice");
 const quoted = (label) => element("bdi", {}, `“${label}”`);
+const code = (text) => element("code", {}, text);
 const aside = (text) => element("small", {}, text);
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const unbroken = (text) => text.replaceAll(" ", "\u00a0");
@@ -33,7 +31,6 @@ const listed = (parts) => parts.flatMap((part, i) => [i ? (i < parts.length - 1 
 export function ofForecast(answer, labels) {
   const { learner, errors, recommended: { threshold, training } } = answer;
   const { name, missed, outcome, steps, cut, table } = wordsFor(answer, labels);
-  const [, estimator] = MODELS[learner.kind];
   const sentence = [`${capital(modelOf(answer))} would miss `, ...missed(errors, "bad"), ". "];
   if (threshold.always) {
     sentence.push("No threshold helps: always predict ", name(threshold.always), ".");
@@ -50,12 +47,13 @@ export function ofForecast(answer, labels) {
     sentence.push("Move the threshold from 0 to ", ...cut, ", and it ", ...outcome(threshold.errors), ".");
   }
   const remarks = [
-    [ABOUT_THE_RECIPE],
-    [
-      learner.tau === 1 ? `For the threshold, train scikit-learn's ${estimator}. ` : "",
-      "Predict ", name("minority"), " where the score exceeds the threshold. ",
-      "The score is decision_function, negated if the minority's label sorts first.",
-    ],
+    aboutTheRecipe(training),
+    learner.estimator
+      ? [
+          "For the threshold, train scikit-learn's ", code(learner.estimator), " with the label 1 for ",
+          name("minority"), " and 0 for the rest. Predict 1 where decision_function exceeds the threshold.",
+        ]
+      : ["scikit-learn cannot train this learner. Predict ", name("minority"), " where its score exceeds the threshold."],
   ];
   return { sentence, ...table(), remarks: [...intervalsOf(errors), ...remarks] };
 }
@@ -166,7 +164,23 @@ function recipeInTheory({ learner, scores, objective, recommended: { training },
     "Or train with ", ...listed(stepsOf(training, scores, learner)), ", and cut at 0. In theory that changes the ",
     `minority's error by ${points(change.minority)} and the majority's by ${points(change.majority)}`,
     isShownByErrors ? ". " : `, and the ${objective.measure} by ${figure(change.objective, 2)}. `,
-    ABOUT_THE_RECIPE,
+    // A stored link may hold a recipe that names no loss.
+    ...aboutTheRecipe({ loss: learner.kind, C: learner.C, ...training }),
+  ];
+}
+
+/** A recipe survives a change of 1% in any number, so four digits are ample. */
+function aboutTheRecipe({ loss, C, tau, class_weight, offsets }) {
+  const short = (value) => Number(value.toPrecision(4));
+  const pair = ({ minority, majority }) => `{"minority": ${short(minority)}, "majority": ${short(majority)}}`;
+  const call =
+    `RebalancedLoss(loss="${loss}", C=${C ? short(C) : "None"}, tau=${short(tau)}, ` +
+    `class_weight=${pair(class_weight)}, offsets=${pair(offsets)})`;
+  return [
+    "Use the recipe or the threshold, never both. The recipe's pairs give the minority's value first. ",
+    "In PyTorch, it is tauwise.torch's ", code(call),
+    ...(C ? [", plus that loss's ", code("penalty(head.weight, rows)")] : [", with no penalty"]),
+    ", trained to convergence.",
   ];
 }
 
@@ -233,7 +247,7 @@ function fittedOf({ model, learner, preparation }) {
 
 function modelOf({ learner, scores }) {
   const steps = listed(stepsOf(learner, scores)).join("");
-  return `${MODELS[learner.kind][0]}${penaltyOf(learner)}${steps && ` with ${steps}`}`;
+  return `${MODELS[learner.kind]}${penaltyOf(learner)}${steps && ` with ${steps}`}`;
 }
 
 function penaltyOf({ kind, C }) {
@@ -246,14 +260,14 @@ const intervalsOf = (errors) => (errors.interval ? [["Ranges are 90% intervals."
 
 /** What sets a learner apart from plain training, or a recipe from that and the learner it replaces. */
 function stepsOf(training, scores, replaced = training) {
-  const { score, ratio } = printersFor(scores);
+  const { ratio } = printersFor(scores);
   const pair = ({ minority, majority }, print) => unbroken(`${print(minority)} : ${print(majority)}`);
   const departs = (name, plain) =>
     [training[name], replaced[name]].some(({ minority, majority }) => minority !== plain || majority !== plain);
   return [
     (training.tau !== 1 || replaced.tau !== 1) && unbroken(`τ = ${ratio(training.tau)}`),
     departs("class_weight", 1) && `class weights ${pair(training.class_weight, ratio)}`,
-    departs("offsets", 0) && `offsets ${pair(training.offsets, score)}`,
+    departs("offsets", 0) && `offsets ${pair(training.offsets, ratio)}`,
   ].filter(Boolean);
 }
 
@@ -291,6 +305,9 @@ function wordsFor({ learner, objective, scores, errors, recommended: { threshold
     ["Model"], [`${capital(positive)} missed`], [`${capital(negative)} ${flags ? "flagged" : "missed"}`], [capital(measure)],
   ];
 
+  // A τ that does as well only on a knife edge is not attained either, and must not look good.
+  const fallsShort = (tau) => !tau.attained && percent(tau.errors.balanced) !== percent(threshold.errors.balanced);
+
   function table(plain, usualCut = 0) {
     const atCut = threshold.always ? ["Always ", name(threshold.always)] : [unbroken(`Cut at ${printed}`)];
     return {
@@ -300,7 +317,7 @@ function wordsFor({ learner, objective, scores, errors, recommended: { threshold
         row([`Cut at ${usualCut}`], errors),
         training && row(["The recipe"], training.errors, true),
         row(atCut, threshold.errors, !training),
-        tau && !tau.attained && row([`${unbroken(`τ = ${ratio(tau.value)}`)} alone`], tau.errors),
+        tau && fallsShort(tau) && row([`${unbroken(`τ = ${ratio(tau.value)}`)} alone`], tau.errors),
       ].filter(Boolean),
     };
   }

@@ -27,7 +27,7 @@ DEFAULT_C = 1.0
 # A sum of this many is near enough to Gaussian to spare a second fit, made only for comparison.
 _FEATURES_FOR_THEORY = 200
 _CLASSES = ("minority", "majority")
-_UNTUNED = {"C": DEFAULT_C, "class_weight": dict.fromkeys(_CLASSES, 1.0)}
+_UNTUNED = {"C": DEFAULT_C, "class_weight": dict.fromkeys(_CLASSES, 1.0), "estimator": None}
 _UNADJUSTED = _UNTUNED | {"C": None, "tau": 1.0, "offsets": dict.fromkeys(_CLASSES, 0.0)}
 _NO_THEORY = {"plain": None, "theory_agrees": False, "training_change": None}
 

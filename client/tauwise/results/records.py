@@ -70,6 +70,8 @@ class Threshold(Record):
 
 
 class Training(Record):
+    loss: str
+    C: float | None
     tau: float
     class_weight: PerClass
     offsets: PerClass

@@ -33,9 +33,10 @@ def linear_estimator(loss: str, C: float | None, class_weight: ClassWeight = Non
         return RidgeClassifier(alpha=_reciprocal(2 * C), class_weight=class_weight)
     C = _HARD_MARGIN_C if math.isinf(C) or loss == "max_margin" else C
     if loss == "squared_hinge":
-        # A large intercept scaling all but frees the intercept from the penalty.
+        # liblinear penalises the intercept by 1/(C·scaling²), which this scaling makes negligible.
+        scaling = float(f"{100 / math.sqrt(min(C, 1)):.1g}")
         return LinearSVC(
-            C=C, class_weight=class_weight, dual=False, intercept_scaling=100, tol=1e-8
+            C=C, class_weight=class_weight, dual=False, intercept_scaling=scaling, tol=1e-8
         )
     if loss in ("hinge", "max_margin"):
         return SVC(kernel="linear", C=C, class_weight=class_weight)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from tauwise_solver.answers.abstention import Abstention
 from tauwise_solver.caveats import Caveat
+from tauwise_solver.losses import LearnerKind
 from tauwise_solver.study import ClassName, Learner, ObjectiveKind, PerClass
 
 Bounds = tuple[float, float]
@@ -121,7 +122,7 @@ class Tau:
     capped: bool
     """Whether `value` lies on a bound of that range."""
     attained: bool
-    """Whether it meets the objective as well as the threshold does."""
+    """Whether it meets the objective as the threshold does, and nearly so if it is 1% off."""
     formula: float | None
     """For `max_margin`, equation (29) of Lyu, Zhou and Zhong, negative or not; otherwise null."""
     errors: Errors
@@ -130,8 +131,13 @@ class Tau:
 
 @dataclass
 class Training:
-    """Train with all of these in place of the learner's own, at the same C. The threshold is 0."""
+    """Train with all of these in place of the learner's own. The threshold is then 0."""
 
+    loss: LearnerKind
+    """The learner's kind. For `max_margin` it is `squared_hinge`, which an optimiser can train."""
+    C: float | None
+    """Add |β|²/(2C) to the summed loss, and leave the intercept free; null for no penalty. It is
+    the learner's C, or for `max_margin` one so large that it gives the hard margin."""
     tau: float
     """The margin ratio."""
     class_weight: PerClass
@@ -139,7 +145,8 @@ class Training:
     offsets: PerClass
     """Additive margins, in score units."""
     errors: Errors
-    """The errors of that model, which never meet the objective worse than the threshold's do."""
+    """The errors of that model. They meet the objective as well as the threshold's do, unless
+    every such recipe would fail when one of its numbers changed by 1%."""
 
 
 @dataclass

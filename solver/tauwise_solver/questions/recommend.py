@@ -25,11 +25,13 @@ from tauwise_solver.theory.forecast import (
     solve_case,
 )
 from tauwise_solver.theory.population import Population, population_of
-from tauwise_solver.theory.recipe import best_recipe, is_fragile
+from tauwise_solver.theory.recipe import Recipe, best_recipe, is_fragile, is_steady
 
 _ROUNDING = 1e-9
 # In standard deviations: no row is expected beyond this, so it stands in for an infinite threshold.
 _BEYOND_ALL = 8.0
+# A soft margin counts as hard if its rows lie this share of the scores' spread inside it.
+_SLACK = 0.01
 
 
 def recommend(study: Study, population: Population | None = None) -> answer.Recommendation:
@@ -102,8 +104,7 @@ def repairs(model: Assessment, searched: Array | None) -> answer.Recommended:
         tau.errors is threshold.errors
         or _value(model, tau.errors) <= _value(model, threshold.errors) * (1 + _ROUNDING)
     ):
-        recipe = answer.Training(tau.value, _weights(model), model.learner.offsets, tau.errors)
-        return answer.Recommended(recipe, threshold, tau)
+        return answer.Recommended(_training(model, tau.value, 0.0, tau.errors), threshold, tau)
     if not LOSSES[model.learner.kind].hard:
         population, learner = model.population, model.learner
         other = _retrained(model, best_recipe(population, learner, model.objective, model.fit))
@@ -115,6 +116,8 @@ def repairs(model: Assessment, searched: Array | None) -> answer.Recommended:
             # On real data such a model does no better than the steady one, whatever the theory
             # says, and often far worse.
             model, threshold.errors = other, errors
+        elif not is_steady(population, Recipe(learner, model.fit), model.estimate.margin):
+            model = other
     return answer.Recommended(_with_threshold_at_zero(model), threshold, tau)
 
 
@@ -129,9 +132,12 @@ def best_tau(model: Assessment, searched: Array | None = None) -> answer.Tau:
         case = case_of(model.population, model.learner, model.exact_objective())
         searched = solve_case(model.population, case, 2)
     best = fit_in(searched, 1, model.population)
-    errors, least = _retrained(model, best).estimate.as_trained, _value(model, threshold.errors)
+    alone = Recipe(replace(model.learner, tau=best.tau), best)
+    errors, least = _retrained(model, alone).estimate.as_trained, _value(model, threshold.errors)
     # Within a hundredth of a point of the threshold's result, and a thousandth of its size.
     attained = _value(model, errors) <= least + min(1e-4, 1e-3 * least, 1e-3 * (1 - least))
+    if attained and not LOSSES[model.learner.kind].hard:
+        attained = is_steady(model.population, alone, 0.0)
     return answer.Tau(best.tau, best.tau in (LEAST_TAU, GREATEST_TAU), attained, formula, errors)
 
 
@@ -154,27 +160,34 @@ def _margin_ratio(model: Assessment, threshold: float) -> float | None:
 
 
 def _with_threshold_at_zero(model: Assessment) -> answer.Training:
-    fit, threshold, offsets = model.fit, model.estimate.threshold, model.learner.offsets
+    fit, threshold = model.fit, model.estimate.threshold
     move = threshold.value
     if move is None:
         reach = fit.shift + _BEYOND_ALL * max(fit.std_minority, fit.std_majority)
         move = fit.midpoint + (reach if threshold.always == "majority" else -reach)
-    offsets = PerClass(offsets.minority - move, offsets.majority + move)
-    return answer.Training(fit.tau, _weights(model), offsets, threshold.errors)
+    return _training(model, fit.tau, move, threshold.errors)
 
 
-def _retrained(model: Assessment, fit: Fit) -> Assessment:
-    """With the τ and the minority's weight of another fit."""
-    if (fit.tau, fit.weight_minority) == (model.fit.tau, model.fit.weight_minority):
+def _training(model: Assessment, tau: float, move: float, errors: answer.Errors) -> answer.Training:
+    """With the offsets that move the boundary by `move`."""
+    learner, fit = model.learner, model.fit
+    offsets = PerClass(learner.offsets.minority - move, learner.offsets.majority + move)
+    if not LOSSES[learner.kind].hard:
+        weights = class_weights(model.population, learner)
+        return answer.Training(learner.kind, learner.C, tau, weights, offsets, errors)
+    # Each class's dual weights α add up to |β|² over the distance between the margins, and the
+    # squared hinge lets a row in by α·scale²/(2C). Another τ scales α and the scores alike.
+    width = 1 + fit.tau + offsets.minority + offsets.majority
+    rows = min(model.population.n_minority / (tau * tau), model.population.n_majority)
+    C = fit.norm**2 / (width * rows * 2 * _SLACK * fit.std_majority)
+    return answer.Training("squared_hinge", float(f"{C:.1g}"), tau, UNWEIGHTED, offsets, errors)
+
+
+def _retrained(model: Assessment, recipe: Recipe) -> Assessment:
+    learner, own = recipe.learner, model.learner
+    if (learner.tau, learner.class_weight) == (own.tau, own.class_weight):
         return model
-    weights = PerClass(fit.weight_minority, _weights(model).majority)
-    learner = replace(model.learner, tau=fit.tau, class_weight=weights)
-    return assess(model.population, learner, model.objective, fit)
-
-
-def _weights(model: Assessment) -> PerClass:
-    hard = LOSSES[model.learner.kind].hard
-    return UNWEIGHTED if hard else class_weights(model.population, model.learner)
+    return assess(model.population, learner, model.objective, recipe.fit)
 
 
 def _value(model: Assessment, errors: answer.Errors, bounded: bool = True) -> float:

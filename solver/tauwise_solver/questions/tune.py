@@ -109,7 +109,7 @@ def _search(study: Study, population: Population) -> Search:
         learner = replace(learners[curve], C=C[point])
         own = forecast(population, learner, study.objective)
         recipe = best_recipe(population, learner, study.objective, own)
-        recipes[point] = recipe.value_at_threshold
+        recipes[point] = recipe.fit.value_at_threshold
     distance = np.abs(np.log(C * variance / constants.PLAIN_SCALED_C))
     chosen = int(np.where(_ties(recipes), distance, np.inf).argmin())
     curves = [

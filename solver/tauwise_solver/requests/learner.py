@@ -44,6 +44,8 @@ class LearnerInput(Model):
     """`balanced` is n/(2·n_class), as in scikit-learn. By default every row has weight 1."""
     offsets: Offsets | None = None
     """By default there are none."""
+    estimator: str | None = None
+    """Ignored. It is accepted so that an answer's `learner` can be sent back as it is."""
 
     def learner(self) -> Learner:
         if self.kind not in PENALISED:

@@ -12,6 +12,7 @@ from tauwise_solver.losses import LOSSES, LearnerKind
 from tauwise_solver.objectives import criterion_of
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Learner, Objective, PerClass
+from tauwise_solver.theory.estimator import estimator_text
 from tauwise_solver.theory.population import Population
 
 _KINDS: dict[float, LearnerKind] = {loss.code: kind for kind, loss in LOSSES.items()}
@@ -75,8 +76,9 @@ def class_weights(population: Population, learner: Learner) -> PerClass:
 
 def resolved_learner(population: Population, asked: Learner, fit: Fit) -> Learner:
     """With no `auto` and no `balanced`."""
-    weights = class_weights(population, asked)
-    return Learner(_KINDS[fit.loss], asked.C, asked.tau, weights, asked.offsets)
+    kind, weights = _KINDS[fit.loss], class_weights(population, asked)
+    estimator = estimator_text(kind, asked, fit, population)
+    return Learner(kind, asked.C, asked.tau, weights, asked.offsets, estimator)
 
 
 def prevalence_of(population: Population, objective: Objective) -> float:
