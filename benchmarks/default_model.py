@@ -22,10 +22,10 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.corpus import Features, Labels, draw, load_folder, load_tables
-from benchmarks.multiclass import long_tailed
 from benchmarks.paired import Figures, timed
 from benchmarks.rivals import ClassScores, platt_threshold
 from tauwise.sklearn import RebalancedClassifier
+from tests.support.classes import long_tailed
 
 Split = tuple[Features, Labels, Features, Labels]
 _MOST_FOR_TRAINING, _MOST_FOR_TESTING = 0.6, 4000
