@@ -235,6 +235,20 @@ def test_the_matrix_of_an_npz_or_libsvm_file_is_taken_as_it_is(tmp_path):
     assert (predicted(tmp_path / "model", tmp_path / "b")[0].prediction == dense).all()
 
 
+def test_libsvm_columns_keep_their_numbers_when_the_first_or_the_last_is_empty(tmp_path):
+    dump_svmlight_file(X, Y, str(tmp_path / "old"))
+    dump_svmlight_file(later := X * [0, 1, 1, 1, 0], Y, str(tmp_path / "new"))
+    expected = saved_for(tmp_path / "old", "--C", "1")[1].predict_proba(later)[:, 1]
+    lines, _ = predicted(tmp_path / "model", tmp_path / "new")
+    np.testing.assert_allclose(lines.probability, expected, 1e-4)
+
+
+def test_frames_that_were_joined_are_read_as_one(model):
+    texts = NEW[21:].astype({"bill": str})
+    joined = pd.concat([texts[:100], texts[100:]])
+    np.testing.assert_allclose(model.decision_function(joined), model.decision_function(NEW[21:]))
+
+
 def test_a_model_of_the_users_own_predicts_a_file_too(tmp_path):
     frame = as_csv(pd.DataFrame(X).add_prefix("x").assign(left=Y), tmp_path / "rows")
     model = RebalancedClassifier(LogisticRegression()).fit(frame.drop(columns="left"), frame.left)

@@ -6,6 +6,7 @@ from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from tauwise import DataError
 from tauwise._typing import Array, Json
@@ -72,8 +73,12 @@ def _batches(
         if found := [0] if sheet.sparse is not None else matches(str(label), list(frame)):
             codes, texts = pd.factorize(spelt(frame.pop(frame.columns[found[0]])))
             truth = np.array([classes.get(label_key(text), -1) for text in texts])[codes]
-        findings.place, X = sheet.place, frame if sheet.sparse is None else sheet.sparse
-        prepared = model.preparation_
+        findings.place, prepared, X = sheet.place, model.preparation_, frame
+        if sheet.sparse is not None:  # a file whose column 0 is empty looks numbered from 1
+            X = sparse.hstack(
+                [sparse.csr_matrix((len(frame), sheet.first_index)), sheet.sparse], "csr"
+            )
+            X = X[:, getattr(prepared, "first_index", sheet.first_index) :]
         yield prepared.features_of(X, findings) if prepared else _typed(X, sheet, columns), truth
 
 

@@ -53,6 +53,7 @@ def average(candidates: list[Candidate], rows: Distinct, lone: Array) -> Average
         difference_errors(influences_of(*paired)), many * CONSTANTS.rare_class_bias * means.min()
     )
     priors = 1 / np.sum(members[:, None] == members, axis=1)
+    priors[0] = CONSTANTS.linear_prior
 
     def weights_at(means: Array) -> Array:
         weights = evidence_weights(means, errors, CONSTANTS.evidence_temperature) * priors

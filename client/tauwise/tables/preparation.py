@@ -249,6 +249,11 @@ class SparsePreparation(TablePreparation):
     """For a sparse matrix, whose columns are named by their places. A LIBSVM file is only as wide
     as the last column that it fills, so a later one may be narrower or wider."""
 
+    def __init__(self, exclude: Collection[str] = (), first_index: int = 0) -> None:
+        """`first_index` is what the training file calls its first column."""
+        self.exclude = exclude
+        self.first_index = first_index
+
     def prepare(self, X: Any, y: Any = None, findings: Findings | None = None) -> Prepared:
         self._encoders, self._width = [], X.shape[1]
         self._kept = np.setdiff1d(np.arange(self._width), [*map(int, self.exclude)]).astype(int)

@@ -80,10 +80,10 @@ def readings_of(cells: Any) -> Readings:
         return Readings(values, values, words)
     texts = pc.utf8_trim_whitespace(pa.array(cells.array.astype(TEXT, copy=False)).fill_null(""))
     try:
-        point = np.array(texts.cast(pa.float64()))
+        point = np.asarray(texts.cast(pa.float64())).copy()
     except pa.ArrowInvalid:
         plain = pc.match_substring_regex(texts, PLAIN)
-        point = np.array(pc.if_else(plain, texts, "nan").cast(pa.float64()))
+        point = np.asarray(pc.if_else(plain, texts, "nan").cast(pa.float64())).copy()
     mark, size = np.asarray(pc.find_substring(texts, ".")), np.abs(point)
     may_group = (np.asarray(pc.binary_length(texts)) == mark + 4) & (size >= 1) & (size < 1000)
     comma = np.where(mark < 0, point, np.where(may_group, np.round(1000 * point), np.nan))

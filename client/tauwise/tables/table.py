@@ -95,9 +95,7 @@ def read_table(
             cells.drop(columns=names[place]), labels, Findings(sheet.place)
         )
     else:
-        prepared = _sparse_preparation(sheet.sparse.shape[1], options).prepare(
-            sheet.sparse[labelled]
-        )
+        prepared = _sparse_preparation(sheet, options).prepare(sheet.sparse[labelled])
     return Table(
         prepared,
         labels,
@@ -166,10 +164,9 @@ def _preparation(
     )
 
 
-def _sparse_preparation(width: int, options: FileOptions) -> SparsePreparation:
+def _sparse_preparation(sheet: Sheet, options: FileOptions) -> SparsePreparation:
     if option := next((name for name in ("groups", "time") if getattr(options, name)), None):
         raise DataError("unknown_column", option, f"A LIBSVM file has no column of {option}.")
-    names = [*map(str, range(width if options.exclude else 0))]
-    return SparsePreparation(
-        exclude=[names[p] for p in find_all(options.exclude, names, "exclude")]
-    )
+    names = [*map(str, range(sheet.sparse.shape[1] if options.exclude else 0))]
+    excluded = [names[place] for place in find_all(options.exclude, names, "exclude")]
+    return SparsePreparation(excluded, sheet.first_index)
