@@ -26,11 +26,7 @@ def report(advice: Json) -> str:
         ]
         sections.append(as_text(table))
     if likely := [row["place"] for row in advice.get("suspect_rows", ()) if row["chance"] > 0.5]:
-        sections.append(
-            _wrapped(
-                f"These rows score so unlike their class that their labels are worth checking: {', '.join(likely)}."
-            )
-        )
+        sections.append(_wrapped(f"The labels most worth checking are at: {', '.join(likely)}."))
     sections += [
         _wrapped(f"Warning ({caveat['code']}): {caveat['message']}")
         for caveat in advice["warnings"]
