@@ -47,14 +47,20 @@ class Page:
 
 
 @pytest.fixture(scope="module")
-def page(wait_until):
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def page(wait_until, downloads):
     firefox = shutil.which("firefox-esr") or shutil.which("firefox")
     if not (firefox and (geckodriver := shutil.which("geckodriver"))):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Firefox or geckodriver is missing")
     options = webdriver.FirefoxOptions()
     options.binary_location = firefox
     options.add_argument("--headless")
-    for name, value in OFFLINE.items():
+    saving = {"browser.download.folderList": 2, "browser.download.dir": str(downloads)}
+    for name, value in (OFFLINE | saving).items():
         options.set_preference(name, value)
     with webdriver.Firefox(options, webdriver.FirefoxService(geckodriver)) as driver:
         yield Page(driver, wait_until)
@@ -75,7 +81,7 @@ def test_typed_numbers_are_answered_drawn_and_read_by_the_pointer(page, server_u
 
 
 def test_a_file_is_advised_shared_and_asked_for_again_once_it_changes(
-    page, server_url, tmp_path, wait_until
+    page, server_url, tmp_path, wait_until, downloads
 ):
     path = write_table(tmp_path / "table.csv", {"ill": 40, "well": 260})
     page.open(f"{server_url}/#source=file&file_learner=logistic")
@@ -83,6 +89,8 @@ def test_a_file_is_advised_shared_and_asked_for_again_once_it_changes(
     page.find("#file").send_keys(str(path))
     sentence = page.text_with("#sentence", "predict “ill” where its negated score exceeds")
     link = wait_until(lambda: "view=" in page.driver.current_url and page.driver.current_url)
+    page.find("#report").click()
+    wait_until((downloads / "report.html").exists, 60)
 
     write_table(path, {"ill": 50, "well": 260})
     os.utime(path, (0, path.stat().st_mtime + 5))

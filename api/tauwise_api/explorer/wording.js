@@ -95,14 +95,16 @@ function ofDefaultModel(answer) {
     sentence.push(" A linear model alone ", ...outcome({ ...linear.errors, interval: null }), ".");
     rows.push(row(["A linear model alone"], linear.errors));
   }
-  return { sentence, head, rows, remarks: [...intervalsOf(threshold.errors), aboutDefault(answer, "threshold is")] };
+  return { sentence, head, rows, remarks: [...intervalsOf(threshold.errors), aboutDefault(answer, "threshold")] };
 }
 
 function aboutDefault({ members }, correction) {
-  const shares = members?.map(({ name, weight }) => `${name} ${Math.round(100 * weight)}%`);
+  const shares = members
+    ?.filter(({ weight }) => weight >= 0.005)
+    .map(({ name, weight }) => `${name} ${Math.round(100 * weight)}%`);
   return [
     shares ? `The default model averages these members: ${shares.join(", ")}. ` : "",
-    `Its ${correction} inside it, so use its predictions as they come.`,
+    `Its ${correction} and its recalibration are inside it, so use its predictions as they come.`,
   ];
 }
 
@@ -217,7 +219,7 @@ function ofManyClassAdvice(answer) {
   });
   const sentence = ["Use ", advised(DEFAULT_MODEL), ". Its balanced error is ", ...shareOf(recommended.errors, "balanced"), "."];
   if (linear) sentence.push(" A linear model alone would have ", ...shareOf(linear.errors, "balanced"), ".");
-  return { sentence, ...table, remarks: [...remarks, aboutDefault(answer, "shifts for the rare classes are")] };
+  return { sentence, ...table, remarks: [...remarks, aboutDefault(answer, "shifts for the rare classes")] };
 }
 
 /** A row for each class, and a column for the errors of each of the `ways`. */
