@@ -402,6 +402,13 @@ def test_what_is_no_table_is_refused_in_the_pages_own_words(visit, tmp_path):
         assert not re.search("curl|--|`", page.inner_text("#sentence"))
 
 
+def test_a_refused_model_is_answered_with_choices_that_the_tab_has(visit, table):
+    page = visit("/#file_learner=max_margin")
+    page.set_input_files("#file", table)
+    remedy = re.compile("Choose “SVM, hinge” or “Logistic regression”\\.")
+    expect(page.locator("#file_learner")).to_have_accessible_description(remedy)
+
+
 def test_a_label_that_is_not_offered_can_be_named(visit, tmp_path):
     page = visit()
     page.once("dialog", lambda dialog: dialog.accept("kind"))

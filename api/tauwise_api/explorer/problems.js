@@ -8,6 +8,8 @@ const PHRASES = [
   [/Send a finite C\b/g, "Untick “No penalty”"],
   [/\bSend\b(?= a (larger|smaller|less)| the learner| `)/g, "Choose"],
   [/, or the learner\b/g, ", or choose"],
+  [/ with a C, or `auto`/g, ""],
+  [/Name it with `positive` (.*) or `positive` /g, "Set `positive`: the labels are $1 and "],
   [/Choose the learner\b/g, "Choose"],
   [/`"class_weight": "balanced"`, offsets [^,]*,/g, "balanced class weights,"],
   [/`recommended\.training`/g, "the recipe"],

@@ -60,10 +60,7 @@ export function ofForecast(answer, labels) {
 
 /** The advice on a file. It leads with what to use: the default model, a linear one, or the file's own scores. */
 export function ofAdvice(answer) {
-  const words = ofWhatToUse(answer);
-  const doubted = (answer.suspect_rows ?? []).filter(({ chance }) => chance > 0.5).map(({ place }) => place);
-  if (doubted.length) words.remarks.push([`Labels more likely wrong than right: ${doubted.join(", ")}.`]);
-  return { ...words, subgroups: answer.subgroups && subgroupTable(answer) };
+  return { ...ofWhatToUse(answer), subgroups: answer.subgroups && subgroupTable(answer) };
 }
 
 function subgroupTable({ subgroups, counts }) {
