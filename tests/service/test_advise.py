@@ -206,6 +206,8 @@ def test_a_column_of_scores_for_each_class_gets_shifts(tmp_path):
     three = saved(tmp_path / "three.csv", logits - [0, 3, 1], y)
     advice = advice_on(three, "--scores", "x0,x1,x2")
     assert advice["recommended"]["errors"]["balanced"] < 0.2
+    rotated = saved(tmp_path / "rotated.csv", np.roll(logits - [0, 3, 1], 1, axis=1), y)
+    assert advice_on(rotated, "--scores", "x1,x2,x0")["recommended"] == advice["recommended"]
     assert "to the logits" in said("advise", three, "--scores", "x0,x1,x2")
 
 

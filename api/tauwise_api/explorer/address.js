@@ -49,13 +49,14 @@ export function writeAddress(texts, { profile, advice, choices }) {
 }
 
 /** The advice without its model, its report or single rows. Nor has it code, since anyone can write a link. */
-function shareable({ profile, saved_model, report, suspect_rows, model, learner, plain, preparation, ...rest }) {
+function shareable({ profile, saved_model, report, suspect_rows, model, learner, plain, question, preparation, ...rest }) {
   const withoutCode = ({ estimator, ...settings }) => settings;
   return {
-    probabilities: (rest.question?.dataset ?? rest.question?.profile)?.probabilities,
+    probabilities: (question?.dataset ?? question?.profile)?.probabilities,
     ...rest,
     model: model && { name: model.name, negated: model.negated },
     learner: learner && withoutCode(learner),
+    question: question && { ...question, learner: question.learner && withoutCode(question.learner) },
     plain: plain && { ...plain, learner: withoutCode(plain.learner) },
     preparation: { standardized: preparation.standardized, description: preparation.description },
   };

@@ -172,8 +172,10 @@ function recipeInTheory({ learner, scores, objective, recommended: { training },
 function aboutTheRecipe({ loss, C, tau, class_weight, offsets }) {
   const short = (value) => Number(value.toPrecision(4));
   const pair = ({ minority, majority }) => `{"minority": ${short(minority)}, "majority": ${short(majority)}}`;
+  // Anyone can write a link, so no text of one goes into code.
+  const known = Object.keys(MODELS).find((kind) => kind === loss);
   const call =
-    `RebalancedLoss(loss="${loss}", C=${C ? short(C) : "None"}, tau=${short(tau)}, ` +
+    `RebalancedLoss(loss="${known}", C=${C ? short(C) : "None"}, tau=${short(tau)}, ` +
     `class_weight=${pair(class_weight)}, offsets=${pair(offsets)})`;
   return [
     "Use the recipe or the threshold, never both. The recipe's pairs give the minority's value first. ",

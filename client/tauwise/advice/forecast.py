@@ -17,6 +17,7 @@ from tauwise._warnings import caveat
 from tauwise.sklearn import Choice, RebalancedClassifier, choose, linear_estimator
 from tauwise.sklearn._pipelines import steps_of
 from tauwise.sklearn._scaling import scaling_of
+from tauwise.tables.names import find_all
 from tauwise.tables.options import AdviceOptions
 from tauwise.tables.streaming import streamed_profile
 from tauwise.tables.table import Table
@@ -116,7 +117,10 @@ def from_scores(table: Table, options: AdviceOptions, objective: Json, service: 
     prepared = table.prepared
     if not prepared.preparation.is_plain:
         raise DataError("not_numeric", "scores", "`scores` must hold a number in every row.")
-    scores = prepared.features[:, 0] if prepared.features.shape[1] == 1 else prepared.features
+    scores = prepared.features
+    if len(named := find_all(options.scores, table.names, "scores")) == scores.shape[1]:
+        scores = scores[:, np.argsort(np.argsort(named))]  # the features are in the file's order
+    scores = scores[:, 0] if scores.shape[1] == 1 else scores
     groups = prepared.groups and prepared.groups.of_row
     summary = summarize_scores(scores, table.labels, groups=groups)
     if summary["kind"] == "multiclass_scores":

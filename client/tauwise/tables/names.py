@@ -66,13 +66,13 @@ def find_one(wanted: str | None, names: Sequence[str], option: str) -> int:
     return places[0]
 
 
-def find_all(wanted: str | None, names: Sequence[str], option: str) -> set[int]:
-    """The columns that are named, each line being one name or several with commas between."""
-    places: set[int] = set()
+def find_all(wanted: str | None, names: Sequence[str], option: str) -> list[int]:
+    """The columns in the order named, each line being one name or several with commas between."""
+    places: list[int] = []
     for line in (wanted or "").splitlines():
         for name in [line] if line in names else next(csv.reader([line])):
-            places.update(find(name, names, option))
-    return places
+            places += find(name, names, option)
+    return list(dict.fromkeys(places))
 
 
 def told_apart(names: Sequence[str]) -> list[str]:
