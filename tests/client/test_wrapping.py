@@ -184,10 +184,12 @@ def test_the_coefficients_take_in_a_transformers_weight():
 
 
 @pytest.mark.parametrize("y", [Y, THREE, np.c_[Y, THREE == 2]], ids=["two", "many", "labels"])
-def test_columns_in_another_order_are_refused_for_every_kind_of_target(y):
+def test_columns_in_another_order_are_never_misread_for_any_kind_of_target(y):
     frame = pd.DataFrame(X[:, :3], columns=[*"abc"])
+    chosen = RebalancedClassifier("linear").fit(frame, y)
+    np.testing.assert_array_equal(chosen.predict(frame[[*"cba"]]), chosen.predict(frame))
     with pytest.raises(ValueError, match="same order"):
-        RebalancedClassifier("linear").fit(frame, y).predict(frame[[*"cba"]])
+        RebalancedClassifier(LogisticRegression()).fit(frame, y).predict(frame[[*"cba"]])
 
 
 def test_a_sampler_before_an_svc_of_pairs_is_taken():
