@@ -21,13 +21,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from benchmarks.corpus import Features, Labels, draw, load_folder, load_tables
+from benchmarks.corpus import draw, load_folder, load_tables
 from benchmarks.paired import Figures, timed
 from benchmarks.rivals import ClassScores, platt_threshold
 from tauwise.sklearn import RebalancedClassifier
 from tests.support.classes import long_tailed
 
-Split = tuple[Features, Labels, Features, Labels]
+Split = tuple[Any, ...]
+"""The training rows and their labels, then the test rows and theirs."""
 _MOST_FOR_TRAINING, _MOST_FOR_TESTING = 0.6, 4000
 
 

@@ -26,7 +26,9 @@ def report(advice: Json) -> str:
         ]
         sections.append(as_text(table))
     if likely := [row["place"] for row in advice.get("suspect_rows", ()) if row["chance"] > 0.5]:
-        sections.append(_wrapped(f"The labels most worth checking are at: {', '.join(likely)}."))
+        sections.append(
+            _wrapped(f"The labels most worth checking include: {', '.join(likely[:5])}.")
+        )
     sections += [
         _wrapped(f"Warning ({caveat['code']}): {caveat['message']}")
         for caveat in advice["warnings"]
