@@ -60,14 +60,16 @@ class Draw:
         balanced = PerClass(0.5 / self.y.mean(), 0.5 / (1 - self.y.mean()))
         scores, error = self.scores(plain), self.error(self.following(plain, recipe))
         for_recall = ask({"kind": "recall", "at_least": RECALL})["recommended"]["training"]
-        cut = threshold["value"]
+        cut, (least, most) = threshold["value"], threshold["errors"]["interval"]["balanced"]
+        at_cut = 50.0 if cut is None else self.error(scores > cut)
         low, high = recipe["errors"]["interval"]["balanced"]
         return {
             "plain": self.error(scores > 0),
             "balanced": self.error(self.scores(replace(plain, class_weight=balanced)) > 0),
             "τ alone": self.error(self.scores(replace(plain, tau=tau["value"])) > 0),
-            "threshold": 50.0 if cut is None else self.error(scores > cut),
+            "threshold": at_cut,
             "T forecast": 100 * threshold["errors"]["balanced"],
+            "T cover %": 100 * (least <= at_cut / 100 <= most),
             "recipe": error,
             "R forecast": 100 * recipe["errors"]["balanced"],
             "gap": abs(100 * recipe["errors"]["balanced"] - error),

@@ -104,6 +104,19 @@ def test_classes_of_one_row_are_shifted_and_forecast_from_the_others():
     )
 
 
+def test_a_forecast_by_folds_allows_for_the_rows_that_a_fold_takes_from_rare_classes():
+    gaps, covered = [], []
+    for seed in range(8):
+        X, y, X_test, y_test = gaussian_classes(TAIL[::2], 40, 4.0, seed)
+        model = RebalancedClassifier(RidgeClassifier(alpha=100), cv=5).fit(X, y)
+        told = model.forecast_["recommended"]["errors"]
+        error = class_errors(model.decision_function(X_test), y_test).mean()
+        gaps.append(told["balanced"] - error)
+        covered.append(told["interval"]["balanced"][0] <= error <= told["interval"]["balanced"][1])
+    assert abs(np.mean(gaps)) < 0.025
+    assert sum(covered) >= 7
+
+
 def test_probabilities_are_calibrated_for_the_priors():
     X, y, X_test, y_test = gaussian_classes(TAIL, 100, 4.5)
     model = RebalancedClassifier(LogisticRegression(C=0.01), objective={"priors": [1] * 40}).fit(
@@ -219,7 +232,7 @@ def test_the_adapter_repairs_any_estimator(estimator):
 )
 def test_shifts_do_no_harm_where_most_rivals_have_no_probability(estimator, d, length):
     sizes, found = np.geomspace(30, 3, 30).round().astype(int), []
-    for seed in range(4):
+    for seed in range(12):
         X, y, X_test, y_test = gaussian_classes(sizes, d, length, seed)
         model = RebalancedClassifier(estimator).fit(X, y)
         got, plain = (np.mean(each.predict(X_test) != y_test) for each in (model, model.estimator_))

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import scipy
 from numpy.typing import NDArray
-from scipy.special import ndtr
+from scipy.special import expit, logit, ndtr
 
 from tauwise_solver import constants
 from tauwise_solver.caveats import caveats
@@ -41,6 +41,13 @@ def forecast_fitted(question: FittedQuestion) -> answer.MulticlassForecast:
     own_shifts = shifts[logits.classes] - self_influence / slope
     relative = relative + shifts[competitors] - own_shifts[:, None]
     shifted, pairs = _judge(logits, shares, competitors, relative)
+    if logits.method == "out_of_fold":
+        # In any folds, a row is judged by a model that lacks at least that row of its class.
+        # Only once the classes are balanced does their curve show what a row is worth.
+        gains = shifted.gains(np.maximum(logits.sizes - 1, 1), logits.sizes)
+        trained, shifted = (
+            replace(each, errors=expit(logit(each.errors) - gains)) for each in (trained, shifted)
+        )
 
     offsets = balanced + np.log(objective.priors)
     if objective.weights @ trained.errors <= objective.weights @ shifted.errors:

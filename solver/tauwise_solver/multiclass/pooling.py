@@ -30,6 +30,8 @@ class Pooled:
     """(K, 3) How each moves with three independent standard normal errors in the curve."""
     own_weights: Array
     """The shrinkage weight of each class's own rows, against the curve."""
+    slopes: Array
+    """Of the curve's log-odds, in the two `_sizes`."""
     inflation: float = 1.0
     """Of a mean's variance, by groups that span classes."""
     method_error: float = 0.0
@@ -39,7 +41,13 @@ class Pooled:
         """Other errors of the same classes, which are known from the same rows."""
         ratio = (errors * (1 - errors) / (self.errors * (1 - self.errors)).clip(1e-12)).clip(0.5)
         variances, loadings = self.variances * ratio, self.loadings * np.sqrt(ratio)[:, None]
-        return Pooled(errors, variances, loadings, self.own_weights, self.inflation, method_error)
+        changed = replace(self, errors=errors, variances=variances, loadings=loadings)
+        return replace(changed, method_error=method_error)
+
+    def gains(self, counts: Array, more: Array) -> Array:
+        """How far each error's log-odds would fall with more rows, if the curve in the classes'
+        sizes is read as a learning curve."""
+        return np.asarray(np.maximum(self.slopes @ (_sizes(counts) - _sizes(more)), 0))
 
     def interval(self, weights: Array) -> tuple[float, float]:
         """For the mean error with these weights, which add up to 1."""
@@ -99,7 +107,7 @@ def pool(seen: Array, rows: Array, counts: Array) -> Pooled:
     """From each class's share of mistakes among so many independent rows, and its size."""
     # Held-out rows are judged against one another, so two rows tell of only one difference.
     rows = np.maximum(rows - 1, rows / 2)
-    sizes = np.array([np.log(counts), counts**-0.5])
+    sizes = _sizes(counts)
     design = np.vstack([np.ones(len(counts)), sizes - sizes.mean(axis=1, keepdims=True)])
     usual, prior_classes = constants.USUAL_DISPERSION, constants.DISPERSION_PRIOR_CLASSES
     dispersion, line, precision = usual, np.zeros(3), np.array(constants.CURVE_PRIOR) ** -2
@@ -124,7 +132,11 @@ def pool(seen: Array, rows: Array, counts: Array) -> Pooled:
     root = np.linalg.cholesky(np.linalg.inv(information))
     loadings = ((1 - own_weights) * binomial * design).T @ root
     variances = errors * (1 - errors) * (1 / (size + 1) + constants.UNSEEN_VARIANCE / counts)
-    return Pooled(errors, variances, loadings, own_weights)
+    return Pooled(errors, variances, loadings, own_weights, line[1:])
+
+
+def _sizes(counts: Array) -> Array:
+    return np.array([np.log(counts), counts**-0.5])
 
 
 def _correlation(residuals: Array, cells: Indices) -> float:
