@@ -43,7 +43,12 @@ class Assessment:
         """
         objective, value = self.objective, self.estimate.threshold.errors.objective
         if self.population.profile and value and criterion_of(objective, self.prevalence).bounded:
-            return replace(objective, terms=dict.fromkeys(objective.terms, value))
+            # The forecast for a model that may collapse falls short of the bound.
+            terms = {
+                name: max(value, bound) if name == "at_least" else min(value, bound)
+                for name, bound in objective.terms.items()
+            }
+            return replace(objective, terms=terms)
         return objective
 
 

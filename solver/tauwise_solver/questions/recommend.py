@@ -100,21 +100,24 @@ def finite(value: float) -> float | None:
 def repairs(model: Assessment, searched: Array | None) -> answer.Recommended:
     """`searched` is as for `best_tau`."""
     threshold, tau = model.estimate.threshold, best_tau(model, searched)
-    if tau.attained and (
+    population, learner, hard = model.population, model.learner, LOSSES[model.learner.kind].hard
+    # On real data such a model does no better than the steady one, whatever the theory says, and
+    # often far worse. So it is no standard for τ alone, either.
+    fragile = (
+        not hard and population.profile and is_fragile(population, learner, model.fit.separable)
+    )
+    if (tau.attained and not fragile) and (
         tau.errors is threshold.errors
         or _value(model, tau.errors) <= _value(model, threshold.errors) * (1 + _ROUNDING)
     ):
         return answer.Recommended(_training(model, tau.value, 0.0, tau.errors), threshold, tau)
-    if not LOSSES[model.learner.kind].hard:
-        population, learner = model.population, model.learner
+    if not hard:
         other = _retrained(model, best_recipe(population, learner, model.objective, model.fit))
         errors = other.estimate.threshold.errors
         own = _value(model, threshold.errors, bounded=False)
         if _value(model, errors, bounded=False) < own * (1 - _ROUNDING):
             model = other
-        elif population.profile and is_fragile(population, learner, model.fit.separable):
-            # On real data such a model does no better than the steady one, whatever the theory
-            # says, and often far worse.
+        elif fragile:
             model, threshold.errors = other, errors
         elif not is_steady(population, Recipe(learner, model.fit), model.estimate.margin):
             model = other

@@ -159,3 +159,18 @@ def test_a_hinge_that_collapses_on_skewed_features_is_given_a_recipe_that_does_n
     error = np.mean((X_test @ fit.weights + fit.intercept > 0) != y_test)
     assert error == pytest.approx(recipe["errors"]["balanced"], abs=0.05)
     assert error < 0.2
+
+
+def test_the_recipe_for_a_hinge_that_may_collapse_keeps_a_floor_on_recall(ask):
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [40, 400])
+    fields = {
+        "learner": {"kind": "hinge", "C": 1},
+        "objective": {"kind": "recall", "at_least": 0.9},
+    }
+    forecasts = []
+    for distance in np.linspace(1.0, 1.2, 8):
+        X = rng.exponential(size=(440, 4)) + distance * y[:, None]
+        ways = ask("recommend", tauwise.summarize(X, y), **fields)["recommended"]
+        forecasts.append([ways[way]["errors"]["objective"] for way in ("threshold", "training")])
+    at_threshold, with_recipe = np.min(forecasts, axis=0)
+    assert at_threshold < 0.9 < with_recipe
