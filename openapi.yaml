@@ -3243,8 +3243,8 @@ components:
         cross_validated:
           type: boolean
           description: |-
-            Whether each row helped to train the models that scored the others. That doubles the variance
-            of a difference. Give false for a separate validation set, to get narrower intervals. Default: `true`.
+            Whether each row helped to train the models that scored the others. That can double the
+            variance of a difference. Give false for a separate validation set, for narrower intervals. Default: `true`.
       additionalProperties: false
       type: object
       required:

@@ -65,8 +65,9 @@ def test_examples_run(page, server_url, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
-def test_the_javascript_example_prints_a_recipe(server_url, tmp_path):
-    (code,) = blocks(ROOT / "docs/recipes.md", "js")
+@pytest.mark.parametrize("page", ["recipes.md", "production.md"])
+def test_the_javascript_example_prints_a_number(page, server_url, tmp_path):
+    (code,) = blocks(ROOT / "docs" / page, "js")
     printed = run(
         ["node", "--input-type=module", "-e", code.replace(ADDRESS, server_url)], tmp_path
     )

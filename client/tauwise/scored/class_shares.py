@@ -11,6 +11,9 @@ from tauwise_solver.multiclass.answer import SoftmaxCalibration
 from tauwise_solver.summaries.multiclass import HeldOutLogits
 
 _MOST_STEPS = 300
+_LEAST_BETWEEN = (
+    0.02  # of the variance within a class, since an estimate by moments may be negative
+)
 
 
 def shares_of(logits: Array, known: HeldOutLogits, line: SoftmaxCalibration) -> list[Estimate]:
@@ -55,9 +58,16 @@ def misfit_of(
         for each in (np.pad(relative, [(0, 0), (1, 0)]), line.slope * logits + offsets)
     )
     weights = np.ones(len(own)) if known.weights is None else known.weights
-    weights = shares[own] * weights / np.bincount(own, weights)[own]
-    weights /= weights.sum()
-    together = weights if known.groups is None else np.bincount(known.groups, weights)
-    variance = max(before.var(), now.var(), 1e-12)
-    variance *= together @ together + 1 / len(now) + CONSTANTS.harmless_drift**2
-    return float((now.mean() - weights @ before) / np.sqrt(variance))
+    means = np.bincount(own, weights * before, len(shares))
+    means /= np.bincount(own, weights, len(shares)).clip(1e-100)
+    units = np.arange(len(own)) if known.groups is None else known.groups
+    rows = np.bincount(np.unique(units * len(shares) + own) % len(shares), minlength=len(shares))
+    # Two rows say little of their class's mean, so it is shrunk to the others' (empirical Bayes).
+    within = max(np.sum((before - means[own]) ** 2) / max(len(own) - len(shares), 1), 1e-6)
+    seen = rows > 0
+    between = max(means[seen].var() - np.mean(within / rows[seen]), _LEAST_BETWEEN * within)
+    trust = rows / (rows + within / between)
+    expected = shares @ (trust * means + (1 - trust) * np.average(means, weights=trust))
+    variance = between * (shares**2 @ (1 - trust) + (shares @ (1 - trust)) ** 2 / trust.sum())
+    variance += (within + between) * (1 / len(now) + CONSTANTS.harmless_drift**2)
+    return float((now.mean() - expected) / np.sqrt(variance))

@@ -34,8 +34,8 @@ class CompareRequest(LabelledRequest):
     scores: dict[Name, Scores] = Field(min_length=2, max_length=100)
     """By each candidate's name, its scores as in `/v1/threshold`."""
     cross_validated: bool = True
-    """Whether each row helped to train the models that scored the others. That doubles the variance
-    of a difference. Give false for a separate validation set, to get narrower intervals."""
+    """Whether each row helped to train the models that scored the others. That can double the
+    variance of a difference. Give false for a separate validation set, for narrower intervals."""
 
     def question(self) -> Entries:
         tables = {name: table_in(f"scores.{name}", each) for name, each in self.scores.items()}
@@ -105,10 +105,11 @@ def compare(entries: Entries) -> TwoClassComparison | ManyClassComparison:
     weights = balanced(distinct.weights, distinct.of_row)
     influences = influences_of(terms, distinct.of_row, weights, distinct.groups)
     # Where a model follows noise, any two rows move each other's held-out scores alike. Those terms
-    # count once in the spread of the rows, and twice in their mean (a degenerate U-statistic).
-    influences *= np.sqrt(2) if cross_validated else 1
-    best, optimism = int(losses.argmin()), optimism_of_choice(losses, influences)
-    excesses, reaches = losses - losses[best], simultaneous_reach(influences)[best]
+    # count once in the spread of the rows, and twice in their mean (a degenerate U-statistic). So
+    # the variance is 1 to 2 times as great: the intervals take the most, the forecast the middle.
+    most, middle = np.sqrt([2, 1.5] if cross_validated else [1, 1])
+    best, optimism = int(losses.argmin()), optimism_of_choice(losses, middle * influences)
+    excesses, reaches = losses - losses[best], most * simultaneous_reach(influences)[best]
     reaches += _TOLERANCE * found[best].slope * (excesses > 0)
     candidates = {
         name: Candidate(Estimate(*(sign * excess + reach * z for z in (0, -1, 1))), excess > reach)

@@ -10,10 +10,11 @@ from tauwise._typing import Array
 from tauwise.scored.mixture import EDGES, Mixture
 from tauwise_solver.answers.abstention import Abstention
 from tauwise_solver.answers.estimate import counted
-from tauwise_solver.answers.recommendation import Errors, Threshold
+from tauwise_solver.answers.recommendation import Errors, Recommendation, Threshold
 from tauwise_solver.caveats import Caveat
 from tauwise_solver.estimation.estimate import estimate
 from tauwise_solver.estimation.held_out import held_out_scores
+from tauwise_solver.objectives import criterion_of
 from tauwise_solver.questions.recommend import recommend_for_scores
 from tauwise_solver.study import Objective, ScoresStudy
 
@@ -68,12 +69,11 @@ class LiveModel:
     def recommendation(self) -> tuple[Threshold, Abstention | None, list[Caveat]]:
         if self.objective.kind == "flag_rate" and (found := self._within_budget()):
             return found, None, []
-        best, *others = (
-            recommend_for_scores(ScoresStudy(self.summary, replace(self.objective, prevalence=p)))
-            for p in (self.cautious_share, *self.shares[1:])
-        )
+        best = self._advice_at(self.cautious_share)
         threshold = best.recommended.threshold
         if (value := threshold.value) is not None and threshold.interval:
+            criteria = {criterion_of(self.objective, share) for share in self.shares}
+            others = map(self._advice_at, self.shares[1:]) if len(criteria) > 1 else [best, best]
             # At a limit of the prevalence, the best threshold may lie beyond all scores.
             values = np.array([each.recommended.threshold.value for each in others], float)
             ends = np.sort(self.sign * self.signed_scores[[0, -1]])
@@ -84,6 +84,10 @@ class LiveModel:
             threshold.interval = min(low, value), max(high, value)
             threshold.errors = self.errors_at(value)
         return threshold, best.abstention, best.warnings
+
+    def _advice_at(self, share: float) -> Recommendation:
+        objective = replace(self.objective, prevalence=share)
+        return recommend_for_scores(ScoresStudy(self.summary, objective))
 
     def _within_budget(self) -> Threshold | None:
         """A distribution-free tolerance limit (Wilks, 1941), unless the rows are too few for one.

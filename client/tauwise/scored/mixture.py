@@ -14,7 +14,6 @@ from scipy.special import expit, ndtr
 
 from tauwise._typing import Array
 from tauwise.constants import CONSTANTS
-from tauwise_solver.estimation.probabilities import Cells
 
 EDGES = 129
 _SHARES = np.sin(np.linspace(0, np.pi / 2, 101)) ** 2
@@ -49,10 +48,14 @@ class Mixture:
     def middles(self) -> Array:
         return np.asarray((self.edges[1:] + self.edges[:-1]) / 2)
 
+    @property
+    def distance(self) -> float:
+        """Between the classes. It only shapes the functions, and a small one would flatten them."""
+        return max(float(self.shares[1] @ self.middles), 1.0)
+
     def prevalence(self, levels: list[float]) -> Array:
         """These quantiles of the minority's share, under Jeffreys's prior."""
-        slope, offset = Cells(*self.shares[1:] / 2).logistic_line(self.edges)
-        log_ratio, share = slope * self.middles + offset, 0.1
+        log_ratio, share = self.distance * (self.middles - self.distance / 2), 0.1
         for _ in range(3):
             # The function with the least variance is the minority's probability at these odds.
             new, minority, majority = self._noise(share)
@@ -82,7 +85,7 @@ class Mixture:
         positive where the new rows crowd between the two, as they do when all scores have risen.
         """
         z, new = self.middles, self.shares[0]
-        functions = ndtr(np.array([z + 0.7, z - max(self.shares[1] @ z, 1) / 2 - 0.5]))
+        functions = ndtr(np.array([z + 0.7, z - self.distance / 2 - 0.5]))
         means = self.shares @ functions.T
         centred = functions - means[..., None]
         covariances = np.einsum("kib,kb,kjb->kij", centred, self.shares, centred)
