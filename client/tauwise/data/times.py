@@ -40,11 +40,11 @@ def times_of(time: Any, rows: int) -> Codes | None:
 
 def periods_of(time: Array, of_row: Codes, counted: Array, count: int = CONSTANTS.periods) -> Codes:
     """Each row's period, numbered in order. They are of about equal rows, and are made shorter
-    until the `counted` rows of a typical class, or of the rarer of two, lie in several."""
+    until the `counted` rows of two classes each lie in several."""
     while True:
         periods = _cut(time, of_row, count)
         spread = groups_per_class(of_row[counted], periods[counted])
-        if count >= len(time) or np.quantile(spread, 0.5, method="lower") >= _LEAST_PERIODS:
+        if count >= len(time) or np.sum(spread >= _LEAST_PERIODS) >= 2:
             return periods
         count *= 2
 

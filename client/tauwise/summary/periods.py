@@ -61,7 +61,8 @@ def allow_for_time(summary: Json, data: Dataset, held_out: HeldOut, periods: Cod
             # As groups, so few periods would make every class seem small, even of independent rows.
             summary["groups"] = None
             variance *= 1 + CONSTANTS.periods_ahead / len(np.unique(periods[rows]))
-        part["period_error"] = float(np.sqrt(variance + drifts.mean() ** 2))
+        # The service adds two classes' errors as independent, and this drift is common to both.
+        part["period_error"] = float(np.sqrt(variance + len(parts) * drifts.mean() ** 2))
         if data.is_binary:
             clusterings = periods, data.held_out_groups, data.copies, data.rows.groups
             clusters = (each[rows] for each in clusterings if each is not None)
