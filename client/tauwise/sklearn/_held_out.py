@@ -73,8 +73,13 @@ def held_out_by(model: Any, data: Dataset, fitting: Fitting, *, frozen: bool) ->
 
 
 def needs_folds_in_time(data: Dataset) -> bool:
-    """One fit of many classes understates what a whole period of like rows taught it."""
-    return data.periods is not None and not data.is_binary
+    """One fit of many classes understates what a whole period of like rows taught it. But only
+    that fit can place a class of a few rows, so it stays if there is one."""
+    return (
+        data.periods is not None
+        and not data.is_binary
+        and data.counts.min() >= CONSTANTS.reference_rows
+    )
 
 
 def _is_prefit(fitting: Fitting) -> bool:
