@@ -28,7 +28,7 @@ _MEDIAN, _LOSSES = POINTS // 2, tuple(Loss)
 
 Quantiles = tuple[Array, Array, Array]
 """A profile's positions, fitted scores and left-out scores, for one class."""
-_NEWTON_STEPS, _RIDGE_STEPS = 60, 12
+_NEWTON_STEPS, _LEAST_RIDGE_STEP = 60, 0.2
 
 
 @compiled(allowance=300)
@@ -147,7 +147,7 @@ def _best_line(
     """
     places = np.arange(float(len(penalties)))
     best, least, step = (start, 0.0, 0.0), math.inf, 0.0
-    for _ in range(_RIDGE_STEPS):
+    while not step or abs(step) > _LEAST_RIDGE_STEP:
         ridge = min(max(best[0] + step, start), places[-1])
         penalty = interpolated(places, penalties, ridge, penalties[0], penalties[-1])
         along = LineProblem(problem.loss, penalty, problem.minority, problem.majority)
