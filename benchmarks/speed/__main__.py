@@ -26,6 +26,7 @@ def main() -> None:
         "summarize": lambda: data.summaries(options.datasets),
         "sparse": data.large_both_ways,
         "fitted": fitted.models,
+        "default": fitted.default_model,
         "scores": scores.answers,
         "classes": classes.many_classes,
         "thousand": classes.thousand_classes,

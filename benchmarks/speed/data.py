@@ -164,8 +164,8 @@ def commands() -> None:
             first_answer=[sys.executable, "-c", FIRST_ANSWER_SCRIPT],
             help=[TAUWISE, "--help"],
             rival=[sys.executable, "-c", RIVAL_SCRIPT, path],
-            advise=[TAUWISE, "advise", path, "--label", "y"],
-            summarize=[TAUWISE, "summarize", path, "--label", "y"],
+            advise=[TAUWISE, "advise", path, "--label", "y", "--linear"],
+            summarize=[TAUWISE, "summarize", path, "--label", "y", "--linear"],
         )
     baseline("python -c 'import numpy', wall time", timings["numpy"])
     costs("tauwise --help", timings["help"], timings["numpy"], 2)
@@ -177,7 +177,7 @@ def commands() -> None:
     baseline("python -c 'import sklearn.linear_model'", timings["linear_models"])
     costs("a first answer in process", timings["first_answer"], timings["linear_models"], 1)
     baseline("pandas and TunedThresholdClassifierCV, 2,000 × 500", timings["rival"])
-    faster("tauwise advise", timings["advise"], timings["rival"], 1)
+    faster("tauwise advise --linear", timings["advise"], timings["rival"], 1)
     faster("tauwise summarize", timings["summarize"], timings["rival"])
 
 

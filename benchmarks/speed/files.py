@@ -1,5 +1,6 @@
 """Reading tables and advising on them, in a process that has its libraries loaded."""
 
+import io
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import tauwise
 from benchmarks.speed import inputs
 from benchmarks.speed.table import ROUNDS, Timing, baseline, costs, cpu_times, faster
+from tauwise.advice.fit_file import fit_file
+from tauwise.advice.predict import predict_file
 from tauwise.tables.options import FileOptions
 from tauwise.tables.table import read_table
 
@@ -30,17 +33,26 @@ def tables() -> None:
         path = Path(folder, "table")
         for name, frame in {"2,000 × 500": _numbers(), "30,000 × 20, mixed": _mixed()}.items():
             frame.to_csv(path, index=False, float_format="%.6g")
+            model = fit_file(path, label="y")
             timings = _timed(
                 path,
                 pandas=_read_csv,
                 reading=partial(read_table, options=FileOptions(label="y")),
                 rival=_tuned_threshold,
-                advice=partial(service.advise, label="y"),
+                linear=partial(service.advise, label="y", linear=True),
+                default=partial(service.advise, label="y"),
+                predict=partial(_predict, model),
             )
             baseline(f"pandas.read_csv, {name}", timings["pandas"])
             costs("tauwise's reading of it", timings["reading"], timings["pandas"])
+            costs("predicting each row of it", timings["predict"], timings["pandas"])
             baseline("pandas and TunedThresholdClassifierCV", timings["rival"])
-            faster("InProcess().advise", timings["advice"], timings["rival"], 1)
+            faster("InProcess().advise, linear", timings["linear"], timings["rival"], 1)
+            costs("the same with the default model", timings["default"], timings["rival"])
+
+
+def _predict(model: Any, path: Path) -> object:
+    return predict_file(model, path, FileOptions(), io.StringIO())
 
 
 def _timed(path: Path, **jobs: Reader) -> dict[str, Timing]:
