@@ -58,8 +58,8 @@ def misfit_of(
         for each in (np.pad(relative, [(0, 0), (1, 0)]), line.slope * logits + offsets)
     )
     weights = np.ones(len(own)) if known.weights is None else known.weights
-    means = np.bincount(own, weights * before, len(shares))
-    means /= np.bincount(own, weights, len(shares)).clip(1e-100)
+    totals = np.bincount(own, weights, len(shares)).clip(1e-100)
+    means = np.bincount(own, weights * before, len(shares)) / totals
     units = np.arange(len(own)) if known.groups is None else known.groups
     rows = np.bincount(np.unique(units * len(shares) + own) % len(shares), minlength=len(shares))
     # Two rows say little of their class's mean, so it is shrunk to the others' (empirical Bayes).
