@@ -108,9 +108,10 @@ def _training(training: Json, labels: Json) -> str:
         parts.append(f"class weights of {by_label(training['class_weight'])}")
     if any(training["offsets"].values()):
         parts.append(f"offsets of {by_label(training['offsets'])}")
+    penalty = f"at C = {training['C']:.6g}" if training["C"] else "with no penalty"
     return (
-        f"Or, with a loss of your own such as tauwise.torch.RebalancedLoss, train at the same C "
-        f"with {', '.join(parts)}, and cut at 0. Use the threshold or τ, never both."
+        f"Or, with tauwise.torch.RebalancedLoss or the like, train the {training['loss']} loss "
+        f"{penalty} with {', '.join(parts)}, and cut at 0. Use the threshold or τ, never both."
     )
 
 

@@ -15,6 +15,22 @@ _LEAST_PERIODS = 3
 _ROWS_OF_MANY = 500
 
 
+def _days_in(texts: list[Any]) -> Any:
+    """Text need not sort in the order of time, so it is read as a table's dates are."""
+    import pandas as pd
+
+    from tauwise.tables.dates import days_of
+
+    days = days_of(pd.Series(texts))[0]
+    if (unread := np.isnan(days)).any():
+        message = (
+            f"`time` holds the text {texts[unread.argmax()]!r:.40}, which is not clearly a date. "
+            "Give numbers or datetimes, such as those of `pandas.to_datetime`."
+        )
+        raise DataError("not_numeric", "time", message)
+    return days
+
+
 def times_of(time: Any, rows: int) -> Codes | None:
     """Each row's rank in time, from 0. Rows of the same moment share one."""
     if time is None:
@@ -26,11 +42,7 @@ def times_of(time: Any, rows: int) -> Codes | None:
         message = f"The time of row {row} (counting from 0) is missing. Drop or date that row."
         raise DataError("not_finite", "time", message)
     if any(isinstance(moment, str | bytes) for moment in found):
-        message = (
-            "`time` holds text, which need not sort in the order of time. Give numbers or "
-            "datetimes, such as those of `pandas.to_datetime`."
-        )
-        raise DataError("not_numeric", "time", message)
+        return times_of(_days_in(found)[codes], rows)
     try:
         return np.argsort(np.argsort(np.array(found, dtype=object)))[codes]
     except TypeError as error:
