@@ -10,6 +10,8 @@ _MESSAGES = {
     "The weights count in the threshold and the forecast.",
     "label_not_handled": "No threshold was found, so the commoner value is always predicted. See "
     "`forecast_`.",
+    "trend_left_out": "The model does not use {columns}, since it only rises or only falls with "
+    "the time. If later rows will not continue that trend, fit without the time.",
     "unreadable_cells": "In column {column}, cells such as {example} cannot be read as {kind}, and "
     "are taken as empty: {count:,} in all.",
     "unusual_cells": "Column {column} has {what} in {share:.0%} of the rows, where training leads "
@@ -37,6 +39,7 @@ FOR_INFORMATION = {
     "not_gaussian",
     "not_isotropic",
     "nothing_to_tune",
+    "trend_left_out",
 }
 """These leave the threshold and its forecast sound, and are not raised as Python warnings."""
 

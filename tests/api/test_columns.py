@@ -17,7 +17,7 @@ ROUTE = "/v1/profiles/columns"
 )
 def test_the_header_of_a_text_file(client, text, encoding):
     response = client.post(ROUTE, params={"encoding": encoding}, content=text.encode(encoding))
-    assert response.json() == {"columns": ["größe", "a, b", "y"]}
+    assert response.json()["columns"][:3] == ["größe", "a, b", "y"]
 
 
 def test_parquet_columns_and_npz_arrays(client, tmp_path):

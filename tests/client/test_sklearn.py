@@ -306,11 +306,14 @@ def test_groups_and_weights_arrive_through_metadata_routing():
 
 def test_a_recall_of_95_holds_in_nine_draws_of_ten_without_waste():
     X_test, y_test = two_classes(8000, 4000, seed=99, d=30)
-    objective, recalls = {"kind": "recall", "at_least": 0.95}, []
+    objective, recalls, alarms = {"kind": "recall", "at_least": 0.95}, [], 0
     for seed in range(40):
         model = RebalancedClassifier(RidgeClassifier(100), objective=objective)
-        model.fit(*two_classes(500, 100, seed, d=30))
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            model.fit(*two_classes(500, 100, seed, d=30))
+        alarms += len(caught)
         recalls.append(recall_score(y_test, model.predict(X_test)))
+    assert alarms <= 4  # no label is wrong, so `doubtful_labels` should be rare
     assert np.mean(np.array(recalls) >= 0.95) >= 0.8
     assert 0.96 < np.mean(recalls) < 0.985
     assert min(recalls) > 0.925

@@ -133,14 +133,15 @@ def test_any_kind_of_time_gives_the_same_ranks():
     moments = [datetime.datetime(2024, 1, 1) + datetime.timedelta(day) for day in days]
     zoned = pd.Series(moments).dt.tz_localize("Asia/Tokyo")
     dates = pl.Series([moment.date() for moment in moments])
-    for time in (days, moments, pd.Series(moments), zoned, pl.Series(moments), dates):
+    texts = [f"{moment:%d %b %Y}" for moment in moments]
+    for time in (days, texts, moments, pd.Series(moments), zoned, pl.Series(moments), dates):
         assert times_of(time, 4).tolist() == [1, 0, 0, 2]
 
 
 @pytest.mark.parametrize(
     ("time", "said"),
     [
-        (["1/2/24", "2/1/24"], "holds text"),
+        (["1/2/24", "2/1/24"], "not clearly a date"),
         ([1.0, np.nan], "row 1 .* is missing"),
         (pd.to_datetime(["2024-01-01", None]), "row 1 .* is missing"),
         ([1, 2, 3], "one per row"),

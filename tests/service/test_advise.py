@@ -3,6 +3,7 @@
 import json
 import re
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -199,6 +200,32 @@ def test_a_files_only_date_makes_the_errors_those_of_later_rows(tmp_path):
     )
     assert shuffled < 0.3 < 0.35 < later  # the columns tell the stretch, and nothing of the label
     assert "The errors are for later rows, by 'at'" in said("advise", file, "--linear")
+
+
+def test_a_linear_model_of_a_file_does_not_extrapolate_a_year(tmp_path):
+    rng, year = np.random.default_rng(0), np.repeat(np.arange(2000, 2020), 40)
+    y = rng.random(800) < np.linspace(0.4, 0.1, 800)
+    X = rng.normal(size=(800, 2)) + y[:, None]
+    file = saved(tmp_path / "years.csv", X, y, year=year, row_time=np.arange(800))
+    text = said("advise", file, "--linear", "--time", "row_time", "--save", str(tmp_path / "m"))
+    assert "does not use column 'year'" in text
+    model = joblib.load(tmp_path / "m")
+    assert model.coef_[0, model.feature_names_in_.tolist().index("year")] == 0
+
+
+def test_scores_get_wider_intervals_from_their_time_and_from_a_patient_column(tmp_path):
+    rng, visit = np.random.default_rng(0), np.arange(600) // 30
+    y = rng.random(600) < 0.3
+    score = 1.5 * y * rng.normal(1, 1, 20)[visit] + 0.5 * rng.normal(size=600)
+    dates = pd.date_range("2024", periods=600)
+    file = saved(tmp_path / "s.csv", score[:, None], y, patient_id=visit, date=dates)
+
+    def width(*options):
+        errors = advice_on(file, "--scores", "x0", *options)["recommended"]["threshold"]["errors"]
+        return np.ptp(errors["interval"]["balanced"])
+
+    alone = width("--exclude", "patient_id")
+    assert 1.3 * alone < min(width(), width("--exclude", "patient_id", "--time", "date"))
 
 
 def test_a_column_of_scores_for_each_class_gets_shifts(tmp_path):

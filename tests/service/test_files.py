@@ -151,7 +151,7 @@ def test_every_kind_of_column_becomes_features(read):
         "renews": "number",
         "plan": "category",
         "children": "category",
-        "joined": "time",
+        "joined": "date",
         "remark": "text",
         "left": "label",
     }
@@ -203,6 +203,7 @@ def test_an_id_is_left_out_with_a_note(read, name, values):
         ("price", np.arange(24) ** 2),
         ("paid", RNG.permutation(24) * 7),
         ("ok", ["TRUE"] * 24),
+        ("household", np.arange(24) % 9 + 1),
         ("floor_number", np.arange(24) % 15),
         ("customer", ["new", "returning"] * 12),
     ],
@@ -270,6 +271,7 @@ def test_a_date_is_the_time_if_it_is_the_only_one_and_is_then_no_trend(read):
     assert (table.uses["day"], feature_names(table)[3:]) == ("time", ["day: weekday"])
     assert "day: date" in feature_names(read(FRAME.assign(day=days), keep="day"))
     assert read(FRAME.assign(day=days, born=days)).uses["day"] == "time"
+    assert read(FRAME.assign(signup_date=days)).prepared.time is None
     assert read(FRAME.assign(day=days, paid=days)).prepared.time is None
     assert read(FRAME, time="count").prepared.time.tolist() == X[:, 2].tolist()
     with pytest.raises(DataError, match=r"Row 0 .* 'day', has no time"):

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 from tauwise import DataError
 from tauwise.sklearn import ForecastWarning, RebalancedClassifier
+from tauwise.tables.preparation import TablePreparation
 from tauwise_service.cli.main import app
 from tests.support.tables import advice_on, command, customers
 
@@ -179,6 +180,22 @@ def test_european_thousands_are_right_however_pandas_has_read_them(tmp_path):
     np.testing.assert_allclose(model.decision_function(misread), model.decision_function(OLD))
 
 
+def test_a_value_just_below_the_training_ones_keeps_its_decimal_point():
+    amounts = pd.DataFrame({"amount": [f"{x:.2f}" for x in np.geomspace(2, 5000, 200)]})
+    prepared = (
+        TablePreparation().fit(amounts).transform(pd.DataFrame({"amount": ["1.875", "1,875"]}))
+    )
+    assert prepared[:, 0].tolist() == [1.875, 1875]
+
+
+def test_the_recommended_probability_parts_the_predictions(folder):
+    lines, answer = predicted(folder / "model", folder / "new")
+    flagged = lines.probability > answer["recommended"]["probability"]
+    assert (flagged == (lines.prediction == "gone")).all()
+    assert "whose probability exceeds" in run_predict(folder / "model", folder / "new").stdout
+    assert "named 'lost'" in run_predict(folder / "model", folder / "new", "--label", "lost").stderr
+
+
 def test_a_missing_column_is_named_and_the_last_output_is_kept(folder, model, tmp_path):
     with pytest.raises(DataError, match="needs 'bill'"):
         model.predict(NEW.drop(columns=["bill", "customerID"]))
@@ -220,7 +237,7 @@ def test_with_no_header_the_columns_go_by_position(tmp_path, learner):
     _, model = saved_for(tmp_path / "rows", "--learner", learner, label="0")
     expected = model.predict(pd.read_csv(tmp_path / "rows", header=None))
     assert (expected == Y).mean() > 0.75
-    assert (model.predict(X) == expected).all()
+    assert (model.predict(pd.read_csv(tmp_path / "unlabelled", header=None)) == expected).all()
     for name in ("rows", "unlabelled"):
         assert (predicted(tmp_path / "model", tmp_path / name)[0].prediction == expected).all()
 
@@ -256,6 +273,8 @@ def test_a_model_of_the_users_own_predicts_a_file_too(tmp_path):
     lines, answer = predicted(tmp_path / "model", tmp_path / "rows")
     assert (lines.prediction == model.predict(frame.drop(columns="left"))).all()
     assert answer["measured"]["rows"] == 200
+    as_csv(frame.assign(x0=np.nan), tmp_path / "gaps")
+    assert "contains NaN" in run_predict(tmp_path / "model", tmp_path / "gaps").stderr
 
 
 def test_coefficients_are_for_the_frames_columns_and_an_id_has_none():

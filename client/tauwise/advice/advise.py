@@ -114,7 +114,7 @@ def _advised(table: Table, forecast: Forecast, options: AdviceOptions) -> Advise
 
     if not options.scores:
         answer["warnings"] = [*_warnings_about(table), *answer["warnings"]]
-    scaled, plain = forecast.scaled, prepared.preparation.is_plain
+    scaled, plain = forecast.scaled, prepared.preparation.is_plain or bool(options.scores)
     description = "The columns are used as they are." if plain else prepared.preparation.description
     if scaled:
         description = f"{'' if plain else description} Numbers are standardised.".strip()

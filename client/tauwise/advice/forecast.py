@@ -106,6 +106,7 @@ def _choice(table: Table, options: AdviceOptions, objective: Json, service: Clie
         class_weight="auto" if options.C is None else options.class_weight,
         scale=options.standardize,
         groups=prepared.groups and prepared.groups.of_row,
+        time=prepared.time,
     )
     if options.loss == "max_margin" and choice.profile and not choice.tuning:
         # Raises the cause. With rows that cannot be separated, the fit would hardly ever end.
@@ -115,14 +116,18 @@ def _choice(table: Table, options: AdviceOptions, objective: Json, service: Clie
 
 def from_scores(table: Table, options: AdviceOptions, objective: Json, service: Client) -> Forecast:
     prepared = table.prepared
-    if not prepared.preparation.is_plain:
-        raise DataError("not_numeric", "scores", "`scores` must hold a number in every row.")
-    scores = prepared.features
-    if len(named := find_all(options.scores, table.names, "scores")) == scores.shape[1]:
-        scores = scores[:, np.argsort(np.argsort(named))]  # the features are in the file's order
+    sources = np.array(prepared.preparation.source_columns())
+    named = [table.names[place] for place in find_all(options.scores, table.names, "scores")]
+    for name in named:
+        if (
+            table.uses[name] not in ("number", "list")
+            or np.isnan(prepared.values.get(name, 0)).any()
+        ):
+            raise DataError("not_numeric", "scores", "`scores` must hold a number in every row.")
+    scores = prepared.features[:, np.concatenate([np.flatnonzero(sources == n) for n in named])]
     scores = scores[:, 0] if scores.shape[1] == 1 else scores
     groups = prepared.groups and prepared.groups.of_row
-    summary = summarize_scores(scores, table.labels, groups=groups)
+    summary = summarize_scores(scores, table.labels, groups=groups, time=prepared.time)
     if summary["kind"] == "multiclass_scores":
         answer = dict(service.multiclass(summary, objective=objective), learner=None)
         return _toward_minority(answer, summary, scores, objective, service)

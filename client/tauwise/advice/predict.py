@@ -1,5 +1,6 @@
 """A saved model's predictions for a file, and what they show of how the model is faring."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
@@ -16,7 +17,7 @@ from tauwise.tables.faults import Findings
 from tauwise.tables.formats import read_batches
 from tauwise.tables.labels import label_key, spelt
 from tauwise.tables.limits import NO_LIMITS
-from tauwise.tables.names import matches, told_apart
+from tauwise.tables.names import find, matches, told_apart
 from tauwise.tables.options import FileOptions
 from tauwise.tables.sheet import Sheet, unreadable
 from tauwise.tables.spelling import numbers_in
@@ -38,7 +39,11 @@ def predict_file(model: Any, path: Path, options: FileOptions, out: TextIO) -> J
     findings, decisions, truths = Findings(), [], []
     out.write("prediction,probability\n")
     for features, truth in _batches(model, path, options, findings):
-        scores = model._scores_of(features)
+        try:
+            scores = model._scores_of(features)
+        except ValueError as error:
+            cause = str(error).partition("\n")[0]
+            raise unreadable(f"The model's estimator cannot take these rows. {cause}") from None
         decisions.append(scores + model._shift)
         chosen = np.searchsorted(model.classes_, model._predictions(decisions[-1]))
         of_class = _positive(model) if scores.ndim == 1 else chosen
@@ -53,6 +58,10 @@ def predict_file(model: Any, path: Path, options: FileOptions, out: TextIO) -> J
     answer["warnings"] = [*reversed(by_column.values()), *answer["warnings"]]
     measured = _measured(model, *np.hstack(truths))
     answer.update(measured=measured, forecast=measured and dict(model.forecast_.expected))
+    if (value := answer["recommended"].get("threshold", {}).get("value")) is not None:
+        answer["recommended"]["probability"] = model._probabilities(np.array([value]))[
+            0, _positive(model)
+        ].item()
     return answer
 
 
@@ -70,7 +79,10 @@ def _batches(
             sheet.cells.set_axis(told_apart(names), axis=1),
             np.full(len(sheet.cells), -1),
         )
-        if found := [0] if sheet.sparse is not None else matches(str(label), list(frame)):
+        found = (
+            find(label, list(frame), "label") if options.label else matches(str(label), list(frame))
+        )
+        if found := [0] if sheet.sparse is not None else found:
             codes, texts = pd.factorize(spelt(frame.pop(frame.columns[found[0]])))
             truth = np.array([classes.get(label_key(text), -1) for text in texts])[codes]
         findings.place, prepared, X = sheet.place, model.preparation_, frame
@@ -122,11 +134,16 @@ def _measured(model: Any, truth: Array, chosen: Array) -> Json | None:
 
 def report(answer: Json) -> str:
     """The output of `tauwise predict`."""
+    text = str(answer)
+    if (probability := answer["recommended"].get("probability")) is not None:
+        # The file has probabilities, and not the scores that the monitor speaks of.
+        rule = f"Recommended now: flag the rows whose probability exceeds {probability:.4g}."
+        text = re.sub("(?m)^Recommended now: .*", rule, text)
     if not (measured := answer["measured"]):
-        return str(answer)
+        return text
     lines = [[f"On the {measured['rows']:,} labelled rows", "Measured", "Forecast (90% interval)"]]
     for name, title in MEASURES.items():
         if name in measured:
             value = percent({"value": measured[name], "low": None})
             lines.append([title, value, percent(answer["forecast"][name])])
-    return f"{answer}\n\n{as_text(lines)}"
+    return f"{text}\n\n{as_text(lines)}"

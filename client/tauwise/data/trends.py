@@ -4,6 +4,7 @@ Later rows lie beyond all their values. A model that used one would move every l
 from those on which its threshold was set.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import narwhals
@@ -11,14 +12,21 @@ import numpy as np
 from scipy import sparse
 
 from tauwise._typing import Codes
-from tauwise.data.dataset import rows_at
+from tauwise.data.dataset import Dataset, rows_at
 from tauwise.data.duplicates import coded_matrix
 
 # So many rows stand for a period, and its range leaves out a few at each end, such as filled gaps.
 _ROWS, _STRAY = 24, 2
 
 
-def trend_columns(X: Any, periods: Codes) -> list[int]:
+def without_trends(data: Dataset) -> tuple[Dataset, list[int]]:
+    """And the columns that were made 0."""
+    if data.periods is None or not (trends := _trend_columns(data.rows.X, data.periods)):
+        return data, []
+    return replace(data, rows=replace(data.rows, X=_with_zeros_in(data.rows.X, trends))), trends
+
+
+def _trend_columns(X: Any, periods: Codes) -> list[int]:
     """Those whose values in each period lie beyond those of the last, always on one side."""
     ranges = []
     for period in np.unique(periods):
@@ -32,7 +40,7 @@ def trend_columns(X: Any, periods: Codes) -> list[int]:
     return list(np.flatnonzero(rising | falling).tolist())
 
 
-def with_zeros_in(X: Any, columns: list[int]) -> Any:
+def _with_zeros_in(X: Any, columns: list[int]) -> Any:
     """A copy of the same shape and names. No model can learn anything from these columns."""
     if hasattr(X, "columns"):
         frame = narwhals.from_native(X, eager_only=True)

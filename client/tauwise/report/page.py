@@ -51,7 +51,7 @@ def page_of(report: "Report") -> str:
         time=time,
         weighted=model._held_out.weights is not None,
         trends=sorted({name_of(column) for column in time["trend_columns"]}) if time else [],
-        preparation=preparation.describe() if preparation else [],
+        preparation=preparation.columns_ if preparation else [],
         # An estimator's parameters may hold values from the data, so it is only named.
         steps=[type(step).__name__ for step in (*before, last)],
         columns=sorted(columns.items(), key=lambda pair: -pair[1])[:_SHOWN_COLUMNS],

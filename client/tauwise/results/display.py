@@ -63,13 +63,9 @@ def lines_of(answer: Mapping[str, Any], labels: Any = None) -> Lines:
             else "It is judged on each"
         )
         lines.append([f"The forecast is for later rows. {how} of {time['periods']} periods."])
-    warnings = [
-        [line]
-        for each in answer.get("warnings", ())
-        for line in textwrap.wrap(
-            f"Warning ({each['code']}): {each['message']}", WIDTH, max_lines=3
-        )
-    ]
+    said = [f"Warning ({each['code']}): {each['message']}" for each in answer.get("warnings", ())]
+    said += [f"Note: {note}" for note in answer.get("notes", ())]
+    warnings = [[line] for each in said for line in textwrap.wrap(each, WIDTH, max_lines=3)]
     warnings = _shortened(warnings, MOST_LINES // 2)
     return _shortened(lines, MOST_LINES - len(warnings)) + warnings
 

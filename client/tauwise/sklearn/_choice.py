@@ -20,6 +20,7 @@ from tauwise._typing import Array, Codes, Json
 from tauwise.data.dataset import Dataset, Rows
 from tauwise.data.features import features_of
 from tauwise.data.labels import classes_of, one_per_row
+from tauwise.data.trends import without_trends
 from tauwise.profile.in_memory import profile_in_memory
 from tauwise.sklearn._estimators import ClassWeight, linear_estimator
 from tauwise.sklearn._penalty import best_C, is_wide
@@ -57,6 +58,7 @@ def choose(
     scale: bool | None = None,
     sample_weight: Any = None,
     groups: Any = None,
+    time: Any = None,
 ) -> Choice:
     """Choose the scaling, C and the class weights of a linear model, without fitting one.
 
@@ -70,8 +72,8 @@ def choose(
             their units differ widely.
     """
     X = as_numbers(X)
-    rows = Rows.of(X, X.shape[0], sample_weight, groups)
-    data = Dataset.of(rows, one_per_row(y, rows.count, "y"))
+    rows = Rows.of(X, X.shape[0], sample_weight, groups, time)
+    data, _ = without_trends(Dataset.of(rows, one_per_row(y, rows.count, "y")))
     choice, features = choose_for(data, service, loss, C, class_weight, scale)
     if not (data.is_binary and (profile := choice.profile or profile_of(features, data))):
         return choice

@@ -18,8 +18,9 @@ from sklearn.utils.validation import _num_samples, check_is_fitted, validate_dat
 from tauwise._client import Client, connect
 from tauwise._errors import DataError, RequestRefused
 from tauwise._typing import Array, Json
-from tauwise._warnings import FOR_INFORMATION, ForecastWarning
+from tauwise._warnings import FOR_INFORMATION, ForecastWarning, caveat
 from tauwise.data.dataset import Dataset, Rows
+from tauwise.data.features import column_name
 from tauwise.data.label_matrix import is_label_matrix, label_matrix_of
 from tauwise.data.labels import as_array, distinct
 from tauwise.held_out.linear import is_by_pairs, is_linear
@@ -240,6 +241,12 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
         self._keep(rows, codes)
         self._explained = explained_shares(rows.X, self._held_out)
         self._log_odds, self.estimator_ = (decision.slope, decision.offset), trained.model
+        if self.preparation_:
+            self.forecast_["notes"] = self.preparation_.notes
+        if trends := self.forecast_.get("time", {}).get("trend_columns"):
+            names = self.preparation_ and self.preparation_.source_columns()
+            columns = ", ".join(dict.fromkeys(column_name(names, place) for place in trends))
+            self.forecast_["warnings"].append(caveat("trend_left_out", columns=columns))
         return list(self.forecast_["warnings"])
 
     def _fit_labels(self, rows: Rows, y: Any, fitting: Fitting, service: Client) -> list[Json]:

@@ -12,7 +12,7 @@ from tauwise._typing import Array, Codes, Json
 from tauwise._warnings import caveat
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset
-from tauwise.data.trends import trend_columns, with_zeros_in
+from tauwise.data.trends import without_trends
 from tauwise.ensemble.model import Ensemble
 from tauwise.held_out.record import HeldOut
 from tauwise.held_out.softmax.sampling import batches_of
@@ -77,10 +77,8 @@ def train(
     if data.is_binary:  # so that a fault in the objective does not wait for a long fit
         service.recommend(summary_of(data, HeldOut(np.zeros(data.rows.count), "")), None, objective)
     data, trends = with_later_shares(data), list[int]()
-    if is_chosen(estimator) and data.periods is not None:
-        trends = trend_columns(data.rows.X, data.periods)
-    if trends:
-        data = replace(data, rows=replace(data.rows, X=with_zeros_in(data.rows.X, trends)))
+    if is_chosen(estimator) or isinstance(estimator, Choice):
+        data, trends = without_trends(data)
     chosen, features = choose_for(data, service) if is_chosen(estimator) else (estimator, None)
     choice = chosen if isinstance(chosen, Choice) else None
     if estimator is None:

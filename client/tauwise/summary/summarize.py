@@ -102,7 +102,9 @@ def summarize(
     return labels.each(rows, lambda label, _, data: of_model(data, models[label]))
 
 
-def summarize_scores(scores: Any, y: Any, *, groups: Any = None, sample_weight: Any = None) -> Any:
+def summarize_scores(
+    scores: Any, y: Any, *, groups: Any = None, sample_weight: Any = None, time: Any = None
+) -> Any:
     """Reduce any classifier's scores of rows that it was not trained on to a summary.
 
     Args:
@@ -112,12 +114,13 @@ def summarize_scores(scores: Any, y: Any, *, groups: Any = None, sample_weight: 
         y: one label per row, of any type; or a matrix of labels, with a score for each cell.
         groups: the source of each row. The intervals then count groups, and not rows.
         sample_weight: how much each row's error counts.
+        time: when each row arose. The intervals then allow for how much periods differ.
 
     Raises:
         DataError: the message names the cause and the place.
     """
     table = table_of(scores)
-    rows = Rows.of(None, len(table), sample_weight, groups)
+    rows = Rows.of(None, len(table), sample_weight, groups, time)
     if not is_label_matrix(y):
         data = Dataset.of(rows, y)
         return summary_of(data, given_scores(table, data))

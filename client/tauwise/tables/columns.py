@@ -75,7 +75,7 @@ def column_of(cells: Any, kept: bool, findings: Findings) -> Column:
     if len({len(vector_in(text)) for text in some[:10]} - {0}) == 1 and len(vector_in(some[0])) > 1:
         return Column(name, "list")
     if cells.dtype.kind == "M" or look_like_dates(some):
-        return _dates(cells, some[0])
+        return _dates(cells)
     has_digits = np.mean([re.search(r"\d", text) is not None for text in some]) >= 0.5
     if has_digits or {text.casefold() for text in some} <= YES_OR_NO.keys():
         return _written_numbers(cells, kept, findings) or _words(cells, kept)
@@ -104,12 +104,12 @@ def _identifier(name: str) -> Column:
     return Column(name, "left_out", note)
 
 
-def _dates(cells: Any, example: str) -> Column:
+def _dates(cells: Any) -> Column:
     days, day_first = days_of(cells)
     if day_first is None and np.isnan(days).sum() > np.isnan(days_of(cells, True)[0]).sum():
         note = (
-            f"Column {shown(cells.name)} has dates such as {shown(example)}, where the day may "
-            "come first or second, and is left out. Write them as 2024-01-31 to use it."
+            f"Column {shown(cells.name)} has dates in which the day may come first or second, "
+            "and is left out. Write them as 2024-01-31 to use it."
         )
         return Column(cells.name, "left_out", note)
     if np.isnan(days).all():

@@ -22,13 +22,15 @@ _SERIAL_NAME = re.compile(
 )
 _SUBJECT = (
     "patient|pat|subject|subj|participant|person|individual|respondent|speaker|writer|author|"
-    "customer|cust|client|user|member|account|student|employee|driver|household|family|donor|"
-    "animal|mouse|molecule"
+    "customer|cust|client|user|member|account|student|employee|driver|donor|animal|mouse|"
+    "molecule"
 )
+# Alone, these as often name a count of people.
+_HOME = "household|family"
 _ID = "id|no|nr|nbr|num|number|name|code|key"
 _SUBJECT_NAME = re.compile(
     rf"(id[ _.-]?)?({_SUBJECT})[ _.#-]*({_ID})?|.*[ _.-]({_SUBJECT})[ _.-]?({_ID})"
-    r"|id|name|pid|uid|groups|group[ _.-]?id",
+    rf"|({_HOME})[ _.#-]*(id|name|code|key)|id|name|pid|uid|groups|group[ _.-]?id",
     re.IGNORECASE,
 )
 _REPETITION = r"[_-]\d{1,2}$"

@@ -27,7 +27,10 @@ from tauwise.tables.uses import FEATURES
 
 # A sparse matrix is slower to fit, and worth it only for words or very many categories.
 _FLAGS_FOR_SPARSE = 300
-_OF_A_PERSON = re.compile(r"(?i)birth|born|\bdob\b|expir")
+# Such a date describes a row's subject, and does not say when the row arose.
+_OF_A_PERSON = re.compile(
+    r"(?i)birth|born|dob|expir|sign.?up|join|hire|enrol|regist|since|first|last"
+)
 
 
 @dataclass(frozen=True)
@@ -214,9 +217,6 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The column that each feature comes from."""
         return [column for encoder in self._encoders for column, _ in encoder.names()]
 
-    def describe(self) -> list[Json]:
-        return self.columns_
-
     @property
     def notes(self) -> list[str]:
         """What a person should know about how the columns were read."""
@@ -280,7 +280,7 @@ def _frame_of(X: Any, names: list[str] | None = None) -> Any:
     else:
         frame = pd.DataFrame(X.toarray() if sparse.issparse(X) else X).infer_objects()
     own = told_apart([str(name) for name in frame])
-    unnamed = isinstance(frame.columns, pd.RangeIndex) and len(own) == len(names or ())
+    unnamed = frame.columns.tolist() == [*range(len(names or ()))] and bool(names)
     return frame.set_axis(pd.Index(names if unnamed else own, dtype=object), axis="columns")
 
 

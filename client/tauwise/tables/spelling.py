@@ -38,6 +38,8 @@ _DURATION = re.compile(
     r"(?:-?\d+ days?,? )?[-+]?\d+:\d\d(:\d\d(?:\.\d+)?)?|(-?\d+ days?|P\d*D?T\d.*)"
 )
 _LONGEST = 60
+# A new value may well lie outside the training values' range, but seldom so many times.
+_FAR_OUTSIDE = 20
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,7 @@ class NumberFormat:
             usual = pair[".,".index(self.decimal_mark)] if self.decimal_mark else smaller
             usual = np.where(whole & ((usual % 1 > 0) | (not self.decimal_mark)), larger, usual)
             other: Any = np.where(usual == smaller, larger, smaller)
-            values[doubt] = nearer(usual, other, span)
+            values[doubt] = nearer(usual, other, span, _FAR_OUTSIDE if self.decimal_mark else 1)
         unreadable = readings.words != ""
         for row in np.flatnonzero(unreadable):
             word, is_number = readings.words[row], not np.isnan(values[row])
@@ -160,11 +162,11 @@ class NumberFormat:
         return np.where(unreadable, np.nan, values), unreadable
 
 
-def nearer(usual: Array, other: Array, span: Array) -> Array:
-    """The usual reading of each cell, unless the other is of a size nearer to the training values,
-    as when a file comes from another country."""
+def nearer(usual: Array, other: Array, span: Array, times: float = 1) -> Array:
+    """The usual reading of each cell, unless the other's size is so many times nearer to the
+    training values, as when a file comes from another country."""
     low, high = max(span[0], -span[1], 0), max(-span[0], span[1])
     off = [
         np.maximum(np.maximum(low / size, size / (high or 1)), 1) for size in np.abs([usual, other])
     ]
-    return np.where(off[1] < off[0], other, usual)
+    return np.where(times * off[1] < off[0], other, usual)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from tauwise.tables.encoders import level_keys
 from tauwise.tables.faults import Findings
 from tauwise.tables.formats import read_sheet
 from tauwise.tables.header import no_header
+from tauwise.tables.identifiers import names_a_subject
 from tauwise.tables.labels import Labelling, is_unlabelled, labelling, spelt
 from tauwise.tables.limits import NO_LIMITS, Limits
 from tauwise.tables.names import counted, find_all, find_one, told_apart
@@ -155,7 +157,7 @@ def _preparation(
 
     keep, exclude = several("keep"), several("exclude")
     if scores := getattr(options, "scores", None) and several("scores"):
-        keep, exclude = scores, set(names) - scores
+        keep, exclude = scores, exclude | set(filterfalse(names_a_subject, names)) - scores
     groups, time = one("groups"), one("time")
     if time and time == groups:
         raise DataError("contradictory_fields", "time", "`time` cannot be the `groups`.")
