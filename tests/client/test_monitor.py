@@ -55,6 +55,13 @@ def test_the_intervals_cover_and_drift_is_seldom_reported(prevalence):
     assert np.mean(list(map(has_drifted, answers))) <= 0.1
 
 
+@pytest.mark.parametrize("size", [1, 5, 20])
+def test_a_small_batch_gets_a_wide_interval_and_no_false_alarm(size):
+    answers = [SERVICE.monitor(summary, new, 1.0) for summary, new in draws(60, 0.05, size)]
+    assert np.mean([covers(each.prevalence, 0.05) for each in answers]) >= 0.85
+    assert np.mean(list(map(has_drifted, answers))) <= 0.1
+
+
 @pytest.mark.parametrize("shift", [-0.5, 0.5])
 def test_a_shift_of_the_scores_is_reported(shift):
     found = [has_drifted(SERVICE.monitor(s, new + shift, 1.0)) for s, new in draws(20, 0.03)]

@@ -3,7 +3,8 @@
 If only the prevalence p has changed, the mean of any function of the score is p times its mean in
 the minority, plus 1 − p times its mean in the majority. That holds whether or not the scores are
 calibrated. The variance of each such equation has a term for the new rows and one for each
-labelled class (the generalised method of moments: Hansen, Econometrica 50, 1982).
+labelled class (the generalised method of moments: Hansen, Econometrica 50, 1982). The new rows'
+term is that of the mixture, since a few rows cannot show their own variance.
 """
 
 from dataclasses import dataclass
@@ -64,14 +65,13 @@ class Mixture:
             means = self.shares @ chances
             gap = np.copysign(max(abs(means[1] - means[2]), 1e-9), means[1] - means[2])
             share = np.clip((means[0] - means[2]) / gap, 1e-3, 1 - 1e-3)
-        variances = (self.shares @ chances**2 - means**2).clip(1e-12)
 
         # The grid is finest where the posterior is, however narrow that may be.
-        error = np.sqrt(self._noise(share) @ variances) / abs(gap)
+        error = np.sqrt(self._covariances(chances[None], np.array([share])).item()) / abs(gap)
         low, high = np.arcsinh(np.array([-share, 1 - share]) / error)
         grid = (share + error * np.sinh(np.linspace(low, high, 401))).clip(0, 1)
         middles = (grid[1:] + grid[:-1]) / 2
-        variance = variances @ self._noise(middles)
+        variance = self._covariances(chances[None], middles).ravel()
         log_density = (
             -((means[0] - means[2] - middles * gap) ** 2 / variance + np.log(variance)) / 2
         )
@@ -87,17 +87,28 @@ class Mixture:
         z, new = self.middles, self.shares[0]
         functions = ndtr(np.array([z + 0.7, z - self.distance / 2 - 0.5]))
         means = self.shares @ functions.T
-        centred = functions - means[..., None]
-        covariances = np.einsum("kib,kb,kjb->kij", centred, self.shares, centred)
         # Held-out scores stand in for the final model's, and may be slightly shifted or stretched.
         slopes = CONSTANTS.harmless_drift * np.gradient(functions, z, axis=1)
         moves = np.array([slopes @ new, slopes @ (new * (z - new @ z))])
-        noise = np.tensordot(self._noise(_SHARES).T, covariances, 1) + moves.T @ moves
+        noise = self._covariances(functions, _SHARES) + moves.T @ moves
+        # A continuity correction of half a row, since the mean of a few is far from Gaussian.
+        noise += np.eye(2) * (0.5 / self.rows[0]) ** 2
         residuals = means[0] - means[2] - np.outer(_SHARES, means[1] - means[2])
-        scaled = np.linalg.solve(noise + 1e-12 * np.eye(2), residuals[..., None])[..., 0]
+        scaled = np.linalg.solve(noise, residuals[..., None])[..., 0]
         best = (distances := np.vecdot(residuals, scaled)).argmin()
         side = np.linalg.det([residuals[best], means[1] - means[2]])
         return float(np.copysign(np.sqrt(abs(distances[best])), side))
+
+    def _covariances(self, functions: Array, shares: Array) -> Array:
+        """Of these functions' equations, at each of these shares of the minority."""
+        means = self.shares[1:] @ functions.T
+        centred, gap = functions - means[..., None], means[0] - means[1]
+        within = np.einsum("kib,kb,kjb->kij", centred, self.shares[1:], centred)
+        new, minority, majority = self._noise(shares)
+        factors = [new * shares + minority, new * (1 - shares) + majority]
+        between = np.multiply.outer(new * shares * (1 - shares), np.outer(gap, gap))
+        total = np.tensordot(np.transpose(factors), within, 1) + between
+        return np.asarray(total + 1e-12 * np.eye(len(gap)))
 
     def _noise(self, share: Array | float) -> Array:
         """What multiplies the variance within each of the three, at this share of the minority."""
