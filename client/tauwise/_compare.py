@@ -32,7 +32,7 @@ def compare(models: Mapping[str, Any], objective: Any = None) -> Answer:
     (first_name, first), *others = models.items()
     rows, aim = first._held_out, first._resolved_objective(objective)
     for name, model in others:
-        for field in ("labels", "weights", "groups"):
+        for field in ("labels", "weights", "groups", "time"):
             if not np.array_equal(getattr(rows, field), getattr(model._held_out, field)):
                 message = f"{first_name!r} and {name!r} were fitted with different {field}."
                 raise DataError("bad_shape", "models", f"{message} Fit all to the same rows.")
@@ -44,11 +44,13 @@ def compare(models: Mapping[str, Any], objective: Any = None) -> Answer:
     unknown = [np.isnan(each).reshape(len(each), -1).any(axis=1) for each in scores.values()]
     kept = ~np.any(unknown, axis=0) & (rows.labels >= 0)
     present = np.unique(rows.labels[kept])
+    # Which rows are copies depends on the columns, so the model with the fewest sets is followed.
+    sets = [each for model in models.values() if (each := model._held_out.together) is not None]
     with first._nearest_service() as service:
         answer: Answer = service.compare(
             {name: s[kept] if s.ndim == 1 else s[kept][:, present] for name, s in scores.items()},
             first.classes_[rows.labels[kept]],
-            groups=None if rows.groups is None else rows.groups[kept],
+            groups=min(sets, key=np.max)[kept] if sets else None,
             weights=None if rows.weights is None else rows.weights[kept],
             objective=aim,
             cross_validated=any(model.forecast_["method"] != "given" for model in models.values()),

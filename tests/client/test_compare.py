@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 from scipy.special import ndtr
 from sklearn.linear_model import LogisticRegression
 
@@ -117,6 +118,36 @@ def test_fitted_models_are_compared_on_their_own_rows(counts):
         tauwise.compare(models | {"other": fitted([0], groups=np.arange(len(y)) // 2)})
     with pytest.raises(tauwise.UnsupportedEstimator, match="'plain' is not"):
         tauwise.compare(models | {"plain": LogisticRegression().fit(X, y)})
+
+
+@pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
+def test_equal_models_of_rows_in_time_are_seldom_told_apart():
+    rng, time, found = np.random.default_rng(0), np.arange(1000), []
+    for _ in range(15):
+        cause, *noises = lfilter([0.3], [1, -0.95], rng.normal(size=(3, len(time))))
+        y = 1 * (cause > 0.8)
+        models = {
+            name: RebalancedClassifier("linear").fit((noise + 1.2 * y)[:, None], y, time=time)
+            for name, noise in zip("ab", noises, strict=True)
+        }
+        found.append(told_apart(tauwise.compare(models)))
+    assert np.mean(found) <= 0.2
+    with pytest.raises(tauwise.DataError, match="different time"):
+        tauwise.compare(models | {"c": RebalancedClassifier("linear").fit(cause[:, None], y)})
+
+
+def test_copied_rows_do_not_narrow_a_comparison():
+    X = np.random.default_rng(0).normal(size=(len(Y), 2)) + 1.5 * Y[:, None]
+
+    def width(copies):
+        rows, y = X.repeat(copies, axis=0), Y.repeat(copies)
+        models = {str(k): RebalancedClassifier("linear").fit(rows[:, [k]], y) for k in (0, 1)}
+        differences = [
+            each["difference"] for each in tauwise.compare(models)["candidates"].values()
+        ]
+        return max(each["high"] - each["low"] for each in differences)
+
+    assert width(4) == pytest.approx(width(1), rel=0.15)
 
 
 @pytest.mark.parametrize("other", [[1, 2], [[1, 2, 3]] * len(Y)])

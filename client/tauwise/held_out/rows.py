@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tauwise._typing import Array, Codes
-from tauwise.data.dataset import Rows
+from tauwise.data.dataset import Dataset, Rows
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,11 +24,17 @@ class HeldOutRows:
     """Ranks."""
     copies: Codes | None = None
     """A number shared by a row's copies, if any has some."""
+    together: Codes | None = None
+    """A number shared by the rows that were held out together, for their group, time or copies."""
 
     @classmethod
     def of(cls, rows: Rows, labels: Codes, scores: Array) -> "HeldOutRows":
         copies = rows.repeats.copies(labels + 1) if rows.repeats and labels.ndim == 1 else None
-        return cls(scores, labels, rows.sample_weight, rows.groups, rows.time, copies)
+        together = None
+        if labels.ndim == 1 and any(each is not None for each in (rows.groups, rows.time, copies)):
+            kept, together = np.flatnonzero(labels >= 0), np.zeros(rows.count, np.intp)
+            together[kept] = Dataset.of(rows.take(kept), labels[kept]).held_out_groups
+        return cls(scores, labels, rows.sample_weight, rows.groups, rows.time, copies, together)
 
     @property
     def counts_for(self) -> Array:
