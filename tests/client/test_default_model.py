@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import Ridge
+from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 
 from tauwise.data.dataset import Dataset, Rows
@@ -148,14 +149,44 @@ def test_the_average_of_noise_is_not_flattered_by_its_weights():
     assert naive - nested > 0.03
 
 
-def test_rows_past_a_heads_limit_are_new_to_it_unless_it_saw_their_group(monkeypatch):
+def test_rows_past_a_heads_limit_all_get_a_held_out_score(monkeypatch):
     monkeypatch.setattr(members, "_HEAD_ROWS", 200)
     (X, y), test = band(500, seed=0), band(5000, seed=1)
-    for groups in (None, np.arange(500) // 3):
+    for groups in (None, np.arange(500) // 3, np.arange(500) // 50):
         model = RebalancedClassifier().fit(X, y, groups=groups)
-        assert np.isnan(model.held_out_scores_).any() == (groups is not None)
+        assert np.isfinite(model.held_out_scores_).all()
         told = model.forecast_.expected.balanced_error.value
         assert told == pytest.approx(error_of(model, *test), abs=0.04)
+
+
+def test_a_head_of_a_sample_does_not_score_a_group_that_it_saw(monkeypatch):
+    """The label is a group's own, and the features say only which group a row is from."""
+    monkeypatch.setattr(members, "_HEAD_ROWS", 200)
+    rng, groups, areas = np.random.default_rng(0), np.arange(600) // 6, []
+    y = groups % 4 == 0
+    rows = Dataset.of(Rows(None, 600, groups=groups), y).distinct
+    for _ in range(12):
+        X = np.float32(rng.normal(size=(100, 30))[groups] + 0.1 * rng.normal(size=(600, 30)))
+        for each in members._heads(X, rows, rows.weights, seed=0):
+            areas.append([roc_auc_score(y, scores) for scores in (each.model(X), each.held_out)])
+    fitted, held_out = np.mean(areas, axis=0)
+    assert fitted > 0.8
+    assert held_out == pytest.approx(0.5, abs=0.06)
+
+
+def test_a_candidate_of_no_weight_leaves_a_row_its_score():
+    scores, y = np.random.default_rng(0).normal(size=(2, 200, 1)), np.arange(200) < 40
+    scores[1, -50:] = np.nan
+    candidates = [Candidate(str(k), None, each) for k, each in enumerate(scores)]
+    found = average(candidates, Dataset.of(Rows(None, 200), y).distinct, np.zeros(200, bool))
+    assert np.isfinite(found.held_out).all()
+
+
+def test_a_rows_score_does_not_depend_on_its_batch():
+    X, y = rings(200, seed=0)
+    model = RebalancedClassifier().fit(X, y)
+    alone = np.vstack([model.decision_function(row[None]) for row in X[:20]])
+    assert alone == pytest.approx(model.decision_function(X[:20]), abs=1e-10)
 
 
 def test_very_wide_sparse_rows_get_the_linear_member_alone():

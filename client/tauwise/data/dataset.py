@@ -202,4 +202,4 @@ def rows_at(X: Any, kept: Codes) -> Any:
         return X[kept]
     from sklearn.utils import _safe_indexing  # only the adapter has frames or texts here
 
-    return _safe_indexing(X, kept)
+    return _safe_indexing(X if hasattr(X, "__getitem__") else np.asarray(X), kept)

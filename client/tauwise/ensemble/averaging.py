@@ -65,5 +65,6 @@ def average(candidates: list[Candidate], rows: Distinct, lone: Array) -> Average
     nested[known] = weights_at(means_without_each_group(*paired))
     held_out = np.zeros(candidates[0].held_out.shape)
     for each, centre, scale, shares in zip(candidates, centres, scales, nested.T, strict=True):
-        held_out += (shares * scale)[:, None] * (each.held_out - centre)
+        used = shares > 0
+        held_out[used] += scale * shares[used, None] * (each.held_out[used] - centre)
     return Average(weights, weights * scales, -float(weights * scales @ centres), held_out)

@@ -1,6 +1,6 @@
 """Feature maps that ignore the labels, so that a head on them is still a linear model.
 
-Each takes dense, centred rows in float32, and keeps no row.
+Each takes dense, centred rows, and keeps no row.
 """
 
 from dataclasses import dataclass
@@ -77,6 +77,7 @@ class FourierFeatures:
         phases = (X * np.float32(self.frequency)) @ _directions(
             X.shape[1], self.count // 2, self.seed
         )
+        phases = phases.astype(np.float32, copy=False)  # for far quicker sines
         features = np.empty((len(X), 2, phases.shape[1]), np.float32)
         np.cos(phases, out=features[:, 0])
         np.sin(phases, out=features[:, 1])

@@ -27,7 +27,9 @@ class Head:
         return cls(heads[0].features_of, weights, factors @ np.array([head.bias for head in heads]))
 
     def __call__(self, X: Array) -> Array:
-        return np.asarray(self.features_of(X) @ self.weights + self.bias)
+        # In float32, a row's sums would be rounded differently in batches of different sizes.
+        features = self.features_of(X.astype(float))
+        return np.asarray(features @ self.weights.astype(float) + self.bias)
 
 
 def fit_heads(

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tauwise._progress import tracked_if_long
 from tauwise._threads import threads_for
-from tauwise._typing import Array
+from tauwise._typing import Array, Codes
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Distinct
-from tauwise.data.groups import even_sample, groups_per_class, renumbered
+from tauwise.data.groups import even_sample, folds_of, groups_per_class, renumbered
 from tauwise.ensemble.boosting import fit_boosted
 from tauwise.ensemble.feature_maps import FourierFeatures, Ramps, batches_of
 from tauwise.ensemble.forest import fit_forest
 from tauwise.ensemble.heads import fit_heads
 
 # A head is fitted to at most this many rows, and the others are new to it.
-_HEAD_ROWS = 8000
+_HEAD_ROWS, _HEAD_FOLDS = 8000, 5
 # A head's features fall from the second number to the first, to keep to so many multiplications.
 _HEAD_FEATURES, _HEAD_WORK = (1024, 4096), 1.5e9
 # Classes times the root of the columns, past which a tree's search for splits takes too long.
@@ -63,21 +64,34 @@ def _heads(X: Array, rows: Distinct, weights: Array, seed: int) -> Iterator[Cand
     kept = np.sort(even_sample(rows.of_row, None, _HEAD_ROWS, _HEAD_ROWS))
     sample, of_row, others = X[kept], rows.of_row[kept], np.setdiff1d(np.arange(len(X)), kept)
     weights = weights[kept] * (np.bincount(rows.of_row) / np.bincount(of_row))[of_row]
-    groups = None if rows.groups is None else renumbered(rows.groups[kept])
-    if rows.groups is not None:  # a row is not new to a head that has seen its group
-        others = others[~np.isin(rows.groups[others], rows.groups[kept])]
+    groups, folds = None if rows.groups is None else renumbered(rows.groups[kept]), []
+    # A row is not new to a head that has seen its group, and one fit holds out only its own rows.
+    # Then all go by folds, or else a large class would be scored otherwise than a small one.
+    if rows.groups is not None and np.isin(rows.groups[others], rows.groups[kept]).any():
+        of_fold, groups = folds_of(rows.of_row, rows.groups, _HEAD_FOLDS, seed), None
+        folds = [of_fold == fold for fold in np.unique(of_fold)]
     count = int(np.clip(_HEAD_WORK / len(kept) ** 2, *_HEAD_FEATURES))
     maps = {"additive": Ramps.of(sample, count), "kernel": FourierFeatures.of(sample, count, seed)}
     for name, feature_map in tracked_if_long(maps.items(), "heads"):
         if not feature_map(X[:1]).size:
             continue
+        fit = partial(fit_heads, feature_map, sample, of_row, groups=groups)
         with threads_for(len(kept) * count * min(len(kept), count)):
-            heads, scores = zip(
-                *fit_heads(feature_map, sample, of_row, weights, groups), strict=True
-            )
-        held_out = np.full((len(heads), len(X), scores[0].shape[1]), np.nan)
+            heads, scores = zip(*fit(weights), strict=True)
+            parts = [
+                (np.flatnonzero(out), [h for h, _ in fit(_without(out[kept], weights, of_row))])
+                for out in folds
+            ]
+        held_out = np.empty((len(heads), len(X), scores[0].shape[1]))
         held_out[:, kept] = scores
-        for batch in batches_of(others):
-            features = feature_map(X[batch])
-            held_out[:, batch] = [features @ head.weights + head.bias for head in heads]
+        for new, unaware in parts or [(others, list(heads))]:
+            for batch in batches_of(new):
+                features = feature_map(X[batch])
+                held_out[:, batch] = [features @ head.weights + head.bias for head in unaware]
         yield from (Candidate(name, *each) for each in zip(heads, held_out, strict=True))
+
+
+def _without(out: Array, weights: Array, of_row: Codes) -> Array:
+    """The rest of each class takes on the weight of its rows that are left out."""
+    left = np.bincount(of_row, weights * ~out) / np.bincount(of_row, weights)
+    return np.asarray(weights * ~out / left.clip(1e-9)[of_row])
