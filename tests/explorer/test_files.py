@@ -119,7 +119,7 @@ def test_the_page_shows_the_servers_advice_and_a_files_text_stays_text(
 def test_the_recipe_on_the_page_runs_unedited_and_without_a_warning(visit, table, monkeypatch):
     page, X = visit(LINEAR), pd.read_csv(table).drop(columns="y")
     _, advice = choose(page, table)
-    expect(page.locator("#remarks code")).to_have_text(advice["model"]["estimator"])
+    expect(page.locator("#remarks code").first).to_have_text(advice["model"]["estimator"])
     monkeypatch.chdir(table.parent)
     with warnings.catch_warnings(action="error"):
         exec(page.inner_text("#recipe"), names := {})

@@ -25,8 +25,9 @@ FIT_EACH = """
 import numpy as np
 from tauwise.sklearn import RebalancedClassifier
 
-X = np.random.default_rng(0).normal(size=(300, 120))
-for y in (X[:, 0] > 1, np.digitize(X[:, 0], [0, 1]), 1 * (X[:, :4] > 1)):
+X, noise = np.random.default_rng(0).normal(size=(2, 300, 120))
+Z = X + 0.3 * noise
+for y in (Z[:, 0] > 1, np.digitize(Z[:, 0], [0, 1]), 1 * (Z[:, :4] > 1)):
     print(RebalancedClassifier().fit(X, y).score(X, y))
 """
 COUNT_UP = """

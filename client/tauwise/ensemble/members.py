@@ -46,6 +46,9 @@ def nonlinear_candidates(
     totals = np.bincount(rows.of_row, rows.weights)
     weights = rows.weights / np.sqrt(totals[rows.of_row])
     yield from _heads(X, rows, weights, seed)
+    # Trees break ties between splits by the last bits of the weights, so those are dropped.
+    fractions, exponents = np.frexp(weights)
+    weights = np.ldexp(np.round(fractions * 256) / 256, exponents)
     if len(totals) * X.shape[1] ** 0.5 <= _FOREST_WORK:
         yield Candidate("forest", *fit_forest(X, rows.of_row, weights, rows.groups, seed, n_jobs))
     groups = np.arange(len(X)) if rows.groups is None else rows.groups
