@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.base import clone
 
 from tests.support.samples import two_classes
@@ -17,11 +18,14 @@ from tests.support.samples import two_classes
 STORED = Path(__file__).with_name("stored")
 ANSWERS = json.loads((STORED / "answers.json").read_text())
 ANSWERS_OF_0_2 = json.loads((STORED / "0.2/answers.json").read_text())
+IS_THEIR_SCIKIT_LEARN = sklearn.__version__.startswith("1.9.")
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
 
 def stored(name):
+    if "forest" in name and not IS_THEIR_SCIKIT_LEARN:
+        pytest.skip("scikit-learn's own trees open only in the version that wrote them")
     return pickle.loads((STORED / f"{name}.pickle").read_bytes())
 
 
@@ -84,7 +88,8 @@ def test_one_of_0_2_predicts_the_same(name, stored_again):
         line = np.asarray(X) @ model.coef_.T + model.intercept_
         np.testing.assert_allclose(np.squeeze(line), expected["decision_function"], atol=1e-9)
     assert json.loads(json.dumps(model.forecast_))
-    assert repr(model).startswith("RebalancedClassifier(")
+    if IS_THEIR_SCIKIT_LEARN:  # a later one cannot print its own earlier LogisticRegression
+        assert repr(model).startswith("RebalancedClassifier(")
 
 
 @pytest.mark.parametrize("name", ["default", "in_process", "choice", "not_fitted"])

@@ -59,7 +59,7 @@ class Readings:
 
     @property
     def in_doubt(self) -> Array:
-        return np.asarray(np.abs(self.point - self.comma) > 0)
+        return np.asarray((self.point > self.comma) | (self.point < self.comma))
 
     @property
     def marks_shown(self) -> set[str]:
