@@ -66,7 +66,7 @@ def solver() -> None:
         "max-margin, with all that it recommends",
         Timing.of(seconds["max-margin"]),
         base,
-        248,
+        300,
     )
     faster(
         "the same, per point of a 10,000-point sweep",

@@ -256,7 +256,7 @@ def test_a_torch_head_trained_with_adamw_is_forecast_well(outputs, signal):
         threshold = tauwise.InProcess().recommend(summary)["recommended"]["threshold"]
         flagged = (score(head, new_rows) > threshold["value"]).numpy()
         gaps.append(threshold["errors"]["balanced"] - balanced_error(flagged, Y_TEST))
-    # One draw varies by 3 points. The mean is 2 to 4 too hopeful, as docs/scikit-learn.md says.
+    # One draw varies by 3 points. The mean is 2 to 4 too low, as docs/scikit-learn.md says.
     assert abs(np.mean(gaps)) < 0.05
 
 

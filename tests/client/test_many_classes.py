@@ -239,7 +239,7 @@ def test_shifts_do_no_harm_where_most_rivals_have_no_probability(estimator, d, l
         found.append([got, plain, model.forecast_["recommended"]["errors"]["balanced"]])
     got, plain, told = np.mean(found, axis=0)
     assert got < plain + 0.01
-    assert got - 0.02 < told < got + 0.1  # folds shrink the tail's classes, and so are gloomy
+    assert got - 0.02 < told < got + 0.1  # folds shrink the tail's classes, and so forecast high
 
 
 def test_a_level_that_all_of_a_rows_scores_share_changes_no_shift():
