@@ -28,7 +28,7 @@ _FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 def predict_file(model: Any, path: Path, options: FileOptions, out: TextIO) -> Json:
     """Writes each row's prediction and probability. Gives the answer of /v1/monitor for the rows,
-    with `measured` and `expected` errors if the file has labels."""
+    with the `measured` errors and their `forecast` if the file has labels."""
     if not isinstance(model, RebalancedClassifier) or model._has_many_labels:
         message = (
             "The model is not a RebalancedClassifier of one label. If an earlier release saved it, "

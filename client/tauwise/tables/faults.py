@@ -25,13 +25,13 @@ _REMEDIES = {
 }
 
 
-def _row_number(row: int) -> str:
+def row_number(row: int) -> str:
     return f"Row {row} (counting from 0)"
 
 
 @dataclass
 class Findings:
-    place: Callable[[int], str] = _row_number
+    place: Callable[[int], str] = row_number
     """Where a person would look for the row with this index."""
     warnings: list[Json] = field(default_factory=list)
     _faults: list[tuple[str, str, int, str]] = field(default_factory=list)

@@ -88,32 +88,25 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         groups, grouping = groups_among(frame, self.groups, free, y)
         columns = self._columns(frame, Column(*grouping) if grouping else None, findings)
         time = self._time_among(columns, frame, findings)
-        self._encoders = list(_encoders_of(columns, frame))
+        fitted = list(_encoders_of(columns, frame, findings))
+        self._encoders = [encoder for encoder, _ in fitted]
         self.columns_: list[Json] = [
             {"name": c.name, "use": c.use, "note": c.note} for c in columns
         ]
-
-        written = {column.name: column.values for column in columns if column.values is not None}
-        read, values = [], dict[str, Array]()
-        for encoder in self._encoders:
-            names = encoder.columns
-            if isinstance(encoder, encoders.Numbers):
-                read.append(_numbers_of(frame, names, written))
-                findings.require_finite(frame[names], read[-1])
-                values |= dict(zip(names, read[-1].T, strict=True))
-            else:
-                read.append(
-                    written[names[0]]
-                    if names[0] in written
-                    else encoder.read(frame[names], findings)
-                )
-                values |= {names[0]: read[-1]} if isinstance(encoder, encoders.Category) else {}
         findings.require_none()
         if not self._encoders:
             said = [f"Left out: {listed(frame.columns)}."] * bool(len(columns)) + self.notes[:3]
             message = " ".join(["No column is left to use as a feature.", *said])
             raise DataError("unreadable_file", "X", message)
-        return Prepared(self, frame, self._features(read), groups, time, values)
+
+        values: dict[str, Array] = {}
+        for encoder, read in fitted:
+            if isinstance(encoder, encoders.Numbers):
+                values |= dict(zip(encoder.columns, read.T, strict=True))
+            elif isinstance(encoder, encoders.Category):
+                values[encoder.columns[0]] = read
+        features = self._features([read for _, read in fitted])
+        return Prepared(self, frame, features, groups, time, values)
 
     def _columns(self, frame: Any, grouping: Column | None, findings: Findings) -> list[Column]:
         typed = [name for name, kind in frame.dtypes.items() if kind.kind in "biuf"]
@@ -290,7 +283,10 @@ def _numbers_of(frame: Any, names: list[str], written: dict[str, Array]) -> Arra
     return np.array([written[n] if n in written else frame[n].astype(float) for n in names]).T
 
 
-def _encoders_of(columns: list[Column], frame: Any) -> Iterator[encoders.Encoder]:
+def _encoders_of(
+    columns: list[Column], frame: Any, findings: Findings
+) -> Iterator[tuple[encoders.Encoder, Any]]:
+    """Each encoder, fitted, with its columns as read."""
     written = {column.name: column.values for column in columns if column.values is not None}
     used = [c for c in columns if c.use in FEATURES or (c.use == "time" and c.name in written)]
     for are_numbers, run in groupby(used, lambda column: column.use == "number"):
@@ -298,9 +294,16 @@ def _encoders_of(columns: list[Column], frame: Any) -> Iterator[encoders.Encoder
             own = list(run)
             names = [column.name for column in own]
             values = _numbers_of(frame, names, written)
-            yield encoders.Numbers.of(names, [column.format for column in own], values)
-        else:
-            yield from filter(lambda each: each.names(), (_encoder(c, frame[c.name]) for c in run))
+            findings.require_finite(frame[names], values)
+            yield encoders.Numbers.of(names, [column.format for column in own], values), values
+            continue
+        for column in run:
+            if (encoder := _encoder(column, frame[column.name])).names():
+                read = written.get(column.name)
+                yield (
+                    encoder,
+                    encoder.read(frame[[column.name]], findings) if read is None else read,
+                )
 
 
 def _encoder(column: Column, cells: Any) -> encoders.Encoder:

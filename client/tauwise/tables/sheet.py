@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tauwise import DataError
+from tauwise.tables.faults import row_number
 from tauwise.tables.limits import Limits
 from tauwise.tables.names import find_one, folded
 from tauwise.tables.options import FileOptions
@@ -66,7 +67,7 @@ class Sheet:
     def place(self, row: int) -> str:
         """Where a person would look for a row."""
         if self.line is None:
-            return f"Row {row} (counting from 0)"
+            return row_number(row)
         return f"{'Row' if self.worksheet else 'Line'} {self.line(row)}"
 
 

@@ -110,6 +110,10 @@ def _check_plot(path: Path | None) -> Path | None:
     return _check_output(path)
 
 
+def _output(metavar: str, help: str, check: Callable[..., Any] = _check_output) -> Any:
+    return typer.Option(metavar=metavar, dir_okay=False, callback=check, help=help)
+
+
 @_command(AdviceOptions)
 def advise(
     file: File,
@@ -119,29 +123,16 @@ def advise(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
     save: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            dir_okay=False,
-            callback=_check_output,
-            help="Also write the fitted RebalancedClassifier, with joblib.",
-        ),
+        _output("FILE", "Also write the fitted RebalancedClassifier, with joblib."),
     ] = None,
     report: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE.html",
-            dir_okay=False,
-            callback=_check_output,
-            help="Also write a page for a reviewer, which holds no feature values.",
-        ),
+        _output("FILE.html", "Also write a page for a reviewer, which holds no feature values."),
     ] = None,
     plot: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            dir_okay=False,
-            callback=_check_plot,
-            help="Also draw the classes' scores and the threshold, as .svg or .png.",
+        _output(
+            "FILE", "Also draw the classes' scores and the threshold, as .svg or .png.", _check_plot
         ),
     ] = None,
     **given: Any,
@@ -196,12 +187,7 @@ def predict(
     file: File,
     out: Annotated[
         Path,
-        typer.Option(
-            metavar="FILE.csv",
-            dir_okay=False,
-            callback=_check_output,
-            help="Where to write each row's prediction and probability.",
-        ),
+        _output("FILE.csv", "Where to write each row's prediction and probability."),
     ],
     label: Annotated[
         str | None,
