@@ -4777,7 +4777,8 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Estimate'
           - type: 'null'
-          description: Its share of those rows; null if none is expected.
+          description: Its share of those rows; null if neither a new row nor a labelled one would be
+            flagged.
         recall:
           $ref: '#/components/schemas/Estimate'
           description: The share of it that is found. That does not change with the prevalence.

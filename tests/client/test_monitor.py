@@ -121,6 +121,21 @@ def test_degenerate_scores_get_valid_intervals(known, new, objective):
     assert "prevalence of 1" in str(answer)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("threshold", [-1, -1e-9, 0, 0.5, 1])
+def test_a_threshold_on_a_tied_score_leaves_all_of_those_rows_below(threshold, sign):
+    y = np.repeat([1, 0], [200, 1800])
+    scores = sign * (np.random.default_rng(0).normal(size=len(y)) + 2 * y > 1)
+    summary = tauwise.summarize_scores(scores, sign * y)
+    answer = SERVICE.monitor(summary, scores, threshold, {"positive": sign})
+    flags = (scores > threshold) == (sign > 0)
+    assert answer.recall.value == pytest.approx(flags[y == 1].mean(), abs=0.01)
+    if flags.any():
+        assert answer.precision.value == pytest.approx(y[flags].mean(), abs=0.02)
+    else:
+        assert answer.precision is None
+
+
 @pytest.mark.parametrize(
     ("scores", "threshold", "field"),
     [([0.5], None, "threshold"), ([2.0], 0.5, "scores"), ([[0.2, 0.3, 0.5]], 0.5, "scores")],

@@ -56,6 +56,22 @@ def test_another_address_needs_keys_or_an_explicit_waiver(run, name):
     assert "listening on 0.0.0.0" in run("serve --host 0.0.0.0", **{name: "true"}).output
 
 
+@pytest.mark.slow
+def test_once_warmed_up_no_example_has_to_wait_for_machine_code(pytestconfig):
+    script = """
+import tauwise
+from tauwise_solver.kernel.compilation import _Cache
+from tauwise_solver.warmup import warm_up
+from tests.support.routes import EXAMPLES
+
+warm_up()
+_Cache.load_overload = None
+for path, body in EXAMPLES:
+    tauwise.InProcess()._ask(path.removeprefix("/v1/"), body)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=pytestconfig.rootpath, check=True)
+
+
 def test_the_command_line_loads_no_heavy_library_before_it_must():
     script = "import sys, tauwise_service.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

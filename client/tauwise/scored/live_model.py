@@ -33,6 +33,7 @@ class LiveModel:
         # For rows in time, a class's usual move from one period to the next counts as fewer rows.
         classes = self.summary.minority, self.summary.majority
         rows = np.array([1 / (1 / of.independent_rows + of.period_error**2) for of in classes])
+        self.labelled = np.sort(np.concatenate([of.scores for of in classes]))
         overfit = self.held_out.uncertainty.overfit
         self.mixture = Mixture.of(curves, self.sign * self.scores, rows, overfit)
 
@@ -46,7 +47,8 @@ class LiveModel:
 
     def errors_at(self, threshold: float) -> Errors:
         """The flag rate is counted in the new rows, and the rest is forecast."""
-        shift = [[np.interp(self.sign * threshold, self.signed_scores, self.margins)], [0]]
+        signed = self.sign * self._clear_of_ties(threshold)
+        shift = [[np.interp(signed, self.signed_scores, self.margins)], [0]]
         known = self.held_out
         moved = replace(known, minority=known.minority - shift, majority=known.majority - shift)
         plain = replace(self.objective, confidence=0.5)
@@ -57,6 +59,8 @@ class LiveModel:
         errors.flag_rate, errors.interval.flag_rate = flagged.value, (flagged.low, flagged.high)
         if self.objective.kind == "flag_rate":
             errors.objective = flagged.value
+        if not flagged.value and np.all((self.labelled > threshold) != self.flags_above):
+            errors.precision = errors.interval.precision = None  # no row has ever been flagged
         if errors.precision and errors.interval.precision:
             # The log-odds of the precision are those of the prevalence, plus a term of the model's.
             value, *limits = logit(np.clip([errors.precision, *errors.interval.precision], *_OPEN))
@@ -84,6 +88,17 @@ class LiveModel:
             threshold.interval = min(low, value), max(high, value)
             threshold.errors = self.errors_at(value)
         return threshold, best.abstention, best.warnings
+
+    def _clear_of_ties(self, threshold: float) -> float:
+        """A threshold that decides alike, halfway between the labelled scores, if either is tied.
+
+        The smoothed curves would put some of the tied rows on its wrong side.
+        """
+        values, counts = np.unique(self.labelled, return_counts=True)
+        above = values.searchsorted(threshold, "right")
+        if counts[max(above - 1, 0) : above + 1].max() < 2:
+            return threshold
+        return float(np.r_[-np.inf, values, np.inf][above : above + 2].mean())
 
     def _advice_at(self, share: float) -> Recommendation:
         objective = replace(self.objective, prevalence=share)

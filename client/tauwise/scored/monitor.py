@@ -76,7 +76,7 @@ class Monitoring:
     flag_rate: Estimate
     """The share of the new rows that the threshold in use predicts as it."""
     precision: Estimate | None
-    """Its share of those rows; null if none is expected."""
+    """Its share of those rows; null if neither a new row nor a labelled one would be flagged."""
     recall: Estimate
     """The share of it that is found. That does not change with the prevalence."""
     objective: ResolvedObjective

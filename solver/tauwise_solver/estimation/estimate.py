@@ -104,7 +104,8 @@ def _findings(scores: ScoreDistributions, criterion: Criterion, curves: Array) -
     minority, majority = scores.minority, scores.majority
     low, high = min(minority[0, 0], majority[0, 0]), max(minority[0, -1], majority[0, -1])
     if high - low > _ROUNDING * max(high, -low, 1e-100):
-        records = tuple(scores.uncertainty), tuple(map(float, criterion))
+        # A whole number among them would make another signature, which `warm_up` has not compiled.
+        records = (tuple(map(float, each)) for each in (scores.uncertainty, criterion))
         return evaluate_scores(minority, majority, scores.rows, *records, curves)
 
     # Every row has one score, so all go to one class.
