@@ -105,7 +105,7 @@ def _findings(scores: ScoreDistributions, criterion: Criterion, curves: Array) -
     low, high = min(minority[0, 0], majority[0, 0]), max(minority[0, -1], majority[0, -1])
     if high - low > _ROUNDING * max(high, -low, 1e-100):
         # A whole number among them would make another signature, which `warm_up` has not compiled.
-        records = (tuple(map(float, each)) for each in (scores.uncertainty, criterion))
+        records = tuple(map(float, scores.uncertainty)), tuple(map(float, criterion))
         return evaluate_scores(minority, majority, scores.rows, *records, curves)
 
     # Every row has one score, so all go to one class.
