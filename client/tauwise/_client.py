@@ -180,7 +180,7 @@ class Client:
     ) -> bytes:
         """The answer of a route such as "sweep" as a figure or as CSV, given the route's body."""
         call = Call("POST", f"/v1/{route}", _json(fields), media_type=_MEDIA_TYPES[format])
-        return self._transport.send(call).content
+        return self._transport.send(call)[0]
 
     def upload(
         self,
@@ -200,8 +200,7 @@ class Client:
         """Send a whole file, for what `tauwise advise --json` prints. It takes the same options."""
         options = {"file_name": Path(file).name} | options
         advice = self._upload("advice", file, label=label, **options)
-        route = "multiclass" if "counts" in advice else "recommend"
-        return Answer.to(Question(route, advice["question"], self._url), advice)
+        return Answer.to(Question.behind(advice, advice["question"], self._url), advice)
 
     def simulate(self, dataset: Fields, learner: Fields | None = None, **fields: Any) -> Answer:
         """Start a job that fits real models, with `repeats` and `seed`. `wait` takes its `id`."""
@@ -247,7 +246,7 @@ class Client:
 
     def metrics(self) -> str:
         """The service's metrics, in Prometheus's text format."""
-        return self._transport.send(Call("GET", "/metrics")).content.decode()
+        return self._transport.send(Call("GET", "/metrics"))[0].decode()
 
     def _ask(self, route: str, body: dict[str, Any]) -> Answer:
         answer = self._send(Call("POST", f"/v1/{route}", _json(body)))
@@ -257,8 +256,7 @@ class Client:
         """The answer's chart is drawn from its summary, so that it need not keep the rows."""
         answer = self._send_rows(route, {**rows, "objective": objective})
         body = _study(answer["summary"], None, objective)
-        drawn_by = "multiclass" if "counts" in answer else "recommend"
-        return Answer.to(Question(drawn_by, body, self._url), answer)
+        return Answer.to(Question.behind(answer, body, self._url), answer)
 
     def _send_rows(self, route: str, body: Fields) -> Answer:
         """orjson writes a million scores ten times as fast. It would not do for other bodies, since
@@ -274,11 +272,11 @@ class Client:
         return self._send(Call("POST", f"/v1/{route}", Path(file), options))
 
     def _send(self, call: Call) -> Answer:
-        reply = self._transport.send(call)
-        for note in reply.notes:
+        content, notes = self._transport.send(call)
+        for note in notes:
             warnings.warn(note, stacklevel=4)
         try:
-            return Answer(json.loads(reply.content))
+            return Answer(json.loads(content))
         except (TypeError, ValueError):
             message = "The answer is not a JSON object. Check that the URL is a tauwise service's."
             raise ServiceError("not_tauwise", None, message) from None

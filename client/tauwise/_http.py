@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tauwise._errors import RequestRefused, ServiceError, error_of
-from tauwise._transport import Call, Reply
+from tauwise._transport import Call
 
 if TYPE_CHECKING:
     import httpx
@@ -54,7 +54,7 @@ class HttpTransport:
         if pool := self._pools.get(os.getpid()):
             pool.close()
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: Call) -> tuple[bytes, list[str]]:
         """Tries again if the service is busy, or if it closed a connection that had been idle."""
         import httpx
 
@@ -84,7 +84,7 @@ class HttpTransport:
                 raise self._problem(response)
             # Callers that were turned away together should not all come back together.
             time.sleep(pause * random.uniform(1, 1.25))
-        return Reply(response.content, json.loads(response.headers.get("Tauwise-Notes", "[]")))
+        return response.content, json.loads(response.headers.get("Tauwise-Notes", "[]"))
 
     def _attempt(self, call: Call, timeout: float) -> "httpx.Response":
         headers = {"Content-Type": "application/json"} if isinstance(call.body, bytes) else {}

@@ -7,7 +7,7 @@ from pathlib import Path
 import orjson
 
 from tauwise._errors import error_of, require_extra
-from tauwise._transport import Call, Reply
+from tauwise._transport import Call
 from tauwise.routes.answering import JSON, answer_body, media_types, not_acceptable
 from tauwise.routes.jobs import Job, JobLimits
 from tauwise.routes.probes import PROBES
@@ -30,13 +30,13 @@ class InProcessTransport:
     def close(self) -> None:
         self._jobs.clear()
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: Call) -> tuple[bytes, list[str]]:
         name = call.path.removeprefix("/v1/")
         try:
             if call.body is None:
-                return Reply(self._look_up(call.path))
+                return self._look_up(call.path), []
             if isinstance(call.body, bytes):
-                return Reply(self._answer(name, call.body, call.media_type or JSON, call.as_job))
+                return self._answer(name, call.body, call.media_type or JSON, call.as_job), []
             return _upload(name, call.body, call.query)
         except EXPECTED as error:
             raise error_of(vars(problem_of(error))) from None
@@ -77,9 +77,9 @@ class InProcessTransport:
         raise Refusal("job_not_found", "id", f"No such job. The last {KEPT_JOBS} are kept.")
 
 
-def _upload(name: str, file: Path, options: object) -> Reply:
+def _upload(name: str, file: Path, options: object) -> tuple[bytes, list[str]]:
     readers = "clevercsv", "pyarrow", "pyreadstat", "python_calamine"
     require_extra("files", "pandas", "sklearn", *readers)
     from tauwise.advice.uploads import UPLOADS, answer_upload
 
-    return Reply(*answer_upload(name, file, parse_value(UPLOADS[name].options, options)))
+    return answer_upload(name, file, parse_value(UPLOADS[name].options, options))

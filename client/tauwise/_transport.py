@@ -17,15 +17,8 @@ class Call:
     as_job: bool = False
 
 
-@dataclass(frozen=True)
-class Reply:
-    content: bytes
-    notes: list[str] = field(default_factory=list)
-    """What the reader of an uploaded file has to say."""
-
-
 class Transport(Protocol):
-    def send(self, call: Call) -> Reply:
-        """Raises `ServiceError` unless the call succeeds."""
+    def send(self, call: Call) -> tuple[bytes, list[str]]:
+        """The answer, and the notes of an uploaded file's reader. Or raises `ServiceError`."""
 
     def close(self) -> None: ...

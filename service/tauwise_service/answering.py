@@ -16,7 +16,7 @@ from tauwise_service.cache import Identity, Source, key_of
 from tauwise_service.executors import past_deadline
 from tauwise_service.resources import Resources
 from tauwise_solver.ask import batch_work, work_of
-from tauwise_solver.cost import Cost, CostClass
+from tauwise_solver.cost import CostClass
 from tauwise_solver.requests.study import BatchRequest
 from tauwise_solver.requests.validation import parse_json
 
@@ -34,25 +34,20 @@ async def answer(
     resources: Resources, name: str, body: bytes, media_type: str
 ) -> tuple[bytes, Source]:
     """The answer to one of the `ROUTES`, and where it came from."""
-    cache, deadline = resources.cache, resources.settings.request_seconds
-    # Validating a body costs more than most answers, so the same bytes are spared it.
-    digest = name, media_type, sha256(body).digest()
-    identity = known = cache.identities.get(digest)
-    # A body crosses to another process more cheaply than its question would.
+    cache, digest = resources.cache, f"{name} {media_type} {sha256(body).hexdigest()}"
     compute = partial(answer_body, name, body, media_type)
-    if identity is None and len(body) <= SMALL_BYTES and not ROUTES[name].slow_to_parse:
-        question = question_of(name).parse(body)
-        identity = _identify(name, question, media_type, deadline)
+    if len(body) > LIGHT_BYTES:
+        # Parsing is most of such a request's work, so it is known by its bytes.
+        identity = key_of("as sent", digest), CostClass.HEAVY
+    elif known := cache.identities.get(digest):
+        identity = known  # Validating a body costs more than most answers.
+    else:
+        parse = partial(_parse, name, body, media_type, resources.settings.request_seconds)
+        is_quick = len(body) <= SMALL_BYTES and not ROUTES[name].slow_to_parse
+        question, identity = parse() if is_quick else await resources.executors.parsing.run(parse)
         compute = partial(answer_parsed, name, question, media_type)
-    elif identity is None and len(body) > LIGHT_BYTES and media_type == JSON:
-        # Parsing is most of such a request's work, so it is known by its bytes and parsed once.
-        identity = key_of(f"{name} as sent", digest[2].hex()), CostClass.HEAVY
-    elif identity is None:
-        identify = partial(_identify_body, name, body, media_type, deadline)
-        identity = cache.identities[digest] = await resources.executors.parsing.run(identify)
-    content, source = await cache.answer(*identity, compute)
-    if not known and source != "solver":  # Most small questions are asked only once.
         cache.identities[digest] = identity
+    content, source = await cache.answer(*identity, compute)
     metrics.ANSWERS_FROM[source].inc()
     return content, source
 
@@ -67,25 +62,19 @@ async def answer_batch(resources: Resources, body: bytes) -> bytes:
 
 
 async def start_job(resources: Resources, name: str, body: bytes, owner: str) -> Job:
-    cost = await resources.executors.parsing.run(partial(_cost_of, name, body))
-    return await resources.jobs.submit(name, body, cost, owner)
+    work = await resources.executors.parsing.run(partial(work_of, name, body))
+    return await resources.jobs.submit(name, body, work.cost, owner)
 
 
-def _identify(name: str, question: Any, media_type: str, deadline: float) -> Identity:
+def _parse(name: str, body: bytes, media_type: str, deadline: float) -> tuple[Any, Identity]:
+    question = question_of(name).parse(body)
     cost_class = question_of(name).cost_class(question)
     if cost_class is CostClass.HEAVY and getattr(question, "seconds", 0) > deadline:
         raise past_deadline(deadline, question.seconds)
-    if media_type != JSON:
+    if media_type != JSON or len(body) > SMALL_BYTES:
         least = CostClass.DRAWING if "image/" in media_type else CostClass.LIGHT
         cost_class = max(cost_class, least)
-    return key_of(f"{name} {media_type}", question), cost_class
-
-
-def _identify_body(name: str, body: bytes, media_type: str, deadline: float) -> Identity:
-    key, cost_class = _identify(name, question_of(name).parse(body), media_type, deadline)
-    if cost_class < CostClass.DRAWING:
-        cost_class = CostClass.LIGHT if len(body) <= LIGHT_BYTES else CostClass.HEAVY
-    return key, cost_class
+    return question, (key_of(f"{name} {media_type}", question), cost_class)
 
 
 def _run_batch(body: bytes, deadline: float) -> tuple[bytes, Counter[str]]:
@@ -104,7 +93,3 @@ def _seconds_for(request: object) -> float:
     start = time.thread_time()
     batch_work([request], Counter()).run()
     return time.thread_time() - start
-
-
-def _cost_of(name: str, body: bytes) -> Cost:
-    return work_of(name, body).cost

@@ -1,7 +1,7 @@
 """Computes each answer once: in-process cache, then Redis, then the solver."""
 
 import asyncio
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -49,7 +49,7 @@ class Cache:
         self._local: LRUCache[bytes, bytes] = LRUCache(
             capacity_bytes, getsizeof=lambda body: len(body) + ENTRY_OVERHEAD_BYTES
         )
-        self.identities: LRUCache[Hashable, Identity] = LRUCache(KEPT_IDENTITIES)
+        self.identities: LRUCache[str, Identity] = LRUCache(KEPT_IDENTITIES)
         """By a digest of each body that has been validated, so that it need not be again."""
         self._largest = min(LARGEST_ENTRY_BYTES, capacity_bytes // 4)
         self.redis = redis

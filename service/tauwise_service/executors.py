@@ -188,7 +188,7 @@ class Executors:
         # The renderer takes a second to start, and the explorer abandons charts all the time.
         self.drawing = Executor("drawing", long, limits(seconds, grace=2))
         self.heavy = Executor("heavy", short, limits(seconds))
-        self.parsing = Executor("parsing", long, limits(seconds))
+        self.parsing = Executor("parsing", long)
         file = limits(settings.upload_seconds, settings.upload_memory_mib)
         self.upload = UploadExecutor(short, file)
 

@@ -1,24 +1,17 @@
 """Prometheus metrics. With several workers each writes to a shared folder, and any adds them up."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
-from prometheus_client import (
-    REGISTRY,
-    CollectorRegistry,
-    Counter,
-    Gauge,
-    Histogram,
-    disable_created_metrics,
-    generate_latest,
-    multiprocess,
-)
+import prometheus_client
+import psutil
+from prometheus_client import Counter, Gauge, Histogram, generate_latest, multiprocess
 from prometheus_client.core import GaugeMetricFamily
 
-disable_created_metrics()  # type: ignore[no-untyped-call]
+prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
 
 _REQUESTS = Counter("tauwise_requests", "Requests answered.", ["method", "route", "status"])
 _LATENCY = Histogram(
@@ -57,33 +50,17 @@ def _series(method: str, route: str, status: int) -> tuple[Counter, Histogram]:
     return _REQUESTS.labels(method, route, status), _LATENCY.labels(route)
 
 
-@dataclass
-class Moment:
-    """Facts that are looked up for each scrape, being the same for all workers. None omits one."""
-
-    redis_up: bool | None
-    unfinished_jobs: int | None
-
-    def collect(self) -> Iterator[GaugeMetricFamily]:
-        if self.redis_up is not None:
-            yield GaugeMetricFamily("tauwise_redis_up", "Whether Redis answers.", self.redis_up)
-        if (jobs := self.unfinished_jobs) is not None:
-            yield GaugeMetricFamily("tauwise_jobs_unfinished", "Jobs queued or running.", jobs)
-
-
-def exposition(moment: Moment) -> bytes:
-    registry = REGISTRY
+def exposition(redis_up: bool | None, unfinished_jobs: int | None) -> bytes:
+    """The arguments are the same for all workers, and so are not added up. None omits one."""
+    source: Any = prometheus_client.REGISTRY
     if folder := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
-        _forget_dead_workers(Path(folder))
-        registry = CollectorRegistry()
-        multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    return generate_latest(registry) + generate_latest(moment)
-
-
-def _forget_dead_workers(folder: Path) -> None:
-    """A killed worker's counts stay, but nothing waits in its queues any more."""
-    for gauges in folder.glob("gauge_livesum_*.db"):
-        try:
-            os.kill(int(gauges.stem.rpartition("_")[2]), 0)
-        except ProcessLookupError:
-            gauges.unlink(missing_ok=True)
+        # A killed worker's counts stay, but nothing waits in its queues any more.
+        for gauges in Path(folder).glob("gauge_livesum_*.db"):
+            if not psutil.pid_exists(int(gauges.stem.rpartition("_")[2])):
+                gauges.unlink(missing_ok=True)
+        source = multiprocess.MultiProcessCollector(None)  # type: ignore[no-untyped-call]
+    shared = [
+        GaugeMetricFamily("tauwise_redis_up", "Whether Redis answers.", redis_up),
+        GaugeMetricFamily("tauwise_jobs_unfinished", "Jobs queued or running.", unfinished_jobs),
+    ]
+    return generate_latest(SimpleNamespace(collect=lambda: [*source.collect(), *shared]))

@@ -16,10 +16,6 @@ Count = Annotated[int, Field(ge=1)]
 Seconds = Annotated[float, Field(gt=0)]
 
 
-class SettingsError(Exception):
-    """A setting that stops start-up. The message names it and never repeats its value."""
-
-
 class Settings(BaseSettings, JobLimits):
     """docs/operations.md describes each of these."""
 
@@ -79,14 +75,17 @@ class Settings(BaseSettings, JobLimits):
 
 
 def load_settings() -> Settings:
-    """Read the environment. A misspelt name is an error, since it could leave the keys unset."""
+    """Read the environment. A misspelt name is an error, since it could leave the keys unset.
+
+    Raises a `ValueError` that names the setting, and never repeats its value.
+    """
     known = [PREFIX + name.upper() for name in Settings.model_fields]
     for name in os.environ:
         if name.startswith(PREFIX) and name not in known:
             for meant in get_close_matches(name, known, n=1, cutoff=0.88):
-                raise SettingsError(f"{name} is not a setting. Did you mean {meant}?")
+                raise ValueError(f"{name} is not a setting. Did you mean {meant}?")
     try:
         return Settings()
     except ValidationError as error:
         faults = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
-        raise SettingsError("\n".join(faults)) from None
+        raise ValueError("\n".join(faults)) from None

@@ -42,13 +42,12 @@ def test_abandoned_sweeps_leave_nothing_running_or_waiting(server, wait_until):
     wait_until(lambda: server.depth() == 5)
     assert server.client.post("/v1/sweep", content=sweep(3000)).status_code == 503
     process = psutil.Process(server.process.pid)
-    wait_until(lambda: len(worker_processes(process)) == 2)
-    solving = max(worker_processes(process), key=lambda p: p.create_time())
+    (solving,) = wait_until(lambda: worker_processes(process))
 
     for caller in callers:
         caller.close()
     wait_until(lambda: server.depth() == 0 and not is_alive(solving), seconds=3)
-    assert len(worker_processes(process)) == 1
+    assert not worker_processes(process)
     assert server.client.post("/v1/sweep", content=sweep(300)).status_code == 200
     assert metric(server.client, "tauwise_requests_total", status="499") == 5
     assert '"level":"error"' not in server.log.read_text()

@@ -9,7 +9,7 @@ from fastapi.responses import PlainTextResponse
 from tauwise.routes.probes import Health, Readiness
 from tauwise_api.openapi import described
 from tauwise_api.requests import resources_of
-from tauwise_service.metrics import Moment, exposition
+from tauwise_service.metrics import exposition
 from tauwise_solver.refusal import Refusal
 
 router = APIRouter(tags=["Operations"])
@@ -33,10 +33,9 @@ async def readiness(request: Request) -> Readiness:
 @router.get("/metrics", summary="Prometheus metrics", response_class=PlainTextResponse)
 async def metrics(request: Request) -> PlainTextResponse:
     """Summed over all of this server's workers."""
-    resources, moment = resources_of(request), Moment(redis_up=None, unfinished_jobs=None)
+    resources, unfinished = resources_of(request), None
     with suppress(Refusal):
-        moment.unfinished_jobs = await resources.jobs.count_unfinished()
-    if redis := resources.cache.redis:
-        moment.redis_up = redis.state != "unavailable"
-    text = await asyncio.to_thread(exposition, moment)
+        unfinished = await resources.jobs.count_unfinished()
+    redis_up = None if (redis := resources.cache.redis) is None else redis.state != "unavailable"
+    text = await asyncio.to_thread(exposition, redis_up, unfinished)
     return PlainTextResponse(text, media_type="text/plain; version=0.0.4")

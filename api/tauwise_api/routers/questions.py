@@ -2,17 +2,18 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Coroutine
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
 from inspect import cleandoc
 from typing import Annotated, Any, get_type_hints
 
 from fastapi import APIRouter, Body, Depends, Header, Request, Response
 from fastapi.routing import APIRoute
+from mimeparse import MimeTypeParseException, best_match
 
-from tauwise.routes.answering import JSON, media_types
+from tauwise.routes.answering import JSON, media_types, not_acceptable
 from tauwise.routes.table import ROUTES, InParts, Route
 from tauwise_api import openapi, requests
-from tauwise_api.negotiation import choose
 from tauwise_service import answering
 from tauwise_service.executors import Share
 from tauwise_solver.ask import BATCH
@@ -35,7 +36,7 @@ async def _respond(name: str, request: Request) -> Response:
         # The declared type is ignored, so that plain `curl -d` works.
         body = await requests.limited(request, route.question.request.max_bytes, memory).body()
         body = body.removeprefix(BOM_UTF8)  # Windows editors and shells put one before UTF-8.
-        if route.is_job("respond-async" in _header(request, b"prefer").lower()):
+        if route.is_job("respond-async" in _header(request, "prefer")):
             job = await answering.start_job(resources, name, body, request.scope["owner"])
             return Response(to_json(job), 202, {"Location": f"/v1/jobs/{job.id}"}, JSON)
         if name == BATCH:
@@ -45,7 +46,7 @@ async def _respond(name: str, request: Request) -> Response:
 
 async def answered(request: Request, name: str, body: bytes) -> Response:
     """The answer in the form that the caller likes best."""
-    media_type = choose(_header(request, b"accept"), name)
+    media_type = choose(_header(request, "accept"), name)
     content, source = await answering.answer(requests.resources_of(request), name, body, media_type)
     headers = {"Cache-Status": "tauwise; fwd=miss" if source == "solver" else "tauwise; hit"}
     if len(media_types(name)) > 1:
@@ -53,9 +54,19 @@ async def answered(request: Request, name: str, body: bytes) -> Response:
     return Response(content, headers=headers, media_type=media_type)
 
 
-def _header(request: Request, name: bytes) -> str:
-    """All of its lines."""
-    return b",".join([v for key, v in request.scope["headers"] if key == name]).decode("latin-1")
+@lru_cache(maxsize=128)
+def choose(accept: str, name: str) -> str:
+    """The route's type that the caller likes best. Ties go to one named outright, or the first."""
+    offered = media_types(name)
+    with suppress(MimeTypeParseException):
+        if best := JSON if offered == (JSON,) else best_match(offered[::-1], accept or "*/*"):
+            return str(best)
+    raise not_acceptable(name)
+
+
+def _header(request: Request, name: str) -> str:
+    """All of its lines, in lower case."""
+    return ",".join(request.headers.getlist(name)).lower()
 
 
 _PREFER = "`respond-async` makes a job of the request, whose result is the answer."

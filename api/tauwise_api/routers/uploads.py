@@ -1,26 +1,76 @@
 """The routes that take a file, for callers that cannot summarise it themselves."""
 
+import asyncio
+import errno
 import json
+import shutil
 from functools import partial
 from inspect import cleandoc
-from typing import Any
+from typing import IO, Any
 
 from fastapi import APIRouter, Request, Response
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 
 from tauwise.advice.answer import Advice, MulticlassAdvice
 from tauwise.advice.uploads import UPLOADS, FileColumns, answer_upload
 from tauwise.routes.answering import JSON
+from tauwise.routes.jobs import MIB
 from tauwise.tables.limits import UPLOAD_LIMITS
 from tauwise_api.openapi import PROBLEMS, described, described_query
-from tauwise_api.requests import resources_of
-from tauwise_api.uploads import FILE_BODY, received
+from tauwise_api.requests import limited, options_in, resources_of
+from tauwise_service.executors import Share, overloaded
+from tauwise_service.scratch import nameless_file
+from tauwise_solver.refusal import Refusal
 from tauwise_solver.summaries.multiclass import MulticlassProfile
 from tauwise_solver.summaries.profile import Profile
 
 # Proxies refuse a response with a long header.
 MAX_NOTES, MAX_NOTE_LENGTH = 5, 130
+FORM = "multipart/form-data"
+_HOW = "Send one file, as in `curl -F file=@data.csv -F label=y`."
+_FILE = {"type": "string", "format": "binary"}
+_FORM = {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
+_CONTENT = {"application/octet-stream": {"schema": _FILE}, FORM: {"schema": _FORM}}
 
 router = APIRouter(prefix="/v1", tags=["Files"], responses=PROBLEMS)
+
+
+async def _answer(name: str, request: Request) -> Response:
+    """The file is the whole body or one part of a form. It is deleted once it is read."""
+    resources, model = resources_of(request), UPLOADS[name].options
+    with Share(resources.upload_bytes) as room, nameless_file() as (file, path):
+        request = limited(request, resources.settings.max_upload_mib * MIB, room)
+        # While it arrives it counts as waiting, but takes no place from a complete file.
+        with resources.executors.upload.depth.track_inprogress():
+            if request.headers.get("content-type", "").lower().startswith(FORM):
+                options = options_in(model, request, await _save_form(request, file))
+            else:
+                options = options_in(model, request)
+                async for chunk in request.stream():
+                    await asyncio.to_thread(file.write, chunk)
+            file.flush()
+        read = partial(answer_upload, name, path, options)
+        body, notes = await resources.executors.upload.run(read)
+    # The reader's notes go in a header, so that the body can be sent on unchanged.
+    shown = [note[:MAX_NOTE_LENGTH] for note in notes[:MAX_NOTES]]
+    if len(notes) > MAX_NOTES:
+        shown.append(f"{len(notes) - MAX_NOTES} more notes are not shown.")
+    headers = {"Tauwise-Notes": json.dumps(shown)} if notes else {}
+    return Response(body, headers=headers | {"Cache-Control": "no-store"}, media_type=JSON)
+
+
+async def _save_form(request: Request, file: IO[bytes]) -> list[tuple[str, str]]:
+    """Write the form's file to `file`, and return its other fields."""
+    try:
+        async with request.form(max_files=1, max_fields=20, max_part_size=64 * 1024) as form:
+            uploads = [part for _, part in form.multi_items() if isinstance(part, UploadFile)]
+            if not uploads:
+                raise Refusal("missing_field", "file", f"The form has no file. {_HOW}")
+            await asyncio.to_thread(shutil.copyfileobj, uploads[0].file, file)
+    except HTTPException as error:
+        raise Refusal("invalid_form", "", f"{error.detail} {_HOW}") from None
+    return [(name, part) for name, part in form.multi_items() if isinstance(part, str)]
 
 
 def _how_to_send(route: str) -> str:
@@ -42,9 +92,12 @@ def _how_to_send(route: str) -> str:
 
 def _add(name: str, answer: Any, summary: str, description: str) -> None:
     async def endpoint(request: Request) -> Response:
-        async with received(request, UPLOADS[name].options) as (file, options):
-            read = partial(answer_upload, name, file, options)
-            return _response(*await resources_of(request).executors.upload.run(read))
+        try:
+            return await _answer(name, request)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            raise overloaded("The server's temporary folder has no room for the file.") from None
 
     router.post(
         f"/{name}",
@@ -52,19 +105,9 @@ def _add(name: str, answer: Any, summary: str, description: str) -> None:
         description=description,
         dependencies=[described_query(UPLOADS[name].options)],
         response_model=described(answer),
-        openapi_extra=FILE_BODY,
+        # A body that is streamed is not a parameter of its route.
+        openapi_extra={"requestBody": {"required": True, "content": _CONTENT}},
     )(endpoint)
-
-
-def _response(body: bytes, notes: list[str]) -> Response:
-    """The reader's notes go in a header, so that the body can be sent on unchanged."""
-    headers = {"Cache-Control": "no-store"}
-    if notes:
-        shown = [note[:MAX_NOTE_LENGTH] for note in notes[:MAX_NOTES]]
-        if len(notes) > MAX_NOTES:
-            shown.append(f"{len(notes) - MAX_NOTES} more notes are not shown.")
-        headers["Tauwise-Notes"] = json.dumps(shown)
-    return Response(body, headers=headers, media_type=JSON)
 
 
 _add(

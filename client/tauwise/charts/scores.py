@@ -47,16 +47,8 @@ class _Curve:
 
 
 def scores_on_new_data(study: Study | ScoresStudy, answer: Recommendation) -> Spec:
-    return scores_and_thresholds(answer, study.dataset if isinstance(study, ScoresStudy) else None)
-
-
-def scores_and_thresholds(
-    answer: Recommendation, held_out: HeldOutScores | None, printed: str | None = None
-) -> Spec:
-    """The real scores where there are any, and otherwise the theory's Gaussians.
-
-    `printed` is the threshold as a report beside the chart gives it.
-    """
+    """The real scores where there are any, and otherwise the theory's Gaussians."""
+    held_out = study.dataset if isinstance(study, ScoresStudy) else None
     assert answer.scores, "every kind of dataset gives them"
     threshold = answer.recommended.threshold
     default = 0.5 if held_out and held_out.probabilities else 0.0
@@ -77,7 +69,7 @@ def scores_and_thresholds(
     if (value := threshold.value) is not None:
         # Rounding must not carry the threshold past a score that many rows share.
         room = 100 * _distance_to_ties(value, held_out) if held_out else spread
-        advised = [_threshold_flag(value, printed or printed_threshold(value, min(spread, room)))]
+        advised = [_threshold_flag(value, min(spread, room))]
     flags, span = _within_reach([as_trained, *advised], curves.values(), threshold.interval)
     ends = np.clip(threshold.interval, *span).tolist() if threshold.interval else None
     band = [{"x": ends[0], "x2": ends[1]}] if ends else []
@@ -123,7 +115,7 @@ def training_and_test_scores(_: object, answer: Logits) -> Spec:
             rows["observed"] += [{"x": a, "x2": b, "y": y, "tone": name} for a, b, y in bins]
     spread = min(answer.minority.test.std, answer.majority.test.std)
     if (value := answer.threshold) is not None:
-        flags.append(_threshold_flag(value, printed_threshold(value, spread)))
+        flags.append(_threshold_flag(value, spread))
     flags, span = _within_reach(flags, curves.values())
 
     titles = sorted(curves, reverse=True)
@@ -208,8 +200,8 @@ def _distance_to_ties(value: float, held_out: HeldOutScores) -> float:
     return min((abs(score - value) for score in tied), default=math.inf)
 
 
-def _threshold_flag(value: float, printed: str) -> Flag:
-    return Flag(value, f"Threshold {printed}".replace("-", "−"), "advice")
+def _threshold_flag(value: float, spread: float) -> Flag:
+    return Flag(value, f"Threshold {printed_threshold(value, spread)}".replace("-", "−"), "advice")
 
 
 def _add_readings(chart: Chart, xs: Array, heading: str, shares: Spec, spread: float) -> None:

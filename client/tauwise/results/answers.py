@@ -18,6 +18,11 @@ class Question:
     body: Json = field(repr=False)
     url: str | None = None
 
+    @classmethod
+    def behind(cls, forecast: Json, body: Json, url: str | None = None) -> "Question":
+        """For a forecast of two classes or of many, which this body would give again."""
+        return cls("multiclass" if "counts" in forecast else "recommend", body, url)
+
     def drawn(self, format: Any) -> bytes:
         """Here if this process has the solver, and otherwise by the service that was asked."""
         from tauwise._client import Client, InProcess, has_solver
@@ -101,6 +106,5 @@ def as_answer(forecast: Any, summary: Any, objective: Any) -> Any:
         return forecast
     if isinstance(forecast, list):
         return Answers(as_answer(*pair, None) for pair in zip(forecast, summary, strict=True))
-    route = "multiclass" if "counts" in forecast else "recommend"
     body = {"dataset": summary} | ({"objective": objective} if objective else {})
-    return Answer.to(Question(route, body) if summary else None, forecast)
+    return Answer.to(Question.behind(forecast, body) if summary else None, forecast)

@@ -166,10 +166,9 @@ def advise(
         with _writing(report) as draft:
             draft.write_text(page, encoding="utf-8", errors="backslashreplace")
     if plot:
-        from tauwise.charts.advice import chart_of
-        from tauwise.charts.drawing import PNG, SVG, draw
+        from tauwise.results.answers import Question
 
-        picture = draw(chart_of(advice), SVG if plot.suffix.lower() == ".svg" else PNG)
+        picture = Question.behind(advice, advice["question"]).drawn(plot.suffix.lower()[1:])
         with _writing(plot) as draft:
             draft.write_bytes(picture)
 

@@ -90,11 +90,11 @@ def compile_kernels() -> None:
 
 def _start_up() -> "Settings":
     from tauwise_service import logs
-    from tauwise_service.settings import SettingsError, load_settings
+    from tauwise_service.settings import load_settings
 
     try:
         settings = load_settings()
-    except SettingsError as error:
+    except ValueError as error:
         _stop(str(error))
     logs.configure(settings.log_level)
     return settings

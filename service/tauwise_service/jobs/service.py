@@ -26,11 +26,7 @@ class JobService:
         self._executor = Executor("job", settings.light_queue, threads=4)
 
     async def submit(self, name: str, body: bytes, cost: Cost, owner: str) -> Job:
-        settings, size, job_id = (
-            self._settings,
-            len(body) + cost.result_bytes,
-            secrets.token_hex(16),
-        )
+        settings, size = self._settings, len(body) + cost.result_bytes
         settings.check_job(cost, size)
         spec = records.Spec(
             version=records.FORMAT_VERSION,
@@ -41,12 +37,16 @@ class JobService:
             max_seconds=settings.job_max_seconds,
             keep_seconds=settings.job_ttl_seconds,
         )
+        job_id = secrets.token_hex(16)
         entry = records.Entry.lasting(records.UNFINISHED_SECONDS, size, unfinished=True)
         await self._call(self._store.submit, job_id, spec, body, entry, settings)
         return Job(job_id, "queued", 0.0, None, None)
 
     async def report(self, job_id: str, owner: str) -> Job:
-        job = await self._find(job_id, owner)
+        job = await self._call(self._store.snapshot, job_id)
+        if job is None or not secrets.compare_digest(job.spec.owner, owner):
+            detail = "No such job. It may have expired, or belong to another API key."
+            raise Refusal("job_not_found", "id", detail)
         stored = await self._call(self._store.read, job_id, "outcome") if job.ending else None
         # The JSON of the result or of the problem is passed on unparsed.
         outcome: Any = Fragment(stored or b"null")
@@ -59,8 +59,8 @@ class JobService:
         )
 
     async def cancel(self, job_id: str, owner: str) -> None:
-        await self._find(job_id, owner)
-        await self._call(self._store.end, job_id, "cancelled", b"")
+        if (await self.report(job_id, owner)).status in ("queued", "running"):
+            await self._call(self._store.end, job_id, "cancelled", b"")
 
     async def count_unfinished(self) -> int:
         entries = await self._call(self._store.entries)
@@ -69,13 +69,6 @@ class JobService:
     def close(self) -> None:
         self._executor.close()
         self._store.close()
-
-    async def _find(self, job_id: str, owner: str) -> records.Snapshot:
-        job = await self._call(self._store.snapshot, job_id)
-        if job is None or not secrets.compare_digest(job.spec.owner, owner):
-            detail = "No such job. It may have expired, or belong to another API key."
-            raise Refusal("job_not_found", "id", detail)
-        return job
 
     async def _call(self, blocking: Callable[..., T], *arguments: object) -> T:
         if self._check and (fault := await self._check()):
