@@ -16,6 +16,8 @@ _MESSAGES = {
     "are taken as empty: {count:,} in all.",
     "unusual_cells": "Column {column} has {what} in {share:.0%} of the rows, where training leads "
     "one to expect {usual:.0%}.",
+    "rows_not_predicted": "Rows that hold a total or no value get an empty line: {count:,} in all, "
+    "from {first} on.",
     "looks_like_scores": "The only feature is {column}. If it holds a model's scores, give it as "
     "`scores`, to get a threshold for those instead of a new model.",
     "scores_drifted": "No change in how common the classes are explains these scores. The inputs, "

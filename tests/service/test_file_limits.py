@@ -14,10 +14,10 @@ import pyreadstat
 import pytest
 
 from tauwise import DataError
-from tauwise.tables.formats import column_names, read_sheet
+from tauwise.tables.formats import column_names
 from tauwise.tables.limits import NO_LIMITS, UPLOAD_LIMITS, Limits
 from tauwise.tables.options import FileOptions
-from tests.support.tables import command, customers, workbook, written, zipped
+from tests.support.tables import command, customers, read_sheet, workbook, written, zipped
 
 LABEL_Y = FileOptions(label="y")
 

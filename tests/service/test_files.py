@@ -341,6 +341,12 @@ def test_rows_with_no_class_are_set_aside_and_counted(read, extra, count, words)
     np.testing.assert_array_equal(matrix(table)[:24], X)
 
 
+def test_a_row_keeps_its_place_in_the_file_when_others_are_set_aside(read):
+    table = read(FRAME.assign(y=[*Y[:3], None, *Y[4:]]))
+    assert "(row 3 (counting from 0))" in table.notes[0]
+    assert table.place(3) == "Row 4 (counting from 0)"
+
+
 def test_a_rare_class_with_a_similar_name_is_a_class(read):
     labels = ["grade 1"] * 11 + ["grade 2"] * 11 + ["grade 3"] * 2
     table = read(FRAME.assign(y=labels))

@@ -13,10 +13,12 @@ import pyreadstat
 import pytest
 
 from tauwise import DataError
-from tauwise.tables.formats import column_names, read_batches, read_sheet
+from tauwise.tables.faults import place_of
+from tauwise.tables.formats import column_names, read_sheets
 from tauwise.tables.limits import NO_LIMITS, UPLOAD_LIMITS
 from tauwise.tables.options import FileOptions
-from tests.support.tables import workbook, written, zipped
+from tauwise.tables.sheet import Source
+from tests.support.tables import read_sheet, workbook, written, zipped
 
 RNG = np.random.default_rng(0)
 X = np.c_[RNG.standard_normal((24, 2)).round(2), RNG.integers(0, 5, 24)]
@@ -58,10 +60,15 @@ def rows_of(sheet):
     return sheet.cells.astype(object).where(sheet.cells.notna(), None).to_numpy().tolist()
 
 
+def places(sheet):
+    return [place_of(sheet.cells.index, row) for row in range(len(sheet.cells))]
+
+
 @pytest.fixture
 def batches(tmp_path):
-    def batches(content, names):
-        return list(read_batches(written(tmp_path, content), FileOptions(), NO_LIMITS, names))
+    def batches(content, names, values=10**6):
+        source = Source(written(tmp_path, content), FileOptions(), NO_LIMITS, names, values)
+        return list(read_sheets(source))
 
     return batches
 
@@ -141,7 +148,7 @@ def test_value_labels_replace_their_codes_whatever_the_other_rows_hold(read):
     words = {"age": {99: "refused"}, "y": {0: "well", 1: "ill"}}
     sheet = read(stata(frame, value_labels=words))
     day = pd.Timestamp("2024-03-01")
-    assert rows_of(sheet) == [["30", day, "well"], ["refused", day, "ill"], [None, day, "well"]]
+    assert rows_of(sheet) == [[30, day, "well"], ["refused", day, "ill"], [None, day, "well"]]
     assert isinstance(sheet.cells["y"].dtype, pd.CategoricalDtype)
     assert rows_of(read(stata(frame[:1], value_labels=words))) == rows_of(sheet)[:1]
 
@@ -150,12 +157,23 @@ def test_arff_values_are_quoted_each_in_its_own_way(read):
     head = "@relation r\n@attribute 'net pay' numeric\n@attribute job string\n@attribute y {n,p}\n"
     rows = ["5.250,private,n", "?,'self, or \\'own\\'',p", '% a comment\n1,"Ø\'s",?', "<null>,?,n"]
     sheet = read(head + "@data\n" + "\n".join(rows), None)
-    assert (sheet.names, sheet.label, sheet.place(2)) == (["net pay", "job", "y"], 2, "Line 9")
+    assert (sheet.names, sheet.label, places(sheet)[2]) == (["net pay", "job", "y"], 2, "Line 9")
     assert rows_of(sheet) == [
         [5.25, "private", "n"],
         [None, "self, or 'own'", "p"],
         [1, "Ø's", None],
         [None, None, "n"],
+    ]
+
+
+def test_a_sparse_arff_row_leaves_out_zeros_and_first_levels(read):
+    head = "@relation r\n@attribute a real\n@attribute b real\n@attribute y {'no, sir', yes}\n"
+    rows = ["{0 1.5, 2 yes}", "{}", "{1 ?,2 'no, sir'}", "3,4,yes"]
+    assert rows_of(read(head + "@data\n" + "\n".join(rows))) == [
+        [1.5, 0, "yes"],
+        [0, 0, "no, sir"],
+        [0, None, "no, sir"],
+        [3, 4, "yes"],
     ]
 
 
@@ -166,32 +184,32 @@ def test_keel_names_its_label(read):
 def test_json_has_every_key_and_opens_what_is_nested(read):
     records = [{"code": "038", "y": 0}, {"y": 1, "car": {"age": 3}, "v": [1, 2.5], "code": "7"}]
     sheet = read("\n\n".join(map(json.dumps, records)))
-    assert (sheet.names, sheet.place(1)) == (["code", "y", "car.age", "v"], "Line 3")
+    assert (sheet.names, places(sheet)[1]) == (["code", "y", "car.age", "v"], "Line 3")
     assert rows_of(sheet)[0] == ["038", 0, None, None]
-    assert sheet.cells["v"][1].tolist() == [1, 2.5]
+    assert sheet.cells["v"].iat[1].tolist() == [1, 2.5]
 
 
 @pytest.mark.parametrize("first", [0, 1])
-def test_libsvm_says_how_it_numbers_its_columns(read, first):
-    sheet = read(f"+1 {first}:5 {first + 2}:7\n-1 {first + 1}:6\n", None)
-    assert (sheet.sparse.toarray().tolist(), sheet.first_index) == ([[5, 0, 7], [0, 6, 0]], first)
+def test_libsvm_columns_have_the_files_numbers(read, first):
+    matrix = read(f"+1 {first}:5 {first + 2}:7\n-1 {first + 1}:6\n", None).sparse
+    assert matrix[:, first:].toarray().tolist() == [[5, 0, 7], [0, 6, 0]]
 
 
 @pytest.mark.parametrize(
-    ("content", "delimiter", "first_row"),
+    ("content", "first_row"),
     [
-        ("41,F,?,well.|3733\n23,M,1.5,ill.|1442\n" * 9, ",", ["41", "F", "?", "well"]),
-        ("1,5;2,5;0\n3,5;4,25;1\n" * 9, ";", ["1,5", "2,5", "0"]),
-        ("2024-01-31 10:00\t1\n2024-02-01 11:00\t0\n" * 9, "\t", ["2024-01-31 10:00", "1"]),
-        ("1.5\t2\t0\n1\t\t3.5\t1\n2\t3\t\t\t1\n" * 9, " ", ["1.5", "2", "0"]),
-        ("1.5\t\t0\n1\t3.5\t1\n" * 9, "\t", ["1.5", "", "0"]),
-        ('5, "New York, NY", 0\n6, Rome, 1\n' * 9, ",", ["5", "New York, NY", "0"]),
+        ("41,F,?,well.|3733\n23,M,1.5,ill.|1442\n" * 9, ["41", "F", "?", "well"]),
+        ("1,5;2,5;0\n3,5;4,25;1\n" * 9, ["1,5", "2,5", "0"]),
+        ("2024-01-31 10:00\t1\n2024-02-01 11:00\t0\n" * 9, ["2024-01-31 10:00", "1"]),
+        ("1.5\t2\t0\n1\t\t3.5\t1\n2\t3\t\t\t1\n" * 9, ["1.5", "2", "0"]),
+        ("1.5\t\t0\n1\t3.5\t1\n" * 9, ["1.5", "", "0"]),
+        ('5, "New York, NY", 0\n6, Rome, 1\n' * 9, ["5", "New York, NY", "0"]),
     ],
     ids=range(6),
 )
-def test_the_delimiter_is_told_with_no_header_to_help(read, content, delimiter, first_row):
+def test_the_delimiter_is_told_with_no_header_to_help(read, content, first_row):
     sheet = read(content, None)
-    assert (sheet.delimiter, rows_of(sheet)[0]) == (delimiter, first_row)
+    assert rows_of(sheet)[0] == first_row
     assert len(sheet.cells) == content.count("\n")
 
 
@@ -216,7 +234,7 @@ def test_whatever_a_csv_writer_quotes_is_read_back(read, delimiter):
     csv.writer(file, delimiter=delimiter).writerows([["y", "text"], *rows])
     sheet = read(file.getvalue())
     assert (rows_of(sheet), sheet.notes) == (rows, [])
-    assert sheet.line(2999) == 3001 + sum(text.count("\n") for _, text in rows[:-1])
+    assert sheet.cells.index[2999] == 3001 + sum(text.count("\n") for _, text in rows[:-1])
     assert csv.field_size_limit() < 200_000
 
 
@@ -238,7 +256,7 @@ def test_merged_cells_fill_their_rows_and_a_merged_title_stays_a_title(read):
     for cells in ("A1:D1", "A2:A3", "B2:C2", "D2:D3", "A4:A5", "D4:D5"):
         book.active.merge_cells(cells)
     sheet = read(saved(book))
-    assert (sheet.names, sheet.place(0)) == (["patient", "a", "b", "y"], "Row 4")
+    assert (sheet.names, places(sheet)[0]) == (["patient", "a", "b", "y"], "Row 4")
     assert rows_of(sheet) == [["P1", 1, 2, 0], ["P1", 3, 4.5, 0], ["P2", 5, 6, 1], [None, 7, 8, 1]]
 
 
@@ -281,25 +299,22 @@ def test_a_stored_index_is_a_column_only_if_asked_for_or_named_as_groups(read, b
 
 def test_parquet_keeps_its_types(read):
     frame = FRAME.astype({"y": "category"}).assign(wait=pd.Timedelta("1h"), day=pd.Timestamp(0))
-    pd.testing.assert_frame_equal(read(frame).cells, frame)
+    pd.testing.assert_frame_equal(read(frame).cells, frame, check_names=False)
 
 
 @pytest.mark.parametrize("form", ["clean", "title", "json lines", "keel", "parquet"])
 @pytest.mark.parametrize("values", [20, 30])
-def test_batches_add_up_to_the_file(read, batches, monkeypatch, form, values):
-    monkeypatch.setattr("tauwise.tables.formats.BATCH_VALUES", values)
-    monkeypatch.setattr("tauwise.tables.parquet.BATCH_VALUES", values)
-    whole, parts = read(SAVED[form]), batches(SAVED[form], [*FRAME])
+def test_batches_add_up_to_the_file(read, batches, form, values):
+    whole, parts = read(SAVED[form]), batches(SAVED[form], [*FRAME], values)
     assert {len(part.cells) for part in parts} <= set(range(1, 9))
     assert [row for part in parts for row in rows_of(part)] == rows_of(whole)
-    places = {row: part.place(row) for part in parts for row in part.cells.index}
-    assert places == {row: whole.place(row) for row in range(24)}
+    assert [place for part in parts for place in places(part)] == places(whole)
 
 
 def test_text_stays_as_it_is_written_and_needs_no_label(read):
     sheet = read("code;amount;note\n038;5.250; NA\n\n7;1,5;\n", None)
     assert sheet.cells.to_numpy().tolist() == [["038", "5.250", " NA"], ["7", "1,5", ""]]
-    assert (sheet.label, sheet.delimiter, sheet.place(1)) == (None, ";", "Line 4")
+    assert (sheet.label, places(sheet)[1]) == (None, "Line 4")
 
 
 @pytest.mark.parametrize(
@@ -377,7 +392,7 @@ def test_an_encoding_can_be_given(read):
         (CLEAN, {"encoding": "zlib"}, "not a text encoding"),
         (gzip.compress(CLEAN.encode())[:-20], {}, "text file is damaged"),
         (ARFF + "1,2,3", {}, "Line 231 has 3 cells"),
-        (ARFF + "{0 1, 3 fraud}", {}, "sparse rows"),
+        (ARFF + "{0 1, 4 fraud}", {}, "ARFF file is damaged"),
         (ARFF.replace("@data", ""), {}, "no @data line"),
         (JSON_LINES + "[1, 2]", {}, "Line 25 is not a JSON object"),
         (FRAME.to_json(orient="records"), {}, "Line 1 is not a JSON object. Give JSON Lines"),

@@ -20,9 +20,8 @@ FRAME = pd.DataFrame({"id": range(3000), "first": X[:, 0], "rest": list(X[:, 1:]
 @pytest.fixture(autouse=True)
 def little_room(monkeypatch):
     monkeypatch.setattr("tauwise.tables.streaming.MOST_VALUES_HELD", 20_000)
-    monkeypatch.setattr("tauwise.advice.advise.MOST_VALUES_HELD", 20_000)
     monkeypatch.setattr("tauwise.tables.streaming._VALUES_SAMPLED", 3000)
-    monkeypatch.setattr("tauwise.tables.parquet.BATCH_VALUES", 7000)
+    monkeypatch.setattr("tauwise.tables.streaming.BATCH_VALUES", 7000)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn import config_context
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 from sklearn.linear_model import LogisticRegression
 from typer.testing import CliRunner
@@ -223,6 +224,43 @@ def test_cells_unlike_the_training_ones_get_a_warning(
         model.predict(frame)
     assert words in str(caught[0].message)
     assert words in predicted(folder / "model", tmp_path / "rows")[1]["warnings"][0]["message"]
+
+
+@pytest.mark.parametrize("first", ["customerID", "bill", "plan"])
+def test_rows_that_are_not_data_get_an_empty_line_and_count_for_nothing(folder, tmp_path, first):
+    data = NEW[50:90].drop(columns=["left", "added since"]).set_index(first).reset_index()
+    data.to_csv(tmp_path / "rows", index=False)
+    clean, expected = predicted(folder / "model", tmp_path / "rows")
+    units, total = {"bill": "EUR", "rate": "%", "income": "-"}, {"income": 9e5, first: "Total"}
+    above, below = pd.DataFrame([units]), pd.DataFrame([{}, {name: name for name in data}, total])
+    pd.concat([data[:0], above, data, below]).to_csv(tmp_path / "rows", index=False)
+    lines, answer = predicted(folder / "model", tmp_path / "rows")
+    assert lines.index[lines.prediction.isna()].tolist() == [0, 41, 42, 43]
+    assert lines.dropna().to_numpy().tolist() == clean.to_numpy().tolist()
+    assert answer["prevalence"] == expected["prevalence"]
+    assert "4 in all, from line 2 on" in answer["warnings"][0]["message"]
+
+
+def test_a_level_named_total_and_an_id_with_no_values_are_data(tmp_path):
+    frame = OLD[["plan", "bill", "customerID", "left"]].replace({"plan": {"plus": "Total"}})
+    frame.loc[:1, ["plan", "bill"]] = None
+    as_csv(frame, tmp_path / "rows")
+    saved_for(tmp_path / "rows", "--C", "1")
+    assert predicted(tmp_path / "model", tmp_path / "rows")[0].prediction.notna().all()
+
+
+def test_a_warning_counts_the_cells_of_every_batch(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("tauwise.advice.predict.BATCH_VALUES", 250)
+    as_csv(NEW[50:150].assign(bill="soon", rate=[None] * 20 + [4] * 80), tmp_path / "rows")
+    unreadable, unusual, *_ = predicted(folder / "model", tmp_path / "rows")[1]["warnings"]
+    assert "100 in all" in unreadable["message"]
+    assert "'rate' has no number in 20%" in unusual["message"]
+
+
+def test_a_setting_for_pandas_output_changes_no_prediction(model):
+    with config_context(transform_output="pandas"):
+        scores = model.decision_function(NEW[21:])
+    np.testing.assert_array_equal(scores, model.decision_function(NEW[21:]))
 
 
 RNG = np.random.default_rng(0)

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from typer.testing import CliRunner, Result
 
+from tauwise.tables.formats import read_sheets
+from tauwise.tables.sheet import Source
 from tauwise_service.cli.main import app
 
 
@@ -29,6 +31,10 @@ def advice_on(file: Path, *options: str, label: str = "y") -> Any:
     result = command("advise", file, "--json", *options, label=label)
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
+
+
+def read_sheet(*source: Any) -> Any:
+    return next(read_sheets(Source(*source)))
 
 
 def written(folder: Path, content: Any) -> Path:

@@ -1,6 +1,6 @@
 """From a file and the options to the advice."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +19,11 @@ from tauwise.tables.leaks import leak_notes
 from tauwise.tables.limits import NO_LIMITS, Limits
 from tauwise.tables.names import listed, shown
 from tauwise.tables.options import AdviceOptions
-from tauwise.tables.streaming import MOST_VALUES_HELD, table_or_sample
-from tauwise.tables.table import Table, read_table
+from tauwise.tables.streaming import table_or_sample
+from tauwise.tables.table import Table
 from tauwise_solver.losses import LOSSES
 
-_FROM_PROFILE = (
-    "The file is too large to hold, so no model was fitted: the advice is from its profile."
-)
+_TOO_LARGE = "The file is too large to hold"
 
 
 @dataclass(frozen=True)
@@ -40,17 +38,16 @@ def advise(
     path: Path, options: AdviceOptions, service: Client, limits: Limits = NO_LIMITS
 ) -> Advised:
     options.require_consistent()
-    table = table_or_sample(path, options, limits)
+    may_stream = options.is_linear and not options.needs_a_fit
+    table = table_or_sample(path, options, limits, to_fit=not may_stream)
     objective = _objective_for(table, options)
-    if table.is_sample and options.is_linear and _has_a_profile(table) and not options.needs_a_fit:
-        table = replace(table, notes=[*table.notes, _FROM_PROFILE])
+    if table.is_sample and may_stream and _has_a_profile(table):
+        table.notes.append(f"{_TOO_LARGE}, so no model was fitted: the advice is from its profile.")
         return _advised(table, from_profile(path, table, options, objective, service), options)
     if table.is_sample:
-        table = read_table(path, options, limits, MOST_VALUES_HELD)
-        table.notes.append(
-            f"The file is too large to hold, so the advice is for a model trained on "
-            f"{len(table.labels):,} of its rows, drawn at random."
-        )
+        table = table_or_sample(path, options, limits, to_fit=True) if may_stream else table
+        rows = f"{len(table.labels):,} of its rows, drawn at random"
+        table.notes.append(f"{_TOO_LARGE}, so the advice is for a model trained on {rows}.")
     if options.scores:
         return _advised(table, from_scores(table, options, objective, service), options)
     by = None if options.by is None else table.subgroups(options.by)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from tauwise.tables.uses import Use
+from tauwise.tables.names import Use
 from tauwise_solver.answers.recommendation import Errors, Recommendation, Recommended, Threshold
 from tauwise_solver.multiclass.answer import MulticlassForecast
 

@@ -2,7 +2,8 @@
 profile where the rows are too many to hold, or from the scores of a model of the user's own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ _UNADJUSTED = _UNTUNED | {"C": None, "tau": 1.0, "offsets": dict.fromkeys(_CLASS
 _NO_THEORY = {"plain": None, "theory_agrees": False, "training_change": None}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Forecast:
     answer: Json
     """Of /v1/recommend, with scores that rise toward the minority, or of /v1/multiclass."""
@@ -58,43 +59,38 @@ def from_fit(table: Table, options: AdviceOptions, objective: Json, service: Cli
         model._fit(prepared, y, None, None, None, {})  # its warnings are in the answer
         return model.set_params(url=None)
 
-    choice = _choice(table, options, objective, service) if options.is_linear else None
-    model = fitted(choice)
-    answer, summary = dict(model.forecast_), model.summary_
-    scores, chosen = model.estimator_.decision_function(prepared.features), model.choice_
+    model = fitted(_linear(table, options, objective, service) if options.is_linear else None)
+    answer, summary, choice = dict(model.forecast_), model.summary_, model.choice_
+    scores = model.estimator_.decision_function(prepared.features)
     limit = getattr(steps_of(model.estimator_)[1], "max_iter", None) or -1
     if limit > 0 and summary["method"] == "borrowed" and options.loss != "hinge":
         answer["warnings"] = [caveat("not_converged"), *answer["warnings"]]
-    forecast = replace(
-        _toward_minority(answer, summary, scores, objective, service),
-        estimator=choice and choice.estimator,
-        scaled=bool(choice and choice.scaled),
-        profile=chosen.profile,
-        model=model,
-    )
+    forecast = _toward_minority(answer, summary, scores, objective, service)
+    forecast.profile, forecast.model, answer = choice.profile, model, forecast.answer
+    if options.is_linear:
+        forecast.estimator, forecast.scaled = choice.estimator, choice.scaled
 
-    def fitted_plainly() -> Any:
-        before = steps_of(forecast.estimator)[0]
+    def untuned() -> Any:
+        if answer.get("theory_agrees") and prepared.features.shape[1] >= _FEATURES_FOR_THEORY:
+            return _untuned_by_theory(choice.profile, options, objective, service)
+        before = steps_of(choice.estimator)[0]
         return fitted(make_pipeline(*before, linear_estimator(options.loss, DEFAULT_C))).forecast_
 
     if len(model.classes_) > 2:
-        answer = forecast.answer | {"learner": chosen.learner}
-        plain = _plain(answer, options, fitted_plainly) if choice and options.is_tuned else None
-        return replace(forecast, answer=answer | {"plain": plain})
-    if choice is None:
-        return replace(forecast, answer=_with_theory(forecast.answer, None, chosen.learner))
-
-    answer = _with_theory(forecast.answer, choice.tuning, choice.learner)
-
-    def untuned() -> Any:
-        if answer["theory_agrees"] and prepared.features.shape[1] >= _FEATURES_FOR_THEORY:
-            return _untuned_by_theory(choice.profile, options, objective, service)
-        return fitted_plainly()
-
-    return replace(forecast, answer=answer | {"plain": _plain(answer, options, untuned)})
+        answer |= {"learner": choice.learner, "plain": None}
+    elif options.is_linear and (theory := _theory_of(choice, objective, service)):
+        answer |= _with_theory(answer, theory)
+    else:
+        answer |= {"learner": _UNADJUSTED | choice.learner} | _NO_THEORY
+    if options.is_linear and (options.is_tuned or len(model.classes_) == 2):
+        answer["plain"] = _plain(answer, options, untuned)
+    return forecast
 
 
-def _choice(table: Table, options: AdviceOptions, objective: Json, service: Client) -> Choice:
+def _linear(table: Table, options: AdviceOptions, objective: Json, service: Client) -> Any:
+    """What `RebalancedClassifier` is to take as its estimator."""
+    if (options.loss, options.C, options.standardize) == ("logistic", None, None):
+        return "linear"
     prepared = table.prepared
     choice = choose(
         prepared.features,
@@ -112,6 +108,13 @@ def _choice(table: Table, options: AdviceOptions, objective: Json, service: Clie
         # Raises the cause. With rows that cannot be separated, the fit would hardly ever end.
         service.recommend(choice.profile, choice.learner, objective)
     return choice
+
+
+def _theory_of(choice: Choice, objective: Json, service: Client) -> Json | None:
+    with suppress(RequestRefused):  # the theory need not have an answer where the fit has one
+        if choice.profile and not choice.tuning:
+            return service.recommend(choice.profile, choice.learner, objective)
+    return choice.tuning
 
 
 def from_scores(table: Table, options: AdviceOptions, objective: Json, service: Client) -> Forecast:
@@ -140,9 +143,8 @@ def _toward_minority(
     answer: Json, summary: Json, scores: Any, objective: Json, service: Client
 ) -> Forecast:
     if "shifts" in answer["recommended"]:
-        return Forecast(
-            {k: v for k, v in answer.items() if k != "logits"}, {"profile": summary}, scores
-        )
+        answer.pop("logits", None)
+        return Forecast(answer, {"profile": summary}, scores)
     if negated := summary["above"] == "majority":
         summary, scores = _turned(summary), -scores
         turned = service.recommend(summary, objective=objective)
@@ -212,10 +214,8 @@ def _turned(summary: Json) -> Json:
     return turned
 
 
-def _with_theory(answer: Json, theory: Json | None, learner: Json) -> Json:
+def _with_theory(answer: Json, theory: Json) -> Json:
     """The fit gives the threshold and the errors. Only the theory knows of training with τ."""
-    if theory is None:
-        return answer | {"learner": _UNADJUSTED | learner} | _NO_THEORY
 
     def filled(own: Json, other: Json) -> Json:
         return {name: other.get(name) if part is None else part for name, part in own.items()}

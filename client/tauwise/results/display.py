@@ -128,6 +128,9 @@ def _monitored(answer: Mapping[str, Any], labels: Any) -> Lines:
     positive, threshold = answer["objective"]["positive"], answer["recommended"]["threshold"]
     expected = expected_of(threshold["errors"], positive)
     low, high = threshold["interval"] or (0, 0)
+    rule = _rule(threshold, high - low, labels)
+    if (probability := answer["recommended"].get("probability")) is not None:  # `tauwise predict`
+        rule = f"flag the rows whose probability exceeds {probability:.4g}."
     return [
         [f"The prevalence of {_named(positive, labels)} is {percent(answer['prevalence'])}."],
         ["Expected (90% interval)", "At the threshold in use", "At the recommended one"],
@@ -135,7 +138,7 @@ def _monitored(answer: Mapping[str, Any], labels: Any) -> Lines:
             [MEASURES[name], percent(answer[name]), percent(expected[name])]
             for name in ("flag_rate", "precision", "recall")
         ),
-        [f"Recommended now: {_rule(threshold, high - low, labels)}"],
+        [f"Recommended now: {rule}"],
     ]
 
 

@@ -338,7 +338,8 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
         all numbers, X stands for `preparation_.transform(X)`."""
         weights = _line_of(self.estimator_)[0]
         names = self.preparation_.get_feature_names_out().tolist() if self.preparation_ else []
-        if names and set(names) <= set(self.feature_names_in_):  # a column left out has weight 0
+        if names and set(names) <= set(getattr(self, "feature_names_in_", ())):
+            # A column that is left out has a weight of 0.
             by_name, nothing = dict(zip(names, weights.T, strict=True)), np.zeros(len(weights))
             return np.array([by_name.get(name, nothing) for name in self.feature_names_in_]).T
         return weights
@@ -358,7 +359,7 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self._scores_of(self.preparation_.transform(X) if self.preparation_ else X)
+        return self._scores_of(self.preparation_.features_of(X) if self.preparation_ else X)
 
     def _scores_of(self, features: Any) -> Array:
         scores = scores_of(self.estimator_, _indexable(features), self._has_many_labels)

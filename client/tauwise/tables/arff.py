@@ -8,21 +8,23 @@ from typing import Any
 import pandas as pd
 
 from tauwise.tables.delimited import sheets_of, split
-from tauwise.tables.header import Header
 from tauwise.tables.sheet import Sheet, Source, unreadable
-from tauwise.tables.text import lines_of, require_room
+from tauwise.tables.text import BETWEEN_CELLS, lines_of, require_room
 
-_ATTRIBUTE = re.compile(r"""(?i)@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(\{|\w*)""")
+_WORD = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,{}]+"""
+_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_WORD})\s*(?:\{{\s*({_WORD})|(\w*))")
 
 
 def read_arff(source: Source) -> Iterator[Sheet]:
     numbered = enumerate(map(str.strip, lines_of(source)), 1)
     lines = ((number, line) for number, line in numbered if line and line[0] != "%")
-    names, kinds, output = [], [], ""
+    names, kinds, zeros, output = [], [], [], ""
     for number, line in lines:
         if attribute := _ATTRIBUTE.match(line):
-            names.append(attribute[1].strip("'\""))
-            kinds.append(attribute[2].lower())
+            name, first_level, kind = attribute.groups()
+            names.append(name.strip("'\""))
+            kinds.append("nominal" if first_level else kind.lower())
+            zeros.append(_cells(first_level or "0")[0])
             source.limits.require_shape(1, len(names))
         elif line.lower().startswith("@output"):
             output = line.split()[-1]
@@ -32,19 +34,28 @@ def read_arff(source: Source) -> Iterator[Sheet]:
     else:
         raise unreadable("The ARFF file has no @data line below its attributes.")
     label = source.place_of_label(names, names.index(output) if output in names else len(names) - 1)
-    records = ((number, _cells(line)) for number, line in lines)
-    for sheet in sheets_of(records, Header(names, label, 0), source):
+    records = (
+        (number, BETWEEN_CELLS.join(_filled(line, zeros) if line[0] == "{" else _cells(line)))
+        for number, line in lines
+    )
+    for sheet in sheets_of(records, Sheet(None, names, label), source):
         sheet.cells = pd.DataFrame({at: _typed(sheet.cells[at], k) for at, k in enumerate(kinds)})
         yield sheet
 
 
 def _cells(line: str) -> Any:
     """Values are quoted only where they must be, so each line shows its own mark."""
-    if line.startswith("{"):
-        raise unreadable("The ARFF file has sparse rows. Save it with dense rows, or as LIBSVM.")
     quote = next(iter(re.findall("['\"]", line)), "'")
     delimiter = "," if "," in line else "\t" if "\t" in line else " "
     return split(line, delimiter, quotechar=quote, escapechar="\\", skipinitialspace=True)
+
+
+def _filled(line: str, zeros: list[str]) -> list[str]:
+    """A sparse row, such as {0 1.5, 3 ill}, leaves out each 0 and each attribute's first level."""
+    cells = zeros.copy()
+    for place, value in re.findall(rf"[{{,]\s*(\d+)\s+({_WORD})", line):
+        cells[int(place)] = _cells(value)[0]
+    return cells
 
 
 def _typed(texts: Any, kind: str) -> Any:
@@ -52,4 +63,4 @@ def _typed(texts: Any, kind: str) -> Any:
     if kind in ("numeric", "real", "integer"):
         with suppress(ValueError):  # a word among the numbers is for the caller to name
             return texts.astype(float)
-    return texts.astype("category") if kind == "{" else texts
+    return texts.astype("category") if kind == "nominal" else texts

@@ -2,35 +2,27 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tauwise._typing import Array
+from tauwise.tables import encoders
 from tauwise.tables.dates import days_of, look_like_dates
-from tauwise.tables.encoders import UNSPACED, vector_in, words_in
 from tauwise.tables.faults import Findings
 from tauwise.tables.identifiers import is_named_as_id, is_numeric_id
-from tauwise.tables.names import listed, shown
-from tauwise.tables.spelling import (
-    NO_VALUE,
-    PLAIN,
-    TEXT,
-    YES_OR_NO,
-    NumberFormat,
-    Readings,
-    readings_of,
-)
-from tauwise.tables.uses import Use
+from tauwise.tables.names import Use, listed, shown
+from tauwise.tables.spelling import NO_VALUE, PLAIN, TEXT, YES_OR_NO, NumberFormat, readings_of
 
 # Up to this many values are the levels of a category even if most are numbers: 0, 1, 2, 3+.
 _FEW_VALUES = 12
 _MOSTLY = 0.9
 _WORDS_OF_FREE_TEXT = 3
 _MANY_CATEGORIES = 200
-_CELLS_LOOKED_AT = 200
+_CELLS_OF_A_COLUMN, _CELLS_OF_A_TABLE = 200, 20_000
 _CODE = re.compile(r"[a-z][a-z./-]*\d")
 
 
@@ -39,141 +31,109 @@ class Column:
     name: str
     use: Use
     note: str | None = None
-    values: Any = field(default=None, repr=False)
-    """Numbers that were text; or days, with NaN for none."""
-    readings: Readings | None = field(default=None, repr=False)
-    """Of numbers that were text, until the table's decimal mark is known."""
-    format: NumberFormat = field(default_factory=NumberFormat)
-    day_first: bool | None = None
+    values: Any = None
+    """Its numbers or days, with NaN for none."""
+    encoder: Any = None
+    """Or for numbers that were text, their `NumberFormat`."""
 
 
-def typed_column(name: str, values: Array, kept: bool) -> Column:
+def numeric_column(name: str, values: Array, kept: bool, **more: Any) -> Column:
     """`kept` is a column that is to be a feature even if it looks like an id."""
     if np.isnan(values[0]) and np.isnan(values).all():
         return _empty(name)
-    return _identifier(name) if not kept and is_numeric_id(name, values) else Column(name, "number")
+    is_id = not kept and is_numeric_id(name, values)
+    return _identifier(name) if is_id else Column(name, "number", values=values, **more)
 
 
-def column_of(cells: Any, kept: bool, findings: Findings) -> Column:
-    """For cells that are not numbers already."""
-    # A wide file has thousands of columns that begin with a number, and need no other look.
-    numeric = isinstance(cells.dtype, pd.StringDtype) and re.match(PLAIN, str(cells.iat[0]))
-    if numeric and (found := _written_numbers(cells, kept, findings)):
-        return found
-    name, present = cells.name, cells.dropna()
-    if present.empty:
-        return _empty(name)
-    if isinstance(first := present.iloc[0], np.ndarray | list | tuple | dict | bytes):
-        note = f"Column {shown(name)} holds neither numbers nor text, and is left out."
-        return Column(name, "list") if len(vector_in(first)) else Column(name, "left_out", note)
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return _words(cells, kept=True)
+@dataclass
+class WrittenColumns:
+    """Those of a table whose cells are not numbers already."""
 
-    some = _some_texts(present) or _some_texts(present.drop_duplicates())
-    if not some:
-        return _empty(name)
-    if len({len(vector_in(text)) for text in some[:10]} - {0}) == 1 and len(vector_in(some[0])) > 1:
-        return Column(name, "list")
-    if cells.dtype.kind == "M" or look_like_dates(some):
-        return _dates(cells)
-    has_digits = np.mean([re.search(r"\d", text) is not None for text in some]) >= 0.5
-    if has_digits or {text.casefold() for text in some} <= YES_OR_NO.keys():
-        return _written_numbers(cells, kept, findings) or _words(cells, kept)
-    return _words(cells, kept)
+    frame: Any
+    findings: Findings
+    decimal_comma: bool
 
+    def column(self, cells: Any, kept: bool) -> Column:
+        # A wide file has thousands of columns that begin with a number, and need no other look.
+        numeric = isinstance(cells.dtype, pd.StringDtype) and re.match(PLAIN, str(cells.iat[0]))
+        if numeric and (found := self._numbers(cells, kept)):
+            return found
+        name, present = cells.name, cells.dropna()
+        if present.empty:
+            return _empty(name)
+        if isinstance(first := present.iloc[0], np.ndarray | list | tuple | dict | bytes):
+            note = f"Column {shown(name)} holds neither numbers nor text, and is left out."
+            return _lists(name, first) or Column(name, "left_out", note)
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            return _words(cells, kept=True)
 
-def _some_texts(cells: Any) -> list[str]:
-    """From all through the column, so that the order of its rows hardly matters."""
-    texts = (
-        str(cell).strip() for cell in cells.iloc[:: 1 + len(cells) // _CELLS_LOOKED_AT].tolist()
-    )
-    return [text for text in texts if not NO_VALUE.fullmatch(text)]
+        if not (some := _some_texts(present) or _some_texts(present.drop_duplicates())):
+            return _empty(name)
+        lengths = {len(encoders.vector_in(text)) for text in some[:10]} - {0}
+        if len(lengths) == 1 and max(lengths) > 1 and (found := _lists(name, some[0])):
+            return found
+        if cells.dtype.kind == "M" or look_like_dates(some):
+            return _dates(cells)
+        has_digits = np.mean([re.search(r"\d", text) is not None for text in some]) >= 0.5
+        are_numbers = has_digits or {text.casefold() for text in some} <= YES_OR_NO.keys()
+        return (self._numbers(cells, kept) if are_numbers else None) or _words(cells, kept)
 
+    def _numbers(self, cells: Any, kept: bool) -> Column | None:
+        """The column as numbers, if that is what it is meant to hold."""
+        name, readings = cells.name, readings_of(cells)
+        is_number, words = readings.is_number, readings.words
+        unit, strays, note = "", Counter[str](), None
+        if (stray := words != "").any():
+            if not is_number.any():
+                return _yes_or_no(name, words)
+            unit = Counter(words[is_number]).most_common(1)[0][0]
+            strays = Counter(words[stray := np.where(is_number, words != unit, stray)])
+        if strays:
+            mostly_numbers = 1 - stray.sum() / (stray | is_number).sum() >= _MOSTLY
+            recur = min(strays.values()) > 1
+            if cells.nunique() <= _FEW_VALUES and (recur or not mostly_numbers):
+                return None
+            if len(strays) <= 3 and recur and not re.search(r"\d", str([*cells[stray].unique()])):
+                note = f"In column {shown(name)}, {listed(strays)} is read as no value."
+            elif not mostly_numbers or sum(_CODE.match(word) is not None for word in strays) > 2:
+                return None
+            elif is_named_as_id(name) and not kept:
+                return _identifier(name)
+            else:
+                what = f"holds {shown(cells.iloc[stray.argmax()])} among numbers"
+                self.findings.fault("not_numeric", cells, stray, what)
+        mark = self._mark_of(cells, readings)
+        own, other = (readings.point, readings.comma)[:: -1 if mark == "," else 1]
+        format = NumberFormat(mark, unit, frozenset(strays))
+        values = np.where(np.isnan(own), other, own)
+        return numeric_column(name, values, kept, note=note, encoder=format)
 
-def _empty(name: str) -> Column:
-    # One with no name is left by a separator at the end of each line.
-    note = None if name.startswith("Unnamed: ") else f"Column {shown(name)} is empty."
-    return Column(name, "left_out", note)
-
-
-def _identifier(name: str) -> Column:
-    note = (
-        f"Column {shown(name)} looks like a row number or an id, and is left out. "
-        "To use it as a feature, `keep` it."
-    )
-    return Column(name, "left_out", note)
-
-
-def _dates(cells: Any) -> Column:
-    days, day_first = days_of(cells)
-    if day_first is None and np.isnan(days).sum() > np.isnan(days_of(cells, True)[0]).sum():
-        note = (
-            f"Column {shown(cells.name)} has dates in which the day may come first or second, "
-            "and is left out. Write them as 2024-01-31 to use it."
-        )
-        return Column(cells.name, "left_out", note)
-    if np.isnan(days).all():
-        return _words(cells, kept=False)
-    return Column(cells.name, "date", values=days, day_first=day_first)
-
-
-def _written_numbers(cells: Any, kept: bool, findings: Findings) -> Column | None:
-    """The column as numbers, if that is what it is meant to hold."""
-    readings = readings_of(cells)
-    is_number, words = readings.is_number, readings.words
-    column = Column(cells.name, "number", readings=readings)
-    if not (stray := words != "").any():
-        return column
-    if not is_number.any():
-        flags = np.array([YES_OR_NO.get(word, np.nan) for word in words])
-        is_flag = not np.isnan(flags[stray]).any()
-        format = NumberFormat(in_words=not set(words) <= {"true", "false"})
-        return Column(cells.name, "number", values=flags, format=format) if is_flag else None
-
-    unit = Counter(words[is_number]).most_common(1)[0][0]
-    stray = np.where(is_number, words != unit, stray)
-    strays, share = Counter(words[stray]), 1 - stray.sum() / (stray | is_number).sum()
-    column.format = NumberFormat(unit=unit)
-    if not strays:
-        return column
-    recur = min(strays.values()) > 1
-    if cells.nunique() <= _FEW_VALUES and (share < _MOSTLY or recur):
-        return None
-    if len(strays) <= 3 and recur and not cells[stray].astype(TEXT).str.contains(r"\d").any():
-        column.note = f"In column {shown(cells.name)}, {listed(strays)} is read as no value."
-        column.format = NumberFormat(unit=unit, gap_words=frozenset(strays))
-        return column
-    if share < _MOSTLY or sum(_CODE.match(word) is not None for word in strays) > 2:
-        return None
-    if is_named_as_id(cells.name) and not kept:
-        return _identifier(cells.name)
-    what = f"holds {shown(cells.iloc[stray.argmax()])} among numbers"
-    findings.fault("not_numeric", cells, stray, what)
-    return column
-
-
-def settled(column: Column, cells: Any, mark: str | None, kept: bool, findings: Findings) -> Column:
-    """Its numbers read, given the decimal mark that the whole table shows."""
-    readings = column.readings
-    assert readings is not None
-    doubt, shown_marks = readings.in_doubt, readings.marks_shown
-    mark = next(iter(shown_marks)) if len(shown_marks) == 1 else mark
-    if doubt.any() and len(shown_marks) != 1:
-        mark = _mark_in_doubt(readings, None if shown_marks else mark)
-        if mark is None or shown_marks:
+    def _mark_of(self, cells: Any, readings: Any) -> str | None:
+        """A column's decimal mark. None if it has no need of one, or the cells leave it open."""
+        doubt, marks = readings.in_doubt, readings.marks_shown
+        if len(marks) == 1:
+            return str(*marks)
+        if not doubt.any():
+            return self._mark if marks else None
+        if marks or not (mark := _mark_in_doubt(readings, self._mark)):
             what = f"holds {shown(cells.iloc[doubt.argmax()])}, where the mark may be for decimals"
-            findings.fault("ambiguous_number", cells, doubt, f"{what} or thousands")
-    own, other = (readings.point, readings.comma)[:: -1 if mark == "," else 1]
-    values = np.where(np.isnan(own), other, own)
-    if (found := typed_column(column.name, values, kept)).use != "number":
-        return found
-    # A column that has no mark of its own need not follow the table's in another file.
-    mark = mark if doubt.any() or shown_marks else None
-    format = NumberFormat(mark, column.format.unit, column.format.gap_words)
-    return Column(column.name, "number", column.note, values, format=format)
+            self.findings.fault("ambiguous_number", cells, doubt, f"{what} or thousands")
+            return None
+        return mark
+
+    @cached_property
+    def _mark(self) -> str | None:
+        """The decimal mark that most of the table's cells show."""
+        if self.decimal_comma:
+            return ","
+        some = self.frame.iloc[:: 1 + self.frame.size // _CELLS_OF_A_TABLE].to_numpy(object).ravel()
+        found = readings_of(pd.Series([cell for cell in some if isinstance(cell, str)], dtype=TEXT))
+        if commas_more := np.isnan(found.point).sum() - np.isnan(found.comma).sum():
+            return "," if commas_more > 0 else "."
+        return "." if any(isinstance(cell, float) and cell % 1 > 0 for cell in some) else None
 
 
-def _mark_in_doubt(readings: Readings, of_table: str | None) -> str | None:
+def _mark_in_doubt(readings: Any, of_table: str | None) -> str | None:
     """The decimal mark of a column in which every mark has three figures after it."""
     doubt = readings.in_doubt
     has_points = bool((np.abs(readings.comma) > np.abs(readings.point))[doubt].all())
@@ -188,22 +148,63 @@ def _mark_in_doubt(readings: Readings, of_table: str | None) -> str | None:
     return of_table or ("." if has_points else None)
 
 
+def _some_texts(cells: Any) -> list[str]:
+    """From all through the column, so that the order of its rows hardly matters."""
+    some = cells.iloc[:: 1 + len(cells) // _CELLS_OF_A_COLUMN].tolist()
+    return [text for cell in some if not NO_VALUE.fullmatch(text := str(cell).strip())]
+
+
+def _empty(name: str) -> Column:
+    # One with no name is left by a separator at the end of each line.
+    note = None if name.startswith("Unnamed: ") else f"Column {shown(name)} is empty."
+    return Column(name, "left_out", note)
+
+
+def _identifier(name: str) -> Column:
+    note = f"Column {shown(name)} looks like a row number or an id, and is left out."
+    return Column(name, "left_out", f"{note} To use it as a feature, `keep` it.")
+
+
+def _lists(name: str, first: Any) -> Column | None:
+    length = len(encoders.vector_in(first))
+    return Column(name, "list", encoder=encoders.Vectors([name], length)) if length else None
+
+
+def _yes_or_no(name: str, words: Array) -> Column | None:
+    if not (found := set(words)) <= {"", *YES_OR_NO}:
+        return None
+    flags = np.array([YES_OR_NO.get(word, np.nan) for word in words])
+    format = NumberFormat(in_words=not found <= {"true", "false"})
+    return Column(name, "number", values=flags, encoder=format)
+
+
+def _dates(cells: Any) -> Column:
+    name, (days, day_first) = cells.name, days_of(cells)
+    if day_first is None and np.isnan(days).sum() > np.isnan(days_of(cells, True)[0]).sum():
+        note = f"Column {shown(name)} has dates in which the day may come first or second"
+        return Column(name, "left_out", f"{note}, and is left out. Write them as 2024-01-31.")
+    if np.isnan(days).all():
+        return _words(cells, kept=False)
+    return Column(name, "date", values=days, encoder=encoders.Date.of(name, days, day_first))
+
+
 def _words(cells: Any, kept: bool) -> Column:
-    counts = cells.astype(TEXT).str.strip().replace("", None).value_counts()
+    name, counts = cells.name, cells.astype(TEXT).str.strip().value_counts()
+    counts = counts[counts.index != ""]
     mostly_different = len(counts) > max(counts.sum() / 2, 2)
-    if not kept and is_named_as_id(cells.name) and (mostly_different or len(counts) > _FEW_VALUES):
-        return _identifier(cells.name)
+    if not kept and is_named_as_id(name) and (mostly_different or len(counts) > _FEW_VALUES):
+        return _identifier(name)
     if (mostly_different or len(counts) > _MANY_CATEGORIES) and _is_free_text(counts.index):
-        return Column(cells.name, "text")
-    return (
-        _identifier(cells.name) if mostly_different and not kept else Column(cells.name, "category")
-    )
+        return Column(name, "text", encoder=encoders.Words.of(cells))
+    if mostly_different and not kept:
+        return _identifier(name)
+    return Column(name, "category", encoder=encoders.Category.of(cells))
 
 
 def _is_free_text(texts: Any) -> bool:
     """Whether they have several words each, some of which recur."""
     some = [text[:1000] for text in texts[:1000].tolist()]
     # A word in a script with no spaces has about two characters.
-    lengths = [len(text.split()) + len(re.findall(f"[{UNSPACED}]", text)) / 2 for text in some]
-    words = [word for text in some for word in set(words_in(text))]
+    lengths = [len(t.split()) + len(re.findall(f"[{encoders.UNSPACED}]", t)) / 2 for t in some]
+    words = [word for text in some for word in set(encoders.words_in(text))]
     return bool(np.mean(lengths) >= _WORDS_OF_FREE_TEXT and len(set(words)) < len(words))

@@ -1,26 +1,28 @@
 """Text with a line for each row, its cells split by commas, semicolons, tabs, bars or spaces.
 
-CleverCSV tells the delimiter. The standard library splits the lines, since pandas and Arrow say
-neither on which line a row is nor which lines a quotation mark has joined.
+CleverCSV tells the delimiter. The standard library reads the lines that have quotation marks, since
+pandas and Arrow say neither on which line a row is nor which lines such a mark has joined.
 """
 
 import importlib.util
 import re
-from array import array
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from tauwise.tables.header import FIRST_ROWS, NUMBER, Header, best_naming, header_of
+from tauwise.tables.faults import LINE, first_few
+from tauwise.tables.header import FIRST_ROWS, NUMBER, best_naming, header_of
 from tauwise.tables.sheet import Sheet, Source, unreadable
-from tauwise.tables.text import LONGEST_LINE, lines_of, require_room
+from tauwise.tables.text import BETWEEN_CELLS, LONGEST_LINE, lines_of, require_room
 
-Record = tuple[int, list[str]]
-"""A row's first line, and its cells."""
+Record = tuple[int, str]
+"""A row's first line, and its cells joined by `BETWEEN_CELLS`. A string each would be slow."""
 
 # A cell may be a document. The limit on its length is the module's, so we raise it in a copy.
 _spec: Any = importlib.util.find_spec("_csv")
@@ -29,27 +31,24 @@ _spec.loader.exec_module(csv)
 csv.field_size_limit(LONGEST_LINE)
 
 # Of two that do equally well the earlier is taken: 1,5;2,5 has two cells.
-_MARKS, _SPACES, _ONE_COLUMN = "\t;|,", " ", "\x1f"
-_FEW_LINES, _MANY_CHARACTERS, _CHARACTERS_SCORED = 8, 2**18, 2**15
-_CELLS_IN_A_CHUNK, _FAULTS_SHOWN = 2**17, 50
+_MARKS, _SPACES, _ONE_COLUMN = "\t;|,", " ", BETWEEN_CELLS
+_FEW_LINES, _MANY_CHARACTERS, _CHARACTERS_SCORED = 8, 2**17, 2**15
 
 
 def read_delimited(source: Source) -> Iterator[Sheet]:
     first = _first_lines(source)
     delimiter = _delimiter(first, source)
-    sample = list(_records(first, delimiter))
-    header = header_of(sample, source)
-    require_room(source, len(header.names), "\n" if delimiter == _SPACES else delimiter)
+    sample = _rows(first, delimiter)
+    top, head = header_of(sample, source)
+    require_room(source, len(head.names), "\n" if delimiter == _SPACES else delimiter)
     # Whatever quotes the cells that hold a delimiter leaves no quotation mark unescaped.
-    quoted = sum(delimiter in cell for _, row in sample for cell in row)
-    lines = islice(lines_of(source), header.first_line - 1, None)
-    records = _records(lines, delimiter, header, trusted=quoted > 1 and delimiter != "\t")
-    below_header = islice(records, 0 if header.by_position else 1, None)
-    for sheet in sheets_of(below_header, header, source):
+    trusted = sum(delimiter in cell for row in sample.values() for cell in row) > 1
+    lines = islice(lines_of(source), top - 1, None)
+    records = _records(lines, delimiter, top, head, trusted and delimiter != "\t")
+    for sheet in sheets_of(islice(records, 0 if head.headerless else 1, None), head, source):
         # C4.5 ends a row with a full stop, and the UCI files add "|" and its number as a comment.
-        last = len(header.names) - 1
+        last = len(head.names) - 1
         sheet.cells[last] = sheet.cells[last].str.replace(r"\.\|\d+$", "", regex=True)
-        sheet.delimiter = delimiter
         yield sheet
 
 
@@ -75,7 +74,7 @@ def _delimiter(lines: list[str], source: Source) -> str:
     for mark in _ONE_COLUMN + _MARKS + _SPACES:
         if mark == _ONE_COLUMN or mark in text or (mark == _SPACES and "\t" in text):
             # A name that is a number would be found among the cells by chance.
-            rows = [[c for c in row if not NUMBER.fullmatch(c)] for _, row in _records(lines, mark)]
+            rows = [[c for c in r if not NUMBER.fullmatch(c)] for r in _rows(lines, mark).values()]
             named, at = best_naming(rows, source)
             found[mark] = named, named > 0 and len(rows[at]) > 1
     most = max(found.values())
@@ -108,93 +107,78 @@ def split(line: str, delimiter: str, following: Iterable[str] = (), **dialect: A
     return next(csv.reader(chain([line], following), delimiter=delimiter, **dialect))
 
 
+def _rows(lines: list[str], delimiter: str) -> dict[int, list[str]]:
+    return {line: text.split(BETWEEN_CELLS) for line, text in _records(lines, delimiter)}
+
+
 def _records(
-    lines: Iterable[str], delimiter: str, header: Header | None = None, trusted: bool = True
+    lines: Iterable[str], delimiter: str, top: int = 1, head: Any = None, trusted: bool = True
 ) -> Iterator[Record]:
-    """From a `header` on, lines that a stray quotation mark has joined are parted again."""
-    numbered, noted = (
-        enumerate(_spaced(lines, delimiter), header.first_line if header else 1),
-        False,
-    )
-    joined: list[str] = []
-
-    def following() -> Iterator[str]:
-        for _, line in numbered:
-            joined.append(line)
-            yield line
-
+    """Given the table's `head`, lines that a stray quotation mark has joined are parted again."""
+    numbered, noted = enumerate(_spaced(lines, delimiter), top), False
     for number, line in numbered:
         if '"' not in line:
             if delimiter in line or line.strip():
                 yield number, _alone(line, delimiter)
             continue
+        spanned = [line]
         try:
-            cells = split(line, delimiter, following())
+            cells = split(line, delimiter, _kept_in(spanned, numbered))
         except csv.Error:
             raise unreadable(f"Line {number} opens a quotation that is never closed.") from None
-        if joined and header and _are_rows([line, *joined], delimiter, header, trusted):
-            if not noted:
-                header.notes.append(f"Line {number} has a stray quotation mark, read as text.")
-                noted = True
-            parted = enumerate([line, *joined], number)
+        if head and len(spanned) > 1 and _are_rows(spanned, delimiter, len(head.names), trusted):
+            head.notes += [f"Line {number} has a stray quotation mark, read as text."] * (not noted)
+            parted, noted = enumerate(spanned, number), True
             yield from ((at, _alone(each, delimiter)) for at, each in parted if each.strip())
         else:
-            yield number, cells
-        joined.clear()
+            yield number, BETWEEN_CELLS.join(cells)
 
 
-def _are_rows(lines: list[str], delimiter: str, header: Header, trusted: bool) -> bool:
+def _kept_in(taken: list[str], numbered: Iterator[Record]) -> Iterator[str]:
+    for _, line in numbered:
+        taken.append(line)
+        yield line
+
+
+def _are_rows(lines: list[str], delimiter: str, width: int, trusted: bool) -> bool:
     """Whether the lines of one quotation are rows, and not a cell with line breaks."""
     try:
         split(lines[0], delimiter, lines[1:], strict=True)
     except csv.Error:  # it is never closed, or closes in the middle of a cell
         return True
-    widths = (len(_alone(line, delimiter)) for line in lines if line.strip())
-    return not trusted and all(1 < width == len(header.names) for width in widths)
+    gaps = (_alone(line, delimiter).count(BETWEEN_CELLS) for line in lines if line.strip())
+    return not trusted and all(0 < count == width - 1 for count in gaps)
 
 
-def _alone(line: str, delimiter: str) -> Any:
+def _alone(line: str, delimiter: str) -> str:
     if '"' in line and line.count('"') % 2 == 0:
-        return split(line, delimiter)
-    return line.rstrip("\r\n").split(delimiter)
+        return BETWEEN_CELLS.join(split(line, delimiter))
+    return line.rstrip("\r\n").replace(delimiter, BETWEEN_CELLS)
 
 
-def sheets_of(records: Iterator[Record], header: Header, source: Source) -> Iterator[Sheet]:
+def sheets_of(records: Iterator[Record], head: Sheet, source: Source) -> Iterator[Sheet]:
     """The first is given even if there are no rows."""
-    start, size = 0, int(min(1 + source.batch_values / len(header.names), 2**62))
-    while len(cells := _frame(islice(records, size), header)) or not start:
-        line_of = cells.index.to_series(index=range(start, start := start + len(cells)))
-        cells.index = line_of.index
-        yield Sheet(
-            cells, header.names, header.label, line_of.get, header.notes, header.by_position
-        )
-        if len(cells) < size:
-            return
+    size = source.batch_rows(len(head.names))
+    yield replace(head, cells=_frame(dict(islice(records, size)), head))
+    while batch := dict(islice(records, size)):
+        yield replace(head, cells=_frame(batch, head))
 
 
-def _frame(records: Iterable[Record], header: Header) -> Any:
+def _frame(records: dict[int, str], head: Sheet) -> Any:
     """Columns of text, with the rows' lines as the index."""
-    width, usual = len(header.names), "the first" if header.by_position else "the header"
-    lines, faults, chunks, cells = array("q"), [], [], []
-    for line, row in records:
-        if len(row) != width:
+    width, usual, faults = len(head.names), "the first" if head.headerless else "the header", []
+    for line, text in records.items():
+        if text.count(BETWEEN_CELLS) != width - 1:
             # A row may have empty cells to spare, and a line of one cell is a footnote.
-            if any(map(str.strip, row[width:] if len(row) > width else row[1:])):
+            row = text.split(BETWEEN_CELLS)
+            if any(map(str.strip, row[width:] or row[1:])):
                 faults.append(f"Line {line} has {len(row)} cells where {usual} has {width}.")
-            row = row[:width] + [""] * (width - len(row))
-        lines.append(line)
-        cells += row
-        if len(cells) > _CELLS_IN_A_CHUNK:  # as Python's strings they take far more room
-            chunks.append(pa.array(cells, pa.large_string()))
-            cells = []
+            records[line] = BETWEEN_CELLS.join(row[:width] + [""] * (width - len(row)))
     if faults:
         remedy = "Remove any line that is not data, and quote any value that holds the separator."
-        if len(faults) > _FAULTS_SHOWN:
-            faults[_FAULTS_SHOWN:] = [f"… and {len(faults) - _FAULTS_SHOWN:,} more lines."]
-        raise unreadable("\n".join([*faults, remedy]))
-    flat = pa.concat_arrays([*chunks, pa.array(cells, pa.large_string())])
-    chunks.clear()
+        raise unreadable(f"{first_few(faults, 'lines')}\n{remedy}")
+    flat = pc.split_pattern(pa.array(records.values(), pa.large_string()), BETWEEN_CELLS).flatten()
     columns = {str(at): flat.take(np.arange(at, len(flat), width)) for at in range(width)}
     frame = pa.table(columns).to_pandas(use_threads=False)
-    frame.index, frame.columns = pd.Index(np.asarray(lines)), range(width)
+    frame.index, frame.columns = pd.Index([*records], name=LINE), range(width)
     return frame

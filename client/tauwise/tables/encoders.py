@@ -83,10 +83,9 @@ class Numbers:
                 values[:, place], unreadable = own.values(readings_of(cells), span, whole)
                 findings.unreadable(cells, unreadable, "a number")
         findings.require_finite(frame, values)
-        if (gaps := np.isnan(values).sum(axis=0)).any():
-            for place in np.flatnonzero(gaps).tolist():
-                usual = self.gap_shares[place]
-                findings.unusual(self.columns[place], gaps[place], len(frame), usual, "no number")
+        gaps = np.isnan(values).sum(axis=0)
+        for place in np.flatnonzero(gaps).tolist():
+            findings.unusual(self.columns[place], gaps[place], self.gap_shares[place], "no number")
         return values
 
     def features(self, values: Array) -> Array:
@@ -137,7 +136,7 @@ class Category:
         codes, keys = level_keys(frame.iloc[:, 0], self.cased)
         places = self.levels.get_indexer(keys)[codes]
         unseen, what = int(np.sum(places < 0)), "a value that training did not have"
-        findings.unusual(self.columns[0], unseen, len(frame), self.unseen_share, what)
+        findings.unusual(self.columns[0], unseen, self.unseen_share, what)
         return np.asarray(places)
 
     def features(self, places: Array) -> Any:
@@ -174,7 +173,7 @@ class Date:
     medians: Array
 
     @classmethod
-    def of(cls, name: str, days: Array, day_first: bool | None, is_time: bool) -> Self:
+    def of(cls, name: str, days: Array, day_first: bool | None, is_time: bool = False) -> Self:
         days = days[~np.isnan(days)]
         span = days.min(), days.max()
         # Within a single cycle, a part would only be the date again.
@@ -225,7 +224,7 @@ class Words:
 
     def read(self, frame: Any, findings: Findings) -> Any:
         texts = frame.iloc[:, 0].astype(TEXT).fillna("").tolist()
-        findings.unusual(self.columns[0], texts.count(""), len(texts), self.empty_share, "no text")
+        findings.unusual(self.columns[0], texts.count(""), self.empty_share, "no text")
         return texts
 
     def features(self, texts: Sequence[str]) -> Any:
@@ -276,6 +275,3 @@ def vector_in(cell: Any) -> Array:
     except (TypeError, ValueError):
         return np.zeros(0)
     return vector if vector.ndim == 1 else np.zeros(0)
-
-
-Encoder = Numbers | Category | Date | Words | Vectors

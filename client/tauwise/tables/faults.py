@@ -1,7 +1,6 @@
 """What is wrong with a table's cells, gathered so that one round of corrections is enough."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +10,9 @@ from tauwise._errors import DataError
 from tauwise._typing import Array, Json
 from tauwise._warnings import caveat
 from tauwise.tables.names import shown
+
+# A reader gives its frame's index one of these names, to say what the numbers in it count.
+LINE, ROW, POSITION = "Line {}", "Row {}", "Row {} (counting from 0)"
 
 # Sums of squares of such values overflow.
 _TOO_LARGE = 1e100
@@ -25,21 +27,30 @@ _REMEDIES = {
 }
 
 
-def row_number(row: int) -> str:
-    return f"Row {row} (counting from 0)"
+def place_of(index: Any, row: Any) -> str:
+    """Where a person would look for the row at this position of a frame."""
+    is_named = index.name in (LINE, ROW, POSITION)
+    return str(index.name.format(index[row]) if is_named else POSITION.format(row))
+
+
+def first_few(faults: list[str], of: str) -> str:
+    more = len(faults) - _MOST_LISTED
+    return "\n".join(faults[:_MOST_LISTED] + [f"… and {more:,} more {of}."] * (more > 0))
 
 
 @dataclass
 class Findings:
-    place: Callable[[int], str] = row_number
-    """Where a person would look for the row with this index."""
-    warnings: list[Json] = field(default_factory=list)
-    _faults: list[tuple[str, str, int, str]] = field(default_factory=list)
+    """Faults stop the reading. Warnings are counted over all of a file's batches."""
+
+    rows: int = 0
+    _tallies: dict[tuple[str, str], Json] = field(default_factory=dict)
+    _faults: list[tuple[int, str, str]] = field(default_factory=list)
 
     def fault(self, code: str, cells: Any, wrong: Array, what: str) -> None:
         """`what` describes the first of the `wrong` cells."""
         others = f" ({wrong.sum() - 1:,} more like it)" if wrong.sum() > 1 else ""
-        self._faults.append((code, cells.name, cells.index[wrong.argmax()], what + others))
+        place = f"{place_of(cells.index, wrong.argmax())}, column {shown(cells.name)}"
+        self._faults.append((int(wrong.argmax()), f"{place}, {what}{others}.", code))
 
     def require_finite(self, frame: Any, values: Array) -> None:
         sizes = np.fmax(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
@@ -49,26 +60,32 @@ class Findings:
             what = "is infinite" if np.isinf(first) else f"is too large, at {first:g}"
             self.fault("not_finite", frame.iloc[:, column], beyond, what)
 
+    def require_none(self) -> None:
+        if self._faults:
+            _, lines, codes = map(list, zip(*sorted(self._faults), strict=True))
+            remedy = " ".join(dict.fromkeys(_REMEDIES[code] for code in codes))
+            raise DataError(codes[0], "X", f"{first_few(lines, 'columns')}\n{remedy}")
+
     def unreadable(self, cells: Any, wrong: Array, kind: str) -> None:
         if wrong.any():
-            details = {"count": wrong.sum(), "example": shown(cells.iloc[wrong.argmax()])}
-            column = shown(cells.name)
-            self.warnings.append(caveat("unreadable_cells", column=column, kind=kind, **details))
+            example = shown(cells.iloc[wrong.argmax()])
+            self._count("unreadable_cells", cells.name, wrong.sum(), kind=kind, example=example)
 
-    def unusual(self, column: str, count: int, rows: int, usual_share: float, what: str) -> None:
-        expected = rows * usual_share
-        if count > 1 + expected + 3 * math.sqrt(expected) + _TOLERATED_SHARE * rows:
-            shares = {"share": count / rows, "usual": usual_share}
-            self.warnings.append(caveat("unusual_cells", column=shown(column), what=what, **shares))
+    def unusual(self, column: str, count: int, usual_share: float, what: str) -> None:
+        self._count("unusual_cells", column, count, usual=usual_share, what=what)
 
-    def require_none(self) -> None:
-        if not (faults := sorted(self._faults, key=lambda fault: (fault[2], fault[1]))):
-            return
-        lines = [
-            f"{self.place(row)}, column {shown(name)}, {what}."
-            for _, name, row, what in faults[:_MOST_LISTED]
-        ]
-        if len(faults) > _MOST_LISTED:
-            lines.append(f"… and {len(faults) - _MOST_LISTED:,} more columns.")
-        remedy = " ".join(dict.fromkeys(_REMEDIES[code] for code, *_ in faults))
-        raise DataError(faults[0][0], "X", "\n".join([*lines, remedy]))
+    def _count(self, code: str, column: str, count: int, **details: Any) -> None:
+        self._tallies.setdefault((code, column), details | {"count": 0})["count"] += count
+
+    @property
+    def warnings(self) -> list[Json]:
+        """One for a column at most. Cells that cannot be read come first, and explain its gaps."""
+        found: dict[str, Json] = {}
+        for code, column in sorted(self._tallies, key=lambda key: key[0]):
+            tally = self._tallies[code, column]
+            expected = self.rows * tally.get("usual", 0)
+            allowed = 1 + expected + 3 * math.sqrt(expected) + _TOLERATED_SHARE * self.rows
+            if code == "unreadable_cells" or tally["count"] > allowed:
+                share = tally["count"] / self.rows
+                found.setdefault(column, caveat(code, column=shown(column), share=share, **tally))
+        return list(found.values())

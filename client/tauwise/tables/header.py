@@ -2,13 +2,12 @@
 are called."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from statistics import median_low
 
 from tauwise import DataError
 from tauwise.tables.names import folded, matches, shown
-from tauwise.tables.sheet import Source, unreadable
+from tauwise.tables.sheet import Sheet, Source, unreadable
 from tauwise.tables.spelling import NO_VALUE
 
 Rows = Sequence[Sequence[str]]
@@ -19,17 +18,6 @@ FIRST_ROWS = 130
 NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 
 _COLUMNS_COMPARED = 100
-
-
-@dataclass(frozen=True)
-class Header:
-    names: list[str]
-    label: int | None
-    first_line: int
-    """Of the header or, with none, of the data, counting from 1."""
-    by_position: bool = False
-    """Whether the file has no header, and the names are 0, 1, 2 and so on."""
-    notes: list[str] = field(default_factory=list)
 
 
 def no_header(width: int) -> str:
@@ -46,9 +34,10 @@ def best_naming(rows: Rows, source: Source) -> tuple[int, int]:
     return (max(merits)[0], merits.index(max(merits))) if merits else (0, 0)
 
 
-def header_of(records: Iterable[tuple[int, Sequence[str]]], source: Source) -> Header:
-    """From the first rows, each with its line. Whatever is above the table is a title."""
-    stripped = {line: [cell.strip() for cell in row] for line, row in records}
+def header_of(first_rows: Mapping[int, Sequence[str]], source: Source) -> tuple[int, Sheet]:
+    """From the first rows by their lines: the table's first line, and its sheet with no cells yet.
+    Whatever is above the table is a title."""
+    stripped = {line: [cell.strip() for cell in row] for line, row in first_rows.items()}
     lines = [line for line, row in stripped.items() if any(row)]
     if not (rows := [stripped[line] for line in lines]):
         raise unreadable("The file is empty.")
@@ -58,7 +47,7 @@ def header_of(records: Iterable[tuple[int, Sequence[str]]], source: Source) -> H
         if len(below) > 1 and all(_width(row) == len(names) + 1 for row in below):
             names.insert(0, "")  # R gives its row names no heading
         names = [name or f"Unnamed: {place}" for place, name in enumerate(names)]
-        return Header(names, source.place_of_label(names), lines[at])
+        return lines[at], Sheet(None, names, source.place_of_label(names))
 
     # A first row with many empty cells is still a row.
     while at and len(rows[at - 1]) == len(rows[at]) and any(map(NUMBER.fullmatch, rows[at - 1])):
@@ -67,7 +56,7 @@ def header_of(records: Iterable[tuple[int, Sequence[str]]], source: Source) -> H
     names = _positions(len(rows[at]) if source.expected else width)
     label = _label_by_position(source.options.label, rows[at][:width])
     notes = [f"The table starts at line {lines[at]}. What is above is taken for a title."]
-    return Header(names, label, lines[at], True, notes if at else [])
+    return lines[at], Sheet(None, names, label, notes if at else [], headerless=True)
 
 
 def _top_row(rows: Rows, source: Source) -> tuple[int, bool]:

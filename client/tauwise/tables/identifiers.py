@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tauwise.tables.names import listed, shown
+from tauwise.tables.names import Use, listed, shown
 from tauwise.tables.spelling import TEXT
-from tauwise.tables.uses import Use
 
 _ID_NAME = re.compile(
     r"(?i:unnamed: \d+|__index_level_\d+__|#|index|idx|row|row[ _.]?(id|no|num|number|name)s?"

@@ -5,11 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from tauwise import DataError
+from tauwise._typing import Array
 from tauwise.tables.names import as_a_word, counted, listed, shown
 
 _MISSING = {"", "?", "nan", "na", "n/a", "#n/a", "null"}
@@ -19,22 +22,26 @@ _ROWS_OF_A_SLIP, _TIMES_MORE_ROWS = 2, 5
 _LIKENESS = 0.74
 
 
-@dataclass
-class Labelling:
-    label_of: dict[str, Any]
-    """The class of each cell's text, for the rows that are used."""
-    notes: list[str] = field(default_factory=list)
-
-
 def spelt(cells: Any) -> Any:
     """The cells as text, with nothing where one is missing."""
     return cells.astype(str).fillna("")
 
 
-def labelling(cell_counts: Mapping[str, int], column: str, declared: bool) -> Labelling:
-    """Labels that differ only in case, spacing or a last full stop take their most common
-    spelling, padding and all, as pandas would read it. Those that are all whole numbers become
-    numbers, and true and false become truth values unless they are `declared` as a category."""
+def labels_of(texts: Any, label_of: dict[str, Any]) -> Array:
+    """The classes as an array of numbers, of truth values, or of Python strings."""
+    codes, found = pd.factorize(texts)
+    return np.asarray(pd.Series([label_of[text] for text in found]).to_numpy()[codes])
+
+
+def labelling(
+    cell_counts: Mapping[str, int], column: str, declared: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """The class of each text whose rows are used, and notes.
+
+    Labels that differ only in case, spacing or a last full stop take their most common spelling,
+    padding and all, as pandas would read it. Those that are all whole numbers become numbers, and
+    true and false become truth values unless they are `declared` as a category.
+    """
     spellings: dict[str, list[str]] = {}
     counts: Counter[str] = Counter()
     for cell, count in Counter(cell_counts).most_common():
@@ -72,7 +79,7 @@ def labelling(cell_counts: Mapping[str, int], column: str, declared: bool) -> La
     for key, label in meaning.items():
         if len(variants := sorted({cell.strip() for cell in spellings[key]})) > 1:
             notes.append(f"The labels [{listed(variants)}] are read as one, {shown(label)}.")
-    return Labelling({cell: meaning[key] for key in meaning for cell in spellings[key]}, notes)
+    return {cell: meaning[key] for key in meaning for cell in spellings[key]}, notes
 
 
 def is_unlabelled(cell: str) -> bool:
@@ -81,13 +88,9 @@ def is_unlabelled(cell: str) -> bool:
 
 def label_key(cell: str) -> str:
     """What is the same for all spellings of a label: +1, 1.0 and 1,0 are 1."""
-    text = as_a_word(cell)
-    number = _number(text)
-    return (
-        str(int(number))
-        if number is not None and number.is_integer() and abs(number) < 2**53
-        else text
-    )
+    number = _number(text := as_a_word(cell))
+    is_whole = number is not None and number.is_integer() and abs(number) < 2**53
+    return str(int(number or 0)) if is_whole else text
 
 
 def _number(text: str) -> float | None:

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from tauwise._errors import DataError
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -29,8 +31,6 @@ BATCH_VALUES = 2**20
 
 def _require(amount: float, limit: float, unit: str) -> None:
     if amount > limit:
-        from tauwise import DataError  # the server quotes the limits, and has no use for the client
-
         message = (
             f"The file holds more than {limit:,.0f} {unit}, the limit for an upload. "
             "Run `tauwise advise` or `tauwise summarize` where the file is."

@@ -1,12 +1,17 @@
-"""Finding columns by the names that people type, and naming them in messages."""
+"""Finding columns by the names that people type, and naming them and their uses in messages."""
 
 import csv
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import Literal
 
-from tauwise import DataError
+from tauwise._errors import DataError
+
+Use = Literal[
+    "label", "groups", "time", "number", "category", "date", "text", "list", "left_out", "excluded"
+]
 
 _MOST_LISTED, _LONGEST_SHOWN = 10, 40
 

@@ -52,7 +52,7 @@ def read_npz(source: Source) -> Iterator[Sheet]:
     unused = [name for name in names if name not in (matrix, *beside)]
     notes = [f"Not used: the array {listed(unused)}."] if unused else []
     names, label = [*map(str, range(width)), *beside], width if labels else None
-    yield Sheet(cells, names, label, notes=notes, by_position=True, is_matrix=True)
+    yield Sheet(cells, names, label, notes)
 
 
 def _header(archive: ZipFile, name: str) -> Any:

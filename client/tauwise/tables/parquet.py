@@ -1,6 +1,5 @@
-"""A Parquet file, or a folder of them. One too large to hold is sampled, or read in batches."""
+"""A Parquet file, or a folder of them."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,14 +7,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from tauwise.tables.identifiers import names_a_subject
-from tauwise.tables.limits import BATCH_VALUES, NO_LIMITS, Limits
+from tauwise.tables.limits import NO_LIMITS, Limits
 from tauwise.tables.names import folded, listed
 from tauwise.tables.sheet import Sheet, Source, explained, unreadable
 
@@ -38,24 +36,20 @@ class ParquetTable:
                     self._rows += group.num_rows
                     self.values += sum(group.column(i).num_values for i in range(group.num_columns))
                     self._bytes += group.total_byte_size
-            self._empty = pa.unify_schemas(
-                self._schemas, promote_options="permissive"
-            ).empty_table()
+            schema = pa.unify_schemas(self._schemas, promote_options="permissive")
+            self._empty = schema.empty_table()
 
     def sheets(self, source: Source) -> Iterator[Sheet]:
         self._require_room(source.limits)
         names, notes = self._columns(source)
-        label = source.place_of_label(names)
-        if label is not None and self.values > source.most_values:
-            cells, counts = self._sample(names[label], source.most_values / self.values)
-            yield Sheet(cells[names], names, label, notes=notes, label_counts=counts)
-            return
-        start, whole = 0, self.values <= source.batch_values
-        in_parts = ([batch] for batch in self._batches(BATCH_VALUES))
-        for batches in [self._batches(self.values)] if whole else in_parts:
-            cells = self._frame(*batches)[names]
+        label, start = source.place_of_label(names), 0
+        parts = self._batches(min(self.values, source.batch_values))
+        for batches in [parts] if self.values <= source.batch_values else zip(parts):
+            table = pa.concat_tables([*batches] or [self._empty]).select(names).combine_chunks()
+            table.validate(full=True)  # or text that is not UTF-8 fails far from here
+            cells = table.to_pandas(ignore_metadata=True, use_threads=False)
             cells.index = range(start, start := start + len(cells))
-            yield Sheet(cells, names, label, notes=notes)
+            yield Sheet(cells, names, label, notes)
 
     def _columns(self, source: Source) -> tuple[list[str], list[str]]:
         """Their names, and notes. A stored index is left out unless it has a name that may be
@@ -65,7 +59,7 @@ class ParquetTable:
         files_with = Counter(name for schema in self._schemas for name in schema.names)
         stored = (self._empty.schema.pandas_metadata or {}).get("index_columns", [])
         index = [name for name in files_with if name in stored and folded(name) not in asked]
-        if source.batch_values < math.inf:
+        if source.expected:
             index = [name for name in index if name.startswith("__")]
         index = [name for name in index if not names_a_subject(name)]
         names, notes = [name for name in files_with if name not in index], []
@@ -75,21 +69,9 @@ class ParquetTable:
             notes.append(f"Only some files have {listed(partial)}, which is empty for the rest.")
         return names, notes
 
-    def _sample(self, label: str, share: float) -> tuple[Any, Counter[str]]:
-        """Rows drawn at random, and the count of each label among all the rows."""
-        draw, counts = np.random.default_rng(0).random, Counter[str]()
-        parts, numbers, start = [], [], 0
-        for batch in self._batches(BATCH_VALUES):
-            counts.update(batch[label].to_pandas().astype(str).fillna("").value_counts().to_dict())
-            chosen = np.flatnonzero(draw(len(batch)) < share)
-            parts.append(batch.take(chosen))
-            numbers.append(start + chosen)
-            start += len(batch)
-        return self._frame(*parts).set_axis(np.concatenate(numbers)), counts
-
-    def _batches(self, values: int) -> Iterator[Any]:
+    def _batches(self, values: float) -> Iterator[Any]:
         """A dataset's scanner reads ahead by whole row groups, and one may be the file."""
-        rows = max(1, values * self._rows // max(1, self.values))
+        rows = max(1, int(values) * self._rows // max(1, self.values))
         for path in self._files:
             with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**16) as file:
                 for batch in file.iter_batches(rows, use_threads=False):
@@ -104,11 +86,6 @@ class ParquetTable:
                 text = value.replace("__HIVE_DEFAULT_PARTITION__", "")
                 table = table.append_column(name, pa.repeat(text, len(table)))
         return table
-
-    def _frame(self, *parts: Any) -> Any:
-        table = pa.concat_tables(parts or [self._empty]).combine_chunks()
-        table.validate(full=True)  # or text that is not UTF-8 fails far from here
-        return table.to_pandas(ignore_metadata=True, use_threads=False)
 
     def _require_room(self, limits: Limits) -> None:
         limits.require_shape(self._rows, self._empty.num_columns, self.values)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import narwhals as nw
 import numpy as np
@@ -18,13 +18,19 @@ from tauwise._errors import DataError
 from tauwise._typing import Array, Json
 from tauwise._warnings import ForecastWarning
 from tauwise.tables import encoders
-from tauwise.tables.columns import Column, column_of, settled, typed_column
+from tauwise.tables.columns import Column, WrittenColumns, numeric_column
 from tauwise.tables.faults import Findings
 from tauwise.tables.identifiers import Groups, groups_among
 from tauwise.tables.names import counted, folded, listed, shown, told_apart
-from tauwise.tables.spelling import is_typed
-from tauwise.tables.uses import FEATURES
+from tauwise.tables.spelling import NumberFormat
 
+_FEATURES = {
+    "number": "of numbers or yes and no",
+    "list": "of lists of numbers",
+    "category": "of categories (one-hot)",
+    "date": "of dates (the date, season, weekday and hour)",
+    "text": "of free text (TF-IDF of its words)",
+}
 # A sparse matrix is slower to fit, and worth it only for words or very many categories.
 _FLAGS_FOR_SPARSE = 300
 # Such a date describes a row's subject, and does not say when the row arose.
@@ -37,7 +43,7 @@ _OF_A_PERSON = re.compile(
 class Prepared:
     """A training table as features, with what it says of how its rows belong together."""
 
-    preparation: "TablePreparation"
+    preparation: Any
     frame: Any
     features: Any
     groups: Groups | None
@@ -79,62 +85,39 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.prepare(X, y)
         return self
 
-    def prepare(self, X: Any, y: Any = None, findings: Findings | None = None) -> Prepared:
-        """Fit, and give the rows as prepared. With `findings`, faults are placed by X's index."""
-        frame = _frame_of(X)
-        if findings is None:
-            frame, findings = frame.reset_index(drop=True), Findings()
+    def prepare(self, X: Any, y: Any = None) -> Prepared:
+        """Fit, and give the rows as prepared."""
+        frame, findings = _frame_of(X), Findings()
         free = [name for name in frame if name not in self.exclude and name not in self.keep]
         groups, grouping = groups_among(frame, self.groups, free, y)
-        columns = self._columns(frame, Column(*grouping) if grouping else None, findings)
+        columns = list(self._columns(frame, Column(*grouping) if grouping else None, findings))
         time = self._time_among(columns, frame, findings)
-        fitted = list(_encoders_of(columns, frame, findings))
-        self._encoders = [encoder for encoder, _ in fitted]
-        self.columns_: list[Json] = [
-            {"name": c.name, "use": c.use, "note": c.note} for c in columns
-        ]
+        self.columns_ = [{"name": c.name, "use": c.use, "note": c.note} for c in columns]
+        fitted = [pair for pair in _encoders_of(columns, frame, findings) if pair[0].names()]
         findings.require_none()
-        if not self._encoders:
+        if not fitted:
             said = [f"Left out: {listed(frame.columns)}."] * bool(len(columns)) + self.notes[:3]
             message = " ".join(["No column is left to use as a feature.", *said])
             raise DataError("unreadable_file", "X", message)
+        self._encoders, read = zip(*fitted, strict=True)
+        values = {column.name: column.values for column in columns if column.use == "number"}
+        values |= {e.columns[0]: codes for e, codes in fitted if isinstance(e, encoders.Category)}
+        return Prepared(self, frame, self._features(read), groups, time, values)
 
-        values: dict[str, Array] = {}
-        for encoder, read in fitted:
-            if isinstance(encoder, encoders.Numbers):
-                values |= dict(zip(encoder.columns, read.T, strict=True))
-            elif isinstance(encoder, encoders.Category):
-                values[encoder.columns[0]] = read
-        features = self._features([read for _, read in fitted])
-        return Prepared(self, frame, features, groups, time, values)
-
-    def _columns(self, frame: Any, grouping: Column | None, findings: Findings) -> list[Column]:
+    def _columns(self, frame: Any, grouping: Column | None, findings: Findings) -> Iterator[Column]:
         typed = [name for name, kind in frame.dtypes.items() if kind.kind in "biuf"]
         numbers = dict(zip(typed, encoders.matrix_of(frame[typed]).T, strict=True))
-        columns = []
+        written = WrittenColumns(frame, findings, self.decimal_comma)
         for name in frame:
             kept = name in self.keep or name == self.time
             if grouping and name == grouping.name:
-                columns.append(grouping)
+                yield grouping
             elif name in self.exclude and name != self.time:
-                columns.append(Column(name, "excluded"))
+                yield Column(name, "excluded")
             elif name in numbers:
-                columns.append(typed_column(name, numbers[name], kept))
+                yield numeric_column(name, numbers[name], kept)
             else:
-                columns.append(column_of(frame[name], kept, findings))
-
-        marks = Counter(mark for c in columns if c.readings for mark in c.readings.marks_shown)
-        mark = (
-            "," if self.decimal_comma else max(sorted(marks), key=marks.__getitem__, default=None)
-        )
-        if mark is None and any((values[:100] % 1 > 0).any() for values in numbers.values()):
-            mark = "."
-        return [
-            settled(c, frame[c.name], mark, c.name in self.keep or c.name == self.time, findings)
-            if c.readings
-            else c
-            for c in columns
-        ]
+                yield written.column(frame[name], kept)
 
     def _time_among(self, columns: list[Column], frame: Any, findings: Findings) -> Array | None:
         """The rows' time, whose column it marks. By default that is the table's only date."""
@@ -148,31 +131,27 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             column = dates[0]
         else:
             return None
-        cells = frame[column.name]
-        time = encoders.matrix_of(cells.to_frame())[:, 0] if is_typed(cells) else column.values
-        if (unknown := np.isnan(time)).any():
+        if (unknown := np.isnan(time := column.values)).any():
             if self.time is None:  # as the day that a case was closed may be
                 return None
-            findings.fault("not_finite", cells, unknown, "has no time")
+            findings.fault("not_finite", frame[column.name], unknown, "has no time")
         undo = "" if self.time else " To use it as any other date, `keep` it."
         column.note = (
             f"Column {shown(column.name)} is used as the time: the errors are those to expect on "
             f"later rows.{undo}"
         )
-        column.values, column.use = column.values if column.use == "date" else None, "time"
+        dated = column.encoder if column.use == "date" else None
+        column.use = "time"
+        column.encoder = dated and encoders.Date.of(column.name, time, dated.day_first, True)
         return np.asarray(time)
 
     def transform(self, X: Any) -> Any:
-        """Warns of cells that cannot be read, and of unusually many gaps or unseen categories."""
-        features = self.features_of(X, findings := Findings(), by_index=False)
-        for each in findings.warnings:
-            warnings.warn(ForecastWarning(each["code"], each["message"]), stacklevel=2)
-        return features
+        return self.features_of(X)
 
-    def features_of(self, X: Any, findings: Findings, by_index: bool = True) -> Any:
-        """The same, leaving its warnings in `findings`."""
+    def features_of(self, X: Any, findings: Findings | None = None) -> Any:
+        """An array or a CSR matrix, whatever `set_output` says. Cells that cannot be read, and
+        unusually many gaps or unseen categories, are warned of or else counted in `findings`."""
         frame = _frame_of(X, [column["name"] for column in self.columns_])
-        frame = frame if by_index else frame.reset_index(drop=True)
         needed = [name for encoder in self._encoders for name in encoder.columns]
         if (places := frame.columns.get_indexer(needed)).min() < 0:
             alike = {folded(name): place for place, name in enumerate(frame)}
@@ -184,14 +163,16 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise DataError("bad_shape", "X", "The table has no rows.")
         ends = np.cumsum([len(encoder.columns) for encoder in self._encoders])
         parts = zip(self._encoders, np.split(places, ends[:-1]), strict=True)
-        read = [encoder.read(frame.take(own, axis=1), findings) for encoder, own in parts]
-        findings.require_none()
+        found = findings or Findings()
+        read = [encoder.read(frame.take(own, axis=1), found) for encoder, own in parts]
+        found.require_none()
+        found.rows += len(frame)
+        for each in [] if findings else found.warnings:
+            warnings.warn(ForecastWarning(each["code"], each["message"]), stacklevel=3)
         return self._features(read)
 
-    def _features(self, read: list[Any]) -> Any:
-        blocks: list[Any] = [
-            each.features(values) for each, values in zip(self._encoders, read, strict=True)
-        ]
+    def _features(self, read: Any) -> Any:
+        blocks = [each.features(values) for each, values in zip(self._encoders, read, strict=True)]
         if sum(block.shape[1] for block in blocks if sparse.issparse(block)) <= _FLAGS_FOR_SPARSE:
             blocks = [block.toarray() if sparse.issparse(block) else block for block in blocks]
             return np.hstack(blocks) if len(blocks) > 1 else blocks[0]
@@ -228,7 +209,7 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def description(self) -> str:
         uses = Counter(column["use"] for column in self.columns_)
         parts = [
-            f"{counted(uses[use], 'column')} {how}" for use, how in FEATURES.items() if uses[use]
+            f"{counted(uses[use], 'column')} {how}" for use, how in _FEATURES.items() if uses[use]
         ]
         numbers = [each for each in self._encoders if isinstance(each, encoders.Numbers)]
         gaps = [
@@ -238,30 +219,41 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return f"The features come from {', '.join(parts)}.{filled}"
 
 
-class SparsePreparation(TablePreparation):
+@dataclass
+class SparsePreparation:
     """For a sparse matrix, whose columns are named by their places. A LIBSVM file is only as wide
     as the last column that it fills, so a later one may be narrower or wider."""
 
-    def __init__(self, exclude: Collection[str] = (), first_index: int = 0) -> None:
-        """`first_index` is what the training file calls its first column."""
-        self.exclude = exclude
-        self.first_index = first_index
+    first_index: int
+    """What the training file calls its first column."""
+    width: int
+    excluded: list[int]
+    notes: ClassVar[list[str]] = []
+    is_plain: ClassVar = True
 
-    def prepare(self, X: Any, y: Any = None, findings: Findings | None = None) -> Prepared:
-        self._encoders, self._width = [], X.shape[1]
-        self._kept = np.setdiff1d(np.arange(self._width), [*map(int, self.exclude)]).astype(int)
-        self.columns_ = [{"name": name, "use": "excluded", "note": None} for name in self.exclude]
-        return Prepared(self, X, self.features_of(X, Findings()), None, None, {})
+    @staticmethod
+    def first_index_of(matrix: Any) -> int:
+        """A file numbers its columns from 1, unless some row has a column 0."""
+        return int(matrix.indices.min(initial=1))
 
-    def features_of(self, X: Any, findings: Findings, by_index: bool = True) -> Any:
+    @property
+    def columns_(self) -> list[Json]:
+        return [{"name": str(place), "use": "excluded", "note": None} for place in self.excluded]
+
+    def features_of(self, X: Any, findings: Findings | None = None) -> Any:
         matrix = sparse.csr_matrix(X, copy=True)
         if not np.isfinite(matrix.data).all():
             raise DataError("not_finite", "X", "The matrix has a value that is NaN or infinite.")
-        matrix.resize(matrix.shape[0], self._width)
-        return matrix[:, self._kept] if self.exclude else matrix
+        matrix.resize(matrix.shape[0], self.width)
+        return matrix[:, np.delete(range(self.width), self.excluded)] if self.excluded else matrix
+
+    transform = features_of
 
     def source_columns(self) -> list[str]:
-        return [*map(str, self._kept)]
+        return [*map(str, np.delete(range(self.width), self.excluded))]
+
+    def get_feature_names_out(self) -> Array:
+        return np.array(self.source_columns(), dtype=object)
 
 
 def _frame_of(X: Any, names: list[str] | None = None) -> Any:
@@ -277,41 +269,17 @@ def _frame_of(X: Any, names: list[str] | None = None) -> Any:
     return frame.set_axis(pd.Index(names if unnamed else own, dtype=object), axis="columns")
 
 
-def _numbers_of(frame: Any, names: list[str], written: dict[str, Array]) -> Array:
-    if written.keys().isdisjoint(names):
-        return encoders.matrix_of(frame[names])
-    return np.array([written[n] if n in written else frame[n].astype(float) for n in names]).T
-
-
-def _encoders_of(
-    columns: list[Column], frame: Any, findings: Findings
-) -> Iterator[tuple[encoders.Encoder, Any]]:
+def _encoders_of(columns: list[Column], frame: Any, findings: Findings) -> Iterator[Any]:
     """Each encoder, fitted, with its columns as read."""
-    written = {column.name: column.values for column in columns if column.values is not None}
-    used = [c for c in columns if c.use in FEATURES or (c.use == "time" and c.name in written)]
-    for are_numbers, run in groupby(used, lambda column: column.use == "number"):
+    used = [column for column in columns if column.use == "number" or column.encoder]
+    for are_numbers, (*run,) in groupby(used, lambda column: column.use == "number"):
         if are_numbers:
-            own = list(run)
-            names = [column.name for column in own]
-            values = _numbers_of(frame, names, written)
-            findings.require_finite(frame[names], values)
-            yield encoders.Numbers.of(names, [column.format for column in own], values), values
+            names, written = [c.name for c in run], any(c.encoder for c in run)
+            cells, formats = frame[names], [c.encoder or NumberFormat() for c in run]
+            values = np.array([c.values for c in run]).T if written else encoders.matrix_of(cells)
+            findings.require_finite(cells, values)
+            yield encoders.Numbers.of(names, formats, values), values
             continue
-        for column in run:
-            if (encoder := _encoder(column, frame[column.name])).names():
-                read = written.get(column.name)
-                yield (
-                    encoder,
-                    encoder.read(frame[[column.name]], findings) if read is None else read,
-                )
-
-
-def _encoder(column: Column, cells: Any) -> encoders.Encoder:
-    if column.use == "category":
-        return encoders.Category.of(cells)
-    if column.use == "text":
-        return encoders.Words.of(cells)
-    if column.use == "list":
-        lengths = (len(encoders.vector_in(cell)) for cell in cells)
-        return encoders.Vectors([column.name], next(filter(None, lengths)))
-    return encoders.Date.of(column.name, column.values, column.day_first, column.use == "time")
+        for c in run:
+            read = c.encoder.read(frame[[c.name]], findings) if c.values is None else c.values
+            yield c.encoder, read

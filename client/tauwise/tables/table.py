@@ -1,28 +1,26 @@
 """A training file as its labelled rows, prepared."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from tauwise import DataError
 from tauwise._typing import Array
 from tauwise.tables.encoders import level_keys
-from tauwise.tables.faults import Findings
-from tauwise.tables.formats import read_sheet
+from tauwise.tables.faults import place_of
+from tauwise.tables.formats import read_sheets
 from tauwise.tables.header import no_header
 from tauwise.tables.identifiers import names_a_subject
-from tauwise.tables.labels import Labelling, is_unlabelled, labelling, spelt
+from tauwise.tables.labels import is_unlabelled, labelling, labels_of, spelt
 from tauwise.tables.limits import NO_LIMITS, Limits
 from tauwise.tables.names import counted, find_all, find_one, told_apart
 from tauwise.tables.options import FileOptions
 from tauwise.tables.preparation import Prepared, SparsePreparation, TablePreparation
-from tauwise.tables.sheet import Sheet, unreadable
+from tauwise.tables.sheet import Sheet, Source, unreadable
 from tauwise.tables.spelling import numbers_in
 
 
@@ -38,8 +36,7 @@ class Table:
     notes: list[str]
     """What a person should know about how the file was read."""
     rows_set_aside: int
-    place: Callable[[int], str]
-    """Where a person would look for one of the labelled rows."""
+    index: Any
     is_sample: bool
     """Whether the file has more rows than were read."""
 
@@ -48,12 +45,13 @@ class Table:
         own = {column["name"]: column["use"] for column in self.prepared.preparation.columns_}
         return dict.fromkeys(self.names, "label") | own
 
+    def place(self, row: int) -> str:
+        return place_of(self.index, row)
+
     def subgroups(self, column: str) -> Array:
         """Each labelled row's value: a number, or its category's commonest spelling."""
-        others = list(getattr(self.prepared.frame, "columns", ()))
-        place = find_one(column, others, "by")
-        cells = self.prepared.frame.iloc[:, place]
-        numbers = numbers_in(cells)
+        place = find_one(column, list(getattr(self.prepared.frame, "columns", ())), "by")
+        numbers = numbers_in(cells := self.prepared.frame.iloc[:, place])
         if numbers is not None and cells.dtype.kind != "b":
             return np.array([int(x) if x % 1 == 0 else x for x in numbers.tolist()], dtype=object)
         texts, (codes, keys) = spelt(cells).str.strip(), level_keys(cells, cased=True)
@@ -61,85 +59,60 @@ class Table:
         return np.where(keys[codes] == "", np.nan, usual.to_numpy(object))
 
 
-def read_table(
-    path: Path, options: FileOptions, limits: Limits = NO_LIMITS, most_values: float = math.inf
-) -> Table:
+def read_table(path: Path, options: FileOptions, limits: Limits = NO_LIMITS) -> Table:
     """Raises DataError, naming the place of every fault."""
-    sheet = read_sheet(path, options, limits, most_values)
+    return table_of(next(read_sheets(Source(path, options, limits))), options)
+
+
+def table_of(sheet: Sheet, options: FileOptions, of_file: Mapping[str, int] | None = None) -> Table:
+    """Where the sheet is a sample, `of_file` has the rows of each label in the whole file."""
     place = find_one(None, sheet.names, "label") if sheet.label is None else sheet.label
     if sheet.cells.empty:
         raise unreadable("The file has column names but no rows.")
-    names, notes = told_apart(sheet.names), sheet.notes
-    cells = sheet.cells.set_axis(names, axis="columns")
-    if sheet.by_position and not sheet.is_matrix:
+    names = told_apart(sheet.names)
+    cells, label = sheet.cells.set_axis(names, axis="columns"), names[place]
+    notes = [*sheet.notes]
+    if sheet.headerless:
         notes.append(f"{no_header(len(names))} The labels are in column {place}.")
 
-    texts = spelt(cells.iloc[:, place])
-    counts = dict(sheet.label_counts or texts.value_counts().items())
-    classes = _labelling(sheet, place, counts)
-    labelled = texts.isin(list(classes.label_of)).to_numpy()
-    unused = cells[~labelled]
-    without = texts[unused.index[~_blank_rows(unused)]]
-    blank = len(unused) - len(without)
-    if unlabelled := sum(n for text, n in counts.items() if is_unlabelled(text)) - blank:
-        first = [
-            sheet.place(row) for row in without[without.map(is_unlabelled).astype(bool)].index[:1]
-        ]
-        notes.append(_unlabelled_note(unlabelled, [] if sheet.label_counts else first))
-    set_aside = sum(n for text, n in counts.items() if text not in classes.label_of) - blank
-    if len(unused):
-        cells, texts = cells[labelled], texts[labelled]
-    labels = labels_of(texts, classes.label_of)
+    texts = spelt(cells[label])
+    counts = dict(of_file or texts.value_counts().items())
+    try:
+        label_of, about_labels = labelling(counts, label, cells[label].dtype == "category")
+    except DataError as error:
+        raise DataError(error.code, error.field, " ".join([error.message, *notes])) from None
+    labelled = texts.isin(list(label_of)).to_numpy()
+    blank = _blank_rows(cells[~labelled]) if not labelled.all() else np.zeros(0, bool)
+    if unlabelled := sum(n for text, n in counts.items() if is_unlabelled(text)) - blank.sum():
+        notes.append(_unlabelled_note(unlabelled, None if of_file else texts[~labelled][~blank]))
+    set_aside = int(sum(n for text, n in counts.items() if text not in label_of) - blank.sum())
+    cells = cells if labelled.all() else cells[labelled]  # a copy would be as large as the file
+    labels = labels_of(texts[labelled], label_of)
 
     if sheet.sparse is None:
         preparation = _preparation(sheet, names, place, options)
-        prepared = preparation.prepare(
-            cells.drop(columns=names[place]), labels, Findings(sheet.place)
-        )
+        prepared = preparation.prepare(cells.drop(columns=label), labels)
     else:
-        prepared = _sparse_preparation(sheet, options).prepare(sheet.sparse[labelled])
-    return Table(
-        prepared,
-        labels,
-        names,
-        names[place],
-        classes.label_of,
-        notes + classes.notes + prepared.preparation.notes,
-        set_aside,
-        lambda row: sheet.place(texts.index[row]),
-        is_sample=sheet.label_counts is not None,
-    )
-
-
-def labels_of(texts: Any, label_of: dict[str, Any]) -> Array:
-    """The classes as an array of numbers, of truth values, or of Python strings."""
-    codes, found = pd.factorize(texts)
-    return np.asarray(pd.Series([label_of[text] for text in found]).to_numpy()[codes])
-
-
-def _labelling(sheet: Sheet, place: int, counts: dict[str, int]) -> Labelling:
-    declared = isinstance(sheet.cells.dtypes.iloc[place], pd.CategoricalDtype)
-    try:
-        return labelling(counts, sheet.names[place], declared)
-    except DataError as error:
-        if not sheet.by_position or sheet.is_matrix:
-            raise
-        message = f"{error.message} {no_header(len(sheet.names))}"
-        raise DataError(error.code, error.field, message) from None
+        prepared = _sparse(sheet.sparse[labelled], options)
+    notes += [*about_labels, *prepared.preparation.notes]
+    index, is_sample = cells.index, of_file is not None
+    return Table(prepared, labels, names, label, label_of, notes, set_aside, index, is_sample)
 
 
 def _blank_rows(rows: Any) -> Array:
     blank = np.ones(len(rows), dtype=bool)
     for _, cells in rows.items():
-        if not blank.any():
-            break
-        blank &= (spelt(cells).str.strip() == "").to_numpy()
+        if blank.any():
+            blank &= (spelt(cells).str.strip() == "").to_numpy()
     return blank
 
 
-def _unlabelled_note(count: int, first: list[str]) -> str:
-    where = f" ({first[0].lower()}{'' if count == 1 else ' is the first'})" if first else ""
-    return f"Set aside for having no label: {counted(count, 'row')}{where}."
+def _unlabelled_note(count: int, texts: Any) -> str:
+    note = f"Set aside for having no label: {counted(count, 'row')}"
+    if texts is None:
+        return f"{note}."
+    first = place_of(texts.index, texts.map(is_unlabelled).to_numpy().argmax()).lower()
+    return f"{note} ({first}{'' if count == 1 else ' is the first'})."
 
 
 def _preparation(
@@ -153,10 +126,10 @@ def _preparation(
         return names[place]
 
     def several(option: str) -> set[str]:
-        return {names[place] for place in find_all(getattr(options, option), sheet.names, option)}
+        return {names[at] for at in find_all(getattr(options, option, None), sheet.names, option)}
 
     keep, exclude = several("keep"), several("exclude")
-    if scores := getattr(options, "scores", None) and several("scores"):
+    if scores := several("scores"):
         keep, exclude = scores, exclude | set(filterfalse(names_a_subject, names)) - scores
     groups, time = one("groups"), one("time")
     if time and time == groups:
@@ -166,9 +139,11 @@ def _preparation(
     )
 
 
-def _sparse_preparation(sheet: Sheet, options: FileOptions) -> SparsePreparation:
+def _sparse(matrix: Any, options: FileOptions) -> Prepared:
     if option := next((name for name in ("groups", "time") if getattr(options, name)), None):
         raise DataError("unknown_column", option, f"A LIBSVM file has no column of {option}.")
-    names = [*map(str, range(sheet.sparse.shape[1] if options.exclude else 0))]
-    excluded = [names[place] for place in find_all(options.exclude, names, "exclude")]
-    return SparsePreparation(excluded, sheet.first_index)
+    matrix = matrix[:, (first := SparsePreparation.first_index_of(matrix)) :]
+    names = [*map(str, range(matrix.shape[1] if options.exclude else 0))]
+    excluded = find_all(options.exclude, names, "exclude")
+    preparation = SparsePreparation(first, matrix.shape[1], excluded)
+    return Prepared(preparation, matrix, preparation.features_of(matrix), None, None, {})

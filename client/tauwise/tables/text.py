@@ -12,11 +12,14 @@ import numpy as np
 import pandas as pd
 
 from tauwise import DataError
+from tauwise.tables.faults import LINE
 from tauwise.tables.header import ROWS_TO_HEADER
 from tauwise.tables.limits import NO_LIMITS
 from tauwise.tables.sheet import Sheet, Source, unreadable
 
 LONGEST_LINE = 2**24
+BETWEEN_CELLS = "\x1f"
+"""ASCII's unit separator. No line has it, as it is read as a space."""
 _LIBSVM_ROW = re.compile(r"\s*[-+]?[\d.]+(\s+qid:\d+)?\s+\d+:[-+\d.eE]+(\s+\d+:|\s*(#|$))")
 
 
@@ -34,7 +37,7 @@ def lines_of(source: Source) -> Iterator[str]:
             while line := file.readline(LONGEST_LINE):
                 if len(line) == LONGEST_LINE:
                     raise unreadable(f"A line is longer than the limit, {len(line):,} characters.")
-                yield line
+                yield line.replace(BETWEEN_CELLS, " ")
     except UnicodeError:
         raise unreadable(
             f"The file is neither {given} text nor of a format that tauwise reads. If it is text, "
@@ -76,11 +79,7 @@ def read_libsvm(source: Source) -> Iterator[Sheet]:
     with _bytes(source) as file:
         matrix, labels = load_svmlight_file(file, zero_based=True)
     source.limits.require_shape(matrix.shape[0], matrix.shape[1] - 1, matrix.nnz)
-    first = int(matrix.indices.min(initial=1))  # columns are numbered from 0 or from 1
-    cells, matrix = pd.DataFrame({"label": labels}), matrix[:, first:]
-    yield Sheet(
-        cells, ["label"], 0, by_position=True, is_matrix=True, sparse=matrix, first_index=first
-    )
+    yield Sheet(pd.DataFrame({"label": labels}), ["label"], 0, sparse=matrix)
 
 
 def read_json(source: Source) -> Iterator[Sheet]:
@@ -91,12 +90,9 @@ def read_json(source: Source) -> Iterator[Sheet]:
         keys.update(record)
         source.limits.require_shape(rows, len(keys))
     names, records = list(keys), _objects(source)
-    size = int(min(rows, 1 + source.batch_values / len(names)))
-    for start in range(0, rows, size):
-        lines, batch = zip(*islice(records, size), strict=True)
-        cells = pd.DataFrame(batch, range(start, start + len(batch)), names)
-        line_of = pd.Series(lines, cells.index).get
-        yield Sheet(cells, names, source.place_of_label(names), line_of)
+    while batch := dict(islice(records, source.batch_rows(len(names)))):
+        cells = pd.DataFrame([*batch.values()], pd.Index([*batch], name=LINE), names)
+        yield Sheet(cells, names, source.place_of_label(names))
 
 
 def _objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:

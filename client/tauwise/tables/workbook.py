@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
+from tauwise.tables.faults import ROW
 from tauwise.tables.header import FIRST_ROWS, best_naming, header_of
 from tauwise.tables.names import listed, shown
 from tauwise.tables.sheet import Sheet, Source, unreadable
@@ -40,15 +41,14 @@ def read_workbook(source: Source) -> Iterator[Sheet]:
         raise unreadable("The workbook has no sheet with a table.")
 
     title, grid, first_rows = chosen
-    header = header_of(first_rows.items(), source)
-    first_row = header.first_line + (0 if header.by_position else 1)
-    cells = pd.DataFrame(grid[first_row - 1 :])
-    cells = cells.mask(cells == "").infer_objects()
-    names = [*header.names, *map(str, range(len(header.names), grid.shape[1]))]
-    notes, line_of = header.notes, first_row.__add__
-    if others := [sheet.name for sheet in sheets if sheet.name != title]:
-        notes.append(f"The table is read from the sheet {shown(title)}, not {listed(others)}.")
-    yield Sheet(cells, names, header.label, line_of, notes, header.by_position, worksheet=title)
+    top, table = header_of(first_rows, source)
+    cells = pd.DataFrame(grid, pd.RangeIndex(1, len(grid) + 1, name=ROW))
+    cells = cells.loc[top if table.headerless else top + 1 :]
+    table.cells = cells.mask(cells == "").infer_objects()
+    table.names += map(str, range(len(table.names), grid.shape[1]))
+    if others := listed(sheet.name for sheet in sheets if sheet.name != title):
+        table.notes.append(f"The table is read from the sheet {shown(title)}, not {others}.")
+    yield table
 
 
 def _require_room(source: Source) -> None:
