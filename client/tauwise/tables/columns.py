@@ -15,7 +15,7 @@ from tauwise.tables.dates import days_of, look_like_dates
 from tauwise.tables.faults import Findings
 from tauwise.tables.identifiers import is_named_as_id, is_numeric_id
 from tauwise.tables.names import Use, listed, shown
-from tauwise.tables.spelling import NO_VALUE, PLAIN, TEXT, YES_OR_NO, NumberFormat, readings_of
+from tauwise.tables.spelling import NO_VALUE, PLAIN, TEXT, YES_OR_NO, NumberFormat, plain_decimals, readings_of
 
 # Up to this many values are the levels of a category even if most are numbers: 0, 1, 2, 3+.
 _FEW_VALUES = 12
@@ -55,9 +55,11 @@ class WrittenColumns:
 
     def column(self, cells: Any, kept: bool) -> Column:
         # A wide file has thousands of columns that begin with a number, and need no other look.
-        numeric = isinstance(cells.dtype, pd.StringDtype) and re.match(PLAIN, str(cells.iat[0]))
-        if numeric and (found := self._numbers(cells, kept)):
-            return found
+        if isinstance(cells.dtype, pd.StringDtype) and re.match(PLAIN, str(cells.array[0])):
+            if (values := plain_decimals(cells)) is not None:
+                return Column(cells.name, "number", values=values, encoder=NumberFormat("."))
+            if found := self._numbers(cells, kept):
+                return found
         name, present = cells.name, cells.dropna()
         if present.empty:
             return _empty(name)
@@ -83,7 +85,7 @@ class WrittenColumns:
         name, readings = cells.name, readings_of(cells)
         is_number, words = readings.is_number, readings.words
         unit, strays, note = "", Counter[str](), None
-        if (stray := words != "").any():
+        if (stray := words.astype(bool)).any():
             if not is_number.any():
                 return _yes_or_no(name, words)
             unit = Counter(words[is_number]).most_common(1)[0][0]

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from tauwise.tables.names import listed, shown
@@ -17,7 +16,8 @@ _FEW_COLUMNS = 5
 # The share of the rare class that one column must mark; a few flags together, less.
 _BY_ONE, _BY_FLAGS = 0.97, 0.8
 _CHANCE = 0.01
-_REMEDY = "If that is known only after the outcome, `exclude` {}, or the errors are optimistic."
+# A level marks the rare class if it has this many times more of its rows than of the others.
+_ODDS_OF_A_LEVEL = 19
 
 
 def leak_notes(table: Table) -> list[str]:
@@ -35,9 +35,7 @@ def leak_notes(table: Table) -> list[str]:
     fewest = math.log(_CHANCE / (2 * len(values))) / math.log(rare.mean())
     alone, flags = [], {}
     for name, column in values.items():
-        marked, is_flag = _by_level(column, rare, fewest), True
-        if column.dtype.kind == "f" and marked.mean() < _BY_ONE:
-            marked, is_flag = max((marked, True), _by_size(column, rare), key=lambda m: m[0].sum())
+        marked, is_flag = _marked(column[rare], np.sort(column[~rare]), fewest)
         if marked.sum() >= fewest:
             if marked.mean() >= _BY_ONE:
                 alone.append(name)
@@ -47,9 +45,7 @@ def leak_notes(table: Table) -> list[str]:
     if covered < _BY_FLAGS or len(names) > _FEW_COLUMNS:
         return []  # where many columns each tell the classes apart, the problem is just easy
     share = "nearly all" if alone else f"{covered:.0%} of"
-    subject = (
-        f"Column {listed(names)} gives" if len(names) == 1 else f"Columns {listed(names)} give"
-    )
+    subject = f"Column {listed(names)} gives" if len(names) == 1 else f"Columns {listed(names)} give"
     label = shown(classes.tolist()[counts.argmin()])
     return [
         f"{subject} the label away, by marking {share} the rows labelled {label} and hardly any "
@@ -58,26 +54,27 @@ def leak_notes(table: Table) -> list[str]:
 
 
 def _remedy(names: list[str]) -> str:
-    return _REMEDY.format("it" if len(names) == 1 else "them")
+    cure = f"`exclude` {'it' if len(names) == 1 else 'them'}"
+    return f"If that is known only after the outcome, {cure}, or the errors are optimistic."
 
 
-def _by_level(values: NDArray[Any], rare: Mask, fewest: float) -> Mask:
-    """The rare rows with a recurring value that the common class hardly ever has."""
-    codes = pd.factorize(values, use_na_sentinel=False)[0]
-    rows, of_rare = np.bincount(codes), np.bincount(codes, rare)
-    return np.asarray(((of_rare >= 0.95 * rows) & (of_rare >= fewest))[codes[rare]])
+def _marked(own: NDArray[Any], others: NDArray[Any], fewest: float) -> tuple[Mask, bool]:
+    """The rare rows whose values the common class hardly ever has, and whether those are a few
+    levels and not a range. `others` are sorted, which puts the gaps last."""
 
+    def copies_among(ordered: NDArray[Any]) -> NDArray[Any]:
+        return ordered.searchsorted(own, "right") - ordered.searchsorted(own)
 
-def _by_size(values: NDArray[Any], rare: Mask) -> tuple[Mask, bool]:
-    """The rare rows beyond the common class's numbers, and whether the column is a flag."""
-    own, others = values[rare].astype(float), np.sort(values[~rare].astype(float))
-    gaps, exceptions = int(np.isnan(others).sum()), len(others) // 1000
-    if gaps >= len(others) - 2 * exceptions:
+    recurs = copies_among(np.sort(own))
+    by_level = (recurs >= fewest) & (recurs >= _ODDS_OF_A_LEVEL * copies_among(others))
+    if own.dtype.kind != "f" or by_level.mean() >= _BY_ONE:
+        return by_level, True
+    filled, exceptions = others.searchsorted(np.nan), len(others) // 1000
+    if filled <= 2 * exceptions:
         return ~np.isnan(own), True
-    low, high = others[exceptions], others[len(others) - gaps - 1 - exceptions]
-    if gaps <= exceptions and np.isnan(own).any():
-        return np.isnan(own), True
-    return (own < low) | (own > high), bool(low == high)
+    low, high = others[exceptions], others[filled - 1 - exceptions]
+    beyond = (own < low) | (own > high)
+    return (beyond, low == high) if beyond.sum() > by_level.sum() else (by_level, True)
 
 
 def _best_few(flags: dict[str, Mask]) -> tuple[list[str], float]:

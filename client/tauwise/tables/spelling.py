@@ -80,27 +80,41 @@ def readings_of(cells: Any) -> Readings:
     if is_typed(cells):
         values = cells.to_numpy(float, na_value=np.nan)
         return Readings(values, values, words)
-    texts = pc.utf8_trim_whitespace(pa.array(cells.array.astype(TEXT, copy=False)).fill_null(""))
+    texts = pa.array(cells.array.astype(TEXT, copy=False))
     try:
-        point = np.asarray(texts.cast(pa.float64())).copy()
+        point = np.array(texts.cast(pa.float64()))
     except pa.ArrowInvalid:
+        texts = pc.utf8_trim_whitespace(texts)
         plain = pc.match_substring_regex(texts, PLAIN)
-        point = np.asarray(pc.if_else(plain, texts, "nan").cast(pa.float64())).copy()
-    mark, size = np.asarray(pc.find_substring(texts, ".")), np.abs(point)
-    may_group = (np.asarray(pc.binary_length(texts)) == mark + 4) & (size >= 1) & (size < 1000)
-    comma = np.where(mark < 0, point, np.where(may_group, np.round(1000 * point), np.nan))
+        point = np.array(pc.if_else(plain, texts, "nan").cast(pa.float64()))
+    # With a comma for decimals, a point can only come before the last three figures of thousands.
+    mark = np.asarray(pc.find_substring(texts, "."))
+    comma = np.where(mark < 0, point, np.nan)
+    grouped = np.flatnonzero(np.asarray(pc.binary_length(texts)) == mark + 4)
+    grouped = grouped[(np.abs(point[grouped]) >= 1) & (np.abs(point[grouped]) < 1000)]
+    comma[grouped] = np.where(mark[grouped] < 0, point[grouped], np.round(1000 * point[grouped]))
     if (others := np.flatnonzero(np.isnan(point))).size:
-        codes, distinct = pd.factorize(texts.take(others).to_pandas())
+        codes, distinct = pd.factorize(texts.take(others).to_pandas().fillna(""))
         found = np.array([_reading(text) for text in distinct.tolist()], dtype=object)
         point[others], comma[others], words[others] = found[codes].T
     return Readings(point, comma, words)
+
+
+def plain_decimals(cells: Any) -> Array | None:
+    """The quick way, for texts as programs write numbers, if some point must be a decimal one."""
+    try:
+        values = np.array(pa.array(cells.array).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    with np.errstate(all="ignore"):
+        return values if (np.abs(values - values.round(3)) > 0).any() else None
 
 
 def numbers_in(cells: Any) -> Array | None:
     """For a column that no model was trained on. None unless it holds only numbers and gaps."""
     found = readings_of(cells)
     is_european = found.marks_shown == {","}
-    return None if (found.words != "").any() else found.comma if is_european else found.point
+    return None if found.words.any() else found.comma if is_european else found.point
 
 
 def _reading(text: str) -> tuple[float, float, str]:
@@ -152,7 +166,7 @@ class NumberFormat:
             usual = np.where(whole & ((usual % 1 > 0) | (not self.decimal_mark)), larger, usual)
             other: Any = np.where(usual == smaller, larger, smaller)
             values[doubt] = nearer(usual, other, span, _FAR_OUTSIDE if self.decimal_mark else 1)
-        unreadable = readings.words != ""
+        unreadable = readings.words.astype(bool)
         for row in np.flatnonzero(unreadable):
             word, is_number = readings.words[row], not np.isnan(values[row])
             if not is_number and whole and span[0] >= 0 and span[1] <= 1 and word in YES_OR_NO:
