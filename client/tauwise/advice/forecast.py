@@ -71,10 +71,13 @@ def from_fit(table: Table, options: AdviceOptions, objective: Json, service: Cli
         forecast.estimator, forecast.scaled = choice.estimator, choice.scaled
 
     def untuned() -> Any:
-        if answer.get("theory_agrees") and prepared.features.shape[1] >= _FEATURES_FOR_THEORY:
+        is_wide = prepared.features.shape[1] >= _FEATURES_FOR_THEORY
+        if is_wide and answer.get("theory_agrees"):
             return _untuned_by_theory(choice.profile, options, objective, service)
-        before = steps_of(choice.estimator)[0]
-        return fitted(make_pipeline(*before, linear_estimator(options.loss, DEFAULT_C))).forecast_
+        plain = linear_estimator(options.loss, DEFAULT_C)
+        if options.loss == "logistic" and not is_wide and len(model.classes_) == 2:
+            plain.set_params(solver="newton-cholesky")  # the same minimum, sooner
+        return fitted(make_pipeline(*steps_of(choice.estimator)[0], plain)).forecast_
 
     if len(model.classes_) > 2:
         answer |= {"learner": choice.learner, "plain": None}

@@ -15,7 +15,15 @@ from tauwise.tables.dates import days_of, look_like_dates
 from tauwise.tables.faults import Findings
 from tauwise.tables.identifiers import is_named_as_id, is_numeric_id
 from tauwise.tables.names import Use, listed, shown
-from tauwise.tables.spelling import NO_VALUE, PLAIN, TEXT, YES_OR_NO, NumberFormat, plain_decimals, readings_of
+from tauwise.tables.spelling import (
+    NO_VALUE,
+    PLAIN,
+    TEXT,
+    YES_OR_NO,
+    NumberFormat,
+    plain_decimals,
+    readings_of,
+)
 
 # Up to this many values are the levels of a category even if most are numbers: 0, 1, 2, 3+.
 _FEW_VALUES = 12
@@ -57,7 +65,7 @@ class WrittenColumns:
         # A wide file has thousands of columns that begin with a number, and need no other look.
         if isinstance(cells.dtype, pd.StringDtype) and re.match(PLAIN, str(cells.array[0])):
             if (values := plain_decimals(cells)) is not None:
-                return Column(cells.name, "number", values=values, encoder=NumberFormat("."))
+                return numeric_column(cells.name, values, kept, encoder=NumberFormat("."))
             if found := self._numbers(cells, kept):
                 return found
         name, present = cells.name, cells.dropna()

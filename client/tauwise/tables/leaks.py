@@ -45,7 +45,9 @@ def leak_notes(table: Table) -> list[str]:
     if covered < _BY_FLAGS or len(names) > _FEW_COLUMNS:
         return []  # where many columns each tell the classes apart, the problem is just easy
     share = "nearly all" if alone else f"{covered:.0%} of"
-    subject = f"Column {listed(names)} gives" if len(names) == 1 else f"Columns {listed(names)} give"
+    subject = (
+        f"Column {listed(names)} gives" if len(names) == 1 else f"Columns {listed(names)} give"
+    )
     label = shown(classes.tolist()[counts.argmin()])
     return [
         f"{subject} the label away, by marking {share} the rows labelled {label} and hardly any "

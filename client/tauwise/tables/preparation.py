@@ -92,7 +92,9 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         groups, grouping = groups_among(frame, self.groups, free, y)
         columns = list(self._columns(frame, Column(*grouping) if grouping else None, findings))
         time = self._time_among(columns, frame, findings)
-        self.columns_ = [{"name": c.name, "use": c.use, "note": c.note} for c in columns]
+        self.columns_: list[Json] = [
+            {"name": c.name, "use": c.use, "note": c.note} for c in columns
+        ]
         fitted = [pair for pair in _encoders_of(columns, frame, findings) if pair[0].names()]
         findings.require_none()
         if not fitted:

@@ -82,11 +82,11 @@ def readings_of(cells: Any) -> Readings:
         return Readings(values, values, words)
     texts = pa.array(cells.array.astype(TEXT, copy=False))
     try:
-        point = np.array(texts.cast(pa.float64()))
+        point = np.asarray(texts.cast(pa.float64())).copy()
     except pa.ArrowInvalid:
         texts = pc.utf8_trim_whitespace(texts)
         plain = pc.match_substring_regex(texts, PLAIN)
-        point = np.array(pc.if_else(plain, texts, "nan").cast(pa.float64()))
+        point = np.asarray(pc.if_else(plain, texts, "nan").cast(pa.float64())).copy()
     # With a comma for decimals, a point can only come before the last three figures of thousands.
     mark = np.asarray(pc.find_substring(texts, "."))
     comma = np.where(mark < 0, point, np.nan)
@@ -103,11 +103,11 @@ def readings_of(cells: Any) -> Readings:
 def plain_decimals(cells: Any) -> Array | None:
     """The quick way, for texts as programs write numbers, if some point must be a decimal one."""
     try:
-        values = np.array(pa.array(cells.array).cast(pa.float64()))
+        values = np.asarray(pa.array(cells.array).cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
-    with np.errstate(all="ignore"):
-        return values if (np.abs(values - values.round(3)) > 0).any() else None
+    small = values[np.abs(values) < 1000]
+    return values if (small != small.round(3)).any() else None
 
 
 def numbers_in(cells: Any) -> Array | None:
