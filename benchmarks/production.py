@@ -74,13 +74,16 @@ def monitor(folder: Path, draws: int) -> Iterator[Row]:
             answer = SERVICE.monitor(model.summary_, new, cut, BUDGET)
             moved = (SERVICE.monitor(model.summary_, new + z * new.std(), cut) for z in (0.5, -0.5))
             by_em = _em(platt.decision_function(new[:, None]) - logit(y.mean()))
+            rise, fall = map(has_drifted, moved)
             yield {
                 "prevalence is off by": abs(answer.prevalence.value - share),
                 "EM is off by": abs(by_em - share),
                 "prevalence is covered": covers(answer.prevalence, share),
                 "precision is covered": covers(answer.precision, flagged @ y_test / flagged.sum()),
                 "false alarm": has_drifted(answer),
-                **dict(zip(["rise found", "fall found"], map(has_drifted, moved), strict=True)),
+                "rise found": rise,
+                f"rise found at a prevalence of {share:.0%}": rise,
+                "fall found": fall,
                 "budget holds": weights @ (scores > answer.recommended.threshold.value) <= 0.02,
             }
 

@@ -193,6 +193,38 @@ def test_a_file_of_scores_gets_their_threshold_on_the_right_side(visit, tmp_path
     expect(visit(link_of(page)).locator("#sentence")).to_have_text(sentence)
 
 
+def test_the_printed_band_of_scores_decides_rows_at_the_accuracy_asked_for(visit, tmp_path):
+    y = np.repeat(["no", "yes"], [1500, 500])
+    scores = np.random.default_rng(0).normal(size=len(y)) + 2 * (y == "yes")
+    pd.DataFrame({"score": scores, "y": y}).to_csv(path := tmp_path / "scores.csv", index=False)
+    page = visit("/#file_learner=scores&objective=accuracy&accuracy=0.97")
+    page.set_input_files("#file", path)
+    page.select_option("#score_columns", "score")
+    expect(sentence := page.locator("#sentence")).to_contain_text("Pass the other rows")
+    low, high, decided = (
+        number_after(words, sentence.inner_text()) for words in ("at most", "exceeds", "decide")
+    )
+    taken = (scores <= low) | (scores > high)
+    assert 100 * taken.mean() == pytest.approx(decided, abs=1)
+    assert 0.97 <= np.mean((scores > high)[taken] == (y == "yes")[taken]) < 0.985
+    shared = visit(link_of(page))
+    expect(shared.locator("#sentence")).to_have_text(sentence.inner_text())
+    expect(shared.locator("#code")).to_be_hidden()
+
+
+def test_many_classes_can_pass_on_doubtful_rows_too(visit, tmp_path):
+    page = visit(f"{LINEAR}&objective=accuracy&accuracy=0.6")
+    page.set_input_files("#file", write_table(tmp_path / "five.csv", FIVE))
+    expect(page.locator("#sentence")).to_contain_text("best class leads by less than")
+    expect(page.locator("#errors tbody tr")).to_have_count(5)
+    expect(page.locator("#downloads")).to_be_hidden()
+    page.fill("#accuracy", "0.999")
+    expect(page.locator("#sentence")).to_contain_text("cannot be shown to reach")
+    advised(page, lambda: page.select_option("#file_learner", "default"))
+    page.select_option("#objective", "balanced_error")
+    expect(page.locator("#downloads")).to_be_visible()
+
+
 def test_the_only_date_is_the_time_until_another_or_none_is_chosen(visit, tmp_path):
     days = pd.date_range("2024-01-01", periods=300).strftime("%Y-%m-%d")
     page = visit(LINEAR)

@@ -29,7 +29,8 @@ export async function readAddress() {
     const { choices, ...view } = (await unpacked(saved.get("view"))) ?? {};
     // Links of 0.2 leave out the learner that was the default then.
     texts.file_learner = saved.get("file_learner") ?? "logistic";
-    return { texts, step: view.recommended ? { advice: shareable(view), choices } : { message: TOO_LARGE, choices } };
+    const isWhole = view.recommended && (view.question || texts.objective !== "accuracy");
+    return { texts, step: isWhole ? { advice: shareable(view), choices } : { message: TOO_LARGE, choices } };
   } catch {
     return { texts: { ...texts, source: "file" }, step: { message: CUT } };
   }

@@ -14,7 +14,7 @@ import {
 } from "./requests.js";
 import { showSnippets } from "./snippets.js";
 import { factsOf, watchUploads } from "./upload.js";
-import { ofAdvice, ofForecast, ofManyClasses } from "./wording.js";
+import { ofAbstention, ofAdvice, ofForecast, ofManyClasses } from "./wording.js";
 
 /** A profile from the address, which stands in for the statistics. */
 let profile = null;
@@ -50,14 +50,17 @@ function update() {
 
 /** A step is `{requests}` for a forecast, or one of a file's steps. */
 function show({ requests, advice, request, choices, waiting, message, problem }) {
-  offerDownloads(advice?.model ? request : undefined);
   writeAddress(texts(), { advice, choices, profile: shownSource !== "file" && profile });
-  if (advice) requests = adviceRequests(advice, values().against);
+  if (advice) requests = adviceRequests(advice, values());
+  // A model that was fitted for another objective is not the one to take away.
+  const model = requests?.answer ? null : advice?.model;
+  offerDownloads(model ? request : undefined);
   for (const [name, view] of Object.entries(views)) {
     view(requests?.[name] ?? null);
     if (requests && name !== "answer") byId(name).hidden = !requests[name];
   }
-  if (requests) showSnippets(requests.answer ?? request, advice?.model?.recipe);
+  // Anyone can write a link, so an advice that came in one gives no code.
+  if (requests) showSnippets(advice && !request ? null : (requests.answer ?? request), model?.recipe);
   if (requests?.answer) return;
 
   showWaiting(waiting);
@@ -67,10 +70,15 @@ function show({ requests, advice, request, choices, waiting, message, problem })
   if (advice) showAnswer(ofAdvice(advice), advice);
 }
 
-function showForecast({ answer, problem }, { route, body }) {
+function showForecast({ answer, problem }, { route, body, advice }) {
   showProblem(problem);
   if (!answer) return;
   byId("key-form").hidden = true;
+  if (advice) {
+    // The advice's warnings about the file still hold.
+    const warnings = new Map([...advice.warnings, ...answer.warnings].map((each) => [each.code, each]));
+    return showAnswer(ofAbstention(answer, advice, body.objective), { ...advice, warnings: [...warnings.values()] });
+  }
   const words =
     route === "multiclass"
       ? ofManyClasses(answer, `logistic regression at C = ${figure(body.C)}`)

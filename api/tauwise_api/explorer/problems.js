@@ -15,6 +15,7 @@ const PHRASES = [
   [/`recommended\.training`/g, "the recipe"],
   [/(?<=any other date, )`keep` it/g, "set `time` to “None”"],
   [/give it as `scores`/g, "set `learner` to “Scores in the file”"],
+  [/Send the summary of its held-out scores/g, "Drop a file, or choose another aim"],
   [/\/v1\/tune/g, "`tune`"],
 ];
 // The API's messages use these two names as verbs.

@@ -43,13 +43,19 @@ export function forecastRequests(values, profile) {
 }
 
 /** The charts of an advice. They need its summaries, which a link may have had no room for. */
-export function adviceRequests({ question, profile, learner, counts, theory_agrees }, against) {
+export function adviceRequests(advice, values) {
+  const { question, profile, learner, counts, theory_agrees } = advice;
   if (!question) return {};
+  if (values.objective === "accuracy") {
+    // /v1/advice has no such option, so the rule is asked of the held-out scores that it gave.
+    const objective = { ...question.objective, kind: "accuracy", ...particularsOf(values) };
+    return { answer: { route: counts ? "multiclass" : "recommend", body: { ...question, objective }, advice } };
+  }
   if (counts) return { scores: { route: "multiclass", body: question } };
   return {
     scores: { route: "recommend", body: question },
     reliability: { route: "calibration", body: question },
-    sweep: profile && theory_agrees !== false && sweepOf({ ...question, dataset: profile, learner }, against),
+    sweep: profile && theory_agrees !== false && sweepOf({ ...question, dataset: profile, learner }, values.against),
   };
 }
 
@@ -57,13 +63,13 @@ export function adviceRequests({ question, profile, learner, counts, theory_agre
 export function adviceOptions(values) {
   const { file_learner: learner, objective } = values;
   const penalty = { C: values.file_no_penalty ? "inf" : values.file_C, class_weight: values.file_weights };
-  const aim = { cost: { cost_ratio: values.cost }, balanced_error: {} }[objective];
+  const aim = { cost: { cost_ratio: values.cost }, balanced_error: {}, accuracy: {} }[objective];
   const { at_least, at_most, beta, confidence } = particularsOf(values);
   return {
     learner: NOT_LINEAR.includes(learner) ? undefined : learner,
     ...(WITHOUT_PENALTY.includes(learner) ? {} : penalty),
     ...(aim ?? { [objective]: at_least ?? at_most ?? beta ?? true }),
-    confidence,
+    confidence: aim ? undefined : confidence,
     prevalence: values.prevalence,
     positive: values.file_positive,
   };
@@ -104,12 +110,13 @@ function learnerOf(values) {
   return { ...learner, C: no_penalty ? null : C, class_weight: majority ? { minority, majority } : named };
 }
 
-function particularsOf({ objective, recall, alarms, budget, precision, cost, beta, confidence }) {
+function particularsOf({ objective, recall, alarms, budget, precision, accuracy, cost, beta, confidence }) {
   const particulars = {
     recall: { at_least: recall, confidence },
     false_positive_rate: { at_most: alarms, confidence },
     flag_rate: { at_most: budget, confidence },
     precision: { at_least: precision, confidence },
+    accuracy: { at_least: accuracy, confidence },
     cost: { false_negative: cost, false_positive: 1 },
     fbeta: { beta },
   };

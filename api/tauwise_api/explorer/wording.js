@@ -81,6 +81,54 @@ function ofWhatToUse(answer) {
   return answer.model.name === DEFAULT_MODEL ? ofDefaultModel(answer) : ofLinearModel(answer);
 }
 
+/** Which rows the advice's model, or the file's scores, can decide at the objective's accuracy. */
+export function ofAbstention({ abstention, recommended }, advice, objective) {
+  const { accepted, accuracy, classes } = abstention;
+  const { model, counts, dataset } = advice;
+  const isDefault = model?.name === DEFAULT_MODEL;
+  const subject = isDefault ? DEFAULT_MODEL : model ? fittedOf(advice) : "the file's model";
+  const estimate = ({ value, low, high }) => shareOf({ value, interval: { value: [low, high] } }, "value");
+  const cell = (found) => (found ? cellOf(found.value, [found.low, found.high]) : ["no rows"]);
+  const sentence = accuracy
+    ? [`${capital(subject)} can decide `, ...estimate(accepted), " of the rows, and gets ", ...estimate(accuracy), " of those right."]
+    : [`${capital(subject)} cannot be shown to reach an accuracy of ${percent(objective.at_least)} on any rows.`];
+  const remarks = [["Ranges are 90% intervals."]];
+  if (accuracy && !isDefault) {
+    sentence.push(" ", ...(counts ? leadToAccept(abstention, advice) : bandToPassOn(abstention, recommended, advice)));
+    if (model) remarks.push(...constructorOf(advice));
+    if (model && !counts) remarks.push(aboutTheSign(advice));
+  }
+  if (accuracy && isDefault) {
+    // Only numbers, since anyone can write a link.
+    const terms = ["at_least", "confidence"].filter((name) => objective[name]).map((name) => `, "${name}": ${Number(objective[name])}`);
+    const call = `RebalancedClassifier(objective={"kind": "accuracy"${terms.join("")}})`;
+    remarks.push(["In Python, fit ", code(call), ". Its ", code("accepts(X)"), " marks the rows to decide."]);
+  }
+  const shifts = counts && accuracy && !isDefault ? recommended.shifts : null;
+  const rows = classes.map(({ label, accepted, recall }) => ({
+    title: [quoted(counts ? label : dataset.labels[label])],
+    cells: [cell(accepted), cell(recall), ...(shifts ? [[figure(shifts[advice.labels.indexOf(label)], SHIFT_DIGITS)]] : [])],
+  }));
+  const head = ["Class", "Decided", "Right, of those", ...(shifts ? ["Shift"] : [])].map((title) => [title]);
+  return { sentence, head, rows, remarks };
+}
+
+function leadToAccept({ margin }, advice) {
+  const target = advice.model ? "its intercepts" : areProbabilities(advice) ? "the scores' logarithms" : "the scores";
+  const rest = margin ? ["pass on a row whose best class leads by less than ", advised(figure(margin, SHIFT_DIGITS))] : ["decide every row"];
+  return [`Add the table's shifts to ${target}, and `, ...rest, "."];
+}
+
+function bandToPassOn({ between }, { threshold }, { dataset, model, scores }) {
+  const [low, high] = between;
+  const [above, below] = threshold.above === "minority" ? ["minority", "majority"] : ["majority", "minority"];
+  const rule = (side, words, end) =>
+    end === null ? [] : ["Predict ", quoted(dataset.labels[side]), words, advised(printersFor(scores).score(end)), ". "];
+  const score = ` where the ${model?.negated ? "negated " : ""}score`;
+  const rules = [...rule(above, `${score} exceeds `, high), ...rule(below, `${score} is at most `, low)];
+  return [...rules, low === high ? "" : "Pass the other rows to a person."];
+}
+
 function ofDefaultModel(answer) {
   const { dataset, linear, recommended: { threshold } } = answer;
   const { name, outcome, head, row } = wordsFor(answer, dataset.labels);
@@ -128,6 +176,11 @@ function constructorOf({ model, preparation }) {
   return [["In scikit-learn it is ", element("code", {}, model.estimator), own ? "." : ", on the prepared columns."]];
 }
 
+const aboutTheSign = ({ model, dataset }) =>
+  model.negated
+    ? ["The score is −decision_function, negated because ", quoted(dataset.labels.minority), " sorts first."]
+    : ["The score is decision_function as it comes: do not negate it."];
+
 function ofLinearModel(answer) {
   const { dataset, model, errors, recommended: { threshold } } = answer;
   // With a C of the user's own, the advice's `plain` is this very model.
@@ -144,12 +197,7 @@ function ofLinearModel(answer) {
       ];
   const unadvised = plain ? plainOf(plain) : "Cut at 0, it";
   sentence.push(` ${unadvised} would miss `, ...missed(plain?.errors ?? errors, "bad"), ".");
-  const remarks = [
-    ...constructorOf(answer),
-    model.negated
-      ? ["The score is −decision_function, negated because ", name("minority"), " sorts first."]
-      : ["The score is decision_function as it comes: do not negate it."],
-  ];
+  const remarks = [...constructorOf(answer), aboutTheSign(answer)];
   if (answer.training_change && answer.theory_agrees !== false) remarks.push(recipeInTheory(answer));
   return { sentence, ...table(plain), remarks: [...intervalsOf(threshold.errors), ...remarks] };
 }
