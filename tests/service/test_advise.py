@@ -356,6 +356,7 @@ def test_random_labels_are_reported_as_no_signal(tmp_path):
         ("--class-weight balanced", 2, "needs --C"),
         ("--f1 --positive frud", 1, 'no class "frud"'),
         ("--save nowhere/model.joblib", 2, "no folder"),
+        ("--save same --report same", 2, "Two outputs"),
         ("--url nowhere", 1, "must look like"),
     ],
 )

@@ -1,8 +1,8 @@
 """From a file and the options to the advice."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,7 @@ from tauwise_solver.losses import LOSSES
 _TOO_LARGE = "The file is too large to hold"
 
 
-@dataclass(frozen=True)
-class Advised:
+class Advised(NamedTuple):
     advice: Json
     """As `answer.Advice` or `answer.MulticlassAdvice` describe it."""
     model: Any
@@ -51,8 +50,7 @@ def advise(
     if options.scores:
         return _advised(table, from_scores(table, options, objective, service), options)
     by = None if options.by is None else table.subgroups(options.by)
-    advised = _advised(table, from_fit(table, options, objective, service), options)
-    advice, model = advised.advice, advised.model
+    advice, model = advised = _advised(table, from_fit(table, options, objective, service), options)
     # The page and the saved model carry the file's warnings too.
     model.forecast_["warnings"] = advice["warnings"]
     report = model.report(by, lines=table.place, notes=table.notes)
@@ -82,10 +80,10 @@ def _objective_for(table: Table, options: AdviceOptions) -> Json:
             "default model or penalised logistic regression, and the least balanced error as aim."
         )
         raise DataError("binary_only", "learner", message)
-    named = (each for each in labels if label_key(str(each)) == label_key(options.positive or ""))
-    return (
-        objective | {"positive": next(named, options.positive)} if options.positive else objective
-    )
+    if options.positive:
+        by_key = {label_key(str(each)): each for each in labels}
+        objective["positive"] = by_key.get(label_key(options.positive), options.positive)
+    return objective
 
 
 def _advised(table: Table, forecast: Forecast, options: AdviceOptions) -> Advised:

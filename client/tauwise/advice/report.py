@@ -3,7 +3,8 @@
 import textwrap
 
 from tauwise._typing import Json
-from tauwise.results.display import MEASURES, as_text, percent
+from tauwise.report.subgroups import subgroup_lines
+from tauwise.results.display import as_text, percent
 from tauwise.tables.names import counted, shown
 
 WIDTH = 88
@@ -14,89 +15,82 @@ _MOST_CLASSES_LISTED, _WORST_CLASSES_LISTED = 20, 10
 
 def report(advice: Json) -> str:
     """The output of `tauwise advise`."""
-    many = "shifts" in advice["recommended"]
-    preparation = advice["preparation"]
+    many, preparation = "shifts" in advice["recommended"], advice["preparation"]
     sections = [] if preparation["as_they_are"] else [_wrapped(preparation["description"])]
-    sections += _multiclass(advice) if many else _binary(advice)
+    sections += [_wrapped(_about(advice["dataset"])), *(_multiclass if many else _binary)(advice)]
     if subgroups := advice.get("subgroups"):
-        measures = list(MEASURES)[: 1 if many else 4]
-        table = [["Subgroup", "Rows", *(MEASURES[name] for name in measures)]] + [
-            [shown(name), f"{each['rows']:,}", *(percent(each[measure]) for measure in measures)]
-            for name, each in subgroups.items()
-        ]
-        sections.append(as_text(table))
+        sections.append(as_text(subgroup_lines(subgroups, 1 if many else 4, shown)))
     if likely := [row["place"] for row in advice.get("suspect_rows", ()) if row["chance"] > 0.5]:
-        sections.append(
-            _wrapped(f"The labels most worth checking include: {', '.join(likely[:5])}.")
-        )
-    sections += [
-        _wrapped(f"Warning ({caveat['code']}): {caveat['message']}")
-        for caveat in advice["warnings"]
-    ]
+        sections += [_wrapped(f"The labels most worth checking include: {', '.join(likely[:5])}.")]
+    sections += [_wrapped(f"Warning ({w['code']}): {w['message']}") for w in advice["warnings"]]
     if advice["model"]:
         sections.append(f"--save writes this model. In Python:\n\n{advice['model']['recipe']}")
     return "\n\n".join(sections)
 
 
-def _binary(advice: Json) -> list[str]:
-    dataset, threshold = advice["dataset"], advice["recommended"]["threshold"]
-    minority, rows = dataset["labels"]["minority"], dataset["n_minority"] + dataset["n_majority"]
-    if threshold["always"]:
-        cut = f"No threshold helps: always predict {dataset['labels'][threshold['always']]!r}."
+def _about(dataset: Json) -> str:
+    labels, features = dataset["labels"], counted(dataset["d"], "feature")
+    if counts := dataset.get("counts"):
+        said = f"{sum(counts):,} rows, {features}, {len(labels):,} classes. "
+        said += f"The rarest is {labels[counts.index(min(counts))]!r}, with {min(counts):,} rows."
     else:
-        interval = threshold["printed_interval"]
-        bounds = f" (90% interval {interval[0]} to {interval[1]})" if interval else ""
-        above = dataset["labels"][threshold["above"]]
-        cut = f"Predict {above!r} where the score exceeds the threshold {threshold['printed']}"
-        cut += f"{bounds}."
-        if model := advice["model"]:
-            negated = f"-decision_function(X), negated because {minority!r} sorts first"
-            cut += f" The score is {negated if model['negated'] else 'decision_function(X)'}."
-    steps = _steps(advice, cut)
-    if not _why_no_training(advice):
-        steps += "\n" + _wrapped(
-            _training(advice["recommended"]["training"], dataset["labels"]), "  "
-        )
-    size = (
-        f"{_size(rows, advice)}. The minority is {minority!r}, with {dataset['n_minority']:,} rows "
-        f"({dataset['n_minority'] / rows:.1%}).{_groups(dataset)}"
-    )
-    return [_wrapped(size), _error_table(advice), steps]
+        rare, rows = dataset["n_minority"], dataset["n_minority"] + dataset["n_majority"]
+        said = f"{rows:,} rows, {features}. "
+        said += f"The minority is {labels['minority']!r}, with {rare:,} rows ({rare / rows:.1%})."
+    if set_aside := dataset["rows_set_aside"]:
+        said += f" Set aside: {counted(set_aside, 'more row')}."
+    if groups := dataset["groups"]:
+        said += f" The rows fall into {groups['count']:,} groups by {shown(groups['column'])}, "
+        said += "and the errors are for new groups."
+    if time := dataset["time"]:
+        said += f" The errors are for later rows, by {shown(time)}."
+    return said
 
 
-def _error_table(advice: Json) -> str:
-    labels, plain = advice["dataset"]["labels"], advice["plain"]
-    ways = {"With the threshold": advice["recommended"]["threshold"]["errors"]}
+def _binary(advice: Json) -> list[str]:
+    """The table of errors, and what to do."""
+    labels, threshold = advice["dataset"]["labels"], advice["recommended"]["threshold"]
+    ways = {"With the threshold": threshold["errors"]}
     if linear := advice.get("linear"):
-        ways = {"This model": ways["With the threshold"], "With --linear": linear["errors"]}
-    if plain:
+        ways = {"This model": threshold["errors"], "With --linear": linear["errors"]}
+    if plain := advice["plain"]:
         C = plain["learner"]["C"]
         ways = {f"Plain training{f', C = {C:.3g}' if C else ''}": plain["errors"]} | ways
 
-    headings = (f"on {shown(labels[role])}" for role in ("minority", "majority"))
-    table = [
-        ["Expected error (90% interval)", *headings, "balanced", advice["objective"]["measure"]]
-    ]
+    headings = *(f"on {shown(labels[role])}" for role in _ERRORS[:2]), "balanced"
+    table = [["Expected error (90% interval)", *headings, advice["objective"]["measure"]]]
     for way, errors in ways.items():
         value = "none" if errors["objective"] is None else f"{errors['objective']:.3g}"
         table.append([way, *(_error(errors, name) for name in _ERRORS), value])
-    if not (why_not := _why_no_training(advice)):
+    steps, training = _steps(advice, _decision(advice)), advice["recommended"]["training"]
+    why_not = ""
+    if not training or advice["theory_agrees"] is False:
+        why_not = "\nWith τ instead: no forecast, as the theory does not fit these rows."
+    elif all(training[name] == advice["learner"][name] for name in ("tau", "class_weight")):
+        why_not = "\nWith τ instead: no gain, as the best τ is 1."
+    else:
         change = advice["training_change"]
         points = (f"{100 * change[name]:+z5.1f} points" for name in _ERRORS)
         table.append(["With τ instead, in theory", *points, f"{change['objective']:+z.3f}"])
+        steps += "\n" + _wrapped(_training(training, labels), "  ")
     if advice["objective"]["kind"] == "balanced_error":
         table = [row[:-1] for row in table]
-    is_linear = advice["model"] and not linear
-    return as_text(table) + (f"\nWith τ instead: {why_not}." if why_not and is_linear else "")
+    return [as_text(table) + (why_not if advice["model"] and not linear else ""), steps]
 
 
-def _why_no_training(advice: Json) -> str | None:
-    training, learner = advice["recommended"]["training"], advice["learner"]
-    if not training or advice["theory_agrees"] is False:
-        return "no forecast, as the theory does not fit these rows"
-    if all(training[name] == learner[name] for name in ("tau", "class_weight")):
-        return "no gain, as the best τ is 1"
-    return None
+def _decision(advice: Json) -> str:
+    labels, threshold = advice["dataset"]["labels"], advice["recommended"]["threshold"]
+    if threshold["always"]:
+        return f"No threshold helps: always predict {labels[threshold['always']]!r}."
+    said = f"Predict {labels[threshold['above']]!r} where the score exceeds the threshold "
+    interval = threshold["printed_interval"]
+    said += threshold["printed"] + (
+        " (90% interval {} to {}).".format(*interval) if interval else "."
+    )
+    if model := advice["model"]:
+        negated = f"-decision_function(X), negated because {labels['minority']!r} sorts first"
+        said += f" The score is {negated if model['negated'] else 'decision_function(X)'}."
+    return said
 
 
 def _training(training: Json, labels: Json) -> str:
@@ -116,63 +110,33 @@ def _training(training: Json, labels: Json) -> str:
 
 
 def _multiclass(advice: Json) -> list[str]:
+    """The table of errors, and what to do."""
     labels, counts = advice["dataset"]["labels"], advice["dataset"]["counts"]
-    trained, shifted = advice["errors"], advice["recommended"]["errors"]
-    shifts = advice["recommended"]["shifts"]
-    titles = ["Error as trained", "Error with the shifts" if any(shifts) else "Error"]
-    linear, plain = advice.get("linear"), advice.get("plain")
-    adds_shifts = any(shifts) and not linear
-    if other := linear or plain:
-        trained = other["errors"]
-        titles = [f"Error with {'--linear' if linear else 'plain training'}", "Error of this model"]
+    own, shifts = advice["recommended"]["errors"], advice["recommended"]["shifts"]
+    linear, ways = advice.get("linear"), {"Error": own}
+    if adds_shifts := any(shifts) and not linear:
+        ways = {"Error as trained": advice["errors"], "Error with the shifts": own}
+    if other := linear or advice.get("plain"):
+        title = f"Error with {'--linear' if linear else 'plain training'}"
+        ways = {title: other["errors"], "Error of this model": own}
 
     places = list(range(len(labels)))
     if len(labels) > _MOST_CLASSES_LISTED:
-        places = sorted(places, key=lambda k: -shifted["per_class"][k])[:_WORST_CLASSES_LISTED]
-    table = [["Label", "Rows", *titles, "Shift"]]
+        places = sorted(places, key=lambda k: -own["per_class"][k])[:_WORST_CLASSES_LISTED]
+    table = [["Label", "Rows", *ways, "Shift"]]
     for k in places:
-        errors = (f"{way['per_class'][k]:5.1%}" for way in (trained, shifted))
+        errors = (f"{way['per_class'][k]:5.1%}" for way in ways.values())
         table.append([shown(labels[k]), f"{counts[k]:,}", *errors, f"{shifts[k]:+}"])
     if unlisted := len(labels) - len(places):
-        table.append([f"… {unlisted:,} more, that err less", "", "", "", ""])
-    table.append(
-        [
-            "balanced (90% interval)",
-            "",
-            _error(trained, "balanced"),
-            _error(shifted, "balanced"),
-            "",
-        ]
-    )
-
+        table.append([f"… {unlisted:,} more, that err less", *[""] * (len(ways) + 2)])
+    table += [["balanced (90% interval)", "", *(_error(w, "balanced") for w in ways.values()), ""]]
+    if not adds_shifts:
+        table = [row[:-1] for row in table]
+        return [as_text(table), _steps(advice, "Predict as usual, with no shifts.")]
     where = "which --json lists in full" if unlisted else "in this order"
-    size = (
-        f"{_size(sum(counts), advice)}, {len(labels):,} classes. The rarest is "
-        f"{labels[counts.index(min(counts))]!r}, with {min(counts):,} rows."
-        f"{_groups(advice['dataset'])}"
-    )
     target = "its intercept_" if advice["model"] else "the logits"
     shifting = f"Add the shifts, {where}, to {target}, and predict as usual."
-    steps = _steps(advice, shifting if adds_shifts else "Predict as usual, with no shifts.")
-    columns = [0, 1, *[2] * bool(other or adds_shifts), 3, *[4] * adds_shifts]
-    return [_wrapped(size), as_text([[row[k] for k in columns] for row in table]), steps]
-
-
-def _size(rows: int, advice: Json) -> str:
-    return f"{rows:,} rows, {counted(advice['dataset']['d'], 'feature')}"
-
-
-def _groups(dataset: Json) -> str:
-    groups, set_aside = dataset["groups"], dataset["rows_set_aside"]
-    said = f" Set aside: {counted(set_aside, 'more row')}." if set_aside else ""
-    if groups:
-        said += (
-            f" The rows fall into {groups['count']:,} groups by {shown(groups['column'])}, "
-            "and the errors are for new groups."
-        )
-    return said + (
-        f" The errors are for later rows, by {shown(time)}." if (time := dataset["time"]) else ""
-    )
+    return [as_text(table), _steps(advice, shifting)]
 
 
 def _steps(advice: Json, decision: str) -> str:
@@ -187,7 +151,7 @@ def _steps(advice: Json, decision: str) -> str:
     own = advice["preparation"]["as_they_are"] or model["estimator"].startswith("make_pipeline")
     # The estimator stays on one line, so that it can be copied.
     first = f"  1. Train {model['estimator']}{'' if own else ' on the prepared columns'}."
-    return "\n".join([_wrapped(f"{aim}:"), first, _wrapped(f"2. {decision}", "  ")])
+    return "\n".join([_wrapped(f"{aim}:"), first, _wrapped(decision, "  2. ")])
 
 
 def _error(errors: Json, name: str) -> str:
@@ -195,8 +159,8 @@ def _error(errors: Json, name: str) -> str:
     return percent({"value": errors[name], "low": low, "high": high})
 
 
-def _wrapped(text: str, indent: str = "") -> str:
-    hanging = indent + ("   " if text[0].isdigit() and indent else "")
+def _wrapped(text: str, start: str = "") -> str:
+    indent = " " * len(start)
     return textwrap.fill(
-        text, WIDTH, initial_indent=indent, subsequent_indent=hanging, break_on_hyphens=False
+        text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False
     )

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tauwise._errors import TauwiseError
 from tauwise.tables.limits import UPLOAD_LIMITS
 from tauwise.tables.options import AdviceOptions, FileOptions, TextOptions
 from tauwise_solver.encoding import to_json
@@ -44,10 +45,9 @@ def _advice(path: Path, options: AdviceOptions) -> tuple[object, list[str]]:
     from tauwise import InProcess
     from tauwise.advice.advise import advise
 
-    advised = advise(path, options, InProcess(), UPLOAD_LIMITS)
-    advice = advised.advice
+    advice, model = advise(path, options, InProcess(), UPLOAD_LIMITS)
     if options.save:
-        advice["saved_model"] = b64encode(pickle.dumps(advised.model)).decode()
+        advice["saved_model"] = b64encode(pickle.dumps(model)).decode()
     return advice, advice["notes"]
 
 
@@ -75,8 +75,6 @@ def answer_upload(name: str, path: Path, options: Options) -> tuple[bytes, list[
 @contextmanager
 def refused_by_option() -> Iterator[None]:
     """Raises the library's errors as refusals that name an option, or else the file."""
-    from tauwise import TauwiseError
-
     try:
         yield
     except TauwiseError as error:

@@ -22,10 +22,8 @@ def page_of(report: "Report") -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     model, rows = report.model, report.rows
-    preparation = getattr(model, "preparation_", None)
-    names = (
-        preparation.source_columns() if preparation else getattr(model, "feature_names_in_", None)
-    )
+    preparation, names = model.preparation_, getattr(model, "feature_names_in_", None)
+    names = preparation.source_columns() if preparation else names
 
     def name_of(column: int) -> str:
         return f"column {column}" if names is None else str(names[column])

@@ -14,9 +14,9 @@ from tauwise._typing import Array, Codes, Json
 from tauwise.charts.labels import printable
 from tauwise.held_out.rows import HeldOutRows
 from tauwise.held_out.wrong_labels import chances_among_many, chances_among_two
-from tauwise.report.subgroups import Subgroup, Subgroups
+from tauwise.report.subgroups import Subgroup, Subgroups, subgroup_lines
 from tauwise.results.answers import Answer
-from tauwise.results.display import MEASURES, Lines, as_html, as_text, percent
+from tauwise.results.display import Lines, as_html, as_text
 from tauwise.results.records import Caveat
 
 SHOWN_SUSPECTS = 20
@@ -82,12 +82,8 @@ class Report:
         if not hasattr(model, "_held_out"):
             message = "This model was saved by a release that kept no held-out rows. Refit it."
             raise DataError("not_fitted", "estimator", message)
-        parts: Any = (
-            model.forecast_,
-            model.summary_,
-            getattr(model, "threshold_", 0),
-            *model._log_odds,
-        )
+        threshold = getattr(model, "threshold_", 0)
+        parts: Any = model.forecast_, model.summary_, threshold, *model._log_odds
         self.rows = model._held_out
         if self.rows.labels.ndim == 2:
             if label not in range(len(model.forecast_)) or "problem" in model.forecast_[label]:
@@ -101,9 +97,8 @@ class Report:
     def probabilities(self, scores: Array) -> Array:
         """From values of the decision function: the positive class's, or each of many classes'."""
         if self.positive is None:
-            return np.asarray(
-                softmax(self._slope * (scores - self.model.shifts_) + self._offset, 1)
-            )
+            logits = self._slope * (scores - self.model.shifts_) + self._offset
+            return np.asarray(softmax(logits, axis=1))
         log_odds = self._slope * (scores + self._threshold) + self._offset
         return np.asarray(expit(log_odds if self.positive else -log_odds))
 
@@ -121,18 +116,7 @@ class Report:
         return known[listed], chances[listed]
 
     def subgroup_table(self) -> Lines:
-        """With a heading, if there are any."""
-        measures = list(MEASURES)[: 1 if self.positive is None else None]
-        return [["Subgroup", "Rows", *map(MEASURES.__getitem__, measures)]] * bool(
-            self.subgroups
-        ) + [
-            [
-                "(missing)" if name is None else printable(name),
-                f"{each.rows:,}",
-                *(percent(each[measure]) for measure in measures),
-            ]
-            for name, each in self.subgroups.items()
-        ]
+        return subgroup_lines(self.subgroups, 1 if self.positive is None else 5, printable)
 
     def html(self) -> str:
         """One page that loads nothing else, and holds no feature values."""

@@ -1,5 +1,6 @@
 """The errors within each subgroup, counted on the held-out scores."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from tauwise.data.labels import distinct, is_missing, one_per_row
 from tauwise.data.times import periods_of
 from tauwise.held_out.calibration import balanced
 from tauwise.held_out.rows import HeldOutRows
-from tauwise.results.display import percent
+from tauwise.results.display import MEASURES, Lines, percent
 from tauwise.results.records import Expected, estimate
 
 MOST_SUBGROUPS = 1000
@@ -105,6 +106,20 @@ class Subgroups:
         return found
 
 
+def subgroup_lines(subgroups: Json, measures: int, shown: Callable[[Any], str]) -> Lines:
+    """A table of the first few `measures`, with a heading if there are any subgroups."""
+    names = list(MEASURES)[:measures]
+    lines = [
+        [
+            "(missing)" if key is None else shown(key),
+            f"{own['rows']:,}",
+            *(percent(own[n]) for n in names),
+        ]
+        for key, own in subgroups.items()
+    ]
+    return lines and [["Subgroup", "Rows", *(MEASURES[name] for name in names)], *lines]
+
+
 def _named(values: Array) -> tuple[list[Any], Codes]:
     """The subgroups in order, and each row's. Missing values are one, whose name is None."""
     found, codes = distinct(values.astype("datetime64[s]") if values.dtype.kind == "M" else values)
@@ -120,9 +135,7 @@ def _named(values: Array) -> tuple[list[Any], Codes]:
         found = [None if np.isnan(x) else ranges[edges.searchsorted(x)] for x in numbers]
         ordered: list[Any] = ranges
     elif len(names) > MOST_SUBGROUPS:
-        message = (
-            f"`by` has {len(names):,} values, and the limit is {MOST_SUBGROUPS:,}. Merge some."
-        )
+        message = f"`by` has {len(names):,} values. Merge some, to have {MOST_SUBGROUPS:,} at most."
         raise DataError("too_many_classes", "by", message)
     else:
         ordered = sorted(

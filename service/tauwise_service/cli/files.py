@@ -21,23 +21,13 @@ from tauwise_solver.requests.validation import parse_value
 Command = Callable[..., None]
 Model = TypeVar("Model", bound=FileOptions)
 
-File = Annotated[
-    Path,
-    typer.Argument(
-        exists=True,
-        help="Delimited text, JSON Lines, Excel, Parquet, Stata, SAS, SPSS, NPZ, ARFF or LIBSVM.",
-    ),
-]
+_FORMATS = "Delimited text, JSON Lines, Excel, Parquet, Stata, SAS, SPSS, NPZ, ARFF or LIBSVM."
+File = Annotated[Path, typer.Argument(exists=True, help=_FORMATS)]
 
 _LISTS = ("exclude", "keep", "scores")
-_METAVARS = {
-    "label": "COLUMN",
-    "groups": "COLUMN",
-    "time": "COLUMN",
-    "by": "COLUMN",
-    "scores": "COLUMNS",
-    "exclude": "COLUMNS",
-    "keep": "COLUMNS",
+_METAVARS = dict.fromkeys(("label", "groups", "time", "by"), "COLUMN")
+_METAVARS |= dict.fromkeys(_LISTS, "COLUMNS")
+_METAVARS |= {
     "encoding": "NAME",
     "positive": "LABEL",
     "learner": "LOSS",
@@ -98,43 +88,32 @@ def summarize(file: File, **given: Any) -> None:
     typer.echo(json.dumps(profile))
 
 
-def _check_output(path: Path | None) -> Path | None:
-    if path and not path.parent.is_dir():
-        raise typer.BadParameter(f"There is no folder {str(path.parent)!r}.")
-    return path
+def _output(metavar: str, help: str, *suffixes: str) -> Any:
+    def check(path: Path | None) -> Path | None:
+        if path and suffixes and path.suffix.lower() not in suffixes:
+            raise typer.BadParameter(f"The name must end in {' or '.join(suffixes)}.")
+        if path and not path.parent.is_dir():
+            raise typer.BadParameter(f"There is no folder {str(path.parent)!r}.")
+        return path
 
-
-def _check_plot(path: Path | None) -> Path | None:
-    if path and path.suffix.lower() not in (".svg", ".png"):
-        raise typer.BadParameter("The name must end in .svg or .png.")
-    return _check_output(path)
-
-
-def _output(metavar: str, help: str, check: Callable[..., Any] = _check_output) -> Any:
     return typer.Option(metavar=metavar, dir_okay=False, callback=check, help=help)
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+_URL = typer.Option(help="Ask this service, sending only summaries of the rows.")
+_SAVE = _output("FILE", "Also write the fitted RebalancedClassifier, with joblib.")
+_REPORT = _output("FILE.html", "Also write a page for a reviewer, which holds no feature values.")
+_PLOT = _output("FILE.svg|png", "Also draw the classes' scores and the threshold.", ".svg", ".png")
 
 
 @_command(AdviceOptions)
 def advise(
     file: File,
-    url: Annotated[
-        str | None, typer.Option(help="Ask this service, sending only summaries of the rows.")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
-    save: Annotated[
-        Path | None,
-        _output("FILE", "Also write the fitted RebalancedClassifier, with joblib."),
-    ] = None,
-    report: Annotated[
-        Path | None,
-        _output("FILE.html", "Also write a page for a reviewer, which holds no feature values."),
-    ] = None,
-    plot: Annotated[
-        Path | None,
-        _output(
-            "FILE", "Also draw the classes' scores and the threshold, as .svg or .png.", _check_plot
-        ),
-    ] = None,
+    url: Annotated[str | None, _URL] = None,
+    as_json: Json = False,
+    save: Annotated[Path | None, _SAVE] = None,
+    report: Annotated[Path | None, _REPORT] = None,
+    plot: Annotated[Path | None, _PLOT] = None,
     **given: Any,
 ) -> None:
     """Fit a model to a file, and give the errors to expect of it. Needs no server.
@@ -150,18 +129,16 @@ def advise(
         from tauwise.advice.advise import advise as advised_for
         from tauwise.advice.report import report as in_words
 
-        advised = advised_for(file, options, service)
-    advice, page = advised.advice, advised.advice.pop("report", "")
+        advice, model = advised_for(file, options, service)
+    page = advice.pop("report", "")
     _print_notes(advice["notes"])
-    caveats = [c | {"message": _with_flags(c["message"])} for c in advice["warnings"]]
-    typer.echo(
-        json.dumps(advice, indent=2) if as_json else in_words(advice | {"warnings": caveats})
-    )
+    flagged = {"warnings": [w | {"message": _with_flags(w["message"])} for w in advice["warnings"]]}
+    typer.echo(json.dumps(advice, indent=2) if as_json else in_words(advice | flagged))
     if save:
         import joblib
 
         with _writing(save) as draft:
-            joblib.dump(advised.model, draft)
+            joblib.dump(model, draft)
     if report:
         with _writing(report) as draft:
             draft.write_text(page, encoding="utf-8", errors="backslashreplace")
@@ -173,27 +150,19 @@ def advise(
             draft.write_bytes(picture)
 
 
+_MODEL = "As `advise --save` wrote it. It is a pickle, so load only one that you trust."
+_OUT = _output("FILE.csv", "Where to write each row's prediction and probability.")
+_LABEL = typer.Option(metavar="COLUMN", help="The true labels, if not named as in training.")
+
+
 @app.command()
 def predict(
-    model: Annotated[
-        Path,
-        typer.Argument(
-            exists=True,
-            dir_okay=False,
-            help="As `advise --save` wrote it. It is a pickle, so load only one that you trust.",
-        ),
-    ],
+    model: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help=_MODEL)],
     file: File,
-    out: Annotated[
-        Path,
-        _output("FILE.csv", "Where to write each row's prediction and probability."),
-    ],
-    label: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="The true labels, if not named as in training."),
-    ] = None,
+    out: Annotated[Path, _OUT],
+    label: Annotated[str | None, _LABEL] = None,
     encoding: Annotated[str, typer.Option(metavar="NAME", help="Of a text file.")] = "utf-8",
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Predict each row of a file with a saved model, and say how the model is faring there."""
     import joblib
@@ -212,9 +181,12 @@ def predict(
 
 
 def _require_apart(outputs: list[Path | None], inputs: list[Path]) -> None:
-    for path in filter(None, outputs):
+    paths = [*filter(None, outputs)]
+    for place, path in enumerate(paths):
         if path.exists() and any(map(path.samefile, inputs)):
             raise typer.BadParameter(f"That would write over {path}, which is to be read.")
+        if path.resolve() in map(Path.resolve, paths[:place]):
+            raise typer.BadParameter(f"Two outputs would be written to {path}.")
 
 
 def _checked(model: type[Model], file: Path, given: dict[str, Any]) -> Model:
