@@ -132,6 +132,22 @@ def test_a_gap_is_filled_with_the_median(read, gap):
     )
 
 
+def test_a_bound_is_its_number_among_many_values_and_a_level_among_few(read):
+    doses = ["<0.01", ">= 500", "<0.01", *map(str, AMOUNTS[3:])]
+    table = read(with_first_column("dose", doses))
+    assert matrix(table)[:, 0].tolist() == [0.01, 500, 0.01, *AMOUNTS[3:]]
+    np.testing.assert_array_equal(
+        table.prepared.preparation.transform(table.prepared.frame), matrix(table)
+    )
+    assert read(with_first_column("days", ["<30", ">30"] * 12)).uses["days"] == "category"
+
+
+def test_a_year_of_two_figures_is_from_1940_to_2039(read):
+    short, full = ["13/03/40", "13/03/72", "13/03/39"], ["1940-03-13", "1972-03-13", "2039-03-13"]
+    times = [read(with_first_column("day", days * 8)).prepared.time for days in (short, full)]
+    np.testing.assert_array_equal(*times)
+
+
 @pytest.mark.parametrize("words", [("yes", "no"), ("TRUE", "false"), (" Y", "n "), ("t", "f")])
 def test_yes_and_no_are_1_and_0(read, words):
     assert matrix(read(with_first_column("ok", words * 12)))[:, 0].tolist() == [1, 0] * 12

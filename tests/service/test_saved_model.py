@@ -189,6 +189,12 @@ def test_a_value_just_below_the_training_ones_keeps_its_decimal_point():
     assert prepared[:, 0].tolist() == [1.875, 1875]
 
 
+def test_thousands_points_are_told_by_the_decimal_commas_beside_them():
+    amounts = pd.DataFrame({"amount": [f"{x:.2f}" for x in np.geomspace(19, 8000, 200)]})
+    later = pd.DataFrame({"amount": ["1.889,5", "2.962"]})
+    assert TablePreparation().fit(amounts).transform(later)[:, 0].tolist() == [1889.5, 2962]
+
+
 def test_the_recommended_probability_parts_the_predictions(folder):
     lines, answer = predicted(folder / "model", folder / "new")
     flagged = lines.probability > answer["recommended"]["probability"]

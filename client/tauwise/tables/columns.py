@@ -16,6 +16,7 @@ from tauwise.tables.faults import Findings
 from tauwise.tables.identifiers import is_named_as_id, is_numeric_id
 from tauwise.tables.names import Use, listed, shown
 from tauwise.tables.spelling import (
+    BOUND,
     NO_VALUE,
     PLAIN,
     TEXT,
@@ -96,12 +97,16 @@ class WrittenColumns:
         if (stray := words.astype(bool)).any():
             if not is_number.any():
                 return _yes_or_no(name, words)
-            unit = Counter(words[is_number]).most_common(1)[0][0]
-            strays = Counter(words[stray := np.where(is_number, words != unit, stray)])
+            # Among few values, <30 and >30 are two levels. Among many, <0.01 stands for 0.01.
+            bounds, has_few = is_number & (words == BOUND), cells.nunique() <= _FEW_VALUES
+            if has_few and bounds.any():
+                return None
+            unit = Counter(words[is_number & ~bounds].tolist() or [""]).most_common(1)[0][0]
+            strays = Counter(words[stray := np.where(is_number, words != unit, stray) & ~bounds])
         if strays:
             mostly_numbers = 1 - stray.sum() / (stray | is_number).sum() >= _MOSTLY
             recur = min(strays.values()) > 1
-            if cells.nunique() <= _FEW_VALUES and (recur or not mostly_numbers):
+            if has_few and (recur or not mostly_numbers):
                 return None
             if len(strays) <= 3 and recur and not re.search(r"\d", str([*cells[stray].unique()])):
                 note = f"In column {shown(name)}, {listed(strays)} is read as no value."

@@ -18,6 +18,7 @@ _DATE = re.compile(
 )
 # A spreadsheet's count of days, as it shows a date that has lost its format.
 _SERIAL, _SERIAL_OF_1970 = r"[1-6][0-9]{4}(?:\.[0-9]+)?", 25_569
+_DAY_OF_2040, _CENTURY = 25_567, 36_525
 _EPOCH = pd.Timestamp(0, tz="UTC")
 
 
@@ -52,6 +53,9 @@ def days_of(cells: Any, day_first: bool | None = None) -> tuple[Array, bool | No
         days[places] = _days(
             pd.to_datetime(texts[places], format="mixed", dayfirst=swap, errors="coerce", utc=True)
         )
+    # pandas would take the century of 13/03/72 from today's date.
+    if (late := days >= _DAY_OF_2040).any():
+        days[late] -= _CENTURY * ~texts[late].str.contains(r"\d{4}").to_numpy(bool)
     serials = texts.str.fullmatch(_SERIAL).to_numpy(bool)
     days[serials] = texts[serials].to_numpy(float) - _SERIAL_OF_1970
     return days[codes], day_first

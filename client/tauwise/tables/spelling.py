@@ -1,7 +1,7 @@
-"""Numbers as people write them. A cell's value never depends on the other cells that it comes with.
+"""Numbers as people write them.
 
-Most cells can be read in only one way. One such as 5.250 can be read in two, and then the
-column's training cells decide.
+Most cells can be read in only one way. One such as 5.250 can be read in two, and then its column
+decides: by the decimal mark that its other cells show, or else by its training cells.
 """
 
 import math
@@ -22,11 +22,13 @@ NO_VALUE = re.compile(r"(?i)|[-?.*_–—]+|n[./]?a\.?|na[nt]|null|none|<na>|#n/
 YES_OR_NO = dict.fromkeys(("yes", "y", "true", "t"), 1.0)
 YES_OR_NO |= dict.fromkeys(("no", "n", "false", "f"), 0.0)
 
+BOUND = "<"
+"""The word of a number such as <0.01 or >500, which was beyond what could be measured."""
 PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _SPACERS = "'’ "
 _SYMBOLS = "$€£¥₹% "
 _WRITTEN = re.compile(
-    rf"([-+−({_SYMBOLS}]*)([.,]?\d(?:[\d.,{_SPACERS}]*\d)?[.,]?)([eE][-+]?\d+)?"
+    rf"([<>≤≥]=?)?([-+−({_SYMBOLS}]*)([.,]?\d(?:[\d.,{_SPACERS}]*\d)?[.,]?)([eE][-+]?\d+)?"
     rf"([-){_SYMBOLS}]*)([A-Za-z°μ/]{{0,6}})"
 )
 # Groups of two are India's.
@@ -128,7 +130,7 @@ def _reading(text: str) -> tuple[float, float, str]:
         whole = pd.to_timedelta(text if any(duration.groups()) else f"{text}:00", errors="coerce")
         return whole.total_seconds(), whole.total_seconds(), ""
     if written := len(text) < _LONGEST and _WRITTEN.fullmatch(text):
-        before, figures, exponent, after, unit = written.groups("")
+        bound, before, figures, exponent, after, unit = written.groups("")
         sign = "-" if set(before + after) & set("-−(") else ""
         point, comma = (
             float(f"{sign}0{re.sub('[^0-9]', '', parts[1])}.{parts[2] or 0}{exponent}")
@@ -137,7 +139,7 @@ def _reading(text: str) -> tuple[float, float, str]:
             for pattern in _FIGURES.values()
         )
         if not (math.isnan(point) and math.isnan(comma)):
-            return point, comma, unit.casefold()
+            return point, comma, BOUND if bound else unit.casefold()
     return math.nan, math.nan, word
 
 
@@ -162,16 +164,17 @@ class NumberFormat:
         if (doubt := readings.in_doubt).any():
             pair = np.array([point[doubt], comma[doubt]])
             smaller, larger = np.take_along_axis(pair, np.abs(pair).argsort(axis=0), axis=0)
-            usual = pair[".,".index(self.decimal_mark)] if self.decimal_mark else smaller
-            usual = np.where(whole & ((usual % 1 > 0) | (not self.decimal_mark)), larger, usual)
+            mark = str(*shown) if len(shown := readings.marks_shown) == 1 else self.decimal_mark
+            usual = pair[".,".index(mark)] if mark else smaller
+            usual = np.where(whole & ((usual % 1 > 0) | (not mark)), larger, usual)
             other: Any = np.where(usual == smaller, larger, smaller)
-            values[doubt] = nearer(usual, other, span, _FAR_OUTSIDE if self.decimal_mark else 1)
+            values[doubt] = nearer(usual, other, span, _FAR_OUTSIDE if mark else 1)
         unreadable = readings.words.astype(bool)
         for row in np.flatnonzero(unreadable):
             word, is_number = readings.words[row], not np.isnan(values[row])
             if not is_number and whole and span[0] >= 0 and span[1] <= 1 and word in YES_OR_NO:
                 values[row], unreadable[row] = YES_OR_NO[word], False
-            elif word == self.unit if is_number else word in self.gap_words:
+            elif word in (self.unit, BOUND) if is_number else word in self.gap_words:
                 unreadable[row] = False
         return np.where(unreadable, np.nan, values), unreadable
 
