@@ -247,9 +247,10 @@ def test_rows_that_are_not_data_get_an_empty_line_and_count_for_nothing(folder, 
     assert "4 in all, from line 2 on" in answer["warnings"][0]["message"]
 
 
-def test_a_level_named_total_and_an_id_with_no_values_are_data(tmp_path):
+def test_a_level_named_total_and_a_row_with_only_an_id_or_a_label_are_data(tmp_path):
     frame = OLD[["plan", "bill", "customerID", "left"]].replace({"plan": {"plus": "Total"}})
     frame.loc[:1, ["plan", "bill"]] = None
+    frame.loc[0, "left"] = frame.loc[1, "customerID"] = None
     as_csv(frame, tmp_path / "rows")
     saved_for(tmp_path / "rows", "--C", "1")
     assert predicted(tmp_path / "model", tmp_path / "rows")[0].prediction.notna().all()

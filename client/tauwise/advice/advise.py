@@ -1,5 +1,6 @@
 """From a file and the options to the advice."""
 
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,16 +9,15 @@ import numpy as np
 
 from tauwise import Client, DataError
 from tauwise._typing import Json
-from tauwise._warnings import caveat
 from tauwise.advice import answer as records
 from tauwise.advice.forecast import Forecast, from_fit, from_profile, from_scores
 from tauwise.advice.wording import aim_of, estimator_line, recipe_of
 from tauwise.report.report import SHOWN_SUSPECTS
 from tauwise.results.printing import printed_threshold
 from tauwise.tables.labels import label_key
-from tauwise.tables.leaks import leak_notes
+from tauwise.tables.leaks import warnings_about
 from tauwise.tables.limits import NO_LIMITS, Limits
-from tauwise.tables.names import listed, shown
+from tauwise.tables.names import listed
 from tauwise.tables.options import AdviceOptions
 from tauwise.tables.streaming import table_or_sample
 from tauwise.tables.table import Table
@@ -87,54 +87,50 @@ def _objective_for(table: Table, options: AdviceOptions) -> Json:
 
 
 def _advised(table: Table, forecast: Forecast, options: AdviceOptions) -> Advised:
-    answer, prepared = dict(forecast.answer), table.prepared
-    groups = records.GroupsUsed(used.column, used.count) if (used := prepared.groups) else None
-    time = next((name for name, use in table.uses.items() if use == "time"), None)
-    d = prepared.features.shape[1]
-    dataset = asdict(records.FileDataset(d, table.rows_set_aside, groups, time))
+    answer, dataset, preparation = (
+        forecast.answer,
+        _dataset(table, forecast),
+        table.prepared.preparation,
+    )
     recommended = answer["recommended"] = dict(answer["recommended"])
     if "shifts" in recommended:
-        labels, counts = np.unique(table.labels, return_counts=True)
-        dataset |= {"labels": labels.tolist(), "counts": counts.tolist()}
         spread = float(forecast.scores.std(axis=0).min())
         recommended["shifts"] = [float(printed_threshold(s, spread)) for s in recommended["shifts"]]
     else:
-        summary = forecast.question["dataset"]
-        dataset |= {name: summary[name] for name in ("labels", "n_minority", "n_majority")}
-        is_minority = table.labels == summary["labels"]["minority"]
-        if forecast.scores is not None:  # the summary counts copies of a row once
-            counts = np.bincount(is_minority).tolist()
-            dataset |= {"n_minority": counts[1], "n_majority": counts[0]}
-        recommended["threshold"] = _rounded(forecast, is_minority)
+        recommended["threshold"] = _rounded(forecast, table.labels == dataset["labels"]["minority"])
 
-    if not options.scores:
-        answer["warnings"] = [*_warnings_about(table), *answer["warnings"]]
-    scaled, plain = forecast.scaled, prepared.preparation.is_plain or bool(options.scores)
-    description = "The columns are used as they are." if plain else prepared.preparation.description
-    if scaled:
-        description = f"{'' if plain else description} Numbers are standardised.".strip()
+    scaled, plain = forecast.scaled, preparation.is_plain or bool(options.scores)
+    said = ([] if plain else [preparation.description]) + ["Numbers are standardised."] * scaled
+    description = " ".join(said) or "The columns are used as they are."
     columns = [records.ColumnUse(*each) for each in table.uses.items()]
-    name = LOSSES[options.loss].title if options.is_linear else "the default model"
-    line = estimator_line(forecast.estimator, plain)
-    of_file = records.OfFile(
-        None
-        if options.scores
-        else records.ModelToTrain(name, line, forecast.negated, recipe_of(options)),
-        records.Preparation(scaled, plain and not scaled, description, columns),
-        aim_of(options, answer, dataset["labels"]),
-        table.notes,
-        forecast.question,
-        forecast.profile,
+    answer["preparation"] = asdict(records.Preparation(scaled, not said, description, columns))
+    answer |= {
+        "model": None,
+        "aim": aim_of(options, answer, dataset["labels"]),
+        "notes": table.notes,
+    }
+    if not options.scores:
+        name = LOSSES[options.loss].title if options.is_linear else "the default model"
+        line, recipe = estimator_line(forecast.estimator, plain), recipe_of(options)
+        answer["model"] = asdict(records.ModelToTrain(name, line, forecast.negated, recipe))
+        answer["warnings"] = [*warnings_about(table), *answer["warnings"]]
+    return Advised({"dataset": dataset, "profile": None} | answer, forecast.model)
+
+
+def _dataset(table: Table, forecast: Forecast) -> Json:
+    groups = (
+        records.GroupsUsed(used.column, used.count) if (used := table.prepared.groups) else None
     )
-    return Advised({"dataset": dataset} | answer | asdict(of_file), forecast.model)
-
-
-def _warnings_about(table: Table) -> list[Json]:
-    found = [{"code": "label_given_away", "message": note} for note in leak_notes(table)]
-    features = [name for name, use in table.uses.items() if use == "number"]
-    if len(features) == table.prepared.features.shape[1] == 1:
-        found.append(caveat("looks_like_scores", column=shown(features[0])))
-    return found
+    time = next((name for name, use in table.uses.items() if use == "time"), None)
+    d, summary = table.prepared.features.shape[1], forecast.answer["question"].get("dataset")
+    dataset = asdict(records.FileDataset(d, table.rows_set_aside, groups, time))
+    counts = dict(sorted(Counter(table.labels.tolist()).items()))
+    if summary is None:
+        return dataset | {"labels": [*counts], "counts": [*counts.values()]}
+    # A summary of scores counts copies of a row once. A profile is of more rows than the table has.
+    for role, label in summary["labels"].items():
+        dataset[f"n_{role}"] = summary[f"n_{role}"] if forecast.scores is None else counts[label]
+    return dataset | {"labels": summary["labels"]}
 
 
 def _rounded(forecast: Forecast, is_minority: Any) -> Json:

@@ -37,9 +37,8 @@ _NO_THEORY = {"plain": None, "theory_agrees": False, "training_change": None}
 @dataclass
 class Forecast:
     answer: Json
-    """Of /v1/recommend, with scores that rise toward the minority, or of /v1/multiclass."""
-    question: Json
-    """The request that gives it."""
+    """Of /v1/recommend, with scores that rise toward the minority, or of /v1/multiclass; with the
+    `question` that gives it, and any `profile`."""
     scores: Any = None
     """Of the training rows."""
     negated: bool = False
@@ -47,7 +46,6 @@ class Forecast:
     estimator: Any = None
     """A linear model, not fitted."""
     scaled: bool = False
-    profile: Json | None = None
     model: Any = None
 
 
@@ -65,15 +63,20 @@ def from_fit(table: Table, options: AdviceOptions, objective: Json, service: Cli
     limit = getattr(steps_of(model.estimator_)[1], "max_iter", None) or -1
     if limit > 0 and summary["method"] == "borrowed" and options.loss != "hinge":
         answer["warnings"] = [caveat("not_converged"), *answer["warnings"]]
-    forecast = _toward_minority(answer, summary, scores, objective, service)
-    forecast.profile, forecast.model, answer = choice.profile, model, forecast.answer
+    if negated := summary.get("above") == "majority":
+        summary, scores = _turned(summary), -scores
+        answer |= service.recommend(summary, objective=objective) | {"warnings": answer["warnings"]}
+    answer.pop("logits", None)
+    answer |= {"question": _question(summary, objective), "profile": choice.profile}
+    forecast = Forecast(answer, scores, negated, model=model)
     if options.is_linear:
         forecast.estimator, forecast.scaled = choice.estimator, choice.scaled
 
     def untuned() -> Any:
+        learner = {"kind": options.loss, "C": DEFAULT_C}
         is_wide = prepared.features.shape[1] >= _FEATURES_FOR_THEORY
         if is_wide and answer.get("theory_agrees"):
-            return _untuned_by_theory(choice.profile, options, objective, service)
+            return service.recommend(choice.profile, learner, objective)
         plain = linear_estimator(options.loss, DEFAULT_C)
         if options.loss == "logistic" and not is_wide and len(model.classes_) == 2:
             plain.set_params(solver="newton-cholesky")  # the same minimum, sooner
@@ -124,35 +127,26 @@ def from_scores(table: Table, options: AdviceOptions, objective: Json, service: 
     prepared = table.prepared
     sources = np.array(prepared.preparation.source_columns())
     named = [table.names[place] for place in find_all(options.scores, table.names, "scores")]
-    for name in named:
-        if (
-            table.uses[name] not in ("number", "list")
-            or np.isnan(prepared.values.get(name, 0)).any()
-        ):
-            raise DataError("not_numeric", "scores", "`scores` must hold a number in every row.")
+    has_gaps = any(np.isnan(prepared.values.get(name, 0)).any() for name in named)
+    if has_gaps or not {table.uses[name] for name in named} <= {"number", "list"}:
+        raise DataError("not_numeric", "scores", "`scores` must hold a number in every row.")
     scores = prepared.features[:, np.concatenate([np.flatnonzero(sources == n) for n in named])]
     scores = scores[:, 0] if scores.shape[1] == 1 else scores
     groups = prepared.groups and prepared.groups.of_row
     summary = summarize_scores(scores, table.labels, groups=groups, time=prepared.time)
-    if summary["kind"] == "multiclass_scores":
+    question = _question(summary, objective)
+    if "profile" in question:
         answer = dict(service.multiclass(summary, objective=objective), learner=None)
-        return _toward_minority(answer, summary, scores, objective, service)
-    answer = dict(service.recommend(summary, objective=objective)) | _NO_THEORY
-    scores = scores if scores.ndim == 1 else np.diff(scores)[:, 0]
-    return Forecast(answer, {"dataset": summary, "objective": objective}, scores)
-
-
-def _toward_minority(
-    answer: Json, summary: Json, scores: Any, objective: Json, service: Client
-) -> Forecast:
-    if "shifts" in answer["recommended"]:
         answer.pop("logits", None)
-        return Forecast(answer, {"profile": summary}, scores)
-    if negated := summary["above"] == "majority":
-        summary, scores = _turned(summary), -scores
-        turned = service.recommend(summary, objective=objective)
-        answer = {**answer, **turned, "warnings": answer["warnings"]}
-    return Forecast(answer, {"dataset": summary, "objective": objective}, scores, negated)
+    else:
+        answer = dict(service.recommend(**question)) | _NO_THEORY
+        scores = scores if scores.ndim == 1 else np.diff(scores)[:, 0]
+    return Forecast(answer | {"question": question}, scores)
+
+
+def _question(summary: Json, objective: Json) -> Json:
+    is_binary = summary["kind"] == "scores"
+    return {"dataset": summary, "objective": objective} if is_binary else {"profile": summary}
 
 
 def from_profile(
@@ -169,23 +163,18 @@ def from_profile(
         learner |= {"kind": kind} | ({"C": None} if options.C == "inf" else {})
         answer = dict(service.recommend(profile, learner, objective))
 
-    answer |= {"theory_agrees": None, "training_change": _change(answer["recommended"])}
-    chosen, labels = answer["learner"], profile["labels"]
+    chosen, labels, untuned = answer["learner"], profile["labels"], {"kind": kind, "C": DEFAULT_C}
+    answer |= {
+        "theory_agrees": None,
+        "training_change": _change(answer["recommended"]),
+        "plain": _plain(answer, options, lambda: service.recommend(profile, untuned, objective)),
+        "question": {"dataset": profile, "learner": chosen, "objective": objective},
+        "profile": profile,
+    }
     weights = {labels[role]: float(f"{chosen['class_weight'][role]:.3g}") for role in _CLASSES}
-    estimator = linear_estimator(
-        kind, chosen["C"], None if set(weights.values()) == {1} else weights
-    )
-    answer["plain"] = _plain(
-        answer, options, lambda: _untuned_by_theory(profile, options, objective, service)
-    )
-    return Forecast(
-        answer,
-        {"dataset": profile, "learner": chosen, "objective": objective},
-        negated=labels["minority"] < labels["majority"],
-        estimator=make_pipeline(StandardScaler(), estimator) if scaled else estimator,
-        scaled=scaled,
-        profile=profile,
-    )
+    model = linear_estimator(kind, chosen["C"], None if set(weights.values()) == {1} else weights)
+    model = make_pipeline(StandardScaler(), model) if scaled else model
+    return Forecast(answer, None, labels["minority"] < labels["majority"], model, scaled)
 
 
 def _plain(answer: Json, options: AdviceOptions, untuned: Callable[[], Any]) -> Json | None:
@@ -196,12 +185,6 @@ def _plain(answer: Json, options: AdviceOptions, untuned: Callable[[], Any]) -> 
     except RequestRefused:
         return None  # the default C may have no fit where the best one does
     return {"learner": learner, "errors": errors}
-
-
-def _untuned_by_theory(
-    profile: Any, options: AdviceOptions, objective: Json, service: Client
-) -> Any:
-    return service.recommend(profile, {"kind": options.loss, "C": DEFAULT_C}, objective)
 
 
 def _turned(summary: Json) -> Json:

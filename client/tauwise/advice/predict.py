@@ -40,7 +40,7 @@ def predict_file(model: Any, path: Path, options: FileOptions, out: TextIO) -> J
     findings, decisions, outcomes, skipped = Findings(), [], [], list[str]()
     out.write("prediction,probability\n")
     for frame, matrix, truth in _batches(model, path, options):
-        remarks = remarks_among(frame, model.preparation_)
+        remarks = remarks_among(frame, model.preparation_) & (truth < 0)
         skipped += [place_of(frame.index, row).lower() for row in np.flatnonzero(remarks)]
         lines = pd.DataFrame({"prediction": None, "probability": np.nan}, range(len(frame)))
         if not remarks.all():

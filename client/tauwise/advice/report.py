@@ -82,7 +82,7 @@ def _decision(advice: Json) -> str:
     labels, threshold = advice["dataset"]["labels"], advice["recommended"]["threshold"]
     if threshold["always"]:
         return f"No threshold helps: always predict {labels[threshold['always']]!r}."
-    said = f"Predict {labels[threshold['above']]!r} where the score exceeds the threshold "
+    said: str = f"Predict {labels[threshold['above']]!r} where the score exceeds the threshold "
     interval = threshold["printed_interval"]
     said += threshold["printed"] + (
         " (90% interval {} to {}).".format(*interval) if interval else "."

@@ -32,7 +32,7 @@ def days_of(cells: Any, day_first: bool | None = None) -> tuple[Array, bool | No
     That is as the cells show, or else as given. If neither tells, such a cell is not read.
     """
     if cells.dtype.kind == "M":
-        return _days(pd.to_datetime(cells, utc=True)), day_first
+        return _days(cells), day_first
     codes, texts = pd.factorize(cells.astype(TEXT).fillna("").str.strip())
     texts = pd.Series(texts)
     numbered = texts.str.contains(_DAY_AND_MONTH.replace("(", "(?:"))
@@ -44,15 +44,11 @@ def days_of(cells: Any, day_first: bool | None = None) -> tuple[Array, bool | No
             day_first = True  # no country writes the month first with points
         elif day_first is None:
             texts[texts.index[numbered][(first <= 12) & (second <= 12) & (first != second)]] = ""
-    days = _days(
-        pd.to_datetime(texts.where(~numbered), format="ISO8601", errors="coerce", utc=True)
-    )
+    days = _days(texts.where(~numbered), format="ISO8601")
     # pandas would also swap the day and month of a date that begins with its year.
     for others, swap in ((numbered, bool(day_first)), (~numbered & np.isnan(days), False)):
         places = [place for place in np.flatnonzero(others) if _DATE.match(texts.iat[place])]
-        days[places] = _days(
-            pd.to_datetime(texts[places], format="mixed", dayfirst=swap, errors="coerce", utc=True)
-        )
+        days[places] = _days(texts[places], format="mixed", dayfirst=swap)
     # pandas would take the century of 13/03/72 from today's date.
     if (late := days >= _DAY_OF_2040).any():
         days[late] -= _CENTURY * ~texts[late].str.contains(r"\d{4}").to_numpy(bool)
@@ -61,5 +57,6 @@ def days_of(cells: Any, day_first: bool | None = None) -> tuple[Array, bool | No
     return days[codes], day_first
 
 
-def _days(dates: Any) -> Array:
+def _days(cells: Any, **reading: Any) -> Array:
+    dates = pd.to_datetime(cells, errors="coerce", utc=True, **reading)
     return np.array((dates - _EPOCH).dt.total_seconds().to_numpy(float, na_value=np.nan) / 86_400)

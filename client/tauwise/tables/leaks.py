@@ -1,4 +1,4 @@
-"""Columns that give the label away, as those filled in after the outcome do."""
+"""Columns that give the label away, as those filled in after the outcome do, or hold scores."""
 
 import math
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tauwise._typing import Json
+from tauwise._warnings import caveat
 from tauwise.tables.names import listed, shown
 from tauwise.tables.table import Table
 
@@ -18,6 +20,14 @@ _BY_ONE, _BY_FLAGS = 0.97, 0.8
 _CHANCE = 0.01
 # A level marks the rare class if it has this many times more of its rows than of the others.
 _ODDS_OF_A_LEVEL = 19
+
+
+def warnings_about(table: Table) -> list[Json]:
+    found = [{"code": "label_given_away", "message": note} for note in leak_notes(table)]
+    numbers = [name for name, use in table.uses.items() if use == "number"]
+    if len(numbers) == table.prepared.features.shape[1] == 1:
+        found.append(caveat("looks_like_scores", column=shown(numbers[0])))
+    return found
 
 
 def leak_notes(table: Table) -> list[str]:

@@ -83,14 +83,11 @@ def find_all(wanted: str | None, names: Sequence[str], option: str) -> list[int]
 def told_apart(names: Sequence[str]) -> list[str]:
     """The names with no padding, and as pandas would give them, where a second `a` is `a.1`."""
     names = [name.replace("\0", "").strip() or f"Unnamed: {n}" for n, name in enumerate(names)]
-    seen: Counter[str] = Counter()
-    taken, result = set(names), []
-    for name in names:
-        own = name
-        while seen[name] and own in taken:
-            own = f"{name}.{seen[name]}"
-            seen[name] += own in taken
+    seen, taken = Counter[str](), set(names)
+    for place, name in enumerate(names):
+        while seen[name] and names[place] in taken:
+            names[place] = f"{name}.{seen[name]}"
+            seen[name] += names[place] in taken
         seen[name] += 1
-        taken.add(own)
-        result.append(own)
-    return result
+        taken.add(names[place])
+    return names

@@ -45,10 +45,8 @@ def _objective_options() -> dict[str, Any]:
         if definition.option:
             name, description = definition.option
             kinds = [annotation | None for annotation, _ in definition.terms.values()] or [bool]
-            fields[name] = (
-                kinds[0],
-                Field(None if definition.terms else False, description=description),
-            )
+            default = None if definition.terms else False
+            fields[name] = kinds[0], Field(default, description=description)
     return fields
 
 
@@ -123,10 +121,8 @@ class AdviceOptions(_WithObjectives):
 
     def objective(self) -> dict[str, Any]:
         """As a request has it."""
-        shared = self.model_dump(
-            include={"positive", "prevalence", "confidence"}, exclude_none=True
-        )
-        return next(iter(self.objectives.values()), {"kind": "balanced_error"}) | shared
+        terms = self.model_dump(include={"positive", "prevalence", "confidence"}, exclude_none=True)
+        return next(iter(self.objectives.values()), {"kind": "balanced_error"}) | terms
 
     def require_consistent(self) -> None:
         if len(names := list(self.objectives)) > 1:

@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Any, ClassVar, Self
 
 import narwhals as nw
@@ -21,7 +21,7 @@ from tauwise.tables import encoders
 from tauwise.tables.columns import Column, WrittenColumns, numeric_column
 from tauwise.tables.faults import Findings
 from tauwise.tables.identifiers import Groups, groups_among
-from tauwise.tables.names import counted, folded, listed, shown, told_apart
+from tauwise.tables.names import counted, find_one, folded, listed, shown, told_apart
 from tauwise.tables.spelling import NumberFormat
 
 _FEATURES = {
@@ -52,6 +52,7 @@ class Prepared:
     """Each column of numbers as read, and each category's codes."""
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turns a pandas or Polars frame of numbers, categories, dates, text and lists into features.
 
@@ -66,20 +67,11 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         columns_: the `name`, the `use` and any `note` of each column.
     """
 
-    def __init__(
-        self,
-        *,
-        exclude: Collection[str] = (),
-        keep: Collection[str] = (),
-        groups: str | None = None,
-        time: str | None = None,
-        decimal_comma: bool = False,
-    ) -> None:
-        self.exclude = exclude
-        self.keep = keep
-        self.groups = groups
-        self.time = time
-        self.decimal_comma = decimal_comma
+    exclude: Collection[str] = ()
+    keep: Collection[str] = ()
+    groups: str | None = None
+    time: str | None = None
+    decimal_comma: bool = False
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.prepare(X, y)
@@ -92,9 +84,7 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         groups, grouping = groups_among(frame, self.groups, free, y)
         columns = list(self._columns(frame, Column(*grouping) if grouping else None, findings))
         time = self._time_among(columns, frame, findings)
-        self.columns_: list[Json] = [
-            {"name": c.name, "use": c.use, "note": c.note} for c in columns
-        ]
+        self.columns_: Any = [{"name": c.name, "use": c.use, "note": c.note} for c in columns]
         fitted = [pair for pair in _encoders_of(columns, frame, findings) if pair[0].names()]
         findings.require_none()
         if not fitted:
@@ -125,7 +115,7 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The rows' time, whose column it marks. By default that is the table's only date."""
         dates = [c for c in columns if c.use == "date" and not _OF_A_PERSON.search(c.name)]
         if self.time is not None:
-            column = next(column for column in columns if column.name == self.time)
+            column = columns[find_one(self.time, [*frame], "time")]
             if column.use not in ("date", "number"):
                 message = f"Column {shown(self.time)} holds neither dates nor numbers."
                 raise DataError("invalid_value", "time", column.note or message)
@@ -210,13 +200,9 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def description(self) -> str:
         uses = Counter(column["use"] for column in self.columns_)
-        parts = [
-            f"{counted(uses[use], 'column')} {how}" for use, how in _FEATURES.items() if uses[use]
-        ]
+        parts = [f"{counted(uses[u], 'column')} {how}" for u, how in _FEATURES.items() if uses[u]]
         numbers = [each for each in self._encoders if isinstance(each, encoders.Numbers)]
-        gaps = [
-            each.columns[place] for each in numbers for place in np.flatnonzero(each.gap_shares)
-        ]
+        gaps = [name for each in numbers for name in compress(each.columns, each.gap_shares)]
         filled = f" Gaps in {listed(gaps)} are filled with the median." if gaps else ""
         return f"The features come from {', '.join(parts)}.{filled}"
 

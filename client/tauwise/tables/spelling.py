@@ -70,16 +70,11 @@ class Readings:
         return {mark for mark, only in ((".", comma > point), (",", point > comma)) if only.any()}
 
 
-def is_typed(cells: Any) -> bool:
-    """Whether the cells are numbers already."""
-    return cells.dtype.kind in "biuf"
-
-
 def readings_of(cells: Any) -> Readings:
     if cells.dtype.kind == "m":
         cells = cells.dt.total_seconds()
     words = np.full(len(cells), "", dtype=object)
-    if is_typed(cells):
+    if cells.dtype.kind in "biuf":
         values = cells.to_numpy(float, na_value=np.nan)
         return Readings(values, values, words)
     texts = pa.array(cells.array.astype(TEXT, copy=False))
