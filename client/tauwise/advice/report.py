@@ -82,11 +82,10 @@ def _decision(advice: Json) -> str:
     labels, threshold = advice["dataset"]["labels"], advice["recommended"]["threshold"]
     if threshold["always"]:
         return f"No threshold helps: always predict {labels[threshold['always']]!r}."
-    said: str = f"Predict {labels[threshold['above']]!r} where the score exceeds the threshold "
     interval = threshold["printed_interval"]
-    said += threshold["printed"] + (
-        " (90% interval {} to {}).".format(*interval) if interval else "."
-    )
+    bounds = " (90% interval {} to {})".format(*interval) if interval else ""
+    said = f"Predict {labels[threshold['above']]!r} where the score exceeds the threshold "
+    said += f"{threshold['printed']}{bounds}."
     if model := advice["model"]:
         negated = f"-decision_function(X), negated because {labels['minority']!r} sorts first"
         said += f" The score is {negated if model['negated'] else 'decision_function(X)'}."
