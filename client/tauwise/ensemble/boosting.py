@@ -63,4 +63,4 @@ def _flattened(booster: Any, edges: Array) -> Trees:
             thresholds = edges[columns, nodes["num_threshold"].clip(0, _BINS - 1).astype(int)]
             is_leaf = nodes["is_leaf"] > 0
             trees.append(Tree(is_leaf, columns, thresholds, nodes["left"], nodes["right"], values))
-    return Trees.of(trees, CONSTANTS.boosting_depth)
+    return Trees.of(trees)

@@ -4,7 +4,6 @@ scikit-learn's draws its rows without regard to either.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from sklearn import config_context
@@ -42,34 +41,19 @@ def fit_forest(
     grown = Parallel(n_jobs, prefer="threads", return_as="generator")(
         delayed(_three_trees)(X, of_row, weights, groups, [seed, split]) for split in splits
     )
-    trees, out_of_bag = list[Any](), np.zeros((len(X), of_row.max() + 1))
+    trees, out_of_bag = list[Tree](), np.zeros((len(X), of_row.max() + 1))
     for some, shares in grown:
         trees += some
         out_of_bag += shares
-    flat = (
-        Tree(
-            t.feature < 0,
-            t.feature,
-            t.threshold,
-            t.children_left,
-            t.children_right,
-            t.value[:, 0] / len(trees),
-        )
-        for t in trees
-    )
-    forest = Forest(Trees.of(flat, max(tree.max_depth for tree in trees)))
-    return forest, _log_shares(out_of_bag * _FOLDS / len(trees))
+    return Forest(Trees.of(trees)), _log_shares(out_of_bag * _FOLDS / len(trees))
 
 
 def _three_trees(
     X: Array, of_row: Codes, weights: Array, groups: Codes | None, seed: list[int]
-) -> tuple[list[Any], Array]:
+) -> tuple[list[Tree], Array]:
     random, classes = np.random.default_rng(seed), of_row.max() + 1
-    folds, trees, out_of_bag = (
-        folds_of(of_row, groups, _FOLDS, random),
-        [],
-        np.zeros((len(X), classes)),
-    )
+    folds = folds_of(of_row, groups, _FOLDS, random)
+    trees, out_of_bag = [], np.zeros((len(X), classes))
     # A large class is thinned, and its remaining rows take on the weight of the others.
     kept_share = np.minimum(1, _MOST_ROWS / classes / np.bincount(of_row))[of_row]
     for fold in range(_FOLDS):
@@ -86,8 +70,10 @@ def _three_trees(
         )
         with config_context(skip_parameter_validation=True):
             tree.fit(X[np.append(rows, [0] * classes)], labels, in_bag, check_input=False)
-        trees.append(tree.tree_)
-        out_of_bag[folds == fold] = tree.tree_.predict(X[folds == fold])
+        grown = tree.tree_
+        splits = grown.feature, grown.threshold, grown.children_left, grown.children_right
+        trees.append(Tree(grown.feature < 0, *splits, grown.value[:, 0] / CONSTANTS.trees))
+        out_of_bag[folds == fold] = grown.predict(X[folds == fold])
     return trees, out_of_bag
 
 

@@ -22,6 +22,8 @@ from tauwise.ensemble.heads import fit_heads
 _HEAD_ROWS, _HEAD_FOLDS = 8000, 5
 # A head's features fall from the second number to the first, to keep to so many multiplications.
 _HEAD_FEATURES, _HEAD_WORK = (1024, 4096), 1.5e9
+# More Fourier features take most of a prediction's time, and gain 0.04 points on tables.
+_WAVES_TO_A_COLUMN = 8
 # Classes times the root of the columns, past which a tree's search for splits takes too long.
 _FOREST_WORK = 700
 # Classes times columns, past which boosting does.
@@ -49,18 +51,14 @@ def nonlinear_candidates(
     # Trees break ties between splits by the last bits of the weights, so those are dropped.
     fractions, exponents = np.frexp(weights)
     weights = np.ldexp(np.round(fractions * 256) / 256, exponents)
+    given = X, rows.of_row, weights, rows.groups, seed, n_jobs
     if len(totals) * X.shape[1] ** 0.5 <= _FOREST_WORK:
-        yield Candidate("forest", *fit_forest(X, rows.of_row, weights, rows.groups, seed, n_jobs))
+        yield Candidate("forest", *fit_forest(*given))
     groups = np.arange(len(X)) if rows.groups is None else rows.groups
     ample = np.bincount(rows.of_row).min() >= CONSTANTS.boosting_rows
-    if (
-        ample
-        and groups_per_class(rows.of_row, groups).min() > 2
-        and len(totals) * X.shape[1] <= _BOOSTING_WORK
-    ):
-        yield Candidate(
-            "boosting", *fit_boosted(X, rows.of_row, weights, rows.groups, seed, n_jobs)
-        )
+    ample &= groups_per_class(rows.of_row, groups).min() > 2
+    if ample and len(totals) * X.shape[1] <= _BOOSTING_WORK:
+        yield Candidate("boosting", *fit_boosted(*given))
 
 
 def _heads(X: Array, rows: Distinct, weights: Array, seed: int) -> Iterator[Candidate]:
@@ -74,7 +72,8 @@ def _heads(X: Array, rows: Distinct, weights: Array, seed: int) -> Iterator[Cand
         of_fold, groups = folds_of(rows.of_row, rows.groups, _HEAD_FOLDS, seed), None
         folds = [of_fold == fold for fold in np.unique(of_fold)]
     count = int(np.clip(_HEAD_WORK / len(kept) ** 2, *_HEAD_FEATURES))
-    maps = {"additive": Ramps.of(sample, count), "kernel": FourierFeatures.of(sample, count, seed)}
+    waves = int(np.clip(_WAVES_TO_A_COLUMN * X.shape[1], _HEAD_FEATURES[0], count))
+    maps = {"additive": Ramps.of(sample, count), "kernel": FourierFeatures.of(sample, waves, seed)}
     for name, feature_map in tracked_if_long(maps.items(), "heads"):
         if not feature_map(X[:1]).size:
             continue

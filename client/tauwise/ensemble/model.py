@@ -58,11 +58,9 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         data, places = replace(whole, rows=replace(whole.rows, X=numbers)).merged(numbers)
         self.classes_, self.linear_, rows = np.unique(data.y), clone(self.linear), data.distinct
         scaler, last = self._steps()
-        X = (
-            scaler.set_output(transform="default").fit_transform(data.rows.X)
-            if scaler
-            else data.rows.X
-        )
+        X = data.rows.X
+        if scaler:
+            X = scaler.set_output(transform="default").fit_transform(X)
         last.fit(X, data.y, data.rows.sample_weight)
         if by_folds:
             linear = by_folds(last, replace(data, rows=replace(data.rows, X=X)))

@@ -12,6 +12,8 @@ from scipy import sparse
 
 from tauwise._typing import Array
 
+_LEVELS_AT_ONCE = 4
+
 
 class Tree(NamedTuple):
     """A value of each for every node, from the root on."""
@@ -36,10 +38,9 @@ class Trees:
     """(nodes, 2) A leaf leads to itself."""
     values: Any
     """(nodes, outputs), in CSR form."""
-    depth: int
 
     @classmethod
-    def of(cls, trees: Iterable[Tree], depth: int) -> "Trees":
+    def of(cls, trees: Iterable[Tree]) -> "Trees":
         trees = list(trees)
         sizes = [len(tree.is_leaf) for tree in trees]
         is_leaf, columns, thresholds, left, right = (
@@ -54,16 +55,25 @@ class Trees:
             thresholds.astype(np.float32),
             np.where(leaf, np.arange(len(leaf))[:, None], children),
             sparse.vstack(values, format="csr", dtype=np.float32),
-            depth,
         )
 
     def __call__(self, X: Array) -> Array:
-        nodes, cells = np.tile(self.roots, (len(X), 1)), X.ravel()
-        starts = np.arange(0, X.size, X.shape[1])[:, None]
-        for _ in range(self.depth):
-            above = cells.take(self.columns.take(nodes) + starts) > self.thresholds.take(nodes)
-            nodes = self.children.take(2 * nodes + above)
-        ends = np.arange(0, nodes.size + 1, len(self.roots))
-        reached = np.ones(nodes.size, np.float32), nodes.ravel(), ends
-        visits = sparse.csr_array(reached, shape=(len(X), len(self.columns)))
-        return np.asarray((visits @ self.values).toarray())
+        leaves = self._leaves(X)
+        ends = np.arange(0, len(leaves) + 1, len(self.roots))
+        visits = np.ones(len(leaves), np.float32), leaves, ends
+        values = sparse.csr_array(visits, shape=(len(X), len(self.columns))) @ self.values
+        return np.asarray(values.toarray())
+
+    def _leaves(self, X: Array) -> Array:
+        """For each row, each tree's. All descend together, and those that arrive drop out."""
+        nodes, cells = np.tile(self.roots, len(X)), X.ravel()
+        starts = np.arange(0, X.size, X.shape[1]).repeat(len(self.roots))
+        leaves, descending = np.empty_like(nodes), np.arange(len(nodes))
+        while len(nodes):
+            for _ in range(_LEVELS_AT_ONCE):
+                above = cells.take(self.columns.take(nodes) + starts) > self.thresholds.take(nodes)
+                nodes = self.children.take(2 * nodes + above)
+            leaves[descending] = nodes
+            left = np.flatnonzero(self.children.take(2 * nodes) != nodes)
+            nodes, starts, descending = nodes.take(left), starts.take(left), descending.take(left)
+        return leaves
