@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.special import expit, ndtr
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
@@ -232,32 +233,56 @@ def test_data_too_large_to_factor_get_nearly_the_same_scores(held_out, monkeypat
         )
 
 
+def adam_head(X, y, outputs=1):
+    """Trained for 100 steps, with the weights and the bias of its one score."""
+    torch = pytest.importorskip("torch")
+    rows, signs = torch.tensor(X).float(), torch.tensor(2 * y - 1)
+    head = torch.nn.Linear(X.shape[1], outputs)
+    combined = torch.tensor([1.0] if outputs == 1 else [-1.0, 1.0])
+    optimiser = torch.optim.AdamW(head.parameters(), lr=0.01)
+    for batch in torch.randint(len(y), (100, 64)):
+        optimiser.zero_grad()
+        margins = signs[batch] * (head(rows[batch]) @ combined)
+        torch.nn.functional.softplus(-margins).mean().backward()
+        optimiser.step()
+    return head, *((combined @ each).detach().numpy() for each in (head.weight, head.bias))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("outputs", [1, 2])
 @pytest.mark.parametrize("signal", [np.eye(150)[0] * 3, np.full(150, 0.25)], ids=["one", "spread"])
 def test_a_torch_head_trained_with_adamw_is_forecast_well(outputs, signal):
     torch = pytest.importorskip("torch")
     torch.manual_seed(0)
-    shift, labels, gaps = torch.tensor(signal).float(), torch.tensor(Y), []
-    new_rows = torch.randn(6000, 150) + shift * torch.tensor(Y_TEST)[:, None]
-
-    def score(head, rows):
-        return head(rows)[:, 0] if outputs == 1 else head(rows).diff()[:, 0]
-
-    for _ in range(20):
-        rows, head = torch.randn(500, 150) + shift * labels[:, None], torch.nn.Linear(150, outputs)
-        optimiser = torch.optim.AdamW(head.parameters(), lr=0.01)
-        for batch in torch.randint(500, (100, 64)):
-            optimiser.zero_grad()
-            margins = (2 * labels[batch] - 1) * score(head, rows[batch])
-            torch.nn.functional.softplus(-margins).mean().backward()
-            optimiser.step()
-        summary = tauwise.summarize(rows, labels.bfloat16().requires_grad_(), model=head)
+    rng, gaps = np.random.default_rng(0), []
+    for _ in range(40):
+        rows = rng.normal(size=(500, 150)) + signal * Y[:, None]
+        head, weights, bias = adam_head(rows, Y, outputs)
+        labels = torch.tensor(Y).bfloat16().requires_grad_()
+        summary = tauwise.summarize(torch.tensor(rows).float(), labels, model=head)
         threshold = tauwise.InProcess().recommend(summary)["recommended"]["threshold"]
-        flagged = (score(head, new_rows) > threshold["value"]).numpy()
-        gaps.append(threshold["errors"]["balanced"] - balanced_error(flagged, Y_TEST))
-    # One draw varies by 3 points. The mean is 2 to 4 too low, as docs/scikit-learn.md says.
-    assert abs(np.mean(gaps)) < 0.05
+        margin = threshold["value"] - bias
+        errors = ndtr(np.array([margin - weights @ signal, -margin]) / np.linalg.norm(weights))
+        gaps.append(threshold["errors"]["balanced"] - errors.mean())
+    assert abs(np.mean(gaps)) < 0.025  # one draw varies by 3 points
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_steps_that_favour_rare_columns_are_known_to_overfit_them(held_out, form):
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [20, 130])
+    X = 1.0 * (rng.random((150, 400)) < np.repeat([0.5, 0.015], [60, 340]))
+    sizes = np.sqrt(np.mean(X**2, axis=0)).clip(0.01)
+
+    def trained(rows):
+        """By 30 steps, each divided by its column's size, as Adam's are."""
+        weights = np.zeros(400)
+        for _ in range(30):
+            weights += 0.001 / sizes * ((y - expit(X @ weights))[rows] @ X[rows])
+        return weights
+
+    truth = np.mean([X[row] @ trained(np.arange(150) != row) for row in range(20)])
+    scores = held_out(form(X), y, model=(trained(slice(None)), 0.0))[0]
+    assert scores[:20].mean() == pytest.approx(truth, abs=0.1 * scores.std())
 
 
 def test_a_summary_needs_neither_scikit_learn_nor_torch_and_holds_no_features():

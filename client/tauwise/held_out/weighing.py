@@ -15,10 +15,8 @@ def influences_of(losses: Array, of_row: Codes, weights: Array, groups: Codes | 
     """
     totals, sizes = np.bincount(of_row, weights), np.bincount(of_row)
     means = _summed(losses * weights[:, None], of_row) / totals.clip(1e-300)[:, None]
-    parts = (losses - means[of_row]) * (weights * np.sqrt(sizes / (sizes - 1).clip(1))[of_row])[
-        :, None
-    ]
-    return _summed(parts, groups)
+    unbiased = weights * np.sqrt(sizes / (sizes - 1).clip(1))[of_row]
+    return _summed((losses - means[of_row]) * unbiased[:, None], groups)
 
 
 def difference_errors(influences: Array) -> Array:

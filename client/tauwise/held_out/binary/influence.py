@@ -85,19 +85,13 @@ class _Tall:
         if members.shape[1] > 1 or not self._design.has_ample_rows:
             return self._in_blocks(members, right)
         # Most of many rows hardly move the model, and a sketch of their leverage is enough.
-        rows, probes = (
-            members[:, 0],
-            np.random.default_rng(0).normal(size=(self._design.d + 1, _PROBES)),
-        )
+        rows = members[:, 0]
+        probes = np.random.default_rng(0).normal(size=(self._design.d + 1, _PROBES))
         sketch = np.mean(self._design.times(self._whitening.T @ probes)[rows] ** 2, axis=1)
-        leverage, correction = (
-            self.curvature[rows] * sketch,
-            np.abs(right[:, 0]).sum(axis=1) * self._root[rows] * sketch,
-        )
+        leverage = self.curvature[rows] * sketch
+        moves = np.abs(right[:, 0]).sum(axis=1) * self._root[rows] * sketch
         released = _solved(1 - leverage[:, None, None], right)
-        exact = (leverage > _SLIGHT_LEVERAGE) | (
-            correction >= np.quantile(correction, 1 - _EXACT_SHARE)
-        )
+        exact = (leverage > _SLIGHT_LEVERAGE) | (moves >= np.quantile(moves, 1 - _EXACT_SHARE))
         released[exact] = self._in_blocks(members[exact], right[exact])
         return released
 

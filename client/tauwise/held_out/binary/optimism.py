@@ -43,11 +43,9 @@ def optimism(design: Design, optimum: Optimum, groups: Codes | None) -> Array:
         if kind == "logistic" and not grouped:
             rows = np.flatnonzero(members & (np.bincount(groups)[groups] == 1))
             if 0 < len(rows) < min(CONSTANTS.few_rows, _MOST_REFINED_CELLS / design.n):
-                corrections, out = (
-                    corrections_without(optimum, rows),
-                    np.arange(design.n) == rows[:, None],
-                )
-                found[rows] = _net(corrections, optimum.loss.weights * in_class * ~out)[out]
+                out = np.arange(design.n) == rows[:, None]
+                falls = corrections_without(optimum, rows)
+                found[rows] = _net(falls, optimum.loss.weights * in_class * ~out)[out]
         elif len(own) < CONSTANTS.few_groups:
             slight = int(_SLIGHT_WORK / design.work)
             refits = min(len(own), max(slight, _GROUP_REFITS if grouped else _ROW_REFITS))
@@ -71,10 +69,8 @@ def _net(corrections: Array, rest_of_class: Array) -> Array:
 
 
 def to_second_order(optimum: Optimum, groups: Codes | None) -> Array:
-    loss, residuals = optimum.loss, optimum.residuals[:, None]
-    return corrections(optimum.influence, residuals, 1 * (loss.signs > 0), loss.weights, groups)[
-        :, 0
-    ]
+    of_row, residuals = 1 * (optimum.loss.signs > 0), optimum.residuals[:, None]
+    return corrections(optimum.influence, residuals, of_row, optimum.loss.weights, groups)[:, 0]
 
 
 def corrections(

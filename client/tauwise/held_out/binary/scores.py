@@ -17,7 +17,7 @@ from tauwise.held_out.binary.lasso import lasso_scores
 from tauwise.held_out.binary.losses import Loss
 from tauwise.held_out.binary.optimism import optimism
 from tauwise.held_out.binary.optimum import SETTLED, minimise, newton_step
-from tauwise.held_out.binary.surrogate import Match, surrogate_optimism
+from tauwise.held_out.binary.surrogate import Match, as_adam_sees, surrogate_optimism
 from tauwise.held_out.linear import LinearModel
 
 # With ample rows, an optimiser's default tolerance stops up to a tenth of the spread short, which
@@ -60,7 +60,9 @@ def held_out_scores(
         loss = replace(loss, kind="logistic", weights=weights)  # it is at no minimum after all
 
     match = Match(design, rows.of_row, weights, fitted)
-    surrogate = fitted - surrogate_optimism(design, loss, own, match, groups)
+    # Weights that do not say how they were trained mostly come from PyTorch.
+    families = [design] if model.loss else [design, as_adam_sees(design)]
+    surrogate = fitted - surrogate_optimism(families, loss, own, match, groups)
     if (lasso := lasso_scores(design, loss, model, fitted, groups)) is None:
         return surrogate, False
     # A sparse model's own scores are unbiased, and the surrogates' steadier. The majority has

@@ -4,8 +4,6 @@ Its training scores are matched with a mixture of theirs, and it takes the same 
 optimism.
 """
 
-import math
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -19,12 +17,10 @@ from tauwise.held_out.binary.losses import Loss
 from tauwise.held_out.binary.optimism import optimism
 from tauwise.held_out.binary.optimum import Optimum, minimise
 
-_SURROGATES = 6
-# The correlation from which the surrogates so far are enough.
-_MATCHED = 0.998
+_PENALTIES = 6
+# The share of the scores' variance that may be left unmatched, and the fall in it that counts.
+_MATCHED, _IMPROVED = 0.004, 0.99
 _MOST_OUTSTANDING = 10
-# With this many rows to a column there is little optimism, and any minimum gives it.
-_MANY_ROWS = 30
 
 
 class Match:
@@ -50,46 +46,52 @@ class Match:
         self._fitted = fitted
 
     def shares(self, models: list[Optimum]) -> tuple[Array, float]:
-        """With the mixture's correlation."""
+        """With the share of the variance that their mixture leaves."""
         columns = np.column_stack([*(model.scores for model in models), self._fitted]) * self._root
         columns -= self._aside @ (self._aside.T @ columns)
         lengths = np.linalg.norm(columns, axis=0) + 1e-300
         columns /= lengths
         shares, residual = scipy.optimize.nnls(columns[:, :-1], columns[:, -1], maxiter=1000)
-        return shares * lengths[-1] / lengths[:-1], math.sqrt(max(1 - residual**2, 0))
+        return shares * lengths[-1] / lengths[:-1], residual**2
 
 
 def surrogate_optimism(
-    design: Design, loss: Loss, own: Optimum | None, match: Match, groups: Codes | None
+    families: list[Design], loss: Loss, own: Optimum | None, match: Match, groups: Codes | None
 ) -> Array:
-    """`own` is the minimum that the model was trained toward, if that is known."""
-    designs, models = ([design], [own]) if own else ([], [])
-    shares, correlation = match.shares(models) if own else (np.zeros(0), 0.0)
+    """`own` is the minimum that the model was trained toward, if that is known.
+
+    Each family is tried at the penalty that last improved the match, and then at weaker and at
+    stronger ones for as long as they improve it too.
+    """
+    designs, models = (families[:1], [own]) if own else ([], [])
+    shares, mismatch = match.shares(models) if own else (np.zeros(0), 1.0)
     smooth = loss if loss.kind == "square" else replace(loss, kind="logistic")
-    for family in _families(design):
-        path = _path(family, smooth)
-        while correlation < _MATCHED and (model := next(path, None)):
-            designs.append(family)
-            models.append(model)
-            shares, correlation = match.shares(models)
-    surrogate = (
-        shares[k] * optimism(designs[k], models[k], groups) for k in np.flatnonzero(shares)
-    )
-    return sum(surrogate, np.zeros(design.n))
+    likeliest = _PENALTIES // 2
+    for family in families:
+        penalties = loss.weights.mean() / np.geomspace(*family.range_of_C(), _PENALTIES)
+        minima, steps = dict[int, Optimum](), [(likeliest, likeliest)]
+        while steps and mismatch > _MATCHED:
+            step, start = steps.pop()
+            before = mismatch
+            if found := minimise(family, smooth, penalties[step], minima.get(start)):
+                designs.append(family)
+                models.append(minima.setdefault(step, found))
+                shares, mismatch = match.shares(models)
+            if mismatch < _IMPROVED * before or start == step:
+                likeliest = step
+                untried = {step - 1, step + 1} & set(range(_PENALTIES)) - {start}
+                steps += [(each, step) for each in sorted(untried)]
+    used = np.flatnonzero(shares)
+    parts = (shares[k] * optimism(designs[k], models[k], groups) for k in used)
+    return sum(parts, np.zeros(families[0].n))
 
 
-def _families(design: Design) -> Iterator[Design]:
-    """Descent moves the intercept no faster than any weight. Stopped early, it leaves part of the
-    intercept's work to the weights, which overfit the majority too, as if there were none."""
-    yield design
-    if design.free_intercept and design.n < _MANY_ROWS * design.d:
-        yield Design(design.matrix, intercept_scaling=0.0)
+def as_adam_sees(design: Design) -> Design:
+    """Adam divides each weight's step by the size of its column, so rare columns overfit more.
 
-
-def _path(design: Design, loss: Loss) -> Iterator[Optimum]:
-    latest = None
-    count = _SURROGATES if design.n < _MANY_ROWS * design.d else _SURROGATES // 2
-    for C in np.geomspace(*design.range_of_C(), count) / loss.weights.mean():
-        if not (latest := minimise(design, loss, 1 / C, latest)):
-            return
-        yield latest
+    And it moves the intercept no faster than any weight. Stopped early, it leaves part of the
+    intercept's work to the weights, which then overfit the majority too, as if there were none.
+    """
+    sizes = np.sqrt(design.variances + design.centre**2)
+    scales = (np.where(sizes > 0, sizes, np.inf) ** -0.5).astype(design.matrix.dtype)
+    return Design(design.matrix @ sparse.diags_array(scales), intercept_scaling=0.0)
