@@ -43,6 +43,8 @@ class Constants:
     drift_ahead: float = 2.0
     """The later half of the rows lies a quarter of their span past the middle. If the drift goes
     on, the next periods will differ from that half by about twice what it did from the whole."""
+    drift_damping: float = 0.5
+    """The share of that change which the forecast takes: it is as likely to stop as to go on."""
     later_rows: int = 10
     """With fewer of the minority in the later periods, those alone can set no threshold."""
 
@@ -73,7 +75,8 @@ class Constants:
     surrogate."""
     outstanding_column: float = 4.0
     """A column carries much of the signal if the class means differ on it by this many times
-    what they typically do, or would by chance."""
+    what they typically do, or would by chance. Without this, a sparse model of one strong column
+    is forecast several points too pessimistically."""
     lasso_agreement: float = 0.25
     """Two estimates of a class's mean score agree within this share of its spread."""
     lasso_curvature: float = 0.03
@@ -96,7 +99,7 @@ class Constants:
     """Up to this many, each column is a measurement of its own. Of more, the quietest tenth may
     be idle."""
     rows_to_a_column: float = 4.0
-    """With fewer, C is chosen by the theory's forecasts, and otherwise by held-out scores."""
+    """With fewer, the rows cannot show which columns are quiet, and the search for C ignores it."""
     caution: float = 0.75
     """The least of a noisy curve lies too far out, and strong penalties vary least. So a loss is
     raised by this share, over the minority's rows, for each squared decade from the usual C."""

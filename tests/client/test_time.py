@@ -181,3 +181,12 @@ def test_a_class_that_grows_rarer_has_its_later_share():
         rng.normal(size=(3000, 2)) + y[:, None], y, time=time
     )
     assert model.forecast_.objective.prevalence == pytest.approx(y[1500:].mean(), abs=0.005)
+
+
+def test_a_steady_decline_is_expected_to_go_on():
+    rng, time = np.random.default_rng(0), np.arange(16_000) / 12_000
+    X, y = rng.normal(size=(16_000, 2)), rng.random(16_000) < 0.3
+    X[:, 0] += y * (3 - 1.5 * time)
+    model = RebalancedClassifier("linear").fit(X[:12_000], y[:12_000], time=time[:12_000])
+    lately, to_come = (error_of(model, X[a:b], y[a:b]) for a, b in ((6000, 12_000), (12_000, None)))
+    assert lately + 0.025 < model.forecast_.expected.balanced_error.value < to_come

@@ -1,8 +1,16 @@
 """How much less rows tell when they come in clusters, such as groups or periods."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from tauwise._typing import Array, Codes
+
+
+def normal_scores(values: Array, among: Array) -> Array:
+    """The standard normal quantiles at the values' ranks among those that are known."""
+    ordered = np.sort(among[~np.isnan(among)])
+    middle = (ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / 2
+    return np.asarray(ndtri((middle + 0.5) / (len(ordered) + 1)))
 
 
 def correlation_within(values: Array, cells: Codes, clusters: Codes) -> float:

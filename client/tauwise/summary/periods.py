@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from tauwise._typing import Array, Codes, Json
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset
-from tauwise.data.dependence import correlation_within, variance_of_means
+from tauwise.data.dependence import correlation_within, normal_scores, variance_of_means
 from tauwise.held_out.calibration import Calibration, balanced, brier_scores, calibrate
 from tauwise.held_out.record import HeldOut
 
@@ -32,12 +32,6 @@ class Losses:
         values[known] = np.sqrt(brier_scores(line.logits(scores), of_row))
         return cls(values, line)
 
-    def normal(self, rows: Array, among: Array) -> Array:
-        """These rows' losses, as the normal scores that they would have among those losses."""
-        ordered, values = np.sort(among[~np.isnan(among)]), self.values[rows]
-        middle = (ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / 2
-        return np.asarray(ndtri((middle + 0.5) / (len(ordered) + 1)))
-
 
 def allow_for_time(summary: Json, data: Dataset, held_out: HeldOut, periods: Codes) -> None:
     """Each of two classes has its own allowance, and many classes share one."""
@@ -48,9 +42,8 @@ def allow_for_time(summary: Json, data: Dataset, held_out: HeldOut, periods: Cod
     if data.is_binary:
         parts, members = [summary["minority"], summary["majority"]], [rare, ~rare]
     known = [each & ~np.isnan(losses.values) for each in members]
-    normal = [
-        losses.normal(rows, usual.values[of]) for rows, of in zip(known, members, strict=True)
-    ]
+    pairs = zip(known, members, strict=True)
+    normal = [normal_scores(losses.values[rows], usual.values[of]) for rows, of in pairs]
     drifts = CONSTANTS.drift_ahead * np.array([each.mean() for each in normal])
     if data.is_binary:  # as far as all scores move one way, one class gains what the other loses
         summary["period_shift"] = float(np.ptp(drifts) / 2)
@@ -68,3 +61,7 @@ def allow_for_time(summary: Json, data: Dataset, held_out: HeldOut, periods: Cod
             clusters = (each[rows] for each in clusterings if each is not None)
             found = variance_of_means(losses.values[rows], classes, data.weights[rows], *clusters)
             part["independent_rows"] = float(np.clip(1 / found[0], 1, len(classes)))
+            # A decline is expected to go on, damped (Gardner and McKenzie, 1985). A gain is not.
+            decline = CONSTANTS.drift_damping * max(drifts.mean(), 0)
+            toward_other = decline if part is summary[summary["above"]] else -decline
+            part["positions"] = ndtr(ndtri(part["positions"]) + toward_other).tolist()

@@ -1,10 +1,10 @@
 """A summary of held-out scores: a few order statistics of each class, and no features."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from tauwise._typing import Array, Codes, Json
 from tauwise.data.dataset import Dataset
+from tauwise.data.dependence import correlation_within, normal_scores
 from tauwise.data.weights import class_shares
 from tauwise.held_out.record import HeldOut
 
@@ -67,22 +67,13 @@ def _kept(ordered: Array, shares: Array) -> Codes:
 def _correlation(scores: Array, groups: Codes, members: list[Codes]) -> float:
     """Between the scores of two rows of one class and group, plus its standard error.
 
-    It is measured on normal scores, which no outlier sways, by the spread left within groups.
+    It is measured on normal scores, which no outlier sways.
     """
-    within = freedom = total = rows = shared = 0.0
-    for ranked in members:
-        ordered = scores[ranked]
-        middle = (ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right")) / 2
-        normal = ndtri(middle / len(ranked))
-        _, codes, sizes = np.unique(groups[ranked], return_inverse=True, return_counts=True)
-        within += np.sum((normal - (np.bincount(codes, normal) / sizes)[codes]) ** 2)
-        freedom += len(ranked) - len(sizes)
-        total += np.sum((normal - normal.mean()) ** 2)
-        rows += len(ranked) - (sizes @ sizes) / len(ranked)
-        shared += np.count_nonzero(sizes > 1)
-    if not (freedom and total and rows):
+    normal = np.concatenate([normal_scores(scores[each], scores[each]) for each in members])
+    classes, groups = np.repeat([0, 1], [len(each) for each in members]), groups[np.r_[*members]]
+    sizes = np.unique(2 * groups + classes, return_counts=True)[1]
+    if not len(shared := sizes[sizes > 1]):
         return 1.0
-    correlation = max(1 - within / freedom / (total / rows), 0.0)
-    pairs = 1 + freedom / shared
-    error = (1 - correlation) * (1 + (pairs - 1) * correlation) * np.sqrt(2 / (pairs * freedom))
-    return float(min(correlation + error, 1.0))
+    correlation, size = correlation_within(normal, classes, groups), shared.mean()
+    error = (1 - correlation) * (1 + (size - 1) * correlation)
+    return float(min(correlation + error * np.sqrt(2 / (size * np.sum(shared - 1))), 1.0))
