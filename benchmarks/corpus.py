@@ -10,6 +10,7 @@ optionally, a `scale` that multiplies X. It may have these folders within it:
     grouped/      .npz files that add `groups`
 """
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +31,8 @@ class Table(NamedTuple):
     file: str
     label: str | None
     """None for the last column of a file with no header."""
-    dropped: tuple[str | int, ...] = ()
+    dropped: tuple[str, ...] = ()
+    """Patterns of the columns' names."""
     separator: str = ","
 
 
@@ -41,13 +43,18 @@ TABLES = {
     "bank": Table("bank-original.csv", "y", separator=";"),
     "wisconsin": Table("wisc_bc_data.csv", "diagnosis", ("id",)),
     "pima": Table("pima-indians-diabetes.csv", None),
-    "oil_spill": Table("oil-spill.csv", None, (0,)),
+    "oil_spill": Table("oil-spill.csv", None, ("0",)),
     "mammography": Table("mammography.csv", None),
     "default": Table("Default.xlsx", "default", ("Unnamed: 0",)),
     "heart": Table("Heart.csv", "AHD", ("Unnamed: 0",)),
     "heart_failure": Table("heart_failure_clinical_records_dataset.csv", "DEATH_EVENT"),
     "machines": Table("ai4i2020.csv", "Machine_failure", ("UDI", "Product ID", *_CAUSES)),
     "machines_flagged": Table("ai4i2020.csv", "Machine_failure", ("UDI", "Product ID")),
+}
+RESERVED_TABLES = {
+    "card_churn": Table("BankChurners.csv", "Attrition_Flag", ("CLIENTNUM", "Naive_Bayes.*")),
+    "home_equity": Table("hmeq.sas7bdat", "BAD"),
+    "arrests": Table("toronto_arrests.csv", "released"),
 }
 RESERVED = {
     "digits_8_or_9",
@@ -68,11 +75,11 @@ def load_folder(folder: Path) -> Datasets:
     return datasets
 
 
-def load_tables(folder: Path) -> Datasets:
+def load_tables(folder: Path, tables: dict[str, Table] = TABLES) -> Datasets:
     """Unscaled: numbers as they stand, with medians in the gaps, and a column for each word."""
     return {
         name: _table(folder / "tables" / table.file, table)
-        for name, table in TABLES.items()
+        for name, table in tables.items()
         if (folder / "tables" / table.file).exists()
     }
 
@@ -129,11 +136,14 @@ def _archives(folder: Path) -> list[tuple[str, Features, dict[str, Any]]]:
 def _table(path: Path, table: Table) -> tuple[Features, Labels]:
     if path.suffix == ".xlsx":
         frame = pd.read_excel(path)
+    elif path.suffix == ".sas7bdat":
+        frame = pd.read_sas(path, encoding="latin-1")
     else:
         header = 0 if table.label else None
         frame = pd.read_csv(path, sep=table.separator, header=header, na_values=" ")
     label = table.label or frame.columns[-1]
-    frame = frame.drop(columns=list(table.dropped)).dropna(subset=[label])
+    dropped = [name for name in frame if re.fullmatch("|".join(table.dropped), str(name))]
+    frame = frame.drop(columns=dropped).dropna(subset=[label])
     labels = frame.pop(label)
     features = pd.get_dummies(frame, drop_first=True).astype(float)
     rarer = labels.value_counts().index[-1]

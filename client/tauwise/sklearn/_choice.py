@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,14 +15,14 @@ from sklearn.utils.class_weight import compute_class_weight
 from tauwise._client import Client
 from tauwise._errors import DataError, RequestRefused
 from tauwise._threads import threads_for
-from tauwise._typing import Array, Codes, Json
+from tauwise._typing import Json
 from tauwise.data.dataset import Dataset, Rows
 from tauwise.data.features import features_of
 from tauwise.data.labels import classes_of, one_per_row
 from tauwise.data.trends import without_trends
 from tauwise.profile.in_memory import profile_in_memory
 from tauwise.sklearn._estimators import ClassWeight, linear_estimator
-from tauwise.sklearn._penalty import best_C, is_wide
+from tauwise.sklearn._penalty import best_C
 from tauwise.sklearn._scaling import scaling_of
 
 
@@ -74,8 +73,8 @@ def choose(
     X = as_numbers(X)
     rows = Rows.of(X, X.shape[0], sample_weight, groups, time)
     data, _ = without_trends(Dataset.of(rows, one_per_row(y, rows.count, "y")))
-    choice, features = choose_for(data, service, loss, C, class_weight, scale)
-    if not (data.is_binary and (profile := choice.profile or profile_of(features, data))):
+    choice, features = choose_for(data, loss, C, class_weight, scale)
+    if not (data.is_binary and (profile := profile_of(features, data))):
         return choice
     try:
         tuning = service.recommend(profile, choice.learner, objective)
@@ -88,13 +87,12 @@ def choose(
 
 def choose_for(
     data: Dataset,
-    service: Client,
     loss: str = "logistic",
     C: float | None = None,
     class_weight: ClassWeight = "auto",
     scale: bool | None = None,
 ) -> tuple[Choice, Any]:
-    """The same, with a profile only if that cost nothing; and the features that the model sees."""
+    """The same with no profile, and the features that the model sees."""
     data.require_rows_to_hold_out()
     X = as_numbers(data.rows.X)
     scaler, columns = scaling_of(data.distinct.of(X), scale)
@@ -107,19 +105,9 @@ def choose_for(
     by_class = compute_class_weight(
         class_weight, classes=labels, y=data.y, sample_weight=data.weights
     )
-    profile = None
     if tuned:
-        rows = data.distinct
-        if data.is_binary and rows.groups is None and is_wide(X):
-            profile = _profile(X, rows.positions, data.classes.of_row)
         with threads_for(X.size * min(X.shape)):
-            C = _rounded(best_C(X, data, loss, by_class, profile, service))
-        if profile and len(rows.positions) == data.counts.sum():
-            profile["labels"] = {
-                role: data.classes.labels[k] for role, k in profile["labels"].items()
-            }
-        else:
-            profile = None
+            C = _rounded(best_C(X, data, loss, by_class))
 
     learner: Json = {"kind": loss}
     if loss != "max_margin":
@@ -129,20 +117,19 @@ def choose_for(
         learner["class_weight"] = weights if data.is_binary else class_weight
     estimator = linear_estimator(loss, C, class_weight)
     estimator = make_pipeline(scaler, estimator) if scaler else estimator
-    return Choice(estimator, columns, learner, profile, None), X
+    return Choice(estimator, columns, learner, None, None), X
 
 
 def profile_of(X: Any, data: Dataset) -> Json | None:
     """None for rows that a profile would mislead about or cannot describe. They can still have a
     model."""
-    independent = data.rows.groups is None and data.periods is None
-    return _profile(X, np.flatnonzero(data.weights), data.y) if independent else None
-
-
-def _profile(X: Any, rows: Codes, y: Array) -> Json | None:
-    with suppress(DataError):
-        return profile_in_memory(features_of(X).at(rows), classes_of(y[rows], len(rows)))
-    return None
+    if data.rows.groups is not None or data.periods is not None:
+        return None
+    rows = np.flatnonzero(data.weights)
+    try:
+        return profile_in_memory(features_of(X).at(rows), classes_of(data.y[rows], len(rows)))
+    except DataError:
+        return None
 
 
 def as_numbers(X: Any) -> Any:

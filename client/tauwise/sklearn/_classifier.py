@@ -23,18 +23,16 @@ from tauwise.data.dataset import Dataset, Rows
 from tauwise.data.features import column_name
 from tauwise.data.label_matrix import is_label_matrix, label_matrix_of
 from tauwise.data.labels import as_array, distinct
-from tauwise.held_out.linear import is_by_pairs, is_linear
 from tauwise.held_out.record import logits_of
 from tauwise.held_out.rows import HeldOutRows
 from tauwise.report.columns import explained_shares
 from tauwise.report.report import Report
 from tauwise.results.answers import Answers
-from tauwise.sklearn._decision import BEYOND_ALL_SCORES, objective_of
+from tauwise.sklearn._coefficients import line_of
+from tauwise.sklearn._decision import BEYOND_ALL_SCORES
 from tauwise.sklearn._fitting import Fitting
 from tauwise.sklearn._held_out import is_fitted_already
-from tauwise.sklearn._multilabel import LabelModels, train_labels, warnings_of
-from tauwise.sklearn._pipelines import steps_of
-from tauwise.sklearn._scaling import before_scaling
+from tauwise.sklearn._multilabel import train_labels, warnings_of
 from tauwise.sklearn._scores import scores_of
 from tauwise.sklearn._serving import ServingMixin
 from tauwise.sklearn._stored import migrated
@@ -218,7 +216,7 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
         kept = np.flatnonzero(present[of_row])
         data = Dataset.of(rows.take(kept), y[kept])
         self.classes_ = np.unique(data.y)
-        objective = objective_of(self.objective, self.pos_label, data)
+        objective = self._resolved_objective()
         fitting = fitting.taking(rows.X, kept)
         trained = train(self.estimator, data, objective, fitting, service, profiled=True)
 
@@ -229,11 +227,8 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
             self.shifts_ = decision.shift
         if trained.choice:
             self.choice_ = trained.choice
-        self.summary_, self.forecast_, self.profile_ = (
-            trained.summary,
-            decision.forecast,
-            trained.profile,
-        )
+        self.summary_, self.profile_ = trained.summary, trained.profile
+        self.forecast_ = decision.forecast
         self.minority_class_ = self.classes_[data.minority]
         self.held_out_scores_ = trained.among(kept, rows.count).held_out_scores
         codes = np.full(rows.count, -1, np.int16)
@@ -336,7 +331,7 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
     def coef_(self) -> Array:
         """With `intercept_`, `decision_function` as X·coef_ᵀ + intercept_. For a frame that is not
         all numbers, X stands for `preparation_.transform(X)`."""
-        weights = _line_of(self.estimator_)[0]
+        weights = line_of(self.estimator_)[0]
         names = self.preparation_.get_feature_names_out().tolist() if self.preparation_ else []
         if names and set(names) <= set(getattr(self, "feature_names_in_", ())):
             # A column that is left out has a weight of 0.
@@ -346,7 +341,7 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
 
     @property
     def intercept_(self) -> Array:
-        return np.asarray(_line_of(self.estimator_)[1] + self._shift)
+        return np.asarray(line_of(self.estimator_)[1] + self._shift)
 
     @property
     def _shift(self) -> Any:
@@ -366,26 +361,6 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
         of_classes = scores.ndim == 2 and not self._has_many_labels
         shifted_as_logs = of_classes and not hasattr(self.estimator_, "decision_function")
         return logits_of(scores) if shifted_as_logs else scores
-
-
-def _line_of(model: Any) -> tuple[Array, Array]:
-    if isinstance(model, LabelModels):
-        lines = [None if each is None else _line_of(each) for each in model.estimators_]
-        blank = 0 * next(line for line in lines if line)[0], np.zeros(1)
-        coefficients, intercepts = zip(*(line or blank for line in lines), strict=True)
-        return np.vstack(coefficients), np.concatenate(intercepts)
-    (before, last), line = steps_of(model), None
-    if is_linear(last) and not is_by_pairs(last):
-        weights = np.atleast_2d(last.coef_.toarray() if sparse.issparse(last.coef_) else last.coef_)
-        line = weights.astype(float), np.resize(last.intercept_, len(weights))
-        for step in reversed(before):
-            line = line and before_scaling(step, *line)
-    if line is None:
-        raise AttributeError(
-            "The model's scores are not linear in X, so it has no coef_. For coefficients, fit "
-            'RebalancedClassifier("linear").'
-        )
-    return line
 
 
 def _is_table(X: Any) -> bool:

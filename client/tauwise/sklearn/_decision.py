@@ -10,13 +10,13 @@ from scipy.special import logit
 from tauwise._client import Client
 from tauwise._errors import DataError, UnsupportedEstimator
 from tauwise._typing import Array, Json
-from tauwise.data.dataset import Dataset
 from tauwise.data.labels import for_json
 from tauwise.results.answers import Answer
 
 BEYOND_ALL_SCORES = 1e9
 """Stands for an infinite threshold, since scikit-learn's metrics reject infinite scores."""
 
+_FOR_MANY_CLASSES = None, "balanced_error", "cost", "accuracy"
 _SCORERS = {"balanced_accuracy": "balanced_error", "matthews_corrcoef": "mcc"}
 
 
@@ -31,12 +31,8 @@ class Decision:
     offset: Any
 
 
-def objective_of(objective: Any, pos_label: Any, data: Dataset) -> Json:
-    """As the service takes it."""
-    return objective_among(objective, pos_label, np.unique(data.y))
-
-
 def objective_among(objective: Any, pos_label: Any, labels: Array) -> Json:
+    """As the service takes it."""
     if isinstance(objective, str):
         objective = {"kind": _SCORERS.get(objective, objective)}
     objective = dict(objective or {})
@@ -47,12 +43,7 @@ def objective_among(objective: Any, pos_label: Any, labels: Array) -> Json:
         objective["positive"] = for_json(named[0])
     if len(labels) == 2:
         return dict(objective)
-    if "positive" in objective or objective.get("kind") not in (
-        None,
-        "balanced_error",
-        "cost",
-        "accuracy",
-    ):
+    if "positive" in objective or objective.get("kind") not in _FOR_MANY_CLASSES:
         message = (
             "More than two classes have no positive one. They aim at the balanced error, at an "
             'accuracy, or at the least cost, as in objective={"costs": {label: 5}, "priors": {…}}.'

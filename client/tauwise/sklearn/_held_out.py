@@ -40,11 +40,9 @@ def model_of(estimator: Any, data: Dataset, fitting: Fitting) -> Any:
     """A fitted copy of the estimator, or the very one if it is frozen or these rows are new."""
     if isinstance(estimator, FrozenEstimator):
         return estimator.estimator
-    return (
-        estimator
-        if _is_prefit(fitting)
-        else fitting.fit(unfitted(estimator, fitting.fit_params), data)
-    )
+    if _is_prefit(fitting):
+        return estimator
+    return fitting.fit(unfitted(estimator, fitting.fit_params), data)
 
 
 def held_out_by(model: Any, data: Dataset, fitting: Fitting, *, frozen: bool) -> HeldOut:

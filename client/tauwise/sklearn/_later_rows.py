@@ -82,9 +82,7 @@ def _has_trend(losses: Array, data: Dataset, periods: Codes) -> bool:
     of_row, known = data.classes.of_row, ~np.isnan(losses)
     means = np.bincount(of_row, np.nan_to_num(losses)) / np.bincount(of_row, known).clip(1)
     parts, rare = _parts(losses - means[of_row], data), of_row == data.minority
-    return _rises_or_falls(parts, periods) or _rises_or_falls(
-        np.where(rare, parts, -parts), periods
-    )
+    return any(_rises_or_falls(each, periods) for each in (parts, np.where(rare, parts, -parts)))
 
 
 def with_later_shares(data: Dataset) -> Dataset:

@@ -20,7 +20,7 @@ from tauwise.data.dataset import Dataset, Rows
 from tauwise.data.groups import renumbered
 from tauwise.data.label_matrix import LabelMatrix
 from tauwise.data.labels import Classes
-from tauwise.sklearn._decision import BEYOND_ALL_SCORES, Decision, objective_of
+from tauwise.sklearn._decision import BEYOND_ALL_SCORES, Decision, objective_among
 from tauwise.sklearn._fitting import Fitting
 from tauwise.sklearn._held_out import held_out_by, is_fitted_already, is_frozen, model_of
 from tauwise.sklearn._pipelines import steps_of
@@ -60,7 +60,7 @@ def train_labels(
         held_out = held_out_by(whole, joint, fitting, frozen=is_frozen(estimator))
 
     def one(label: int, known: Codes, data: Dataset) -> Trained:
-        asked = objective_of(objectives[label], 1, data)
+        asked = objective_among(objectives[label], 1, np.unique(data.y))
         if estimators is None:
             own = replace(held_out, scores=held_out.scores[known, label], fitted=None)
             found = judged(whole, own, data, asked, service)

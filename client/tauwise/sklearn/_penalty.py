@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tauwise._client import Client
-from tauwise._errors import RequestRefused
-from tauwise._typing import Array, Json
+from tauwise._typing import Array
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset, Distinct
 from tauwise.data.duplicates import projection_of
@@ -34,26 +32,19 @@ LossAt = Callable[[float], float]
 """From C to the loss to expect, which is infinite where there is no fit."""
 
 
-def is_wide(X: Any) -> bool:
-    """Whether scores are sums of so many terms that the Gaussian theory forecasts them well. It is
-    then steadier than held-out scores, and quicker."""
+def _is_wide(X: Any) -> bool:
     return bool(X.shape[0] < CONSTANTS.rows_to_a_column * X.shape[1])
 
 
-def best_C(
-    X: Any, data: Dataset, loss: str, class_weights: Array, profile: Json | None, service: Client
-) -> float:
-    """For X as an array of floats or in CSR form. Any `profile` is of its distinct rows."""
+def best_C(X: Any, data: Dataset, loss: str, class_weights: Array) -> float:
+    """For X as an array of floats or in CSR form."""
     rows = data.distinct
     design = Design(rows.of(X), math.inf)
     if not (variance := design.variances.sum()):
         return 1.0
     mean_weight = np.mean(rows.weights * class_weights[rows.of_row])
     usual = float(CONSTANTS.usual_C[not data.is_binary] / variance / mean_weight)
-    if profile:
-        by_class = class_weights * np.bincount(rows.of_row, rows.weights) / np.bincount(rows.of_row)
-        loss_at = _by_theory(profile, loss, by_class, service)
-    elif data.is_binary:
+    if data.is_binary:
         loss_at = _by_newton(X, _thinned(X, rows), loss, class_weights)
     elif X.size * len(data.counts) <= _MOST_TRIAL_WORK:
         loss_at = _by_trial_fits(X, data, class_weights)
@@ -70,7 +61,7 @@ def best_C(
         return (found := loss_at(C)), found * (1 + CONSTANTS.caution * decades**2 / evidence)
 
     # In a table, a flat stretch may end in a gain once the quiet directions count.
-    watched, tried = int(is_wide(X)), {usual: losses(usual)}
+    watched, tried = int(_is_wide(X)), {usual: losses(usual)}
     least, greatest = np.array(design.range_of_C()) / mean_weight
     factor = 10**0.5 if data.is_binary else 10
     for step in (factor, 1 / factor):
@@ -88,29 +79,12 @@ def best_C(
 def _quiet_variance(design: Design) -> float:
     """The columns' summed variance, were they all like the quiet ones. A rare category's column is
     quiet, but is in no unit of its own."""
-    if is_wide(design.matrix):
+    if _is_wide(design.matrix):
         return math.inf
     measured = design.variances[~flag_columns(design.matrix) & (design.variances > 0)]
     return (
         design.d * float(np.quantile(measured, 0.1, method="lower")) if len(measured) else math.inf
     )
-
-
-def _by_theory(profile: Json, loss: str, by_class: Array, service: Client) -> LossAt:
-    weights = {role: float(by_class[k]) for role, k in profile["labels"].items()}
-
-    def loss_at(C: float) -> float:
-        # A sweep of one point skips the searches for τ and a recipe, which are most of the work.
-        learner, vary = {"kind": loss, "class_weight": weights}, {"input": "C", "values": [C]}
-        try:
-            (error,) = service.sweep(profile, learner, vary=vary)["columns"][
-                "threshold_balanced_error"
-            ]
-        except RequestRefused:
-            return math.inf
-        return math.inf if error is None else float(error)
-
-    return loss_at
 
 
 def _by_newton(X: Any, rows: Distinct, kind: str, class_weights: Array) -> LossAt:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.compose import ColumnTransformer
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import StandardScaler
 
 from tauwise._typing import Array
 from tauwise.constants import CONSTANTS
@@ -57,30 +57,6 @@ def _uneven(units: Array, mostly_alike: Array, flags: Array, forced: bool) -> li
 def flag_columns(X: Any) -> Array:
     """Whether each column holds only 0 and 1."""
     return _units(features_of(X).matrix())[-1]
-
-
-def before_scaling(step: Any, weights: Array, bias: Array) -> tuple[Array, Array] | None:
-    """The weights and bias that give the same scores from the columns as they came.
-
-    None unless the fitted step does no more than pick columns and standardise them.
-    """
-    if isinstance(step, StandardScaler):
-        weights = weights / (step.scale_ if step.with_std else 1.0)
-        return weights, bias - (weights @ step.mean_ if step.with_mean else 0)
-    if not isinstance(step, ColumnTransformer):
-        unchanged = isinstance(step, FunctionTransformer) and step.func is None
-        return (weights, bias) if unchanged else None
-    raw = np.zeros((len(weights), step.n_features_in_))
-    for name, inner, _ in step.transformers_:
-        part = weights[:, step.output_indices_[name]] * (step.transformer_weights or {}).get(
-            name, 1
-        )
-        if part.size:
-            if (line := before_scaling(inner, part, bias)) is None:
-                return None
-            raw[:, step._transformer_to_input_indices[name]] += line[0]
-            bias = line[1]
-    return raw, bias
 
 
 def _units(X: Any) -> tuple[Array, Array, Array, Array]:

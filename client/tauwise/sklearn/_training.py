@@ -79,7 +79,7 @@ def train(
     data, trends = with_later_shares(data), list[int]()
     if is_chosen(estimator) or isinstance(estimator, Choice):
         data, trends = without_trends(data)
-    chosen, features = choose_for(data, service) if is_chosen(estimator) else (estimator, None)
+    chosen, features = choose_for(data) if is_chosen(estimator) else (estimator, None)
     choice = chosen if isinstance(chosen, Choice) else None
     if estimator is None:
         trained = _default(chosen.estimator, data, objective, fitting, service)
