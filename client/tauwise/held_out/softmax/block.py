@@ -70,10 +70,7 @@ def penalty_in_effect(penalty: float, weights: Array, descent: Array) -> float:
 
 
 def corrections_of(block: Block, remainder: Remainder) -> tuple[Array, Array]:
-    """How far each row's score falls when its group is new, and its leverage when it alone is.
-
-    The corrections of the class's own rows are NaN if they are all one group.
-    """
+    """How far each row's score falls when its group is new, and its leverage when it alone is."""
     kernel, drift = remainder.covariance.kernel(
         block.features, remainder.penalty, remainder.mass, remainder.gradient
     )
@@ -102,7 +99,7 @@ def corrections_of(block: Block, remainder: Remainder) -> tuple[Array, Array]:
 
     leverage = (np.eye(len(residual)) - slack) / (root[:, None] * root)
     together = block.groups[:, None] == block.groups
-    lone = _remove_shared(leverage, curvature, np.flatnonzero(block.mine), together)
+    _remove_shared(leverage, curvature, np.flatnonzero(block.mine), together)
     single = leverage.diagonal() / np.maximum(1 - curvature * leverage.diagonal(), 1e-9)
     if np.count_nonzero(together) == len(residual):
         correction = single * residual
@@ -111,7 +108,6 @@ def corrections_of(block: Block, remainder: Remainder) -> tuple[Array, Array]:
         correction = np.linalg.solve(
             np.eye(len(residual)) - leverage * curvature, leverage @ residual
         )
-    correction[block.mine & lone] = np.nan
     return correction, single
 
 
@@ -130,18 +126,17 @@ def logistic_curvature(log_odds: Array) -> Array:
     return np.asarray(0.5 / (1 + np.cosh(log_odds)))
 
 
-def _remove_shared(leverage: Array, curvature: Array, own: Array, together: Array) -> bool:
+def _remove_shared(leverage: Array, curvature: Array, own: Array, together: Array) -> None:
     """Take from the own rows' leverages the part by which each moves its whole class, as shown
-    by its effect on the rows of other groups. True if there are none."""
+    by its effect on the rows of other groups."""
     square = own[:, None], own
     within, own_curvature, same = leverage[square], curvature[own], together[square]
     if same.all():
-        return True
+        return
     give = np.maximum(1 - (within * same) @ own_curvature, 1e-6)
     apart = own_curvature[:, None] * own_curvature * ~same
     shared = np.vdot(apart, within) / (give @ apart @ give)
     leverage[square] = within - max(shared, 0) * give[:, None] * give
-    return False
 
 
 def _inverse(matrix: Array) -> Array:

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from tauwise._typing import Array, Codes
-from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset, Distinct
-from tauwise.data.groups import renumbered
+from tauwise.data.groups import groups_per_class, renumbered
 from tauwise.held_out.softmax.block import (
     LARGEST_BLOCK,
     Block,
@@ -24,6 +23,7 @@ from tauwise.held_out.softmax.block import (
     rows_in_a_block,
 )
 from tauwise.held_out.softmax.covariance import covariance_of
+from tauwise.held_out.softmax.lone_classes import shares_kept
 from tauwise.held_out.softmax.residuals import Softmax, residuals_of
 from tauwise.held_out.softmax.sampling import sample_of
 
@@ -54,7 +54,13 @@ class HeldOutLogits:
                 kept[rows.searchsorted(part)] = True
                 found.append((rows[kept], np.full(kept.sum(), k), correction[kept]))
         rows, columns, correction = map(np.concatenate, zip(*found, strict=True))
-        blocks.fill_in_lone_classes(correction, rows, columns)
+        if (groups := groups_per_class(of_row, blocks.groups)).min() == 1:
+            own, lone = of_row[rows] == columns, groups[of_row[rows]] == 1
+            lifts = blocks.lifts()[rows]
+            kept = shares_kept(lifts[own], correction[own], columns[own], groups)
+            # What the row shares with its class also stays in the other classes' logits.
+            others = correction * (1 - np.nanmean(kept))
+            correction[lone] = np.where(own, lifts * (1 - kept[columns]), others)[lone]
         self._exact = sparse.csr_array((correction, (rows, columns)), shape=(len(of_row), count))
 
     def __getitem__(self, rows: Codes) -> Array:
@@ -159,16 +165,10 @@ class _Blocks:
         weights = self.model.row_weights[rows] * self.design_effects[rows]
         return np.asarray(share * leverage * weights * np.minimum(squares / rest, rest).clip(0))
 
-    def fill_in_lone_classes(self, correction: Array, rows: Array, columns: Array) -> None:
-        """A class of one group cannot show what its rows share. So its residual is taken to move it
-        as far as the same residual moves a group of the smallest other classes."""
-        lone, own = np.isnan(correction), self.of_row[rows] == columns
-        if not lone.any():
-            return
-        cells = self.cells[rows]
-        residual = np.bincount(cells, own * self.sums.own[rows])[cells]
-        known = np.flatnonzero(own & ~lone)
-        sizes = np.bincount(self.of_row)[columns[known]]
-        similar = known[sizes <= np.sort(sizes)[: CONSTANTS.reference_rows][-1]]
-        leverage = max(correction[similar].sum(), 0) / max(residual[similar].sum(), 1e-300)
-        correction[lone] = residual[lone] * leverage
+    def lifts(self) -> Array:
+        """How far each row's own logit stands above that logit's mean on other classes' rows."""
+        sums, rows = self.sums, np.bincount(self.of_row)
+        own = sums.normaliser + log_expit(sums.own_log_odds)
+        total = len(own) * (self.model.weights @ sums.centre + self.model.bias)
+        usual = (total - np.bincount(self.of_row, own)) / (len(own) - rows)
+        return np.asarray(own - usual[self.of_row])
