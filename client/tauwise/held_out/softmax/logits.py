@@ -149,7 +149,7 @@ class _Blocks:
             sums.curvature[k], sums.squared_curvature[k], inside, self.design_effect * leverage
         )
 
-        block = Block(features, mine, log_odds, weights, self.groups[rows], coupling)
+        block = Block(features, mine, log_odds, weights, self.cells[rows], coupling)
         rest = (1 + mirrored) * mass, sums.gradient[k], sums.net[k]
         correction, leverages = corrections_of(
             block, Remainder(self.covariance, sums.penalty, *rest)
