@@ -30,7 +30,7 @@ from threadpoolctl import threadpool_limits
 import tauwise
 from benchmarks.corpus import Labels
 from benchmarks.rivals import ClassScores
-from tauwise.profile import geometry, in_memory
+from tauwise.profile import exact, in_memory
 
 CHUNK_ROWS = 50_000
 PACKAGES = ("dask", "matplotlib", "numba", "numpy", "pandas", "polars", "scipy", "sklearn", "torch")
@@ -151,7 +151,7 @@ def error(options: argparse.Namespace) -> None:
 def _profile(X: Any, y: Labels, iterate: bool) -> dict[str, Any]:
     with (
         patch.object(in_memory, "is_worth_iterating", lambda _: iterate),
-        patch.object(geometry, "MAX_SMALLER_SIDE", np.inf),
+        patch.object(exact, "MAX_SMALLER_SIDE", np.inf),
     ):
         return dict(tauwise.summarize(X, y, progress=False))
 

@@ -82,11 +82,8 @@ class Constants:
     lasso_curvature: float = 0.03
     """Where a group is left out, this share of the curvature of the parabola that touches the L1
     penalty keeps a weight from swinging far through zero."""
-    unfinished_ridge: float = 0.1
-    """The ridge of the regression that finishes an unconverged softmax, per unit of a row's
-    square."""
     reference_rows: int = 30
-    """Rows of the smallest classes, whose correction a class of one row takes on."""
+    """With so many rows in each of many classes, periods are held out by folds."""
     copy_distance: float = 0.05
     """A refitted copy scores rows alike if it differs by this share of the scores' spread."""
     copy_noise: float = 1.25

@@ -108,9 +108,6 @@ ABSOLUTE_TIE, RELATIVE_TIE = 5e-4, 0.01
 """Models tie if their objectives differ by less than this amount and this share."""
 
 # Many classes: the calibration of held-out logits. Priors are standard deviations, in logits.
-CLASS_POWER = 0.5
-"""A class counts as this power of its rows. At 0 a few rare rows would decide the fit, and at 1
-the rare classes, which the shifts are for, would have no say."""
 SLOPE_PRIOR, TRAIT_PRIOR, RESIDUAL_PRIOR = 10.0, 3.0, 1.0
 """Of the slope, which it keeps finite where no row is wrong; of the coefficient of each trait of
 the classes; and of a class's own departure from what its traits predict."""
@@ -118,14 +115,14 @@ the classes; and of a class's own departure from what its traits predict."""
 # Many classes: their errors.
 LOGIT_BANDWIDTH = 0.8
 """Of the kernel that smooths each row's mistake, in standard deviations times rows^(−1/3)."""
-CURVE_PRIOR = (5.0, 2.0, 5.0)
+CURVE_PRIOR = 5.0
 """Of the log-odds of a class's error, and of their slopes in log n and in 1/√n for its size n."""
-USUAL_DISPERSION, DISPERSION_PRIOR_CLASSES = 0.1, 10
+CLASS_DISPERSION = 0.15
 """The prior share of a mistake's variance that lies between classes, and its weight in classes."""
-UNSEEN_VARIANCE = 0.15
+UNSEEN_VARIANCE = 0.3
 """No row shows how far its class's sample lies from the class. That adds this share of the
 variance of a count of mistakes."""
-HELD_OUT_ERROR = 0.05
+HELD_OUT_ERROR = 0.1
 """The standard error, in an error's log-odds, of approximating leave-one-out logits."""
 ROUGH_HELD_OUT_ERRORS = {"borrowed": 0.4, "each_against_rest": 0.2, "out_of_fold": 0.2}
 """The same for rougher methods. The last two also shrink a rare class by the rows left out."""

@@ -139,7 +139,7 @@ def test_float32_arithmetic_is_used_only_where_it_resolves(narrowest, rotated, r
         X = X @ np.linalg.qr(X[:256]).Q
     X = X.astype(np.float32)
     profile = summarize_batches(cut(X, y, 500))
-    monkeypatch.setattr("tauwise.profile.geometry._SINGLE_FROM_SIZE", np.inf)
+    monkeypatch.setattr("tauwise.profile.exact._SINGLE_FROM_SIZE", np.inf)
     assert_same(profile, tauwise.summarize(X.astype(float), y), rtol)
 
 

@@ -8,8 +8,7 @@ import tauwise
 from tauwise.data.features import features_of
 from tauwise.data.labels import classes_of
 from tauwise.profile.centred import untracked
-from tauwise.profile.curves import curves_of
-from tauwise.profile.geometry import measure
+from tauwise.profile.exact import exact_curves
 from tauwise.profile.iterative import iterated_curves
 from tauwise.profile.statistics import profile_of
 from tests.support.profiles import dataset, documents, threshold_gap
@@ -38,7 +37,7 @@ def test_the_curves_are_the_exact_ones_at_the_same_ridges(case, monkeypatch):
     X, y = CASES[case]
     ours = iterated(X, y)
     monkeypatch.setattr("tauwise.profile.curves.ridge_grid", lambda *_: ours.ridge)
-    exact = curves_of(measure(features_of(X), classes_of(y, len(y)), untracked))
+    exact = exact_curves(features_of(X), classes_of(y, len(y)), untracked)
 
     assert (ours.trace, ours.largest) == pytest.approx((exact.trace, exact.largest), 0.01, abs=0)
     assert ours.df[:, 0].sum() > 0.95 * exact.rank

@@ -104,6 +104,40 @@ def test_classes_of_one_row_are_shifted_and_forecast_from_the_others():
     )
 
 
+def forecast_less_error(X, y, X_test, y_test, model, **given):
+    answer = answer_for(X, y, model, **given)
+    got = shifted_errors(answer, model.decision_function(X_test), y_test).mean()
+    return answer["recommended"]["errors"]["balanced"] - got
+
+
+def test_classes_of_one_row_are_forecast_without_bias_beside_far_larger_ones():
+    splits = [gaussian_classes(np.repeat([15, 1], 30), 60, 5, seed, new=20) for seed in range(16)]
+    gaps = [forecast_less_error(*split, fit(*split[:2], 0.5)) for split in splits]
+    assert np.mean(gaps) == pytest.approx(0, abs=0.03)
+
+
+def test_periods_of_independent_rows_leave_the_forecast_of_a_long_tail_as_it_was():
+    changes = []
+    for seed in range(8):
+        split = long_tailed_digits(seed)
+        model = fit(*split[:2], 1)
+        periods = np.argsort(np.argsort(split[1], kind="stable")) % 5
+        by_period = forecast_less_error(*split, model, groups=periods)
+        changes.append(by_period - forecast_less_error(*split, model))
+    assert np.mean(changes) == pytest.approx(0, abs=0.015)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_weak_penalty_on_unequal_columns_that_stops_the_solver_short_is_forecast_as_it_is():
+    gaps, scales = [], np.geomspace(1, 0.01, 30)
+    for seed in range(4):
+        X, y, X_test, y_test = gaussian_classes([8] * 30, 30, 10, seed)
+        X, X_test = X * scales + 3, X_test * scales + 3
+        model = LogisticRegression(C=30_000, max_iter=25).fit(X, y)
+        gaps.append(forecast_less_error(X, y, X_test, y_test, model))
+    assert np.mean(gaps) == pytest.approx(0, abs=0.04)
+
+
 def test_a_forecast_by_folds_allows_for_the_rows_that_a_fold_takes_from_rare_classes():
     gaps, covered = [], []
     for seed in range(8):

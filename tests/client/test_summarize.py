@@ -153,7 +153,7 @@ def test_single_precision_is_kept_only_where_it_agrees_with_double(n, d, widest,
     X, y = sample(n, d)
     X[:, 0] *= widest
     profile = tauwise.summarize(X, y)
-    monkeypatch.setattr("tauwise.profile.geometry._SINGLE_FROM_SIZE", np.inf)
+    monkeypatch.setattr("tauwise.profile.exact._SINGLE_FROM_SIZE", np.inf)
     assert_same(profile, tauwise.summarize(X, y), rtol=1e-3)
 
 

@@ -3,23 +3,23 @@
 import numpy as np
 
 from tauwise._typing import Array
-from tauwise.profile.geometry import Geometry
+from tauwise.profile.curves import Curves
 
 _ROWS_TO_SPAN = 256
 
 
-def share_of_copies(geometry: Geometry, k: int) -> float:
+def share_of_copies(curves: Curves, k: int) -> float:
     """The share of one of two classes' rows that repeat others, or are mixtures of a few."""
-    rows, others = geometry.rows[k], geometry.rows[1 - k]
+    rows, others = curves.rows[k], curves.rows[1 - k]
     repeats = _share_of_repeats(rows)
-    if geometry.counts[k] > geometry.counts[1 - k]:
+    if curves.counts[k] > curves.counts[1 - k]:
         return repeats  # Nobody oversamples the larger class.
     # Mixtures span no more than their originals do, which is far less than the other class's rows.
     size = min(len(rows), _ROWS_TO_SPAN)
-    span = _span(rows, size, geometry.eigenvalues)
-    most = min(size - 1, len(geometry.eigenvalues))
-    if 2 * span < most and 2 * span < _span(others, size, geometry.eigenvalues):
-        return max(repeats, 1 - (span + 1) / int(geometry.counts[k]))
+    span = _span(rows, size, curves.eigenvalues)
+    most = min(size - 1, len(curves.eigenvalues))
+    if 2 * span < most and 2 * span < _span(others, size, curves.eigenvalues):
+        return max(repeats, 1 - (span + 1) / int(curves.counts[k]))
     return repeats
 
 

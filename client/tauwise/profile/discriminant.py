@@ -14,18 +14,18 @@ _MOST_ROWS = 1000
 
 def left_out_errors(curves: Curves) -> list[list[float]] | None:
     """(K, t) For each class and ridge. None if the rows are known only in projection."""
-    if len(curves.shape.eigenvalues) != curves.rank:
+    if len(curves.eigenvalues) != curves.rank:
         return None
     return [_errors_of(curves, k).round(4).tolist() for k in range(len(curves.counts))]
 
 
 def _errors_of(curves: Curves, k: int) -> Array:
     """A row goes to the nearest mean under (S + t)⁻¹, allowing for the noise in each mean."""
-    geometry, counts = curves.shape, curves.counts
-    rows = geometry.rows[k][:: -(-len(geometry.rows[k]) // _MOST_ROWS)].astype(float)
-    resolvent = 1 / (geometry.eigenvalues + curves.ridge[:, None])
+    counts = curves.counts
+    rows = curves.rows[k][:: -(-len(curves.rows[k]) // _MOST_ROWS)].astype(float)
+    resolvent = 1 / (curves.eigenvalues + curves.ridge[:, None])
     leverage = (resolvent @ (rows**2).T)[:, None]
-    gaps = (geometry.means[k] - geometry.means) * resolvent[:, None]
+    gaps = (curves.means[k] - curves.means) * resolvent[:, None]
     along = (gaps.reshape(-1, rows.shape[1]) @ rows.T).reshape(*gaps.shape[:2], -1)
     lengths = curves.gram.diagonal(axis1=1, axis2=2)
     apart = (lengths + lengths[:, [k]] - 2 * curves.gram[:, k])[..., None]

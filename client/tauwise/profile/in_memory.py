@@ -8,8 +8,7 @@ from tauwise._threads import threads_for
 from tauwise._typing import Array
 from tauwise.data.features import Features
 from tauwise.data.labels import Classes
-from tauwise.profile.curves import curves_of
-from tauwise.profile.geometry import measure
+from tauwise.profile.exact import exact_curves
 from tauwise.profile.iterative import is_worth_iterating, iterated_curves
 from tauwise.profile.statistics import profile_of
 
@@ -23,10 +22,9 @@ def profile_in_memory(
     work = n * d * min(n, d)
     track = tracker(progress, work)
     require_few_classes(classes.labels, classes.counts)
+    curves_of = iterated_curves if is_worth_iterating(features) else exact_curves
     with threads_for(work):
-        if is_worth_iterating(features):
-            return profile_of(iterated_curves(features, classes, track), classes.labels)
-        return profile_of(curves_of(measure(features, classes, track)), classes.labels)
+        return profile_of(curves_of(features, classes, track), classes.labels)
 
 
 def require_few_classes(labels: list[Any], counts: Array | None = None) -> None:

@@ -12,12 +12,12 @@ import numpy as np
 
 from tauwise._typing import Array
 from tauwise.data.features import Features, features_of
-from tauwise.data.labels import Classes
+from tauwise.data.labels import Classes, Label
 from tauwise.profile.centred import Centred, Tracker, centre, fits_single, untracked
 from tauwise.profile.curves import Curves, ridge_grid
-from tauwise.profile.geometry import MAX_SMALLER_SIDE, Geometry, measure, require_resolvable
+from tauwise.profile.exact import MAX_SMALLER_SIDE, exact_curves, require_resolvable
 from tauwise.profile.lanczos import Lanczos, Solution
-from tauwise.profile.sampling import keys_from, sample
+from tauwise.profile.sampling import sample
 
 # Up to this smaller side, an eigendecomposition takes a few seconds.
 _ALWAYS_EXACT = 4000
@@ -66,7 +66,7 @@ def is_worth_iterating(features: Features) -> bool:
 
 
 def iterated_curves(features: Features, classes: Classes, track: Tracker) -> Curves:
-    """What `curves_of(measure(…))` gives, to about a percent, from some dozens of products."""
+    """What `exact_curves` gives, to about a percent, from some dozens of products."""
     (n, d), counts, of_row = features.shape, classes.counts, classes.of_row
     centred = centre(features, of_row, track, squared=False)
     require_resolvable(counts, centred.means, centred.spread, features.names)
@@ -80,7 +80,7 @@ def iterated_curves(features: Features, classes: Classes, track: Tracker) -> Cur
     single = fits_single(spread) and spread.max() < _SINGLE_SPAN * typical
     dtype = np.float32 if single else np.float64
 
-    chosen = sample(keys_from(0, n), of_row, len(counts), d)
+    chosen = sample(of_row, counts, d)
     watched, probes = np.concatenate(chosen), _probes(features, of_row, chosen, dtype)
     lanczos = Lanczos(centred, _start(centred, probes, dtype), watched)
     lowest = _iterate(lanczos, typical, rank, probes, track)
@@ -99,18 +99,18 @@ def iterated_curves(features: Features, classes: Classes, track: Tracker) -> Cur
     gram = centring @ solution.form[:, groups:, groups:] @ centring.T
     edges = np.cumsum([len(rows) for rows in chosen])[:-1]
     binary = len(counts) == 2
-    return Curves(
+    return replace(
+        _sketch(lanczos, classes.labels, of_row[watched]),
         d=d,
         counts=counts,
         rank=rank,
         trace=float(spread.sum()),
         largest=largest,
         ridge=ridge,
-        gram=(gram + gram.transpose(0, 2, 1)) / 2,
+        gram=(gram + gram.mT) / 2,
         df=np.eye(len(counts))[probes.owner].T @ by_group.T,
         leverage=np.split(leverage, edges) if binary else [],
         projection=np.split(projection, edges) if binary else [],
-        shape=_shape(lanczos, classes, of_row[watched]),
     )
 
 
@@ -216,9 +216,9 @@ def _possible(leverage: Array, ridge: Array, class_rows: Array) -> Array:
     return np.asarray(limit - lack).T
 
 
-def _shape(lanczos: Lanczos, classes: Classes, of_row: Array) -> Geometry:
+def _sketch(lanczos: Lanczos, labels: list[Label], of_row: Array) -> Curves:
     """The sampled rows along the first few hundred Lanczos vectors: copies are still copies."""
     sketch = np.hstack(lanczos.images[:5], dtype=float)
     sketch /= np.maximum(sketch.std(axis=0), np.finfo(float).tiny)
-    sampled = Classes(classes.labels, np.bincount(of_row), of_row)
-    return replace(measure(features_of(sketch), sampled, untracked), counts=classes.counts)
+    sampled = Classes(labels, np.bincount(of_row), of_row)
+    return exact_curves(features_of(sketch), sampled, untracked)

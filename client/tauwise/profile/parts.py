@@ -14,11 +14,10 @@ from tauwise._typing import Array
 from tauwise.data.features import Features, features_of, is_empty
 from tauwise.data.labels import Classes, in_order, numbered
 from tauwise.profile.centred import BLOCK_CELLS, BLOCK_LINES, centre
-from tauwise.profile.curves import curves_of
-from tauwise.profile.geometry import MAX_SMALLER_SIDE, from_columns
+from tauwise.profile.exact import MAX_SMALLER_SIDE, from_moments
 from tauwise.profile.in_memory import profile_in_memory, require_few_classes
-from tauwise.profile.moments import Moments, deviations
-from tauwise.profile.sampling import keys_from, quota, sample
+from tauwise.profile.moments import Moments
+from tauwise.profile.sampling import is_sampled, keys_from
 from tauwise.profile.statistics import profile_of
 
 # The most values to keep of rows too wide for a scatter matrix: 4 GB in float64.
@@ -62,11 +61,10 @@ class Part:
         self._held: list[_Rows] = []
         self._held_values = 0
         self._moments: Moments | None = None
+        """Of the rows that have been folded."""
         self._candidates: list[_Rows] = []
-        """The sample, and up to `_room` more rows that may prove to belong in it."""
+        """Their sample, and up to `_room` more rows that were in it when there were fewer."""
         self._room = 0
-        self._highest_keys: dict[int, float] = {}
-        """For each class whose sample is full, the key that a row must beat to enter it."""
 
     def read(self, X: Any, y: Any, first_row: int, names: Sequence[Any] | None = None) -> int:
         """Take in consecutive rows of the whole, from `first_row` on, and return how many."""
@@ -89,8 +87,7 @@ class Part:
         """Become as small as can be, before being sent to another process."""
         if self._held and (self._moments or self._worth_folding(self._held_values, block=False)):
             self._fold_held()
-        if self._candidates:
-            self._prune()
+        self._prune()
         return self
 
     @classmethod
@@ -110,13 +107,16 @@ class Part:
         if not self._moments:
             return profile_in_memory(*self._dataset(standardize), progress)
         self.shrink()
-        labels, order = in_order(list(self._classes), self._moments.counts)
-        require_few_classes(labels, self._moments.counts[order])
-        scales = self._moments.deviations() if standardize else np.ones(self._d)
-        samples = (self._sample_of(k) / scales for k in order)
-        with threads_for(self._d**3):
-            moments, track = self._moments.arranged(order, scales), tracker(progress, self._d**3)
-            return profile_of(curves_of(from_columns(moments, samples, self._names, track)), labels)
+        whole = self._moments
+        labels, order = in_order(list(self._classes), whole.counts)
+        require_few_classes(labels, whole.counts[order])
+        scales = whole.deviations() if standardize else np.ones(self._d)
+        scatter = whole.scatter / scales / scales[:, None]
+        moments = Moments(whole.counts[order], whole.means[order] / scales, scatter)
+        samples, work = (self._sample_of(k) / scales for k in order), self._d**3
+        with threads_for(work):
+            curves = from_moments(moments, samples, self._names, tracker(progress, work))
+            return profile_of(curves, labels)
 
     def _dataset(self, standardize: bool) -> tuple[Features, Classes]:
         rows = self._held[0] = _stacked(self._held)
@@ -126,9 +126,9 @@ class Part:
         features, counts = features_of(rows.values, self._names), np.bincount(rows.of_row)
         labels, order = in_order(list(self._classes), counts)
         if standardize:
-            centred = centre(features, rows.of_row)
-            scales = deviations(counts, centred.means, centred.spread)
-            features = features_of(rows.values * (1 / scales), self._names)
+            variances = centre(features, 0 * rows.of_row).spread / len(rows.of_row)
+            factors = np.where(variances > 0, variances, 1) ** -0.5
+            features = features_of(rows.values * factors, self._names)
         return features, Classes(labels, counts[order], np.argsort(order)[rows.of_row])
 
     def _require_columns(self, d: int, names: Sequence[Any] | None, where: str) -> None:
@@ -156,7 +156,7 @@ class Part:
         self._require_columns(other._d, other._names, "in one partition")
         numbers = self._number(other._classes)
         if other._moments:
-            self._moments = self._moments or Moments(self._d)
+            self._moments = self._moments or Moments.empty(self._d)
             self._moments.add(other._moments, numbers)
         for rows in other._candidates:
             self._offer(rows._replace(of_row=numbers[rows.of_row]))
@@ -187,14 +187,16 @@ class Part:
         self._fold(features, rows.of_row, rows.keys)
 
     def _fold(self, features: Features, of_row: Array, keys: Array) -> None:
-        self._moments = self._moments or Moments(self._d)
+        self._moments = self._moments or Moments.empty(self._d)
         with threads_for(len(of_row) * self._d**2):
             self._moments.add_rows(features, of_row)
-        classes, near = len(self._classes), np.flatnonzero(keys < self._bars()[of_row])
-        if len(near):
-            near = near[np.concatenate(sample(keys[near], of_row[near], classes, self._d))]
+        if len(near := self._sampled(keys, of_row)):
             positions = np.asarray(features.positions)[near]
             self._offer(_Rows(features.copy(near), of_row[near], positions, keys[near]))
+
+    def _sampled(self, keys: Array, of_row: Array) -> Array:
+        assert self._moments
+        return np.flatnonzero(is_sampled(keys, of_row, self._moments.counts, self._d))
 
     def _offer(self, rows: _Rows) -> None:
         self._candidates.append(rows)
@@ -204,20 +206,12 @@ class Part:
             self._prune()
 
     def _prune(self) -> None:
-        keys = np.concatenate([rows.keys for rows in self._candidates])
-        of_row = np.concatenate([rows.of_row for rows in self._candidates])
-        classes = len(self._classes)
-        chosen, most = sample(keys, of_row, classes, self._d), quota(classes, self._d)
-        self._highest_keys = {k: keys[at].max() for k, at in enumerate(chosen) if len(at) == most}
-        self._room = sum(map(len, chosen)) // 4
-        bars, pieces, self._candidates = self._bars(), self._candidates, []
+        pieces, self._candidates = self._candidates, []
         while pieces:
             rows = pieces.pop()
-            if (kept := rows.keys <= bars[rows.of_row]).any():
-                self._candidates.append(rows if kept.all() else rows.take(np.flatnonzero(kept)))
-
-    def _bars(self) -> Array:
-        return np.array([self._highest_keys.get(k, 1.0) for k in range(len(self._classes))])
+            if len(kept := self._sampled(rows.keys, rows.of_row)):
+                self._candidates.append(rows if len(kept) == len(rows.keys) else rows.take(kept))
+        self._room = sum(len(rows.keys) for rows in self._candidates) // 4
 
     def _sample_of(self, k: int) -> Array:
         rows = _stacked([rows.take(np.flatnonzero(rows.of_row == k)) for rows in self._candidates])

@@ -56,7 +56,7 @@ def binary_profile(curves: Curves, labels: list[Label]) -> dict[str, Any]:
         kept, mean = _kept_rows(len(fitted)), float(k == minority)
         profile |= {
             f"n_{name}": int(curves.counts[k]),
-            f"copies_{name}": share_of_copies(curves.shape, k),
+            f"copies_{name}": share_of_copies(curves, k),
             f"df_{name}": curves.df[k].tolist(),
             f"variance_{name}": variance.tolist(),
             f"skewness_{name}": skewness.tolist(),

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 from scipy.special import expit, logit, ndtr
 
 from tauwise_solver import constants
@@ -143,37 +142,26 @@ def _chances_of_mistakes(deficits: Array, logits: HeldOutLogits, shares: Array) 
     bandwidth = constants.LOGIT_BANDWIDTH * rows ** (-1 / 3)
     shrunk = usual + (deficits - usual) * np.sqrt(1 - bandwidth**2)
     probits = shrunk.clip(-9 * spread, 9 * spread) / (bandwidth * spread)
-    return np.asarray(ndtr(probits + _bias_correction(probits, deficits > 0, groups, shares)))
+    return _toward_the_count(ndtr(probits), deficits > 0, groups, shares)
 
 
-def _bias_correction(
-    probits: Array, wrong: NDArray[np.bool_], groups: Indices, shares: Array
-) -> float:
-    """What to add to the probits so that smoothing hides no mistakes.
+def _toward_the_count(chances: Array, wrong: Array, groups: Indices, shares: Array) -> Array:
+    """The chances, with any mistakes that smoothing has hidden put back.
 
     Smoothing keeps the share of mistakes if the deficits are Gaussian. Among many classes that
     nearly tie they are not: most rows lose narrowly, none wins by much, and smoothing turns losses
     into wins. A plain count is noisier but has no such bias. So the further mistakes that it shows
-    are put back, the more fully the further they pass the Bayesian information criterion.
+    are put back once they pass the Bayesian information criterion, and all of them from twice it.
     """
-    chances = ndtr(probits)
     hidden = wrong - chances
-    excess = hidden.sum()
     variance = np.sum(np.bincount(groups, hidden - hidden.mean()) ** 2)
-    by_chance = np.sqrt(variance * np.log(len(np.unique(groups))))
-    if excess <= by_chance:
-        return 0.0
-    total = chances.sum() + excess - by_chance**2 / excess
-
-    def surplus(correction: float) -> float:
-        # Held-out rows can do worse than guessing, since each counts against its own class. New
-        # rows do not, so this stops where they would be right in one class's worth of rows.
-        corrected = ndtr(probits + correction)
-        return float(max(corrected.sum() - total, 1 - shares @ (1 - corrected)))
-
-    if surplus(0) >= 0:
-        return 0.0
-    return float(scipy.optimize.brentq(surplus, 0, 9 - probits.min(), xtol=1e-4))
+    by_chance = np.sqrt(variance * np.log(len(np.unique(groups)))) + 1e-9
+    if hidden.sum() <= by_chance:
+        return chances
+    # Held-out rows can do worse than guessing, since each counts against its own class. New rows
+    # do not, so this stops where they would be right in one class's worth of rows.
+    most = (shares @ (1 - chances) - 1) / max(shares @ hidden, 1e-9)
+    return np.asarray(chances + hidden * np.clip(min(most, hidden.sum() / by_chance - 1), 0, 1))
 
 
 def _confusion(pooled: Pooled, pairs: "scipy.sparse.coo_array") -> list[list[float]] | None:
@@ -196,10 +184,9 @@ def calibrate(logits: HeldOutLogits, shares: Array) -> tuple[float, Array, Array
     """
     count, own, others = len(logits.sizes), logits.classes, logits.rivals.T
     rows = np.bincount(own, minlength=count)
-    totals = rows**constants.CLASS_POWER
-    weights = totals[own] * shares
+    weights = rows[own] * shares
     unit = weights.sum() / (weights @ weights)  # so that the weights add up to the effective rows
-    weights, totals = weights * unit, totals * unit
+    weights, totals = weights * unit, rows * unit
     spread = float(np.sqrt(np.mean(logits.spreads**2)))
     traits = _traits(logits)
 
@@ -214,7 +201,7 @@ def calibrate(logits: HeldOutLogits, shares: Array) -> tuple[float, Array, Array
 
     # The residuals take Newton steps with a diagonal Hessian, since there may be thousands.
     base += np.tensordot(line, design, 1)
-    prior = totals.clip(1e-9) / rows.clip(1) / constants.RESIDUAL_PRIOR**2
+    prior = unit / constants.RESIDUAL_PRIOR**2
     residuals = np.zeros(count)
     for _ in range(_RESIDUAL_STEPS):
         chances = loss_and_probabilities(base + residuals[others] - residuals[own])[1]

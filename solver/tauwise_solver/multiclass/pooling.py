@@ -109,28 +109,17 @@ def pool(seen: Array, rows: Array, counts: Array) -> Pooled:
     rows = np.maximum(rows - 1, rows / 2)
     sizes = _sizes(counts)
     design = np.vstack([np.ones(len(counts)), sizes - sizes.mean(axis=1, keepdims=True)])
-    usual, prior_classes = constants.USUAL_DISPERSION, constants.DISPERSION_PRIOR_CLASSES
-    dispersion, line, precision = usual, np.zeros(3), np.array(constants.CURVE_PRIOR) ** -2
-    for _ in range(2):
-        effective = rows / (1 + (rows - 1).clip(0) * dispersion)
-        wrong, right = effective * seen, effective * (1 - seen)
-        line, information = fit_logistic(design, wrong, right, precision, line, 0.05)
-        curve = expit(line @ design).clip(1e-6, 1 - 1e-6)
-        binomial = curve * (1 - curve)
-        # By the method of moments, with each class weighted by what it can show.
-        room = (1 - 1 / rows.clip(1)) * binomial
-        weights = effective**2 * room / (binomial + binomial.mean()) ** 2
-        excess = (seen - curve) ** 2 - binomial / rows.clip(1)
-        measured = weights @ excess / max(weights @ room, 1e-30)
-        classes = np.sum(room / binomial * effective * dispersion)
-        dispersion = usual + (measured - usual) * classes / (classes + prior_classes)
-        dispersion = float(np.clip(dispersion, 0.01, 0.7))
+    dispersion, precision = constants.CLASS_DISPERSION, np.full(3, constants.CURVE_PRIOR**-2)
+    effective = rows / (1 + (rows - 1).clip(0) * dispersion)
+    wrong, right = effective * seen, effective * (1 - seen)
+    line, information = fit_logistic(design, wrong, right, precision, np.zeros(3), 1e-3)
+    curve = expit(line @ design).clip(1e-6, 1 - 1e-6)
 
     size = rows + 1 / dispersion - 1
     own_weights = rows / size
     errors = (curve + own_weights * (seen - curve)).clip(0, 1)
     root = np.linalg.cholesky(np.linalg.inv(information))
-    loadings = ((1 - own_weights) * binomial * design).T @ root
+    loadings = ((1 - own_weights) * curve * (1 - curve) * design).T @ root
     variances = errors * (1 - errors) * (1 / (size + 1) + constants.UNSEEN_VARIANCE / counts)
     return Pooled(errors, variances, loadings, own_weights, line[1:])
 

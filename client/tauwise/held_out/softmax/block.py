@@ -5,7 +5,9 @@ Hessian XᵀHX + λ. Most of that Hessian comes from a few rows: the rare class'
 that most resemble them. Those are treated exactly, as a block, and the rest by their covariance.
 
 Plain leave-one-out would halve a class of two rows, and forecast for a model that nobody has. So
-only the part of V that a row does not share with its classmates is taken back.
+only the part of V that a row does not share with its classmates is taken back. For the same reason
+a group is left out one class at a time. Without its rows of other classes too, a row's competitors
+would be weakened while its own class stayed whole, and the forecast would be optimistic.
 """
 
 from dataclasses import dataclass
@@ -16,7 +18,6 @@ from scipy.linalg import lapack
 from scipy.special import expit
 
 from tauwise._typing import Array
-from tauwise.constants import CONSTANTS
 from tauwise.held_out.softmax.covariance import LowRankCovariance
 
 LARGEST_BLOCK = 256
@@ -35,7 +36,8 @@ class Block:
     """Whether each is of the class toward which the output rises."""
     log_odds: Array
     weights: Array
-    groups: Array
+    cells: Array
+    """A number that is shared by the rows of one group and class, which are left out together."""
     coupling: Array | float = 1.0
     """The factor by which the model's other outputs change each row's curvature."""
 
@@ -62,24 +64,16 @@ def rows_in_a_block(rows: int, design_effect: float = 1) -> int:
     return min(int(np.sqrt(4 * rows * design_effect) + 16 * design_effect), rows, LARGEST_BLOCK)
 
 
-def penalty_in_effect(penalty: float, weights: Array, descent: Array) -> float:
-    """A solver that stops while the loss's negative gradient, `descent`, still points along the
-    weights has acted as a stronger penalty would: the one that balances that gradient."""
-    size = float(np.vdot(weights, weights))
-    return max(penalty, float(np.vdot(weights, descent)) / size) if size else penalty
-
-
 def corrections_of(block: Block, remainder: Remainder) -> tuple[Array, Array]:
-    """How far each row's score falls when its group is new, and its leverage when it alone is."""
+    """How far each row's score falls when its cell is new, and its leverage when it alone is."""
     kernel, drift = remainder.covariance.kernel(
         block.features, remainder.penalty, remainder.mass, remainder.gradient
     )
-    size = kernel.diagonal().mean()
     kernel += 1 / remainder.mass  # the intercept
     drift -= remainder.net / remainder.mass
 
     # A solver that stopped early leaves weights that are not the sum of the rows' residuals. So the
-    # fit is finished within the block, and what that changes is then regressed on its rows.
+    # residuals are those of the fit when it is finished within the block.
     start = block.weights * (block.mine - expit(block.log_odds))
     residual, moved = start, np.zeros(len(start))
     for steps in range(_NEWTON_STEPS):
@@ -93,12 +87,9 @@ def corrections_of(block: Block, remainder: Remainder) -> tuple[Array, Array]:
         moved += step.clip(-2, 2)
         residual = block.weights * (block.mine - expit(block.log_odds + moved))
     residual = residual - curvature * step
-    if steps:
-        ridge = CONSTANTS.unfinished_ridge * size + 1e-9 / remainder.mass
-        residual -= np.linalg.solve(kernel + ridge * np.eye(len(residual)), moved + step)
 
     leverage = (np.eye(len(residual)) - slack) / (root[:, None] * root)
-    together = block.groups[:, None] == block.groups
+    together = block.cells[:, None] == block.cells
     _remove_shared(leverage, curvature, np.flatnonzero(block.mine), together)
     single = leverage.diagonal() / np.maximum(1 - curvature * leverage.diagonal(), 1e-9)
     if np.count_nonzero(together) == len(residual):
@@ -128,7 +119,7 @@ def logistic_curvature(log_odds: Array) -> Array:
 
 def _remove_shared(leverage: Array, curvature: Array, own: Array, together: Array) -> None:
     """Take from the own rows' leverages the part by which each moves its whole class, as shown
-    by its effect on the rows of other groups."""
+    by its effect on the rows of other cells."""
     square = own[:, None], own
     within, own_curvature, same = leverage[square], curvature[own], together[square]
     if same.all():

@@ -152,7 +152,7 @@ class _Blocks:
         block = Block(features, mine, log_odds, weights, self.cells[rows], coupling)
         rest = (1 + mirrored) * mass, sums.gradient[k], sums.net[k]
         correction, leverages = corrections_of(
-            block, Remainder(self.covariance, sums.penalty, *rest)
+            block, Remainder(self.covariance, sums.penalty[k], *rest)
         )
         return correction, float(np.sort(leverages)[len(rows) // 2])
 

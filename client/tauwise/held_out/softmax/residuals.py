@@ -12,7 +12,6 @@ import numpy as np
 from scipy import sparse
 
 from tauwise._typing import Array
-from tauwise.held_out.softmax.block import penalty_in_effect
 from tauwise.held_out.softmax.covariance import centred_products
 
 _BLOCK_CELLS = 2**22
@@ -59,8 +58,8 @@ class Residuals:
     """(K, m) The rows that add most to `curvature`."""
     net: Array
     """(K,) The summed residuals, which cancel at the optimum."""
-    penalty: float
-    """The one that is in effect."""
+    penalty: Array
+    """(K,) The one that is in effect."""
     gradient: Array
     """(K, d) Of the training objective, with the rows centred."""
 
@@ -109,8 +108,11 @@ def residuals_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Residuals:
         earlier = np.take_along_axis(most_curved, places.clip(max=before - 1), 1) if before else 0
         most_curved = np.where(places < before, earlier, places - before + span.start)
         most = np.take_along_axis(most, places, 1)
-    penalty = penalty_in_effect(model.penalty, model.weights, -gradient)
-    gradient += penalty * model.weights
+    # At an optimum the loss's gradient is as long as the penalty times the weights. Where it is
+    # longer the solver stopped early, which acts as a stronger penalty would.
+    lengths = np.linalg.norm([gradient, model.weights], axis=2).astype(float)
+    penalty = np.maximum(model.penalty, lengths[0] / np.where(lengths[1] > 0, lengths[1], np.inf))
+    gradient += penalty[:, None] * model.weights
     sums = curvature, squared, most_curved, net, penalty, gradient
     return Residuals(centre, normaliser, own, own_log_odds, squares, *sums)
 

@@ -1,7 +1,6 @@
-"""A dataset in the eigenbasis of its within-class scatter S = RᵀR, from one eigendecomposition."""
+"""The exact curves, from one eigendecomposition of the within-class scatter S = RᵀR."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,10 @@ from tauwise._errors import DataError
 from tauwise._typing import Array
 from tauwise.data.features import Features, column_name
 from tauwise.data.labels import Classes
-from tauwise.profile.centred import BLOCK_LINES, Centred, Tracker, centre, fits_single
+from tauwise.profile.centred import Tracker, centre, fits_single
+from tauwise.profile.curves import Curves, curves_of
 from tauwise.profile.moments import Moments
-from tauwise.profile.sampling import keys_from, sample
+from tauwise.profile.sampling import sample
 
 MAX_SMALLER_SIDE = 10_000
 
@@ -26,29 +26,7 @@ _MANY_ROWS_PER_COLUMN = 50
 _WIDEST_VARIANCE_RATIO = 1e13
 
 
-@dataclass(frozen=True)
-class Geometry:
-    """All that a profile is computed from: K classes along r eigenvectors, in the features' own
-    units. Classes are in sorted label order."""
-
-    d: int
-    counts: Array
-    """(K,) The rows in each class."""
-    eigenvalues: Array
-    """(r,) The nonzero eigenvalues of S, ascending."""
-    means: Array
-    """(K, r) The class means, less their unweighted mean."""
-    outside: Array
-    """(K, K) Inner products of the parts of those means that lie outside the span of S."""
-    rows: list[Array]
-    """Per class, (rows, r): its rows less their mean, in float32 where that suffices. A large
-    class is a fixed random sample."""
-    scatter: Array
-    """(K, r) Each class's part of each eigenvalue, so the columns add up to `eigenvalues`.
-    Exact unless two or more classes were sampled."""
-
-
-def measure(features: Features, classes: Classes, track: Tracker) -> Geometry:
+def exact_curves(features: Features, classes: Classes, track: Tracker) -> Curves:
     """Decompose the smaller of RᵀR and RRᵀ, and express the means and the rows in its basis."""
     n, d = features.shape
     if min(n, d) > MAX_SMALLER_SIDE:
@@ -59,24 +37,21 @@ def measure(features: Features, classes: Classes, track: Tracker) -> Geometry:
         raise DataError("too_large", "X", message)
     if n <= d:
         return _from_rows(features, classes, track)
-    chosen = sample(keys_from(0, n), classes.of_row, len(classes.counts), d)
+    moments = Moments.empty(d)
+    moments.add_rows(features, classes.of_row, track)
+    chosen = sample(classes.of_row, classes.counts, d)
     samples = (features.block(rows, slice(None)) for rows in chosen)
-    if n > BLOCK_LINES:
-        moments = Moments(d)
-        moments.add_rows(features, classes.of_row, track)
-        return from_columns(moments, samples, features.names, track)
-    # One block can be multiplied again, so it may try float32 first.
-    return from_columns(centre(features, classes.of_row, track), samples, features.names, track)
+    return from_moments(moments, samples, features.names, track)
 
 
-def from_columns(
-    source: Moments | Centred, samples: Iterable[Array], names: Sequence[Any] | None, track: Tracker
-) -> Geometry:
-    """The geometry of more rows than columns, given a sample of each class's rows."""
-    counts, spread, means = source.counts, source.spread, source.means - source.means[0]
+def from_moments(
+    moments: Moments, samples: Iterable[Array], names: Sequence[Any] | None, track: Tracker
+) -> Curves:
+    """The curves of more rows than columns, given a sample of each class's rows."""
+    counts, spread, means = moments.counts, moments.spread, moments.means - moments.means[0]
     require_resolvable(counts, means, spread, names)
     means -= means.mean(axis=0)
-    eigenvalues, vectors = _decompose(source.scatter, len(spread), spread, track)
+    eigenvalues, vectors = _decompose(moments.scatter.astype, len(spread), spread, track)
     # With many rows no leverage is near 1, and the rows' own coordinates need few digits.
     rough = (
         counts.sum() > _MANY_ROWS_PER_COLUMN * len(spread)
@@ -86,22 +61,19 @@ def from_columns(
     rotation = vectors.astype(np.float32, copy=False) if rough else vectors
     exact = vectors.astype(float, copy=False)
     inside = means @ exact
-    beyond = means - inside @ exact.T
     rows = [
         np.subtract(kept, mean, out=np.empty(kept.shape, rotation.dtype)) @ rotation
-        for kept, mean in zip(samples, source.origin + source.means, strict=True)
+        for kept, mean in zip(samples, moments.means, strict=True)
     ]
-    scatter = _scatter(rows, counts, eigenvalues)
-    return Geometry(len(spread), counts, eigenvalues, inside, beyond @ beyond.T, rows, scatter)
+    return curves_of(counts, eigenvalues, inside, means - inside @ exact.T, rows)
 
 
-def _from_rows(features: Features, classes: Classes, track: Tracker) -> Geometry:
+def _from_rows(features: Features, classes: Classes, track: Tracker) -> Curves:
     """With R = U·diag(√λ)·Vᵀ, this finds U. V is as long as a row, and is never formed."""
-    n, d = features.shape
     centred, counts = centre(features, classes.of_row, track), classes.counts
     require_resolvable(counts, centred.means, centred.spread, features.names)
     means = centred.means - centred.means.mean(axis=0)
-    eigenvalues, vectors = _decompose(centred.gram, n, centred.spread, track)
+    eigenvalues, vectors = _decompose(centred.gram, len(classes.of_row), centred.spread, track)
 
     order, lengths = np.argsort(classes.of_row, kind="stable"), np.sqrt(eigenvalues)
     dtype = vectors.dtype
@@ -113,8 +85,7 @@ def _from_rows(features: Features, classes: Classes, track: Tracker) -> Geometry
     rows = np.split(vectors, counts.cumsum()[:-1])
     for part in rows:
         part -= part.mean(axis=0)  # rounding mixes a little of the class means back in
-    scatter = _scatter(rows, counts, eigenvalues)
-    return Geometry(d, counts, eigenvalues, inside, beyond @ beyond.T, rows, scatter)
+    return curves_of(counts, eigenvalues, inside, beyond, rows)
 
 
 def require_resolvable(
@@ -176,16 +147,3 @@ def _plainly_ill_conditioned(gram: Array) -> bool:
     factor, failed = linalg.lapack.spotrf(part, lower=True, overwrite_a=True, clean=False)
     pivots = factor.diagonal()[-size // 10 :] ** 2
     return bool(failed or np.median(pivots) < 7 * _SINGLE_RESOLVES * top)
-
-
-def _scatter(rows: list[Array], counts: Array, eigenvalues: Array) -> Array:
-    """Whole classes give their sums of squares; sampled ones share what is left of each total."""
-    scatter = np.array([np.einsum("ij,ij->j", part, part) for part in rows], float)
-    kept = np.array([len(part) for part in rows])
-    sampled = kept < counts
-    if sampled.any():
-        left = np.maximum(eigenvalues - scatter[~sampled].sum(axis=0), 0)
-        # One average row is added to each sample, for a direction that no sampled row reaches.
-        estimate = (scatter + eigenvalues / counts.sum())[sampled] * (counts / kept)[sampled, None]
-        scatter[sampled] = left * estimate / estimate.sum(axis=0)
-    return scatter
