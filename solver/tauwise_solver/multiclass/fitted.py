@@ -131,7 +131,7 @@ def _chances_of_mistakes(deficits: Array, logits: HeldOutLogits, shares: Array) 
     """
     classes, counts = logits.classes, logits.sizes
     groups = np.arange(len(classes)) if logits.groups is None else logits.groups
-    rows = np.bincount(np.unique(groups * len(counts) + classes) % len(counts))[classes]
+    rows = logits.cells()[1][classes]
     # A row that no model could miss, or get, says nothing of how the others spread.
     clipped = deficits.clip(*np.quantile(deficits, [0.05, 0.95]))
     sizes = np.log(counts)[classes]
@@ -142,7 +142,7 @@ def _chances_of_mistakes(deficits: Array, logits: HeldOutLogits, shares: Array) 
     bandwidth = constants.LOGIT_BANDWIDTH * rows ** (-1 / 3)
     shrunk = usual + (deficits - usual) * np.sqrt(1 - bandwidth**2)
     probits = shrunk.clip(-9 * spread, 9 * spread) / (bandwidth * spread)
-    return _toward_the_count(ndtr(probits), deficits > 0, groups, shares)
+    return _toward_the_count(ndtr(probits), np.heaviside(deficits, 0), groups, shares)
 
 
 def _toward_the_count(chances: Array, wrong: Array, groups: Indices, shares: Array) -> Array:
@@ -160,7 +160,7 @@ def _toward_the_count(chances: Array, wrong: Array, groups: Indices, shares: Arr
         return chances
     # Held-out rows can do worse than guessing, since each counts against its own class. New rows
     # do not, so this stops where they would be right in one class's worth of rows.
-    most = (shares @ (1 - chances) - 1) / max(shares @ hidden, 1e-9)
+    most = float(shares @ (1 - chances) - 1) / max(float(shares @ hidden), 1e-9)
     return np.asarray(chances + hidden * np.clip(min(most, hidden.sum() / by_chance - 1), 0, 1))
 
 
@@ -177,16 +177,14 @@ def _confusion(pooled: Pooled, pairs: "scipy.sparse.coo_array") -> list[list[flo
 
 
 def calibrate(logits: HeldOutLogits, shares: Array) -> tuple[float, Array, Array]:
-    """The slope, the offsets, and each row's self-influence: how much it raised its class's offset.
+    """The slope, the offsets, and how much each row's group raised its class's offset.
 
     Were the classes equally common, their probabilities would be softmax(slope·z + offsets).
     `shares` are each row's share of its class.
     """
     count, own, others = len(logits.sizes), logits.classes, logits.rivals.T
-    rows = np.bincount(own, minlength=count)
-    weights = rows[own] * shares
-    unit = weights.sum() / (weights @ weights)  # so that the weights add up to the effective rows
-    weights, totals = weights * unit, rows * unit
+    cells, totals = logits.cells()
+    weights = totals[own] * shares
     spread = float(np.sqrt(np.mean(logits.spreads**2)))
     traits = _traits(logits)
 
@@ -201,8 +199,7 @@ def calibrate(logits: HeldOutLogits, shares: Array) -> tuple[float, Array, Array
 
     # The residuals take Newton steps with a diagonal Hessian, since there may be thousands.
     base += np.tensordot(line, design, 1)
-    prior = unit / constants.RESIDUAL_PRIOR**2
-    residuals = np.zeros(count)
+    prior, residuals = constants.RESIDUAL_PRIOR**-2, np.zeros(count)
     for _ in range(_RESIDUAL_STEPS):
         chances = loss_and_probabilities(base + residuals[others] - residuals[own])[1]
         wrong, weighted = chances.sum(axis=0), chances * weights
@@ -215,7 +212,7 @@ def calibrate(logits: HeldOutLogits, shares: Array) -> tuple[float, Array, Array
 
     slope = line[0] / spread
     offsets = line[1:] @ traits + residuals - slope * logits.means
-    return slope, offsets, weights * wrong / curvature[own]
+    return slope, offsets, np.bincount(cells, weights * wrong)[cells] / curvature[own]
 
 
 def _traits(logits: HeldOutLogits) -> Array:

@@ -119,6 +119,13 @@ class HeldOutLogits(Model):
         """The distinct rows of each class."""
         return self.counts if self.distinct_counts is None else self.distinct_counts
 
+    def cells(self) -> tuple[Indices, Indices]:
+        """A number shared by the rows of one group and class, and how many each class has."""
+        count = len(self.labels)
+        groups = np.arange(len(self.classes)) if self.groups is None else self.groups
+        cells, of_row = np.unique(groups * count + self.classes, return_inverse=True)
+        return of_row, np.bincount(cells % count, minlength=count)
+
     def dataset(self, field: str) -> Self:
         """With a `step` of 1, and with `rivals` and `leads` shaped as rows × competitors."""
         count, rows, each = len(self.labels), len(self.classes), len(self.stands_for)
