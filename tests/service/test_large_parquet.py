@@ -67,3 +67,10 @@ def test_a_model_to_save_is_fitted_to_a_sample_and_the_advice_says_so(folder, tm
 def test_a_fault_that_the_sample_missed_is_named(tmp_path):
     FRAME.assign(first=np.where(FRAME.id == 1234, np.inf, X[:, 0])).to_parquet(tmp_path / "file")
     assert "infinite" in command("summarize", tmp_path / "file").stderr
+
+
+def test_a_gap_among_whole_labels_loses_no_class_from_the_sample(tmp_path):
+    """pandas gives 1.0 for 1 in a batch that has a gap, and that batch has no rare row."""
+    labels = pd.array([None, *(Y[1:] == "rare").astype(int)], "Int64")
+    FRAME.assign(y=labels).to_parquet(tmp_path / "file")
+    assert advice_on(tmp_path / "file")["dataset"]["n_minority"] > 40

@@ -38,8 +38,10 @@ def table_or_sample(path: Path, options: FileOptions, limits: Limits, to_fit: bo
     share = (MOST_VALUES_HELD if to_fit else _VALUES_SAMPLED) / values
     draw, counts, parts = np.random.default_rng(0).random, Counter[str](), []
     for sheet in read_sheets(source):
-        labels = sheet.cells.iloc[:, find_one(options.label, sheet.names, "label")]
-        counts.update(spelt(labels).value_counts().to_dict())
+        labels = sheet.cells.iloc[:, place := find_one(options.label, sheet.names, "label")]
+        counts.update((texts := spelt(labels)).value_counts().to_dict())
+        if labels.dtype.kind in "iuf":  # or 1 would become 1.0 beside a batch that has a gap
+            sheet.cells.isetitem(place, texts)
         part = sheet.cells[draw(len(labels)) < share]
         # A list in a cell is a view, which would keep its whole batch in memory.
         parts.append(part.apply(lambda cells: cells.map(copy) if cells.dtype == object else cells))
