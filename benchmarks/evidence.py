@@ -3,12 +3,15 @@
 `time` trains on one stretch and tests on the next, beside the mean error over `TimeSeriesSplit`'s
 folds for the same estimator without `time`. `independent` gives shuffled rows a time. `subgroups`
 checks each interval on the rows that were not trained on. `labels` flips 3% of the labels.
+`marks` asks a profile about made-up rows, in which yes/no columns mark part of the minority.
 Errors, gaps and widths are in points, and the other figures in percent.
 """
 
 import argparse
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +20,10 @@ import pandas as pd
 from scipy.signal import lfilter
 from sklearn.model_selection import TimeSeriesSplit, train_test_split
 
+import tauwise
 from benchmarks.corpus import Features, Labels, load_folder, load_tables
 from benchmarks.paired import balanced_error
-from tauwise.sklearn import RebalancedClassifier
+from tauwise.sklearn import RebalancedClassifier, linear_estimator
 
 Figures = dict[str, Any]
 FLOOR = {"kind": "recall", "at_least": 0.8}
@@ -145,6 +149,26 @@ def labels(folder: Path, model: Any, rng: np.random.Generator) -> Iterator[Figur
         yield figures | {"flipped among first 20": 100 * wrong[report.suspect_rows[:20]].mean()}
 
 
+def marks(_: Path, __: Any, rng: np.random.Generator) -> Iterator[Figures]:
+    def rows(y: Labels, share: float) -> Features:
+        marked = np.eye(4)[rng.integers(4, size=len(y))] * (rng.random(len(y)) < share * y)[:, None]
+        return np.hstack([marked, rng.normal(size=(len(y), 5)) + 0.3 * y[:, None]])
+
+    y, y_new = np.repeat([1, 0], [60, 600]), np.repeat([1, 0], 4000)
+    for share, C in product((0.65, 0.85), (0.8, 10.0)):
+        X, learner = rows(y, share), {"kind": "logistic", "C": C}
+        ask = partial(tauwise.InProcess().recommend, tauwise.summarize(X, y), learner)
+        scores = linear_estimator("logistic", C).fit(X, y).decision_function(rows(y_new, share))
+        best: Any = ask()["recommended"]["threshold"]
+        bias = 100 * best["errors"]["balanced"] - balanced_error(scores > best["value"], y_new)
+        figures: Figures = {"data": f"{share:.0%} marked, C = {C:g}", "forecast − error": bias}
+        for floor in (0.7, 0.8, 0.9):
+            cut = ask(FLOOR | {"at_least": floor})["recommended"]["threshold"]["value"]
+            recall = np.mean(scores[y_new == 1] > (-np.inf if cut is None else cut))
+            figures[f"recall {floor} holds"] = 100 * (recall >= floor)
+        yield figures
+
+
 def _judged(model: Any, X: Features, y: Labels) -> Figures:
     error = balanced_error(model.predict(X), y)
     told, low, high = (100 * each for each in model.forecast_.expected.balanced_error.values())
@@ -154,7 +178,7 @@ def _judged(model: Any, X: Features, y: Labels) -> Figures:
 
 def main() -> None:
     studies: dict[str, Callable[..., Iterator[Figures]]] = {
-        each.__name__: each for each in (time, independent, subgroups, labels)
+        each.__name__: each for each in (time, independent, subgroups, labels, marks)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="as benchmarks/corpus.py describes")

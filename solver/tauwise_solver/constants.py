@@ -24,7 +24,7 @@ BANDWIDTH = 2.5
 """Of the kernel estimate, in standard deviations times rows^(−1/3)."""
 GAUSSIAN_MISFIT = 0.2
 """The Anderson–Darling distance up to which a class is taken to be Gaussian."""
-KERNEL_MISFIT = 0.8
+KERNEL_MISFIT = 0.5
 """The distance left by the kernel estimate beyond which the bare counts get weight, as for ties."""
 COUNTED_SHARE = 0.7
 """The least that a standard error lies from a fitted Gaussian's, at 0, to a count's, at 1."""

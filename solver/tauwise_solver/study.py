@@ -36,7 +36,6 @@ class PerClass:
 
 UNWEIGHTED = PerClass(1.0, 1.0)
 NO_OFFSETS = PerClass(0.0, 0.0)
-GREATEST_WEIGHT = 1e9
 
 
 @dataclass

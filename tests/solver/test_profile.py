@@ -309,3 +309,31 @@ def test_awkward_data_get_an_answer_or_a_named_refusal_for_every_learner():
         answer = ask(X, y)
         low, high = answer.errors.interval.balanced
         assert 0 <= low <= answer.errors.balanced <= high <= 1
+
+
+def test_a_hard_margin_is_never_said_to_be_a_hinge_that_may_collapse():
+    rng, y = np.random.default_rng(0), np.repeat([1, 0], [20, 200])
+    profile = profile_of(rng.normal(size=(220, 30)) + 1.5 * y[:, None], y)
+    assert "near_degenerate_fit" not in codes(
+        recommend(Study(profile, Learner("max_margin"), Objective()))
+    )
+
+
+def test_rows_that_lack_a_mark_are_not_smoothed_past_the_threshold():
+    """They form a cluster of errors, and a floor near the marked share has to reach into it."""
+    rng, floor, biases, held = np.random.default_rng(0), {"at_least": 0.9}, [], []
+
+    def rows(*counts):
+        y = np.repeat([1, 0], counts)
+        marks = np.eye(4)[rng.integers(4, size=len(y))] * (rng.random(len(y)) < 0.85 * y)[:, None]
+        return np.hstack([marks, rng.normal(size=(len(y), 5)) + 0.3 * y[:, None]]), y
+
+    for _ in range(120):
+        X, y = rows(60, 600)
+        test, best = scores_of_fit(X, y, *rows(3000, 3000), C=0.8), ask(X, y, 0.8)
+        threshold = best.recommended.threshold
+        biases.append(threshold.errors.balanced - np.mean(test.errors(threshold.value)))
+        cut = ask(X, y, 0.8, Objective("recall", floor)).recommended.threshold.value
+        held.append(cut is None or test.errors(cut)[0] <= 0.1)
+    assert np.mean(held) >= 0.85
+    assert abs(np.mean(biases)) < 0.008

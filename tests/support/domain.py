@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from typing import get_args
 
+from tauwise_solver.kernel.batch import Search
 from tauwise_solver.losses import LearnerKind
 from tauwise_solver.objectives import OBJECTIVES
 from tauwise_solver.refusal import Refusal
@@ -20,7 +21,7 @@ from tauwise_solver.study import (
     Spectrum,
     Study,
 )
-from tauwise_solver.theory.forecast import fit_in, forecast, solve_grid
+from tauwise_solver.theory.forecast import forecast, forecasts
 from tauwise_solver.theory.population import population_of
 
 GREATEST_RESIDUAL = 1e-9
@@ -36,8 +37,8 @@ def ending(study: Study) -> str:
     """`solved` if the residual bears the answer out, else the refusal's code or `bad_residual`."""
     try:
         population = population_of(study.dataset)
-        solved = solve_grid(population, study.learner, study.objective, 2, {"checks_residual": [1]})
-        fit, _ = (fit_in(solved, model, population) for model in (0, 1))
+        forecasts(population, study.learner, study.objective, Search.TAU)
+        (fit,) = forecasts(population, study.learner, study.objective, Search.RESIDUAL)
     except Refusal as refusal:
         return refusal.code
     return "solved" if fit.residual < GREATEST_RESIDUAL else "bad_residual"

@@ -6,9 +6,9 @@ weights do depend on the loss, and not on the tail's length r.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import scipy
 from scipy.special import expit, logit
 
 from tauwise_solver.benign.least_squares import least_squares
@@ -20,6 +20,7 @@ Curve = Callable[[Array], Array]
 
 EQUAL_RISK = 1e-9
 """Two risks are equal if they differ by less than this share."""
+_MOST_STEPS, _LENGTHS = 300, np.append(0, 2.0 ** np.arange(-20, 12))
 
 
 @dataclass
@@ -78,13 +79,14 @@ def judge_regression(question: BenignRegressionRequest) -> RegressionVerdict:
     best = min([*map(risk.descend, starts), limit, weights], key=risk.of)
     # Where a perfect fit exists both risks are rounding errors, with no ratio to speak of.
     rounding = float(probability @ risk.losses(1e-7 * y))
+    at_limit, at_weights, least = risk.of(np.array([limit, weights, best])).tolist()
     return RegressionVerdict(
         limit_weights=weights.tolist(),
         best_weights=best.tolist(),
-        risk=risk.of(weights),
-        best_risk=risk.of(best),
-        excess_risk=risk.of(weights) - risk.of(best),
-        benign=risk.of(limit) <= (1 + EQUAL_RISK) * risk.of(best) + rounding,
+        risk=at_weights,
+        best_risk=least,
+        excess_risk=max(at_weights - least, 0.0),
+        benign=at_limit <= (1 + EQUAL_RISK) * least + rounding,
     )
 
 
@@ -105,54 +107,22 @@ class _Risk:
             return np.asarray(capped * (sizes - capped / 2))
         return sizes if self.loss == "absolute" else sizes**2
 
-    def of(self, weights: Array) -> float:
-        return float(self.probability @ self.losses(self.link(self.x @ weights) - self.y))
+    def of(self, weights: Array) -> Any:
+        """Of one vector of weights, or of each row."""
+        return self.losses(self.link(weights @ self.x.T) - self.y) @ self.probability
 
     def descend(self, weights: Array) -> Array:
-        """Gauss–Newton: fit the linearised link exactly, then halve the step until it helps."""
-        for _ in range(30):
+        """Gauss–Newton, by iteratively reweighted least squares. Its step can be too long for a
+        link and is too short for a loss with a corner, so the best of many lengths is taken."""
+        for _ in range(_MOST_STEPS):
             scores, before = self.x @ weights, self.of(weights)
-            design = self.slope(scores)[:, None] * self.x
-            step = self._linear_fit(design, self.y - self.link(scores))
-            trials = (weights + step / 2**halvings for halvings in range(30))
-            weights = next((trial for trial in trials if self.of(trial) < before), weights)
+            errors = self.y - self.link(scores)
+            # The error at which the loss turns linear. The absolute loss's corner is rounded off.
+            bend = {"square": np.inf, "huber": self.delta, "absolute": 1e-10 * before + 1e-100}
+            masses = self.probability / np.maximum(np.abs(errors) / bend[self.loss], 1)
+            step = least_squares(self.slope(scores)[:, None] * self.x, errors, masses)
+            trials = weights + _LENGTHS[:, None] * step
+            weights = trials[self.of(trials).argmin()]
             if self.of(weights) >= (1 - 1e-12) * before:
                 break
         return weights
-
-    def _linear_fit(self, design: Array, targets: Array) -> Array:
-        """The w with the least expected loss of design·w − targets."""
-        unit = float(self.probability @ np.abs(targets))
-        if self.loss == "square" or not unit or not design.any():
-            return least_squares(design, targets, self.probability)
-        # The general solvers' tolerances suit orthonormal columns and targets of size 1.
-        lengths = np.linalg.norm(design, axis=0)
-        basis = scipy.linalg.orth(design[:, lengths > 0] / lengths[lengths > 0]) * np.sqrt(
-            len(design)
-        )
-        if self.loss == "absolute":
-            # The dual programme, which has a constraint for each coordinate, not for each point.
-            bounds = np.outer(self.probability * len(design), [-1, 1])
-            zeros = np.zeros(basis.shape[1])
-            dual = scipy.optimize.linprog(
-                -targets / unit,
-                A_eq=basis.T,
-                b_eq=zeros,
-                bounds=bounds,
-                options={"presolve": False},
-            )
-            if not dual.success:
-                raise Refusal("not_converged", "x", "The best weights could not be found.")
-            found = -dual.eqlin.marginals
-        else:
-            scale = min(unit, self.delta)
-
-            def loss_and_gradient(w: Array) -> tuple[float, Array]:
-                errors = unit * basis @ w - targets
-                slopes = self.probability * errors.clip(-self.delta, self.delta)
-                loss = float(self.probability @ self.losses(errors))
-                return loss / (unit * scale), slopes @ basis / scale
-
-            start = np.zeros(basis.shape[1])
-            found = scipy.optimize.minimize(loss_and_gradient, start, jac=True, tol=1e-10).x
-        return least_squares(design, unit * basis @ found, self.probability)

@@ -18,20 +18,42 @@ from tauwise_solver.summaries.profile import Profile
 NO_QUANTILES = ((np.empty(0),) * 3,) * 2
 
 
+class Discriminants:
+    """What a profile's ridge discriminants say of any model that is trained on its rows."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile, self.df = profile, profile.df_minority + profile.df_majority
+        ridge, separation = profile.ridge, profile.separation
+        # A ridge t on the sample acts like z = t/K on the population; K is the freedom unspent.
+        spare = np.maximum(profile.n - 2 - self.df, 1e-9)
+        self.log_z = np.log(np.maximum.accumulate(ridge / spare))
+        self.places = np.array(profile.quantile_ridges or [0])
+        self.quantiles: Any = NO_QUANTILES
+        self.lengths: Array = np.empty(0)
+        """Squared, of each discriminant that puts the class means 1 apart: −Q′/Q² for the
+        separation Q."""
+        if profile.version > 1 and separation.min() > 1e-100:
+            self.quantiles = (
+                (profile.positions_minority, profile.fitted_minority, profile.left_out_minority),
+                (profile.positions_majority, profile.fitted_majority, profile.left_out_majority),
+            )
+            at = self.places
+            below, above = np.maximum(at - 1, 0), np.minimum(at + 1, len(ridge) - 1)
+            step = np.log(ridge[above]) - np.log(ridge[below])
+            decay = np.log(separation[below] / separation[above]) / np.maximum(step, 1e-9)
+            self.lengths = decay.clip(0, 1) / separation[at] / ridge[at]
+
+
 def predicted_scores(
-    profile: Profile, fit: Fit, sides: tuple[Side, Side], C: float, fragile: bool
+    of: Discriminants, fit: Fit, sides: tuple[Side, Side], C: float
 ) -> ScoreDistributions:
     """The more freedom the model has for each minority row, the more its scores are sums of many
     small terms, and the better the theory describes them. With little, the profile's quantiles do.
     """
-    curve = profile.df_minority + profile.df_majority
-    # A ridge t on the sample acts like z = t/K on the population, where K is the freedom unspent.
-    log_z = np.log(np.maximum.accumulate(profile.ridge / np.maximum(profile.n - 2 - curve, 1e-9)))
-    place = float(np.interp(math.log(fit.z + 1e-300), log_z, np.arange(len(log_z))))
+    profile, lengths = of.profile, of.lengths
+    place = float(np.interp(math.log(fit.z + 1e-300), of.log_z, np.arange(len(of.log_z))))
     at, rows = round(place), profile.distinct_rows
-    df, counts = curve.item(at), (float(profile.n_minority), float(profile.n_majority))
-
-    quantiles, lengths, ridge = _quantiles_at(profile, place)
+    df, counts = of.df.item(at), (float(profile.n_minority), float(profile.n_majority))
     even = min(constants.THEORY_FREEDOM * rows[0], constants.THEORY_DF)
     points = np.empty((2, 2, POINTS))
     weight, spread, gap = predict_scores(
@@ -39,9 +61,9 @@ def predicted_scores(
         _skewness(profile, at, df),
         counts,
         tuple(map(float, (fit.loss, *sides[0], *sides[1]))),
-        quantiles,
+        of.quantiles,
         lengths if fit.loss == Loss.MAX_MARGIN else lengths / C,
-        ridge,
+        float(np.interp(place, of.places, np.arange(len(of.places)))),
         min(max(1.5 - df / even, 0.0), 1.0) if len(lengths) else 0.0,
         df,
         points,
@@ -71,7 +93,7 @@ def predicted_scores(
     )
     # A hinge near collapse has little slope left, and the real one may have a fraction of that.
     narrow = constants.COLLAPSE_GAP * max(margin(sides[0]) + margin(sides[1]), 1e-9)
-    collapse_chance = math.exp(-(min(abs(gap) / narrow, 30.0) ** 2)) if fragile else 0.0
+    collapse_chance = math.exp(-(min(abs(gap) / narrow, 30.0) ** 2)) if fit.fragile else 0.0
     return ScoreDistributions(points[0], points[1], rows, uncertainty, warnings, collapse_chance)
 
 
@@ -87,21 +109,3 @@ def _skewness(profile: Profile, at: int, df: float) -> Pair:
     majority = shrunk(profile.skewness_majority, profile.n_majority)
     minority = shrunk(profile.skewness_minority, profile.n_minority)
     return minority, max(majority, majority * constants.SKEWNESS_KEPT)
-
-
-def _quantiles_at(profile: Profile, place: float) -> tuple[Any, Array, float]:
-    """Each class's quantiles; for each of their ridges, the squared length of the discriminant that
-    puts the class means 1 apart, which is −Q′/Q² for the separation Q; and `place` among them."""
-    ridge, separation = profile.ridge, profile.separation
-    if profile.version == 1 or not profile.quantile_ridges or separation.min() <= 1e-100:
-        return NO_QUANTILES, np.empty(0), 0.0
-    at = np.array(profile.quantile_ridges)
-    below, above = np.maximum(at - 1, 0), np.minimum(at + 1, len(ridge) - 1)
-    step = np.log(ridge[above]) - np.log(ridge[below])
-    decay = np.log(separation[below] / separation[above]) / np.maximum(step, 1e-9)
-    quantiles = (
-        (profile.positions_minority, profile.fitted_minority, profile.left_out_minority),
-        (profile.positions_majority, profile.fitted_majority, profile.left_out_majority),
-    )
-    lengths = decay.clip(0, 1) / separation[at] / ridge[at]
-    return quantiles, lengths, float(np.interp(place, at, np.arange(len(at))))

@@ -1,6 +1,7 @@
 """The kernel's one entry point. It serves a single request and a sweep of 100,000 alike."""
 
 import math
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from tauwise_solver.kernel.compilation import compiled, declare
 from tauwise_solver.kernel.decision import best_threshold, errors_at, objective_value
 from tauwise_solver.kernel.equations import evaluate
 from tauwise_solver.kernel.existence import regime_status, separability_threshold
+from tauwise_solver.kernel.newton import residual_of
 from tauwise_solver.kernel.problem import (
     Array,
     Criterion,
@@ -21,13 +23,14 @@ from tauwise_solver.kernel.problem import (
     totals_of,
     unsolved,
 )
-from tauwise_solver.kernel.sides import with_tau
+from tauwise_solver.kernel.recipe import best_recipe, is_fragile, is_steady
+from tauwise_solver.kernel.sides import sides_of, with_tau
 from tauwise_solver.kernel.solve import EXACT, NO_GUESS, solve
 from tauwise_solver.kernel.tau import best_tau
 
 
 class Fit(NamedTuple):
-    """One trained model. Unless it is `SOLVED`, all but the first four fields mean nothing."""
+    """One trained model. Unless it is `SOLVED`, all but the first five fields mean nothing."""
 
     status: float
     """A `Status`."""
@@ -36,14 +39,19 @@ class Fit(NamedTuple):
     separable: float
     separability_threshold: float
     """As rows per dimension of the blocks."""
+    fragile: float
+    """Whether it is a hinge that needs better balanced weights to be sure of β ≠ 0."""
+    steady: float
+    """Whether it survives a change of 1%. It is known only where a `Search` says so."""
     tau: float
     weight_minority: float
+    weight_majority: float
     rho: float
     norm: float
     prox_parameter: float
     z: float
     residual: float
-    """Of the four equations, if the case asked for that check."""
+    """Of the four equations, if the `Search` asked for that check."""
     midpoint: float
     """This and the next three are its `Scores`."""
     shift: float
@@ -64,6 +72,18 @@ class Fit(NamedTuple):
         return self.midpoint + self.threshold_from_midpoint
 
 
+class Search(IntEnum):
+    """Which model to find beside a case's own."""
+
+    RESIDUAL = -1
+    """None, but how well the case's own meets the equations."""
+    NONE = 0
+    TAU = 1
+    """The best τ, and whether that model is steady at a threshold of 0."""
+    RECIPE = 2
+    """The best τ and class weights, and whether the case's own model is steady at its threshold."""
+
+
 class Case(NamedTuple):
     """The first columns of a row of input. Those of a `Criterion` follow."""
 
@@ -80,20 +100,19 @@ class Case(NamedTuple):
     """Multiplies every block's dimensions."""
     signal_factor: float
     """Multiplies every block's signal."""
-    checks_residual: float
 
 
 _CASE_COLUMNS, _COLUMNS = len(Case._fields), len(Case._fields + Criterion._fields)
 _LOSSES = tuple(Loss)
 # The hardest real cases take some hundreds of evaluations. One that uses all of these is absurd,
 # as its neighbours most likely are. So each failure halves what the rest of the batch may use.
-_MOST_EVALUATIONS = 3000
+_MOST_EVALUATIONS = 1000
 
 
-# Interpreted, a logistic solve takes about 10 ms, and the search for τ takes ten times as long.
-@compiled(allowance=500, size=lambda cases, _, __, fits: len(cases) * (10 if len(fits) > 1 else 1))
-def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> None:
-    """Write each case's `Fit` in `fits[0]` and, if there is a `fits[1]`, its best τ's there.
+# Interpreted, a logistic solve takes about 10 ms, and a search takes ten times as long.
+@compiled(500, size=lambda cases, _, __, fits, ___: len(cases) * 10 ** (len(fits) - 1), nogil=True)
+def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array, search: int) -> None:
+    """Write each case's `Fit` in `fits[0]`, and in `fits[1]` the one that a `Search` finds.
 
     A case that fails does not spoil the rest. Each solve starts from the one before it.
     """
@@ -109,11 +128,14 @@ def solve_batch(cases: Array, blocks: Array, spreads: Array, fits: Array) -> Non
         problem, threshold = _problem_of(case, criterion, scaled, spreads, budget)
         status = Status.NOT_CONVERGED if math.isnan(threshold) else regime_status(problem)
         solution = solve(problem, guess, EXACT) if status == Status.SOLVED else unsolved(status)
-        tau, guess = case.tau, solution.point
+        guess = solution.point
         for model in range(len(fits)):
             if model == 1 and solution.status == Status.SOLVED:
-                tau, solution = best_tau(problem, solution)
-            for j, value in enumerate(_fit_of(case, problem, threshold, tau, solution)):
+                if search == Search.TAU:
+                    problem, solution = best_tau(problem, solution)
+                else:
+                    problem, solution = best_recipe(problem, solution)
+            for j, value in enumerate(_fit_of(problem, threshold, solution, search, model)):
                 fits[model, i, j] = value
         if solution.status == Status.NOT_CONVERGED:
             budget //= 2
@@ -149,19 +171,23 @@ def _problem_of(
 
 
 def _fit_of(
-    case: Case, problem: Problem, separability: float, tau: float, solution: Solution
+    problem: Problem, separability: float, solution: Solution, search: int, model: int
 ) -> tuple[float, ...]:
     """The fields of `Fit`."""
-    criterion = problem.criterion
-    solved, scores, residual = solution.status == Status.SOLVED, solution.scores, math.nan
-    if solved and case.checks_residual and tau == case.tau:
-        a, b, c, d = evaluate(problem, solution.point).residuals
-        residual = abs(a.value) + abs(b.value) + abs(c.value) + abs(d.value)
-    best = best_threshold(criterion, scores) if solved else math.nan
+    criterion, (minority, majority) = problem.criterion, sides_of(problem)
+    scores, best, residual, steady = solution.scores, math.nan, math.nan, False
+    if solution.status == Status.SOLVED:
+        best = best_threshold(criterion, scores)
+        if search == Search.RESIDUAL:
+            residual = residual_of(evaluate(problem, solution.point, False))
+        elif search == (Search.TAU if model else Search.RECIPE):
+            steady = is_steady(problem, solution, 0.0 if model else scores.midpoint + best)
     at_zero, at_best = errors_at(scores, -scores.midpoint), errors_at(scores, best)
     signal = math.sqrt(problem.totals.signal_squared)
     rho = scores.shift / (solution.norm * (signal if signal > 0 else 1.0))
     regime = 1.0 * solution.status.value, 1.0 * problem.loss.value, 1.0 * problem.separable
-    model = tau, case.weight_minority, rho, solution.norm, solution.prox_parameter, solution.z
+    flags = separability, 1.0 * is_fragile(problem), 1.0 * steady
+    recipe = minority.scale, minority.weight, majority.weight
+    fitted = rho, solution.norm, solution.prox_parameter, solution.z, residual
     values = objective_value(criterion, at_zero), objective_value(criterion, at_best)
-    return (*regime, separability, *model, residual, *scores[:], *at_zero, best, *at_best, *values)
+    return (*regime, *flags, *recipe, *fitted, *scores[:], *at_zero, best, *at_best, *values)

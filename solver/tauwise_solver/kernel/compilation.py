@@ -62,16 +62,17 @@ def _declare_neighbours(function: Any) -> None:
 
 
 def compiled(
-    allowance: int, size: Callable[..., int] = lambda *_: 1
+    allowance: int, size: Callable[..., int] = lambda *_: 1, nogil: bool = False
 ) -> Callable[[Function], Function]:
-    """Make an entry point, whose machine code is kept on disk and runs without the GIL.
+    """Make an entry point, whose machine code is kept on disk.
 
     With none on disk, calls are interpreted until their sizes add up to more than `allowance`.
     What it calls must be in the kernel's folder or in its own, where an edit is noticed.
+    `nogil` is for calls that can be long: in a short one, handing the GIL over costs more.
     """
 
     def decorate(function: Function) -> Function:
-        dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+        dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
         disk = dispatcher._cache = _Cache(function)
 
         @wraps(function)

@@ -15,6 +15,7 @@ to linear over many decades.
 import math
 from typing import NamedTuple
 
+from tauwise_solver.kernel.compilation import declare
 from tauwise_solver.kernel.dual import (
     Dual,
     Vector,
@@ -55,7 +56,8 @@ def has_z(problem: Problem) -> bool:
     return problem.loss == Loss.MAX_MARGIN or math.inf > problem.C
 
 
-def evaluate(problem: Problem, point: Vector) -> State:
+def evaluate(problem: Problem, point: Vector, coarse: bool = False) -> State:
+    """`coarse` allows a quadrature of half the digits."""
     first, second = Dual(point[0], 1.0, 0.0, 0.0, 0.0), Dual(point[1], 0.0, 1.0, 0.0, 0.0)
     third = Dual(point[2], 0.0, 0.0, 1.0, 0.0)
     sigma = exp(Dual(point[3], 0.0, 0.0, 0.0, 1.0))
@@ -64,8 +66,11 @@ def evaluate(problem: Problem, point: Vector) -> State:
     T, T2, A, A2 = sums_at(problem.blocks, z.value, log_z)
     V = T * z * problem.C if has_z(problem) else exp(third)
 
-    light_gap, light = _side(problem, problem.light, first, sigma, V, log_z)
-    heavy_gap, heavy = _side(problem, problem.heavy, second, sigma, V, log_z)
+    # Beside the separability threshold σ is huge, and is fixed by differences that need them all.
+    ordinary = sigma.value < 30 * max(problem.light.scale, problem.heavy.scale)
+    stride = 2.0 if coarse and ordinary else 1.0
+    light_gap, light = _side(problem, problem.light, first, sigma, V, log_z, stride)
+    heavy_gap, heavy = _side(problem, problem.heavy, second, sigma, V, log_z, stride)
     gamma = (light.mean + heavy.mean) / T
     omega_squared = (light.square + heavy.square) / T / T
     shift = A * gamma
@@ -87,7 +92,7 @@ def evaluate(problem: Problem, point: Vector) -> State:
 
 
 def _side(
-    problem: Problem, side: Side, unknown: Dual, sigma: Dual, V: Dual, log_z: Dual
+    problem: Problem, side: Side, unknown: Dual, sigma: Dual, V: Dual, log_z: Dual, stride: float
 ) -> tuple[Dual, ResidualMoments]:
     """A class's gap, and its terms of U, W and D."""
     prox_factor, std_factor = spread_at(problem.spreads, side.sign, log_z)
@@ -95,7 +100,7 @@ def _side(
     v = V * prox_factor * (side.weight / side.scale**2)
     gap = _gap(problem.loss, unknown, s)
     if problem.loss == Loss.LOGISTIC:
-        moments = logistic_moments(gap, s, v)
+        moments = logistic_moments(gap, s, v, stride)
     elif problem.loss == Loss.HINGE:
         moments = hinge_moments(gap, s, v)
     else:
@@ -156,3 +161,7 @@ def solution_at(problem: Problem, point: Vector, state: State, step: Vector) -> 
     )
     V = extrapolate(state.V, step)
     return Solution(Status.SOLVED, point, scores, math.sqrt(norm_squared), V, z)
+
+
+# It keeps no array, and counting references to the problem's is a good part of its time.
+declare(evaluate, _nrt=False)

@@ -49,7 +49,8 @@ _Integrals = tuple[float, ...]
 """Of 1, of p = u/v, and of h = −du/dZ and its derivative h′, against the Gaussian G."""
 
 
-def logistic_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
+def logistic_moments(gap: Dual, s: Dual, v: Dual, stride: float = 1.0) -> ResidualMoments:
+    """A `stride` of 2 doubles the panels and shortens their reach, for half the digits."""
     centre, std, strength = 1 - gap.value, s.value, v.value
     # u fades beyond Z = knee, and saturates at v below Z = −v − knee.
     knee = max(math.log(strength), 0.0)
@@ -62,8 +63,8 @@ def logistic_moments(gap: Dual, s: Dual, v: Dual) -> ResidualMoments:
 
     sums: _Integrals = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     # Z(−t) = −v − Z(t), so negative t is the same walk from a mirrored centre.
-    sums = _add_half_line(sums, 1.0, centre, std, strength, knee, (below, above))
-    sums = _add_half_line(sums, -1.0, -strength - centre, std, strength, knee, (above, below))
+    sums = _add_half_line(sums, 1.0, centre, std, strength, (below, above), stride)
+    sums = _add_half_line(sums, -1.0, -strength - centre, std, strength, (above, below), stride)
 
     # Dividing by the computed mass cancels the rounding of Z when s is tiny.
     mass, p, not_p, p2, h, h2, ph, p2h, gph, dh, pdh, gdh = sums
@@ -85,16 +86,18 @@ def _expectation(
 
 
 def _add_half_line(
-    sums: _Integrals, sign: float, centre: float, std: float, v: float, knee: float, extra: Pair
+    sums: _Integrals, sign: float, centre: float, std: float, v: float, extra: Pair, stride: float
 ) -> _Integrals:
     """Add the part where sign·t ≥ 0, reaching `extra` further than usual below and above."""
-    first, last = centre - (_REACH + extra[0]) * std, centre + (_REACH + extra[1]) * std
-    panel = _PANEL_IN_STDS * std / (1 + 0.15 * max(extra))
+    knee, reach = max(math.log(v), 0.0), _REACH - 2 * (stride - 1)
+    first, last = centre - (reach + extra[0]) * std, centre + (reach + extra[1]) * std
+    panel = stride * _PANEL_IN_STDS * std / (1 + 0.15 * max(extra))
     start = _just_below_prox(first, v, knee, 0.1 * std)
     margin, rate = _test_margin(start, v)
     while margin < last:
         # Z is concave here, so its rate at the panel's start alone would give too short a panel.
-        longest = _PANEL_IN_T + max(start - knee, 0.0) if start < knee + _FADED else math.inf
+        past = max(start - knee, 0.0)
+        longest = stride * _PANEL_IN_T + past if past < _FADED else math.inf
         _, rate = _test_margin(start + 0.5 * min(panel / rate, longest), v)
         length = min(panel / rate, longest)
         sums = _add_panel(sums, sign, centre, sign / std, v, start, length)

@@ -12,6 +12,7 @@ from tauwise_solver.kernel.dual import Vector
 Array = NDArray[np.float64]
 Pair = tuple[float, float]
 """For the minority and for the majority, or else the two ends of an interval."""
+GREATEST_WEIGHT = 1e9
 
 
 class Loss(IntEnum):
@@ -99,7 +100,7 @@ class Problem(NamedTuple):
     totals: Totals
     separable: bool
     budget: int
-    """How many evaluations the sure method may take, where Newton's fails."""
+    """How many short steps Newton's method may take, where long ones fail."""
     criterion: Criterion
 
 

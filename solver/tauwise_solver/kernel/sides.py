@@ -2,6 +2,9 @@
 
 from tauwise_solver.kernel.problem import Problem, Side
 
+Recipe = tuple[float, float, float]
+"""τ, and the minority's and the majority's weight."""
+
 
 def total_weight(side: Side) -> float:
     return side.rows * side.weight / side.scale
@@ -26,9 +29,15 @@ def sides_of(problem: Problem) -> tuple[Side, Side]:
 
 
 def with_tau(problem: Problem, tau: float) -> Problem:
-    """The same problem with another margin ratio, and its classes ordered by total weight."""
-    minority, heavy = sides_of(problem)
-    light = Side(minority.sign, minority.rows, minority.weight, tau, minority.offset)
+    minority, majority = sides_of(problem)
+    return retrained(problem, (tau, minority.weight, majority.weight))
+
+
+def retrained(problem: Problem, recipe: Recipe) -> Problem:
+    """The same problem with another τ and weights, and its classes ordered by total weight."""
+    (upper, lower), (tau, minority, majority) = sides_of(problem), recipe
+    light = Side(upper.sign, upper.rows, minority, tau, upper.offset)
+    heavy = Side(lower.sign, lower.rows, majority, lower.scale, lower.offset)
     if total_weight(light) > total_weight(heavy):
         light, heavy = heavy, light
     return Problem(problem.loss, problem.C, light, heavy, *problem[4:])

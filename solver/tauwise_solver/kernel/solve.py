@@ -5,8 +5,7 @@ import math
 from tauwise_solver.kernel.dual import Vector
 from tauwise_solver.kernel.equations import has_z
 from tauwise_solver.kernel.existence import margin_status
-from tauwise_solver.kernel.nested import nested_root
-from tauwise_solver.kernel.newton import newton
+from tauwise_solver.kernel.newton import Pace, newton
 from tauwise_solver.kernel.problem import Loss, Problem, Side, Solution, Status, unsolved
 from tauwise_solver.kernel.sides import margin, total_weight
 
@@ -16,16 +15,19 @@ EXACT, ROUGH = 1e-6, 3e-2
 
 
 def solve(problem: Problem, guess: Vector, last_step: float) -> Solution:
-    """Solve from a nearby problem's point, else from a cold start, else by nested brackets."""
+    """Solve from a nearby problem's point, else from a cold start, else again in short steps."""
     status = margin_status(problem)
     if status != Status.SOLVED:
         return unsolved(status)
+    if problem.loss != Loss.LOGISTIC:  # Only quadrature is dear enough to be worth stinting.
+        last_step = EXACT
+    pace = Pace(12.0, 60, last_step == ROUGH)
     for attempt in range(1 if math.isnan(guess[0]) else 0, 3):
         if attempt == 1:
             guess = cold_start(problem)
         elif attempt == 2:
-            guess = nested_root(problem, guess)
-        solution = newton(problem, guess, last_step)
+            pace = Pace(3.0, problem.budget, False)
+        solution = newton(problem, guess, last_step, pace)
         if solution.status == Status.SOLVED:
             return solution
     return unsolved(Status.NOT_CONVERGED)

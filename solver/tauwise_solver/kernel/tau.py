@@ -31,8 +31,8 @@ class Trial(NamedTuple):
     """How fully it was solved: `EXACT` or `ROUGH`."""
 
 
-def best_tau(problem: Problem, solution: Solution) -> tuple[float, Solution]:
-    """The best τ and its model, given the model at the problem's own τ."""
+def best_tau(problem: Problem, solution: Solution) -> tuple[Problem, Solution]:
+    """The problem at the best τ and its model, given the model at the problem's own τ."""
     if problem.loss == Loss.MAX_MARGIN:
         best = _slide(problem, solution)
     else:
@@ -40,7 +40,8 @@ def best_tau(problem: Problem, solution: Solution) -> tuple[float, Solution]:
     tau = math.exp(best.log_tau)
     if abs(best.log_tau) > math.log(GREATEST_TAU) - 1e-12:
         tau = GREATEST_TAU if tau > 1 else LEAST_TAU
-    return tau, best.solution if best.value < math.inf else unsolved(Status.NOT_CONVERGED)
+    solution = best.solution if best.value < math.inf else unsolved(Status.NOT_CONVERGED)
+    return with_tau(problem, tau), solution
 
 
 def _slide(problem: Problem, solution: Solution) -> Trial:

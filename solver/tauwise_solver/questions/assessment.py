@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tauwise_solver import constants
 from tauwise_solver.caveats import Caveat, caveat
@@ -10,20 +11,20 @@ from tauwise_solver.estimation.estimate import NO_CURVES, Estimate, estimate, th
 from tauwise_solver.estimation.predicted import predicted_scores
 from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.gaussian import cdf
-from tauwise_solver.kernel.problem import Array
+from tauwise_solver.kernel.problem import Array, Criterion, Status
 from tauwise_solver.losses import LOSSES
 from tauwise_solver.objectives import criterion_of
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import UNWEIGHTED, Dataset, Learner, Objective, Proportions
 from tauwise_solver.theory.forecast import (
     forecast,
+    forecast_grid,
     prevalence_of,
     resolved_learner,
     separability_threshold,
     sides_of,
 )
 from tauwise_solver.theory.population import Population
-from tauwise_solver.theory.recipe import is_fragile, may_collapse
 
 
 @dataclass
@@ -51,6 +52,10 @@ class Assessment:
             return replace(objective, terms=terms)
         return objective
 
+    @cached_property
+    def exact_criterion(self) -> Criterion:
+        return criterion_of(self.exact_objective(), self.prevalence)
+
 
 def assess(
     population: Population,
@@ -66,8 +71,7 @@ def assess(
     prevalence = prevalence_of(population, objective)
     if population.profile:
         sides = sides_of(population, learner)
-        fragile = is_fragile(population, learner, fit.separable)
-        scores = predicted_scores(population.profile, fit, sides, learner.C or math.inf, fragile)
+        scores = predicted_scores(population.discriminants, fit, sides, learner.C or math.inf)
         found = estimate(scores, objective, prevalence, curves)
     else:
         missed, flagged = fit.threshold_minority_error, fit.threshold_majority_error
@@ -94,13 +98,19 @@ def warnings_of(model: Assessment, dataset: Dataset) -> list[Caveat]:
         band = constants.NEAR_SEPARABILITY if exact else constants.NEAR_ESTIMATED_SEPARABILITY
         if 1 / band < population.n / population.d / separability_threshold(fit, population) < band:
             found.append(caveat("near_separability_threshold"))
-    if may_collapse(population, learner) or (
-        not exact and is_fragile(population, learner, fit.separable)
-    ):
+    if learner.kind == "hinge" and ((fit.fragile and not exact) or _may_collapse(model)):
         found.append(caveat("near_degenerate_fit"))
     if learner.class_weight is not UNWEIGHTED and loss.has_margin and _ignores_weights(model):
         found.append(caveat("class_weight_ignored"))
     return found + model.estimate.warnings
+
+
+def _may_collapse(model: Assessment) -> bool:
+    """Whether the hinge is so near `degenerate_fit` that a real sample may give β = 0."""
+    weaker = forecast_grid(
+        model.population, model.learner, Objective(), signal_factor=constants.COLLAPSE_MARGIN
+    )
+    return bool(weaker.status == Status.DEGENERATE_FIT)
 
 
 def _ignores_weights(model: Assessment) -> bool:

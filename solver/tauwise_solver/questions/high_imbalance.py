@@ -13,9 +13,10 @@ import numpy as np
 from tauwise_solver import constants
 from tauwise_solver.answers.recommendation import Bounds
 from tauwise_solver.caveats import Caveat, caveat, caveats
+from tauwise_solver.kernel.batch import Search
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Dataset, Learner, Objective
-from tauwise_solver.theory.forecast import case_of, fit_in, solve_case
+from tauwise_solver.theory.forecast import forecasts
 from tauwise_solver.theory.population import Population, population_of
 
 Phase = Literal["high_signal", "moderate_signal", "low_signal", "boundary"]
@@ -147,9 +148,8 @@ def _why_silent(exponents: Exponents) -> str | None:
 
 def _contradiction(population: Population, limits: PhaseErrors | None) -> str | None:
     """How the forecast at the dataset's own size contradicts the theorem, if it does."""
-    solved = solve_case(population, case_of(population, Learner("max_margin"), Objective()), 2)
     try:
-        own, best = fit_in(solved, 0, population), fit_in(solved, 1, population)
+        own, best = forecasts(population, Learner("max_margin"), Objective(), Search.TAU)
     except Refusal as refusal:
         if refusal.code == "not_separable":
             return "These rows are not separable, so the theorem's classifier does not exist."

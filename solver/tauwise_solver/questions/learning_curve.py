@@ -14,9 +14,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from tauwise_solver import constants
+from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.study import Learner, Objective, Study
-from tauwise_solver.theory.forecast import Column, fits_in, forecast_grid, solve_grid
+from tauwise_solver.theory.forecast import Column, forecast_grid
 from tauwise_solver.theory.population import Population, with_unit_signal
 
 Growth = Literal["minority", "both"]
@@ -62,25 +63,25 @@ class LearningCurve:
             return math.ceil(2 * self.population.n / self.population.n_minority - 1e-9), MOST_ROWS
         return 2, math.floor(self.population.n_majority + 1e-9)
 
-    def solved(self, n: Array, n_minority: Array) -> Array:
-        """A fit's row for each size. The sizes must rise."""
+    def solved(self, n: Array, n_minority: Array) -> Column:
+        """A `Fit` whose fields are arrays. The sizes must rise."""
         own = len(n) if self.beyond is None else np.searchsorted(n, self.population.n, "right")
         new_share = np.maximum(1 - self.population.n_minority / n_minority[:own], 0)
-        columns = {
-            "n_minority": n_minority[:own],
-            "n_majority": (n - n_minority)[:own],
-            "signal_factor": self.signal_factor * np.exp(self.unseen * new_share),
-        }
-        rows: Array = solve_grid(
-            self.population, self.study.learner, self.study.objective, 1, columns
-        )[0]
+        fits = forecast_grid(
+            self.population,
+            self.study.learner,
+            self.study.objective,
+            n_minority=n_minority[:own],
+            n_majority=(n - n_minority)[:own],
+            signal_factor=self.signal_factor * np.exp(self.unseen * new_share),
+        )
         if self.beyond is None:
-            return rows
-        return np.vstack([rows, self.beyond.solved(n[own:], n_minority[own:])])
+            return fits
+        return Fit(*np.hstack([fits, self.beyond.solved(n[own:], n_minority[own:])]))
 
     def errors(self, sizes: Array) -> Array:
         """The measure at the recommended threshold; infinite where there is no fit."""
-        fits = fits_in(self.solved(*self.rows(sizes)))
+        fits = self.solved(*self.rows(sizes))
         minority, majority = fits.threshold_minority_error, fits.threshold_majority_error
         share = {"minority_error": 1.0, "balanced_error": 0.5, "majority_error": 0.0}[self.measure]
         return np.where(fits.status == 0, share * minority + (1 - share) * majority, np.inf)

@@ -157,7 +157,7 @@ def _least(sizes: Array, errors: Array, target: float) -> float | None:
 
 
 def _stage(curve: curves.LearningCurve, n: Array, n_minority: Array) -> Stage | None:
-    fit = Fit(*curve.solved(n, n_minority)[0].tolist())
+    fit = Fit(*(column.item() for column in curve.solved(n, n_minority)))
     if fit.status:
         return None
     pair = fit.threshold_minority_error, fit.threshold_majority_error

@@ -1,31 +1,22 @@
 """The main question: what will training give, and which recipe, threshold or τ repairs it?"""
 
 import math
-from dataclasses import replace
 from typing import Literal
 
 from tauwise_solver.answers import recommendation as answer
 from tauwise_solver.caveats import Caveat, caveat
 from tauwise_solver.estimation.estimate import Estimate, estimate
 from tauwise_solver.estimation.held_out import held_out_scores, mean_and_std
-from tauwise_solver.kernel.batch import Fit
+from tauwise_solver.kernel.batch import Fit, Search
 from tauwise_solver.kernel.decision import objective_value
-from tauwise_solver.kernel.problem import Array
 from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
 from tauwise_solver.losses import LOSSES, PENALISED
 from tauwise_solver.objectives import criterion_of, resolved
 from tauwise_solver.questions import abstention
 from tauwise_solver.questions.assessment import Assessment, assess, warnings_of
-from tauwise_solver.study import UNWEIGHTED, Objective, PerClass, ScoresStudy, Study
-from tauwise_solver.theory.forecast import (
-    case_of,
-    class_weights,
-    fit_in,
-    separability_threshold,
-    solve_case,
-)
+from tauwise_solver.study import UNWEIGHTED, Learner, Objective, PerClass, ScoresStudy, Study
+from tauwise_solver.theory.forecast import forecasts, separability_threshold
 from tauwise_solver.theory.population import Population, population_of
-from tauwise_solver.theory.recipe import Recipe, best_recipe, is_fragile, is_steady
 
 _ROUNDING = 1e-9
 # In standard deviations: no row is expected beyond this, so it stands in for an infinite threshold.
@@ -36,10 +27,10 @@ _SLACK = 0.01
 
 def recommend(study: Study, population: Population | None = None) -> answer.Recommendation:
     population = population or population_of(study.dataset)
-    # A hard margin seldom needs the search for τ, and a profile's waits for the estimator.
-    search = population.profile is None and study.learner.kind in PENALISED
-    solved = solve_case(population, case_of(population, study.learner, study.objective), 1 + search)
-    fit = fit_in(solved, 0, population)
+    # A hard margin seldom needs the search for τ. Under a profile's bound it awaits the estimator.
+    waits = population.profile and criterion_of(study.objective, 0.5).bounded
+    search = Search.TAU if study.learner.kind in PENALISED and not waits else Search.NONE
+    fit, *at_best_tau = forecasts(population, study.learner, study.objective, search)
     model = assess(population, study.learner, study.objective, fit)
     if LOSSES[model.learner.kind].hard:
         parameters = answer.Parameters(fit.rho, fit.midpoint / fit.norm, 1.0, 1 / fit.norm, None)
@@ -56,7 +47,7 @@ def recommend(study: Study, population: Population | None = None) -> answer.Reco
         answer.Scores(minority, majority),
         model.estimate.auc,
         model.estimate.as_trained,
-        repairs(model, solved if search else None),
+        _repairs(model, best_tau(model, *at_best_tau)),
         warnings_of(model, study.dataset) + _out_of_reach(study.objective, model.estimate),
     )
 
@@ -97,51 +88,44 @@ def finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def repairs(model: Assessment, searched: Array | None) -> answer.Recommended:
-    """`searched` is as for `best_tau`."""
-    threshold, tau = model.estimate.threshold, best_tau(model, searched)
-    population, learner, hard = model.population, model.learner, LOSSES[model.learner.kind].hard
+def _repairs(model: Assessment, tau: answer.Tau) -> answer.Recommended:
+    threshold = model.estimate.threshold
     # On real data such a model does no better than the steady one, whatever the theory says, and
     # often far worse. So it is no standard for τ alone, either.
-    fragile = (
-        not hard and population.profile and is_fragile(population, learner, model.fit.separable)
-    )
+    fragile = model.population.profile and model.fit.fragile
     if (tau.attained and not fragile) and (
         tau.errors is threshold.errors
         or _value(model, tau.errors) <= _value(model, threshold.errors) * (1 + _ROUNDING)
     ):
         return answer.Recommended(_training(model, tau.value, 0.0, tau.errors), threshold, tau)
-    if not hard:
-        other = _retrained(model, best_recipe(population, learner, model.objective, model.fit))
+    if not LOSSES[model.learner.kind].hard:
+        own, best = forecasts(model.population, model.learner, model.objective, Search.RECIPE)
+        other = _retrained(model, best)
         errors = other.estimate.threshold.errors
-        own = _value(model, threshold.errors, bounded=False)
-        if _value(model, errors, bounded=False) < own * (1 - _ROUNDING):
-            model = other
-        elif fragile:
-            model, threshold.errors = other, errors
-        elif not is_steady(population, Recipe(learner, model.fit), model.estimate.margin):
+        least = _value(model, threshold.errors, bounded=False) * (1 - _ROUNDING)
+        gains = _value(model, errors, bounded=False) < least
+        if fragile and not gains:
+            threshold.errors = errors
+        if gains or fragile or not own.steady:
             model = other
     return answer.Recommended(_with_threshold_at_zero(model), threshold, tau)
 
 
-def best_tau(model: Assessment, searched: Array | None = None) -> answer.Tau:
-    """`searched` holds the kernel's two models, if it has already searched."""
-    own, threshold, formula = model.fit, model.estimate.threshold, None
+def best_tau(model: Assessment, best: Fit | None = None) -> answer.Tau:
+    """`best` is the kernel's model at that τ, if it has already searched."""
+    threshold, formula = model.estimate.threshold, None
     if LOSSES[model.learner.kind].hard:
-        formula = _margin_ratio(model, own.midpoint)
+        formula = _margin_ratio(model, model.fit.midpoint)
         if tau := _sliding_tau(model):
             return answer.Tau(tau, False, True, formula, threshold.errors)
-    if searched is None:
-        case = case_of(model.population, model.learner, model.exact_objective())
-        searched = solve_case(model.population, case, 2)
-    best = fit_in(searched, 1, model.population)
-    alone = Recipe(replace(model.learner, tau=best.tau), best)
-    errors, least = _retrained(model, alone).estimate.as_trained, _value(model, threshold.errors)
+    best = (
+        best or forecasts(model.population, model.learner, model.exact_objective(), Search.TAU)[1]
+    )
+    errors, least = _retrained(model, best).estimate.as_trained, _value(model, threshold.errors)
     # Within a hundredth of a point of the threshold's result, and a thousandth of its size.
-    attained = _value(model, errors) <= least + min(1e-4, 1e-3 * least, 1e-3 * (1 - least))
-    if attained and not LOSSES[model.learner.kind].hard:
-        attained = is_steady(model.population, alone, 0.0)
-    return answer.Tau(best.tau, best.tau in (LEAST_TAU, GREATEST_TAU), attained, formula, errors)
+    near = _value(model, errors) <= least + min(1e-4, 1e-3 * least, 1e-3 * (1 - least))
+    capped = best.tau in (LEAST_TAU, GREATEST_TAU)
+    return answer.Tau(best.tau, capped, near and best.steady == 1, formula, errors)
 
 
 def _sliding_tau(model: Assessment) -> float | None:
@@ -176,7 +160,7 @@ def _training(model: Assessment, tau: float, move: float, errors: answer.Errors)
     learner, fit = model.learner, model.fit
     offsets = PerClass(learner.offsets.minority - move, learner.offsets.majority + move)
     if not LOSSES[learner.kind].hard:
-        weights = class_weights(model.population, learner)
+        weights = PerClass(fit.weight_minority, fit.weight_majority)
         return answer.Training(learner.kind, learner.C, tau, weights, offsets, errors)
     # Each class's dual weights α add up to |β|² over the distance between the margins, and the
     # squared hinge lets a row in by α·scale²/(2C). Another τ scales α and the scores alike.
@@ -186,16 +170,16 @@ def _training(model: Assessment, tau: float, move: float, errors: answer.Errors)
     return answer.Training("squared_hinge", float(f"{C:.1g}"), tau, UNWEIGHTED, offsets, errors)
 
 
-def _retrained(model: Assessment, recipe: Recipe) -> Assessment:
-    learner, own = recipe.learner, model.learner
-    if (learner.tau, learner.class_weight) == (own.tau, own.class_weight):
+def _retrained(model: Assessment, fit: Fit) -> Assessment:
+    """With the τ and the class weights of this fit."""
+    own, weights = model.fit, PerClass(fit.weight_minority, fit.weight_majority)
+    if (fit.tau, weights) == (own.tau, PerClass(own.weight_minority, own.weight_majority)):
         return model
-    return assess(model.population, learner, model.objective, recipe.fit)
+    learner = Learner(model.learner.kind, model.learner.C, fit.tau, weights, model.learner.offsets)
+    return assess(model.population, learner, model.objective, fit)
 
 
 def _value(model: Assessment, errors: answer.Errors, bounded: bool = True) -> float:
     """The objective as a number to minimise. Unless `bounded`, any bound is taken to be kept."""
-    criterion = criterion_of(model.exact_objective(), model.prevalence)
-    if not bounded:
-        criterion = criterion._replace(bounded=0.0)
+    criterion = model.exact_criterion if bounded else model.exact_criterion._replace(bounded=0.0)
     return objective_value(criterion, (errors.minority, errors.majority))

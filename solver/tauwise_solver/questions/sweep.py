@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from tauwise_solver.answers.sweep import Axis, Columns, Sweep
 from tauwise_solver.estimation.estimate import NO_CURVES
 from tauwise_solver.estimation.probabilities import EDGES
-from tauwise_solver.kernel.batch import Fit
+from tauwise_solver.kernel.batch import Fit, Search
 from tauwise_solver.kernel.problem import Array, Loss, Status
 from tauwise_solver.losses import LOSSES
 from tauwise_solver.objectives import criterion_of
@@ -20,13 +20,7 @@ from tauwise_solver.questions.recommend import best_tau
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Proportions, Spectrum, Study
 from tauwise_solver.summaries.profile import Profile
-from tauwise_solver.theory.forecast import (
-    Column,
-    fits_in,
-    listed,
-    separability_threshold,
-    solve_grid,
-)
+from tauwise_solver.theory.forecast import Column, listed, search_grid, separability_threshold
 from tauwise_solver.theory.miscalibration import Miscalibration, miscalibration
 from tauwise_solver.theory.population import Population, population_of, with_unit_signal
 
@@ -92,19 +86,20 @@ def sweep(question: SweepQuestion) -> Sweep:
     columns["n_majority"] = np.where(valid, n - n_minority, population.n_majority)
     columns["dimension_factor"] = np.where(valid, d / population.d, 1.0)
     columns["signal_factor"] = varied.get("signal", np.ones_like(n))
-    models = 1 + (question.with_tau and exact)
-    rows = solve_grid(population, study.learner, study.objective, models, columns)
-    fits, at_best_tau = fits_in(rows[0]), fits_in(rows[-1])
+    search = Search.TAU if question.with_tau and exact else Search.NONE
+    models = search_grid(population, study.learner, study.objective, search, **columns)
+    fits, at_best_tau = models[0], models[-1]
     codes[valid] = at_best_tau.status[valid]
 
     results = dict(_forecasts(fits, at_best_tau if question.with_tau else None))
     if question.with_calibration:
         prevalence = study.objective.prevalence or n_minority / n
         signal = population.mahalanobis_signal * columns["signal_factor"]
-        results |= _calibration(rows[0], (codes == 0) & exact, prevalence, signal)
+        results |= _calibration(np.array(fits), (codes == 0) & exact, prevalence, signal)
     for i in [] if exact else np.flatnonzero(codes == 0):
         point = {name: column.item(i) for name, column in columns.items()}
-        for name, value in _estimates(question, population, point, Fit(*rows[0, i].tolist())):
+        fit = Fit(*(column.item(i) for column in fits))
+        for name, value in _estimates(question, population, point, fit):
             results[name][i] = value
     threshold = np.where(valid, separability_threshold(fits, population), np.nan)
     return Sweep(
@@ -226,14 +221,14 @@ def _errors(prefix: str, minority: Column, majority: Column) -> Iterator[tuple[s
 
 
 def _calibration(
-    rows: Array, solved: Column, prevalence: Column, signal: Column
+    fits: Array, solved: Column, prevalence: Column, signal: Column
 ) -> dict[str, Array]:
     prevalence, signal, _ = np.broadcast_arrays(prevalence, signal, solved)
-    metrics = np.full((len(Miscalibration._fields), len(rows), 3), np.nan)
+    metrics = np.full((len(Miscalibration._fields), len(solved), 3), np.nan)
     points = np.flatnonzero(solved)
     for start in range(0, len(points), _POINTS_AT_ONCE):
         part = points[start : start + _POINTS_AT_ONCE]
-        fit, share = fits_in(rows[part, None]), prevalence[part, None]
+        fit, share = Fit(*fits[:, part, None]), prevalence[part, None]
         slopes, centres = (np.hstack(tuple(each)) for each in confidences(fit, share))
         metrics[:, part] = miscalibration(
             mixture_of(fit, share), signal[part, None], slopes, centres

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from tauwise_solver import constants
 from tauwise_solver.answers.recommendation import Recommendation
 from tauwise_solver.caveats import caveat
+from tauwise_solver.kernel import batch
 from tauwise_solver.kernel.problem import Array, Status
+from tauwise_solver.kernel.recipe import worst_tie
 from tauwise_solver.losses import LOSSES
 from tauwise_solver.objectives import criterion_of, resolved
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.study import Learner, Objective, PerClass, Study, require_rows
-from tauwise_solver.theory.forecast import Column, forecast, forecast_grid, listed
+from tauwise_solver.theory.forecast import Column, forecast_grid, listed, search_grid
 from tauwise_solver.theory.population import Population, population_of
-from tauwise_solver.theory.recipe import best_recipe, is_fragile, worst_tie
 
 Mask = NDArray[np.bool_]
 
@@ -91,25 +92,21 @@ def _search(study: Study, population: Population) -> Search:
         weight_minority=np.array([[weights.minority] for weights in weightings.values()]),
         weight_majority=np.array([[weights.majority] for weights in weightings.values()]),
     )
-    learners = [replace(study.learner, class_weight=weights) for weights in weightings.values()]
     fits, conditions = grid(), []
     if LOSSES[study.learner.kind].kinked:
         weaker = grid(signal_factor=constants.COLLAPSE_MARGIN)
         conditions = _hinge_conditions(population, fits, weaker)
         if population.profile:
-            steady = [[not is_fragile(population, each, separable=False)] for each in learners]
-            conditions.insert(1, np.array(steady))
+            conditions.insert(1, fits.fragile == 0)
     loss, eligible = fits.value_at_threshold, _eligible(fits, conditions)
     # Ties go to the first weighting, then to the best recipe, then to the most ordinary C. With no
     # fit anywhere every pair ties, and the recommendation for the plainest says why.
     ties = _ties(np.where(eligible, loss, np.inf))
     curve = int(ties.any(axis=1).argmax())
-    recipes = np.full(len(C), np.inf)
-    for point in np.flatnonzero(ties[curve] & eligible[curve]):
-        learner = replace(learners[curve], C=C[point])
-        own = forecast(population, learner, study.objective)
-        recipe = best_recipe(population, learner, study.objective, own)
-        recipes[point] = recipe.fit.value_at_threshold
+    learner = replace(study.learner, class_weight=[*weightings.values()][curve])
+    tied, recipes = ties[curve] & eligible[curve], np.full(len(C), np.inf)
+    _, best = search_grid(population, learner, study.objective, batch.Search.RECIPE, C=C[tied])
+    recipes[tied] = best.value_at_threshold
     distance = np.abs(np.log(C * variance / constants.PLAIN_SCALED_C))
     chosen = int(np.where(_ties(recipes), distance, np.inf).argmin())
     curves = [

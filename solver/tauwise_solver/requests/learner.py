@@ -4,9 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from tauwise_solver.kernel.problem import GREATEST_WEIGHT
 from tauwise_solver.losses import PENALISED, LearnerKind
 from tauwise_solver.requests.base import Model, by_type, contradiction, invalid, missing
-from tauwise_solver.study import GREATEST_WEIGHT, NO_OFFSETS, UNWEIGHTED, Learner, PerClass
+from tauwise_solver.study import NO_OFFSETS, UNWEIGHTED, Learner, PerClass
 
 Penalty = Annotated[float, Field(ge=1e-18, le=1e18)]
 MarginRatio = Annotated[float, Field(ge=1e-3, le=1e3)]

@@ -8,7 +8,7 @@ import math
 
 from tauwise_solver.kernel.batch import Fit
 from tauwise_solver.losses import LearnerKind
-from tauwise_solver.study import NO_OFFSETS, UNWEIGHTED, Learner, PerClass
+from tauwise_solver.study import UNWEIGHTED, Learner, PerClass
 from tauwise_solver.theory.population import Population
 
 # The prox parameter beyond which liblinear's primal method stalls on separable rows.
@@ -19,8 +19,7 @@ def estimator_text(
     kind: LearnerKind, learner: Learner, fit: Fit, population: Population
 ) -> str | None:
     """For labels that are 1 for the minority. `kind` is the learner's, with `auto` resolved."""
-    # Without a penalty, libsvm would hardly ever finish with a hinge.
-    if learner.tau != 1 or learner.offsets != NO_OFFSETS or (kind == "hinge" and not learner.C):
+    if learner.tau != 1 or learner.offsets.minority or learner.offsets.majority:
         return None
     if kind == "max_margin":
         return 'SVC(kernel="linear", C=1e6)'
@@ -30,8 +29,8 @@ def estimator_text(
         return f"LogisticRegression(C={penalty}{weights}, {stopping})"
     if kind == "square":
         return f"RidgeClassifier(alpha={0.5 / (C or math.inf):.6g}{weights})"
-    if kind == "hinge":
-        return f'SVC(kernel="linear", C={C}{weights})'
+    if kind == "hinge":  # Without a penalty, libsvm would hardly ever finish.
+        return f'SVC(kernel="linear", C={C}{weights})' if C else None
     if fit.separable and fit.prox_parameter > _NEARLY_HARD and not population.profile:
         # The dual method needs a scaling of a few rows' lengths, which a profile does not show.
         scaling = 3 * math.sqrt(population.variances @ population.dimensions)

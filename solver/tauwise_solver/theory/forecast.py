@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tauwise_solver.kernel.batch import Case, Fit, solve_batch
+from tauwise_solver.kernel.batch import Case, Fit, Search, solve_batch
 from tauwise_solver.kernel.problem import Array, Loss, Side, Status
 from tauwise_solver.losses import LOSSES, LearnerKind
 from tauwise_solver.objectives import criterion_of
@@ -24,30 +24,61 @@ Column = Any
 
 def forecast(population: Population, learner: Learner, objective: Objective) -> Fit:
     """The model that the learner gives. Raises a refusal where there is none."""
-    return fit_in(solve_case(population, case_of(population, learner, objective), 1), 0, population)
+    return forecasts(population, learner, objective, Search.NONE)[0]
 
 
-def solve_case(population: Population, case: tuple[float, ...], models: int) -> Array:
-    """The case's own model and, for two `models`, that of its best τ, to be read by `fit_in`."""
-    return solve_cases(population, np.fromiter(case, float, len(case))[None], models)
-
-
-def fit_in(solved: Array, model: int, population: Population) -> Fit:
-    """Raises a refusal where there is none."""
-    fit = tuple.__new__(Fit, solved[model, 0].tolist())  # in a third of the constructor's time
-    if fit.status:
-        raise refusal_of(fit, population)
-    return fit
-
-
-def solve_cases(population: Population, cases: Array, models: int = 1) -> Array:
-    """By model, a row of `Fit` for each row of `cases`."""
-    fits = np.empty((models, len(cases), _COLUMNS))
-    solve_batch(cases, population.blocks, population.spreads, fits)
+def forecasts(
+    population: Population, learner: Learner, objective: Objective, search: Search
+) -> list[Fit]:
+    """The same, and then the model that the search finds."""
+    case = _case_of(population, learner, objective)
+    rows = _solved(population, np.fromiter(case, float, len(case))[None], search).tolist()
+    fits = [tuple.__new__(Fit, row) for (row,) in rows]  # in a third of the constructor's time
+    if fits[-1].status:
+        raise refusal_of(fits[-1], population)
     return fits
 
 
-def case_of(population: Population, learner: Learner, objective: Objective) -> tuple[float, ...]:
+def forecast_grid(
+    population: Population, learner: Learner, objective: Objective, **columns: Column
+) -> Column:
+    """A `Fit` whose fields are arrays. Where there is no fit the errors are NaN."""
+    return search_grid(population, learner, objective, Search.NONE, **columns)[0]
+
+
+def search_grid(
+    population: Population,
+    learner: Learner,
+    objective: Objective,
+    search: Search,
+    **columns: Column,
+) -> list[Column]:
+    """The same, and then the models that the search finds.
+
+    `columns` replace fields of `Case`, and broadcast. Balanced weights and the default prevalence
+    follow the class counts. Each solve starts from its neighbour along the last axis.
+    """
+    if "n_minority" in columns:
+        counts = {name: columns[name] for name in ("n_minority", "n_majority")}
+        population = replace(population, **counts)
+    case = list(_case_of(population, learner, objective))
+    for name, column in columns.items():
+        case[Case._fields.index(name)] = column
+    cases = np.empty((*np.broadcast(*columns.values()).shape, len(case)))
+    for i, column in enumerate(case):
+        cases[..., i] = column
+    models = _solved(population, cases.reshape(-1, len(case)), search)
+    return [Fit(*rows.T.reshape(_COLUMNS, *cases.shape[:-1])) for rows in models]
+
+
+def _solved(population: Population, cases: Array, search: Search) -> Array:
+    """By model, a row of `Fit` for each row of `cases`."""
+    fits = np.empty((1 + (search > 0), len(cases), _COLUMNS))
+    solve_batch(cases, population.blocks, population.spreads, fits, int(search))
+    return fits
+
+
+def _case_of(population: Population, learner: Learner, objective: Objective) -> tuple[float, ...]:
     """The fields of `Case`, and then those of `Criterion`."""
     weights = class_weights(population, learner)
     return (
@@ -62,7 +93,6 @@ def case_of(population: Population, learner: Learner, objective: Objective) -> t
         learner.offsets.majority,
         1.0,
         1.0,
-        0.0,
         *criterion_of(objective, prevalence_of(population, objective)),
     )
 
@@ -144,42 +174,6 @@ _REFUSALS = {
         "τ, class weight or offset, and please report this request.",
     ),
 }
-
-
-def forecast_grid(
-    population: Population, learner: Learner, objective: Objective, **columns: Column
-) -> Column:
-    """A `Fit` whose fields are arrays. Where there is no fit the errors are NaN."""
-    return fits_in(solve_grid(population, learner, objective, 1, columns)[0])
-
-
-def solve_grid(
-    population: Population,
-    learner: Learner,
-    objective: Objective,
-    models: int,
-    columns: dict[str, Column],
-) -> Array:
-    """Fits as rows of numbers, by model and then by point.
-
-    `columns` replace fields of `Case`, and broadcast. Balanced weights and the default prevalence
-    follow the class counts. Each solve starts from its neighbour along the last axis.
-    """
-    if "n_minority" in columns:
-        counts = {name: columns[name] for name in ("n_minority", "n_majority")}
-        population = replace(population, **counts)
-    case = list(case_of(population, learner, objective))
-    for name, column in columns.items():
-        case[Case._fields.index(name)] = column
-    cases = np.empty((*np.broadcast(*columns.values()).shape, len(case)))
-    for i, column in enumerate(case):
-        cases[..., i] = column
-    rows = solve_cases(population, cases.reshape(-1, len(case)), models)
-    return rows.reshape(models, *cases.shape[:-1], len(Fit._fields))
-
-
-def fits_in(rows: Array) -> Column:
-    return Fit(*np.moveaxis(rows, -1, 0))
 
 
 def listed(values: Array) -> list[float | None]:

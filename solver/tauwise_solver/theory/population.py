@@ -1,9 +1,11 @@
 """Every kind of dataset as the same thing: two Gaussian classes over blocks of dimensions."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from tauwise_solver.estimation.predicted import Discriminants
 from tauwise_solver.estimation.spectrum import estimate_spectrum
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.study import Dataset, Isotropic, Proportions, Spectrum
@@ -24,6 +26,11 @@ class Population:
     """How the classes' spreads differ, as `kernel.problem.Problem.spreads` lays it out."""
     profile: Profile | None = None
     """The real data that all this was estimated from, if it was."""
+
+    @cached_property
+    def discriminants(self) -> Discriminants:
+        assert self.profile
+        return Discriminants(self.profile)
 
     @property
     def n(self) -> float:

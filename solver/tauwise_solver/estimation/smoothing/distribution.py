@@ -38,6 +38,10 @@ class Placement(NamedTuple):
     mean: float
     std: float
     kernel_weight: float
+    caution: float
+    """The further weight that the counts get where they show more errors than the smooth estimate.
+    Smoothing spreads a cluster of errors past the threshold, such as the rows that lack a yes/no
+    column's mark. It is negative for a class whose errors lie above the threshold."""
 
 
 def distribution_of(sample: Sample, scale: Scale) -> Distribution:
@@ -67,8 +71,10 @@ def share_below(of: Distribution, placement: Placement, score: float, latent: fl
     if placement.kernel_weight > 0:
         kernel = _between_edges(of.kernel, of.bin_width, of.mean + deviate * of.std * of.widening)
         share += placement.kernel_weight * (kernel - share)
-    if of.count_weight > 0:
-        share += of.count_weight * (counted_below(of.sample, score) - share)
+    if of.count_weight > 0 or placement.caution:
+        excess = counted_below(of.sample, score) - share
+        caution = abs(placement.caution) if placement.caution * excess > 0 else 0.0
+        share += (of.count_weight + (1 - of.count_weight) * caution) * excess
     return min(max(share, 0.0), 1.0)  # The kernel's weights add up to 1 only to rounding.
 
 

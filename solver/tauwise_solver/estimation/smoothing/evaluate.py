@@ -20,7 +20,7 @@ from tauwise_solver.estimation.smoothing.scale import (
     latent_at,
     score_at,
 )
-from tauwise_solver.kernel.compilation import compiled
+from tauwise_solver.kernel.compilation import compiled, declare
 from tauwise_solver.kernel.decision import best_constant, objective_value
 from tauwise_solver.kernel.problem import Array, Criterion, Pair
 
@@ -59,10 +59,10 @@ def evaluate_scores(
 
     # The threshold takes it that there is a signal, since without one all thresholds are alike.
     # The forecast must be true of weak models too, so it takes less of the prior, and that only as
-    # far as the rows show a signal.
+    # far as the rows show a signal. It is also cautious about a class that is not Gaussian.
     shown = 1 - math.exp(-(max(model.significance, 0.0) ** 2) / constants.SHRINKAGE_ONSET)
-    judged = placements(model, 1.0)
-    expected = placements(model, constants.FORECAST_SHRINKAGE * shown)
+    judged = placements(model, 1.0, False)
+    expected = placements(model, constants.FORECAST_SHRINKAGE * shown, True)
     low, high = searched_range(expected)
     for k in range(curves.shape[1]):
         curves[0, k] = score_at(model.scale, low + (high - low) * k / (curves.shape[1] - 1))
@@ -205,3 +205,8 @@ def _farthest_tie(
             near += step
         step /= 2
     return score_at(model.scale, near)
+
+
+# These keep no array, and counting references to the model's would take most of their time.
+for _function in (best_threshold, _forecast, _farthest_tie):
+    declare(_function, _nrt=False)

@@ -54,10 +54,7 @@ class Model(NamedTuple):
 
 def model_of(minority: Sample, majority: Sample, auc: float, uncertainty: Uncertainty) -> Model:
     scale = scale_of(minority, majority, auc)
-    upper, lower = (
-        distribution_of(minority, scale),
-        distribution_of(majority, scale),
-    )
+    upper, lower = distribution_of(minority, scale), distribution_of(majority, scale)
     pooled = minority.rows * upper.std**2 + majority.rows * lower.std**2
     pooled /= minority.rows + majority.rows
     spreads = _shrunk_std(upper, pooled, uncertainty), _shrunk_std(lower, pooled, uncertainty)
@@ -96,16 +93,17 @@ def _posterior_distance(estimate: float, variance: float) -> float:
     return distance
 
 
-def placements(model: Model, shrinkage: float) -> Placements:
+def placements(model: Model, shrinkage: float, cautious: bool) -> Placements:
     """With the share `shrinkage` of the prior's correction, of which the less certain mean makes
     more. A new row varies about the estimated mean by its own variance and that of the mean."""
     (upper, lower), (minority, majority) = model.mean_variances, model.classes
     move = shrinkage * model.correction / (upper + lower)
     wide = math.sqrt(model.spreads[0] ** 2 + upper)
     narrow = math.sqrt(model.spreads[1] ** 2 + lower)
+    first, second = minority.kernel_weight, majority.kernel_weight
     return (
-        Placement(minority.mean + move * upper, wide, minority.kernel_weight),
-        Placement(majority.mean - move * lower, narrow, majority.kernel_weight),
+        Placement(minority.mean + move * upper, wide, first, cautious * first**2),
+        Placement(majority.mean - move * lower, narrow, second, cautious * -(second**2)),
     )
 
 
@@ -120,7 +118,8 @@ def placement_for_bound(model: Model, side: int) -> Placement:
     # Along noise the classes spread much alike, so a small spread is mostly chance. And any two
     # rows share a term of their held-out scores, whose variance is then (n − 2)/n of a new row's.
     std *= (shrunk / std * math.sqrt(1 + 2 / rows)) ** model.uncertainty.noise_share
-    return Placement(of.mean, math.sqrt(std**2 + model.mean_variances[side]), 1.0)
+    caution = -of.kernel_weight if side else of.kernel_weight
+    return Placement(of.mean, math.sqrt(std**2 + model.mean_variances[side]), 1.0, caution)
 
 
 def errors_at(model: Model, placed: Placements, threshold: float) -> Pair:
@@ -155,7 +154,9 @@ def error_limit(
 
 
 def _shrunk_std(of: Distribution, pooled: float, uncertainty: Uncertainty) -> float:
-    rows, prior = of.sample.rows, uncertainty.spread_prior_rows
+    """Equal variances are a prior for two bell curves. A class of another shape, such as one that
+    a yes/no column splits in two, is as wide as it looks."""
+    rows, prior = of.sample.rows, uncertainty.spread_prior_rows * (1 - of.kernel_weight) ** 2
     return math.sqrt((rows * of.std**2 + prior * pooled) / (max(rows - 1, 0.5) + prior))
 
 
