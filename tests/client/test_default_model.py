@@ -42,11 +42,15 @@ def error_of(model, X, y):
 
 @pytest.mark.parametrize("draw", [band, rings])
 def test_it_finds_what_a_line_cannot_and_shows_what_the_line_would_cost(draw):
-    (X, y), test = draw(500, seed=0), draw(5000, seed=1)
-    model, linear = (RebalancedClassifier(each).fit(X, y) for each in (None, "linear"))
-    forecast, error = model.forecast_, error_of(model, *test)
+    test, biases = draw(5000, seed=1), []
+    for seed in (0, 2, 3, 4):  # a single forecast is about 2 points off
+        X, y = draw(500, seed)
+        model = RebalancedClassifier().fit(X, y)
+        forecast, error = model.forecast_, error_of(model, *test)
+        biases.append(forecast.expected.balanced_error.value - error)
+    assert np.mean(biases) == pytest.approx(0, abs=0.02)
+    linear = RebalancedClassifier("linear").fit(X, y)
     assert error < error_of(linear, *test) / 2
-    assert forecast.expected.balanced_error.value == pytest.approx(error, abs=0.04)
     alone = linear.forecast_.expected.balanced_error.value
     assert forecast.linear.errors.balanced == pytest.approx(alone, abs=0.01)
     weights = {member.name: member.weight for member in forecast.members}

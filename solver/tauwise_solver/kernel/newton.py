@@ -23,6 +23,9 @@ _NO_STEP = (0.0, 0.0, 0.0, 0.0)
 class Pace(NamedTuple):
     longest_step: float
     most_steps: int
+    growth: float
+    """The factor by which a step may raise the residual. Near a boundary the way down is a curved
+    valley, which takes some growth. But where a residual is S-shaped, growth lets steps cycle."""
     coarse: bool
     """Whether the quadrature may be."""
 
@@ -34,8 +37,7 @@ def newton(problem: Problem, point: Vector, last_step: float, pace: Pace) -> Sol
     for _ in range(pace.most_steps):
         state = evaluate(problem, point, pace.coarse)
         residual = residual_of(state)
-        # The residual may grow a little: near a boundary the way down is a curved valley.
-        if not residual < max(2 * previous, 0.1) and share > 0.01:
+        if not residual < max(pace.growth * previous, 0.1) and share > 0.01:
             share *= 0.4
         else:
             origin, previous = point, residual

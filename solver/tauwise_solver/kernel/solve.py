@@ -21,13 +21,12 @@ def solve(problem: Problem, guess: Vector, last_step: float) -> Solution:
         return unsolved(status)
     if problem.loss != Loss.LOGISTIC:  # Only quadrature is dear enough to be worth stinting.
         last_step = EXACT
-    pace = Pace(12.0, 60, last_step == ROUGH)
-    for attempt in range(1 if math.isnan(guess[0]) else 0, 3):
+    quick, short = Pace(12.0, 60, 2.0, last_step == ROUGH), Pace(3.0, problem.budget, 2.0, False)
+    paces = quick, quick, short, Pace(3.0, problem.budget, 0.9, False)
+    for attempt in range(1 if math.isnan(guess[0]) else 0, len(paces)):
         if attempt == 1:
             guess = cold_start(problem)
-        elif attempt == 2:
-            pace = Pace(3.0, problem.budget, False)
-        solution = newton(problem, guess, last_step, pace)
+        solution = newton(problem, guess, last_step, paces[attempt])
         if solution.status == Status.SOLVED:
             return solution
     return unsolved(Status.NOT_CONVERGED)
