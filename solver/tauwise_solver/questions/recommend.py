@@ -9,6 +9,7 @@ from tauwise_solver.estimation.estimate import Estimate, estimate
 from tauwise_solver.estimation.held_out import held_out_scores, mean_and_std
 from tauwise_solver.kernel.batch import Fit, Search
 from tauwise_solver.kernel.decision import objective_value
+from tauwise_solver.kernel.gaussian import cdf
 from tauwise_solver.kernel.tau import GREATEST_TAU, LEAST_TAU
 from tauwise_solver.losses import LOSSES, PENALISED
 from tauwise_solver.objectives import criterion_of, resolved
@@ -21,7 +22,7 @@ from tauwise_solver.theory.population import Population, population_of
 _ROUNDING = 1e-9
 # In standard deviations: no row is expected beyond this, so it stands in for an infinite threshold.
 _BEYOND_ALL = 8.0
-# A soft margin counts as hard if its rows lie this share of the scores' spread inside it.
+# A soft margin counts as hard if rows lie inside it by this share of its width, and of the spread.
 _SLACK = 0.01
 
 
@@ -162,11 +163,15 @@ def _training(model: Assessment, tau: float, move: float, errors: answer.Errors)
     if not LOSSES[learner.kind].hard:
         weights = PerClass(fit.weight_minority, fit.weight_majority)
         return answer.Training(learner.kind, learner.C, tau, weights, offsets, errors)
-    # Each class's dual weights α add up to |β|² over the distance between the margins, and the
-    # squared hinge lets a row in by α·scale²/(2C). Another τ scales α and the scores alike.
-    width = 1 + fit.tau + offsets.minority + offsets.majority
-    rows = min(model.population.n_minority / (tau * tau), model.population.n_majority)
-    C = fit.norm**2 / (width * rows * 2 * _SLACK * fit.std_majority)
+    # Each class's dual weights α add up to |β|² over the distance between the margins, and only its
+    # support vectors share them. The squared hinge lets one in by α·scale²/(2C). Another τ scales α
+    # and the scores alike.
+    upper, lower = fit.tau + learner.offsets.minority, 1 + learner.offsets.majority
+    minority = cdf((upper - fit.midpoint - fit.shift) / fit.std_minority) / (tau * tau)
+    majority = cdf((lower + fit.midpoint - fit.shift) / fit.std_majority)
+    rows = min(minority * model.population.n_minority, majority * model.population.n_majority)
+    slack = _SLACK * min(fit.std_majority, upper + lower)
+    C = fit.norm**2 / ((upper + lower) * rows * 2 * slack)
     return answer.Training("squared_hinge", float(f"{C:.1g}"), tau, UNWEIGHTED, offsets, errors)
 
 

@@ -62,6 +62,25 @@ def test_it_is_never_worse_than_the_threshold_and_is_what_its_learner_gives(
             assert again["errors"][name] == pytest.approx(recipe[name], abs=1e-6), objective
 
 
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        {"n": 15_000, "d": 22, "pi": 0.017, "signal": 2.78},
+        {"n": 63_000, "d": 690, "pi": 0.067, "signal": 2.33},
+        {"n": 35_000, "d": 31, "pi": 0.21, "signal": 3.47},
+        {"n": 200, "d": 50_000, "pi": 0.1, "signal": 5},
+    ],
+)
+def test_a_hard_margins_recipe_holds_however_few_rows_are_support_vectors(ask, dataset):
+    objective = {"kind": "false_positive_rate", "at_most": 0.05}
+    answer = ask("recommend", dataset, learner={"kind": "max_margin"}, objective=objective)
+    recipe = answer["recommended"]["training"]
+    printed = following(answer) | {"kind": recipe["loss"], "C": recipe["C"]}
+    errors = ask("recommend", dataset, learner=printed)["errors"]
+    for name in ("minority", "majority"):
+        assert errors[name] == pytest.approx(recipe["errors"][name], abs=0.01)
+
+
 def test_where_tau_alone_reaches_the_optimum_it_is_that_tau_and_nothing_else(ask):
     answer = ask("recommend", PAPER)
     recipe = answer["recommended"]["training"]
