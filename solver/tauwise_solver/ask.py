@@ -101,7 +101,8 @@ def work_of(name: str, body: bytes) -> Work:
         return simulation_work(asked)
     question = QUESTIONS[name]
     mebibytes = 32 if question.cost_class(asked) is CostClass.HEAVY else 1
-    return Work(Cost(1, mebibytes * 2**20), lambda *_: to_json(question.solve(asked)), b"".join)
+    cost = Cost(1, mebibytes * 2**20, getattr(asked, "seconds", 0))
+    return Work(cost, lambda *_: to_json(question.solve(asked)), b"".join)
 
 
 @dataclass

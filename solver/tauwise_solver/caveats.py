@@ -19,9 +19,9 @@ TEXTS = {
     "no_signal": "The model cannot be told from guessing, and no threshold or shift changes that. "
     "Either the features say nothing about the labels, or these are too few rows to show it.",
     "reversed_scores": "The scores rank the classes backwards, by more than chance explains, so no "
-    "threshold on them is of use. They must rise toward the later label: negate them, or take the "
-    "other column of `predict_proba`. If they are a fitted model's, its training diverged: scale "
-    "the columns.",
+    "threshold on them is of use. They must rise toward the label that sorts last: negate them, or "
+    "take the other column of `predict_proba`. If they are a fitted model's, its training "
+    "diverged: scale the columns.",
     "almost_no_error": "These few rows show almost no error. The problem may be that easy, but a "
     "column that leaks the label looks the same, and so do features that were tuned or selected on "
     "these labels. Then the forecast is far too optimistic: check it on rows that the features "
@@ -36,7 +36,7 @@ TEXTS = {
     "accuracy_out_of_reach": "Not even the surest rows can be shown to reach that accuracy, so "
     "none is accepted. Label more rows, or ask for less or for a lower `confidence`.",
     "class_mostly_wrong": "The accuracy is reached although most accepted rows of some class are "
-    "predicted wrongly: see `abstention.classes`. If that class matters, ask for a higher "
+    "predicted wrongly. See `abstention.classes`. If that class matters, ask for a higher "
     "accuracy, or for an objective that counts its errors.",
     "not_gaussian": "The scores of a class have heavy tails or fall into clusters, which makes a "
     "model's scores hard to predict, so the intervals are widened. Fit the model and summarise "

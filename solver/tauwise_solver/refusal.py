@@ -50,5 +50,4 @@ class Refusal(Exception):
 
     @property
     def document(self) -> ProblemDocument:
-        status = 400 if self.code == "invalid_json" else 422
-        return problem_document(status, self.code, self.message, self.field)
+        return problem_document(422, self.code, self.message, self.field)

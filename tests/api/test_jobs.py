@@ -134,6 +134,15 @@ def test_the_queue_is_bounded(api):
     assert refused.headers["retry-after"]
 
 
+def test_a_sweep_that_would_outlast_a_job_is_refused_before_it_starts(make_client):
+    axis = {"input": "tau", "start": 1, "stop": 10, "points": 100_000}
+    body = {"dataset": SMALL["dataset"], "learner": {"kind": "hinge", "C": 1}, "vary": axis}
+    client, headers = make_client(job_max_seconds=1), {"Prefer": "respond-async"}
+    problem = client.post("/v1/sweep", json=body | {"include": ["tau"]}, headers=headers).json()
+    assert problem["code"] == "job_too_large"
+    assert "TAUWISE_JOB_MAX_SECONDS" in problem["detail"]
+
+
 @pytest.mark.parametrize(
     ("changes", "code", "hint"),
     [

@@ -67,6 +67,16 @@ def test_a_cut_profile_is_refused(client, profile, name):
     assert client.post("/v1/multiclass", json=body).json()["field"] == f"profile.{name}"
 
 
+def test_a_label_that_no_answer_could_hold_is_refused(client, profile):
+    scores = tauwise.summarize_scores(
+        np.random.default_rng(0).normal(size=(6, 3)), [0, 0, 1, 1, 2, 2]
+    )
+    for summary in (profile, scores):
+        body = {"profile": summary | {"labels": [0, 1, 10**30]}, "C": 1}
+        problem = client.post("/v1/multiclass", json=body).json()
+        assert (problem["status"], problem["field"]) == (422, "profile.labels.2")
+
+
 def test_means_on_a_line_need_one_dimension(client):
     gram = np.outer([1, 2, 4], [1, 2, 4]) + 9
     assert client.post("/v1/multiclass", json=BODY | {"d": 1, "gram": gram.tolist()}).is_success

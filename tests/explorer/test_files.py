@@ -212,6 +212,17 @@ def test_the_printed_band_of_scores_decides_rows_at_the_accuracy_asked_for(visit
     expect(shared.locator("#code")).to_be_hidden()
 
 
+def test_abstention_says_nothing_of_subgroups_at_a_threshold_that_it_does_not_use(visit, tmp_path):
+    page = visit(LINEAR)
+    choose(page, write_table(tmp_path / "wards.csv", COUNTS, extra={"ward": ["east", "west"]}))
+    advised(page, lambda: page.select_option("#by", "ward"))
+    with page.expect_request(lambda request: "/v1/advice" in request.url) as asked:
+        page.select_option("#objective", "accuracy")
+    assert "by=" not in asked.value.url
+    expect(page.locator("#sentence")).to_contain_text("can decide")
+    expect(page.locator("#by")).to_be_hidden()
+
+
 def test_many_classes_can_pass_on_doubtful_rows_too(visit, tmp_path):
     page = visit(f"{LINEAR}&objective=accuracy&accuracy=0.6")
     page.set_input_files("#file", write_table(tmp_path / "five.csv", FIVE))

@@ -327,6 +327,15 @@ def test_no_message_of_the_solver_names_what_the_page_lacks(visit):
     remedies = " ".join(text.partition(". ")[2] for text in said)
     assert not re.findall(r"\bSend\b|`|/v1/|recommended\.|class_weight|\w=", remedies)
     assert "Use the recipe or the threshold" in remedies
+    assert not re.findall(r"[a-z]\.[a-z]", " ".join(said))  # such as the path of a field
+
+
+@pytest.mark.slow
+def test_a_proxys_refusal_is_not_taken_for_silence(visit):
+    page = visit()
+    page.route("**/v1/*", lambda route: route.fulfill(status=413, body="<h1>Too large</h1>"))
+    page.fill("#n", "3000")
+    expect(page.locator("#sentence")).to_have_text("No answer: The server gave the status 413.")
 
 
 @pytest.mark.slow
@@ -346,4 +355,5 @@ def test_the_page_forbids_outside_code_and_its_library_is_sent_once(server_url):
     address = f"{server_url}/explorer/vega.js"
     first = httpx.get(address, headers={"Accept-Encoding": "identity"}, timeout=60)
     assert "window.vegaEmbed" in first.text
+    assert httpx.head(address).status_code == 200
     assert httpx.get(address, headers={"If-None-Match": first.headers["ETag"]}).status_code == 304

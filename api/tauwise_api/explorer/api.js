@@ -27,9 +27,9 @@ export async function ask({ route, body }, { accept = "application/json", signal
   try {
     const sent = { method: "POST", headers, body: isFile ? body : JSON.stringify(body), signal };
     const response = await fetch(addressOf(route), sent);
-    const document = await response.json();
-    if (response.ok) return { answer: document };
-    const { status } = response;
+    if (response.ok) return { answer: await response.json() };
+    // A proxy's refusal is seldom JSON.
+    const [{ status }, document] = [response, await response.json().catch(() => ({}))];
     return { problem: { detail: `The server gave the status ${status}.`, ...document, status } };
   } catch {
     const detail = `The server did not answer${late.signal.aborted ? ` within ${seconds} seconds` : ""}.`;

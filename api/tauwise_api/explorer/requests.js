@@ -16,6 +16,8 @@ export function conditionsOf(values, profile, isShared) {
     file: onFile,
     shared: onFile && isShared,
     fitted: onFile && learner !== "scores",
+    // They are judged at the advice's threshold, which abstention does not use.
+    subgroups: onFile && learner !== "scores" && values.objective !== "accuracy",
     linear: onFile && !NOT_LINEAR.includes(learner),
     forecast: !onFile,
     statistics: !onFile && !profile,

@@ -49,7 +49,8 @@ async def page(request: Request) -> Response:
     return await files.get_response("index.html", request.scope)
 
 
-@router.get("/explorer/vega.js", include_in_schema=False)
+# Or the folder's files would take a HEAD, and find nothing.
+@router.api_route("/explorer/vega.js", methods=["GET", "HEAD"], include_in_schema=False)
 async def vega(request: Request) -> Response:
     release = version("vl-convert-python")
     headers = HEADERS | {"ETag": f'W/"{release}"', "Vary": "Accept-Encoding"}

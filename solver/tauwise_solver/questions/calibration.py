@@ -146,17 +146,21 @@ def _of_curves(
     cells, margins = Cells.of(curves, prevalence), curves[0]
     threshold = np.clip(found.margin, -_FAR, _FAR)
     return (
-        _confidence(cells, own_slope * margins, prevalence),
-        _confidence(cells, own_slope * (margins - threshold), prevalence),
-        _confidence(cells, slope * scores + offset, prevalence),
+        _confidence(cells, own_slope * margins, prevalence, rows),
+        _confidence(cells, own_slope * (margins - threshold), prevalence, rows),
+        _confidence(cells, slope * scores + offset, prevalence, rows),
         Recalibration(slope, offset),
     )
 
 
-def _confidence(cells: Cells, log_odds: Array, prevalence: float) -> Confidence:
+def _confidence(cells: Cells, log_odds: Array, prevalence: float, rows: Pair) -> Confidence:
     share, minority, confidence = cells.binned(log_odds, _BIN_EDGES)
     seen = share > 1e-12
-    frequency = np.interp(_BIN_CENTRES, _BIN_CENTRES[seen], minority[seen] / share[seen]).clip(0, 1)
+    # A tail of under three rows may hold none, and its frequencies would be the smoothing's alone.
+    counts = rows[0] * minority / prevalence + rows[1] * (share - minority) / (1 - prevalence)
+    tails = np.minimum(counts.cumsum(), counts[::-1].cumsum()[::-1])
+    held = seen & (tails >= min(3, tails[seen].max()))
+    frequency = np.interp(_BIN_CENTRES, _BIN_CENTRES[held], minority[held] / share[held]).clip(0, 1)
     mse = cells.brier_score(log_odds)
     return Confidence(
         mse,

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from tauwise_solver.kernel.problem import Array
 from tauwise_solver.requests.base import Label, Model, Whole, as_array, edited
@@ -31,13 +31,22 @@ Share = Annotated[float, Field(ge=1e-12, le=1)]
 Sizes = Annotated[Array, as_array(Annotated[float, Field(ge=1, le=1e12)], 3, MAX_CLASSES)]
 
 
+def _writable(label: Label) -> Label:
+    if isinstance(label, int) and not -(2**63) <= label < 2**64:
+        raise ValueError("a whole number of over 64 bits must be sent as text")
+    return label
+
+
+ClassLabel = Annotated[Label, AfterValidator(_writable)]
+
+
 class MulticlassProfile(Model):
     """What `tauwise.summarize` or `POST /v1/profiles` returned for three or more labels."""
 
     kind: Literal["multiclass_profile"]
     version: Whole[Literal[1, 2]]
     """The version of this format."""
-    labels: Annotated[list[Label], EACH_CLASS]
+    labels: Annotated[list[ClassLabel], EACH_CLASS]
     """The classes, in the order of the other lists."""
     counts: Counts
     """Rows of each class."""
@@ -81,7 +90,7 @@ class HeldOutLogits(Model):
     """How the logits were held out. The rougher ways get wider intervals."""
     probabilities: bool
     """Whether the logits are log(probability + 1e-6)."""
-    labels: Annotated[list[Label], Field(min_length=3, max_length=MAX_CLASSES)]
+    labels: Annotated[list[ClassLabel], Field(min_length=3, max_length=MAX_CLASSES)]
     """The classes, in the order of the other lists."""
     counts: Sizes
     """Rows of each class."""

@@ -97,6 +97,16 @@ def test_the_reliability_curve_is_that_of_fitted_models(ask, spiked):
     assert (found / rows)[1:-1] == pytest.approx(curve["frequency"][1:-1], abs=0.04)
 
 
+def test_the_reliability_curve_does_not_turn_down_where_there_are_no_rows(ask):
+    """The minority's share rises with the score, up to a ceiling that no score passes."""
+    random = np.random.default_rng(0)
+    scores = 2 - random.gamma(3, 1.0, size=1500)
+    y = 1 * (random.random(1500) < expit(scores - 0.5))
+    curve = ask("calibration", tauwise.summarize_scores(scores, y))["as_trained"]["reliability"]
+    beyond = np.array(curve["confidence"]) > expit(scores.max())
+    assert min(np.array(curve["frequency"])[beyond]) > y[scores > 1].mean() - 0.05
+
+
 def test_a_profile_calibrates_classes_of_unequal_spread(ask, make_world):
     world = make_world([(9.0, 20, 2.0), (1.0, 180, 1.2)], minority_spread=1.3)
     X_test, y_test = world.draw(2000, 8000)
