@@ -13,7 +13,7 @@ class CostClass(IntEnum):
     INLINE = 0
     """Tens of microseconds, less than a hop to a thread costs."""
     LIGHT = 1
-    """Up to about 50 ms."""
+    """Up to about 100 ms."""
     DRAWING = 2
     """A light answer's chart, whose renderer holds the interpreter lock."""
     HEAVY = 3

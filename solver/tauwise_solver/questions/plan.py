@@ -173,22 +173,22 @@ def _extrapolated(curve: curves.LearningCurve) -> tuple[curves.LearningCurve, Ba
     is a guess, so the outer two curves also draw apart as the rows grow.
     """
     errors = assess(curve.population, curve.study.learner, Objective()).estimate.threshold.errors
-    ends = errors.interval.balanced if errors.interval else ()
-    halves = []
+    assert errors.interval, "a profile's errors have one"
+    wanted, halves = [errors.balanced, *errors.interval.balanced], []
     for population in (
         with_unit_signal(curve.population),
         curves.with_likely_shape(curve.population),
     ):
-        signals = curves.signals_giving([errors.balanced, *ends], population, curve.study.learner)
+        signals = curves.signals_giving(wanted, population, curve.study.learner)
         if signals is None:
             return curve, None
         halves.append([replace(curve, population=population, signal_factor=s) for s in signals])
     unseen = 0.0, constants.UNSEEN_SIGNAL, -constants.UNSEEN_SIGNAL
-    likely, *band = (
+    likely, best, worst = (
         replace(below, beyond=replace(above, unseen=factor))
-        for below, above, factor in zip(*halves, unseen, strict=False)
+        for below, above, factor in zip(*halves, unseen, strict=True)
     )
-    return likely, (band[0], band[1]) if band else None
+    return likely, (best, worst)
 
 
 def _interval(band: Band, target: float) -> PlanInterval:

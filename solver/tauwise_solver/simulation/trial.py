@@ -37,11 +37,8 @@ def run_trial(design: Design, repeat: int) -> Measurements | None:
             fits[model] = same[0] if same else fitter.fit(learner)
     except NoFit:
         return None
-    return (
-        _measured(design, fits, mean, spread)
-        if all(f.weights.any() for f in fits.values())
-        else None
-    )
+    has_direction = all(fit.weights.any() for fit in fits.values())
+    return _measured(design, fits, mean, spread) if has_direction else None
 
 
 def _measured(
