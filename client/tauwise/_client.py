@@ -17,7 +17,7 @@ import orjson
 from tauwise._errors import ServiceError
 from tauwise._http import HttpTransport
 from tauwise._transport import Call, Transport
-from tauwise.data.labels import as_array, for_json
+from tauwise.data.labels import as_array, for_json, is_missing
 from tauwise.results.answers import Answer, Answers, Question
 
 Fields = Mapping[str, Any]
@@ -183,16 +183,10 @@ class Client:
         return self._transport.send(call)[0]
 
     def upload(
-        self,
-        file: str | os.PathLike[str],
-        label: str | None = None,
-        *,
-        exclude: Sequence[str] = (),
-        keep: Sequence[str] = (),
-        **options: str | bool,
+        self, file: str | os.PathLike[str], label: str | None = None, **options: Any
     ) -> Answer:
         """Send a whole file to be summarised. Warns of any column that the reader left out."""
-        return self._upload("profiles", file, label=label, exclude=exclude, keep=keep, **options)
+        return self._upload("profiles", file, label=label, **options)
 
     def advise(
         self, file: str | os.PathLike[str], label: str | None = None, **options: Any
@@ -268,7 +262,7 @@ class Client:
         options = {name: value for name, value in options.items() if value is not None}
         for name in ("exclude", "keep", "scores"):
             if names := options.pop(name, None):
-                options[name] = _csv_line(names)
+                options[name] = names if isinstance(names, str) else _csv_line(names)
         return self._send(Call("POST", f"/v1/{route}", Path(file), options))
 
     def _send(self, call: Call) -> Answer:
@@ -321,7 +315,9 @@ def _plain(value: Any) -> Any:
     """NumPy's arrays and numbers, and mappings that are not dicts, as JSON's types."""
     if hasattr(value, "tolist"):
         return value.tolist()
-    return dict(value) if hasattr(value, "keys") else for_json(value)
+    if hasattr(value, "keys"):
+        return dict(value)
+    return None if is_missing(value) else for_json(value)
 
 
 def _arrays(**columns: Any) -> dict[str, Any]:
@@ -338,7 +334,7 @@ def _study(
 
 def _csv_line(names: Sequence[str]) -> str:
     line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow([names] if isinstance(names, str) else names)
+    csv.writer(line, lineterminator="").writerow(names)
     return line.getvalue()
 
 

@@ -16,6 +16,8 @@ _MESSAGES = {
     "are taken as empty: {count:,} in all.",
     "unusual_cells": "Column {column} has {what} in {share:.0%} of the rows, where training leads "
     "one to expect {usual:.0%}.",
+    "not_passed_on": "Column {column} gives the rows' {use}, which a pipeline does not pass on, so "
+    "a forecast will be too optimistic. Fit RebalancedClassifier to `prepare(X, y)` instead.",
     "rows_not_predicted": "Rows that hold a total or no value get an empty line: {count:,} in all, "
     "from {first} on.",
     "looks_like_scores": "The only feature is {column}. If it holds a model's scores, give it as "

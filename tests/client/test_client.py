@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import numpy as np
+import pandas as pd
 import pytest
 
 import tauwise
@@ -165,6 +166,14 @@ def test_an_upload_passes_on_column_names_and_the_readers_notes(service, tmp_pat
     with pytest.warns(UserWarning, match="'id' looks like"):
         profile = service.upload(tmp_path / "data.csv", "y", exclude=["ünit, &more"])
     assert (profile["d"], profile["labels"]["minority"]) == (1, True)
+    for names in ('id,"ünit, &more"', ["id", "ünit, &more"]):
+        assert service.upload(tmp_path / "data.csv", "y", exclude=names)["d"] == 1
+
+
+def test_a_label_that_pandas_marks_as_missing_is_not_a_class(service):
+    labels = pd.Series([True, False, True, False, None], dtype="boolean")
+    with pytest.raises(tauwise.RequestRefused, match=r"label of row 4 .* is missing"):
+        service.threshold([2, 0, 1, 0, 1], labels)
 
 
 def test_a_busy_service_is_asked_again_with_the_same_key_and_body(scripted, tmp_path, monkeypatch):

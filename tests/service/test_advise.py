@@ -171,6 +171,32 @@ def test_a_column_of_scores_gets_the_threshold_for_those_scores(tmp_path):
     assert "give it as --scores" in said("advise", file, "--exclude", "x0,x1")
 
 
+def test_scores_are_read_as_they_are_beside_a_column_of_names(tmp_path):
+    X, y = draw(["fraud"] * 200 + ["normal"] * 800, d=1)
+    names = [f"Ms given{k % 250} family{k // 4}" for k in range(1000)]
+    plain, named = (
+        said("advise", saved(tmp_path / "s.csv", X + 5, y, **more), "--scores", "x0")
+        for more in ({}, {"name": names})
+    )
+    assert named == plain
+
+
+@pytest.mark.parametrize("option", ["--scores", "--by", "--groups", "--time"])
+def test_the_label_cannot_serve_another_option(tmp_path, option):
+    file = saved(tmp_path / "s.csv", X[:, :2], Y)
+    assert f"{option} cannot be the --label" in command("advise", file, option, "y").stderr
+
+
+def test_rows_with_no_subgroup_are_named_as_missing(tmp_path):
+    file = saved(tmp_path / "s.csv", X[:, :2], Y, ward=np.resize(["a", "b", ""], len(Y)))
+    assert [*advice_on(file, "--linear", "--by", "ward")["subgroups"]] == ["a", "b", "(missing)"]
+
+
+def test_an_option_for_two_classes_is_named_where_there_are_more(tmp_path):
+    file = saved(tmp_path / "s.csv", *draw(["a", "b", "c"] * 20, d=3))
+    assert "--prevalence" in command("advise", file, "--prevalence", "0.1").stderr
+
+
 def test_subgroups_doubtful_labels_and_the_page_come_with_the_advice(tmp_path):
     X, y = draw(["fraud"] * 100 + ["normal"] * 500, d=4)
     X[:100, 0] += 3

@@ -195,6 +195,54 @@ def test_thousands_points_are_told_by_the_decimal_commas_beside_them():
     assert TablePreparation().fit(amounts).transform(later)[:, 0].tolist() == [1889.5, 2962]
 
 
+@pytest.mark.parametrize("later", [[900, 950], [900.0, 5000.5], [900.0, 0.1234]])
+def test_numbers_that_cannot_be_misread_thousands_are_taken_as_they_are(later):
+    amounts = [f"{x:.2f}".replace(".", ",") for x in np.geomspace(1200, 2e6, 200)]
+    preparation = TablePreparation().fit(pd.DataFrame({"amount": amounts}))
+    assert preparation.transform(pd.DataFrame({"amount": later}))[:, 0].tolist() == later
+
+
+@pytest.mark.parametrize("codes", ["TFN", "NF", "YNT"])
+def test_letters_that_are_not_one_pair_for_yes_and_no_stay_apart(codes):
+    features = TablePreparation().fit_transform(pd.DataFrame({"code": [*codes] * 10}))
+    assert len(np.unique(features, axis=0)) == len(codes)
+
+
+def test_a_column_of_sets_is_left_out_and_an_empty_frame_is_refused():
+    frame = pd.DataFrame({"x": X[:, 0], "tags": [{"a", each} for each in Y]})
+    assert "'tags' holds neither" in TablePreparation().fit(frame).notes[0]
+    with pytest.raises(DataError, match="no rows"):
+        TablePreparation().fit(frame[:0])
+
+
+def test_a_preparations_options_find_their_columns_or_are_refused():
+    frame = pd.DataFrame({"id": range(200), "d": range(200), "Leak": Y, "ward": np.arange(200) % 9})
+    prepared = TablePreparation(keep="id", exclude=["leak"], groups="Ward").prepare(frame, Y)
+    uses = [column["use"] for column in prepared.preparation.columns_]
+    assert uses == ["number", "left_out", "excluded", "groups"]
+    for option in ({"keep": ["leek"]}, {"exclude": ["leek"]}, {"groups": "leek"}):
+        with pytest.raises(DataError, match="No column is named 'leek'"):
+            TablePreparation(**option).fit(frame)
+
+
+def test_prepared_rows_bring_their_groups_and_a_pipeline_says_that_it_does_not():
+    frame = pd.DataFrame({"x": X[:, 0], "code": range(200), "patient": np.arange(200) // 5})
+    prepared = TablePreparation(keep=["code"]).prepare(frame, Y)
+    model = RebalancedClassifier("linear").fit(prepared, Y)
+    assert model.preparation_.get_feature_names_out().tolist() == ["x", "code"]
+    assert model.summary_["majority"]["independent_rows"] < np.sum(Y == 0)
+    assert len(model.predict(frame)) == 200
+    with pytest.warns(ForecastWarning, match="'patient' gives the rows' groups"):
+        TablePreparation(keep=["code"]).fit(frame, Y)
+
+
+def test_numbered_columns_in_another_order_go_by_their_numbers():
+    frame = pd.DataFrame(X[:, :3])
+    preparation = TablePreparation().fit(frame[[2, 0, 1]])
+    assert (preparation.transform(frame) == X[:, [2, 0, 1]]).all()
+    assert (preparation.transform(X[:, :3]) == X[:, :3]).all()
+
+
 def test_the_recommended_probability_parts_the_predictions(folder):
     lines, answer = predicted(folder / "model", folder / "new")
     flagged = lines.probability > answer["recommended"]["probability"]
@@ -285,6 +333,25 @@ def test_with_no_header_the_columns_go_by_position(tmp_path, learner):
     assert (model.predict(pd.read_csv(tmp_path / "unlabelled", header=None)) == expected).all()
     for name in ("rows", "unlabelled"):
         assert (predicted(tmp_path / "model", tmp_path / name)[0].prediction == expected).all()
+
+
+@pytest.mark.parametrize("as_array", [False, True])
+def test_a_model_from_python_predicts_a_labelled_file_with_no_header(tmp_path, as_array):
+    table = pd.DataFrame(np.c_[np.round(X + 4), Y].astype(int))  # some cells are the label's number
+    table.to_csv(tmp_path / "rows", header=False, index=False)
+    rows, y = (table.values[:, :5], Y) if as_array else (table.drop(columns=5), table[5])
+    joblib.dump(model := RebalancedClassifier("linear").fit(rows, y), tmp_path / "model")
+    result = run_predict(tmp_path / "model", tmp_path / "rows", *["--label", "5"] * as_array)
+    assert "On the 200 labelled rows" in result.output
+    assert (pd.read_csv(tmp_path / "out.csv").prediction == model.predict(rows)).all()
+
+
+def test_a_cell_of_minus_one_is_not_the_heading_of_the_last_column(tmp_path):
+    rows = np.c_[X, Y]
+    rows[3, 1] = -1
+    np.savetxt(tmp_path / "rows", rows, "%g", ",")
+    dataset = advice_on(tmp_path / "rows", "--linear", label="-1")["dataset"]
+    assert (dataset["n_minority"], dataset["n_majority"]) == (30, 170)
 
 
 def test_the_matrix_of_an_npz_or_libsvm_file_is_taken_as_it_is(tmp_path):

@@ -13,6 +13,7 @@ from tauwise.advice import answer as records
 from tauwise.advice.forecast import Forecast, from_fit, from_profile, from_scores
 from tauwise.advice.wording import aim_of, estimator_line, recipe_of
 from tauwise.report.report import SHOWN_SUSPECTS
+from tauwise.report.subgroups import NO_SUBGROUP
 from tauwise.results.printing import printed_threshold
 from tauwise.tables.labels import label_key
 from tauwise.tables.leaks import warnings_about
@@ -58,7 +59,8 @@ def advise(
     advice["suspect_rows"] = [{"place": table.place(r), "chance": float(c)} for r, c in suspects]
     advice["warnings"] = [dict(each) for each in report.warnings]
     if by is not None:
-        advice["subgroups"] = {str(name): dict(each) for name, each in report.subgroups.items()}
+        found = report.subgroups.items()
+        advice["subgroups"] = {NO_SUBGROUP if k is None else str(k): dict(v) for k, v in found}
     if options.report:
         advice["report"] = report.html()
     return advised
@@ -77,7 +79,8 @@ def _objective_for(table: Table, options: AdviceOptions) -> Json:
     if len(labels) > 2 and not (covered and objective == {"kind": "balanced_error"}):
         message = (
             f"The file has {len(labels):,} labels: {listed(labels)}. More than two need the "
-            "default model or penalised logistic regression, and the least balanced error as aim."
+            "default model or penalised logistic regression, and the least balanced error as aim, "
+            "with no `positive`, `prevalence` or `confidence`."
         )
         raise DataError("binary_only", "learner", message)
     if options.positive:
@@ -87,11 +90,8 @@ def _objective_for(table: Table, options: AdviceOptions) -> Json:
 
 
 def _advised(table: Table, forecast: Forecast, options: AdviceOptions) -> Advised:
-    answer, dataset, preparation = (
-        forecast.answer,
-        _dataset(table, forecast),
-        table.prepared.preparation,
-    )
+    answer, preparation = forecast.answer, table.prepared.preparation
+    dataset = _dataset(table, forecast)
     recommended = answer["recommended"] = dict(answer["recommended"])
     if "shifts" in recommended:
         spread = float(forecast.scores.std(axis=0).min())
@@ -118,9 +118,8 @@ def _advised(table: Table, forecast: Forecast, options: AdviceOptions) -> Advise
 
 
 def _dataset(table: Table, forecast: Forecast) -> Json:
-    groups = (
-        records.GroupsUsed(used.column, used.count) if (used := table.prepared.groups) else None
-    )
+    used = table.prepared.groups
+    groups = records.GroupsUsed(used.column, used.count) if used else None
     time = next((name for name, use in table.uses.items() if use == "time"), None)
     d, summary = table.prepared.features.shape[1], forecast.answer["question"].get("dataset")
     dataset = asdict(records.FileDataset(d, table.rows_set_aside, groups, time))

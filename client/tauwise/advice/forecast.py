@@ -18,6 +18,7 @@ from tauwise._warnings import caveat
 from tauwise.sklearn import Choice, RebalancedClassifier, choose, linear_estimator
 from tauwise.sklearn._pipelines import steps_of
 from tauwise.sklearn._scaling import scaling_of
+from tauwise.tables.encoders import vector_in
 from tauwise.tables.names import find_all
 from tauwise.tables.options import AdviceOptions
 from tauwise.tables.streaming import streamed_profile
@@ -125,12 +126,12 @@ def _theory_of(choice: Choice, objective: Json, service: Client) -> Json | None:
 
 def from_scores(table: Table, options: AdviceOptions, objective: Json, service: Client) -> Forecast:
     prepared = table.prepared
-    sources = np.array(prepared.preparation.source_columns())
     named = [table.names[place] for place in find_all(options.scores, table.names, "scores")]
     has_gaps = any(np.isnan(prepared.values.get(name, 0)).any() for name in named)
     if has_gaps or not {table.uses[name] for name in named} <= {"number", "list"}:
         raise DataError("not_numeric", "scores", "`scores` must hold a number in every row.")
-    scores = prepared.features[:, np.concatenate([np.flatnonzero(sources == n) for n in named])]
+    lists = {n: [*map(vector_in, prepared.frame[n])] for n in named if table.uses[n] == "list"}
+    scores = np.column_stack([(prepared.values | lists)[name] for name in named])
     scores = scores[:, 0] if scores.shape[1] == 1 else scores
     groups = prepared.groups and prepared.groups.of_row
     summary = summarize_scores(scores, table.labels, groups=groups, time=prepared.time)

@@ -69,14 +69,17 @@ def predict_file(model: Any, path: Path, options: FileOptions, out: TextIO) -> J
 
 def _batches(model: Any, path: Path, options: FileOptions) -> Iterator[tuple[Any, Any, Array]]:
     """The cells, a LIBSVM file's matrix, and each row's true class, or −1 if that is not known."""
-    columns, label = [*getattr(model, "feature_names_in_", ())], options.label or model.label_name_
+    columns = [*getattr(model, "feature_names_in_", ())]
+    label = options.label or ("" if model.label_name_ is None else str(model.label_name_))
     classes = {label_key(str(each)): place for place, each in enumerate(model.classes_.tolist())}
-    expected, reading = [*columns, *filter(None, [label])], FileOptions(encoding=options.encoding)
+    # With no other name to look for, a label's position would be found in a row of numbers.
+    expected = [*columns, label] if label and (columns or not label.isdecimal()) else columns
+    reading = FileOptions(encoding=options.encoding)
     for sheet in read_sheets(Source(path, reading, NO_LIMITS, expected, BATCH_VALUES)):
         by_position = sheet.names == [*map(str, range(len(columns)))]
         names = columns if by_position else told_apart(sheet.names)
         frame, truth = sheet.cells.set_axis(names, axis=1), np.full(len(sheet.cells), -1)
-        found = find(label, names, "label") if options.label else matches(str(label), names)
+        found = find(label, names, "label") if options.label else matches(label, names)
         if (matrix := sheet.sparse) is not None:
             # A file whose column 0 is empty looks numbered from 1, so the training file decides.
             own, found = SparsePreparation.first_index_of(matrix), [0]

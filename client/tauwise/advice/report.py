@@ -17,7 +17,7 @@ def report(advice: Json) -> str:
     """The output of `tauwise advise`."""
     many, preparation = "shifts" in advice["recommended"], advice["preparation"]
     sections = [] if preparation["as_they_are"] else [_wrapped(preparation["description"])]
-    sections += [_wrapped(_about(advice["dataset"])), *(_multiclass if many else _binary)(advice)]
+    sections += [_wrapped(_about(advice)), *(_multiclass if many else _binary)(advice)]
     if subgroups := advice.get("subgroups"):
         sections.append(as_text(subgroup_lines(subgroups, 1 if many else 4, shown)))
     if likely := [row["place"] for row in advice.get("suspect_rows", ()) if row["chance"] > 0.5]:
@@ -28,14 +28,15 @@ def report(advice: Json) -> str:
     return "\n\n".join(sections)
 
 
-def _about(dataset: Json) -> str:
-    labels, features = dataset["labels"], counted(dataset["d"], "feature")
+def _about(advice: Json) -> str:
+    dataset, labels = advice["dataset"], advice["dataset"]["labels"]
+    features = f", {counted(dataset['d'], 'feature')}" if advice["model"] else ""
     if counts := dataset.get("counts"):
-        said = f"{sum(counts):,} rows, {features}, {len(labels):,} classes. "
+        said = f"{sum(counts):,} rows{features}, {len(labels):,} classes. "
         said += f"The rarest is {labels[counts.index(min(counts))]!r}, with {min(counts):,} rows."
     else:
         rare, rows = dataset["n_minority"], dataset["n_minority"] + dataset["n_majority"]
-        said = f"{rows:,} rows, {features}. "
+        said = f"{rows:,} rows{features}. "
         said += f"The minority is {labels['minority']!r}, with {rare:,} rows ({rare / rows:.1%})."
     if set_aside := dataset["rows_set_aside"]:
         said += f" Set aside: {counted(set_aside, 'more row')}."

@@ -69,16 +69,12 @@ class Features:
             raise self.not_finite(row, column, values[column])
         return matrix
 
-    def column(self, index: int) -> str:
-        """A column as a message names it."""
-        return column_name(self.names, index)
-
     def not_finite(self, row: int, column: int, value: float) -> DataError:
         """The error for a cell whose value cannot be used."""
         row = row if self.positions is None else int(self.positions[row])
         found = "a missing value (NaN)" if np.isnan(value) else f"the value {value:g}"
         message = (
-            f"Row {row} (counting from 0), {self.column(int(column))}, holds {found}. "
+            f"Row {row} (counting from 0), {column_name(self.names, int(column))}, holds {found}. "
             "Fill it in or drop the row, as you will for training."
         )
         return DataError("not_finite", "X", message)

@@ -21,6 +21,7 @@ from tauwise.results.display import MEASURES, Lines, percent
 from tauwise.results.records import Expected, estimate
 
 MOST_SUBGROUPS = 1000
+NO_SUBGROUP = "(missing)"
 # Numbers of more values than this are a measurement, and not the codes of subgroups.
 _MOST_CODES = 50
 
@@ -111,7 +112,7 @@ def subgroup_lines(subgroups: Json, measures: int, shown: Callable[[Any], str]) 
     names = list(MEASURES)[:measures]
     lines = [
         [
-            "(missing)" if key is None else shown(key),
+            NO_SUBGROUP if key in (None, NO_SUBGROUP) else shown(key),
             f"{own['rows']:,}",
             *(percent(own[n]) for n in names),
         ]

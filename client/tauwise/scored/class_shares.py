@@ -11,9 +11,8 @@ from tauwise_solver.multiclass.answer import SoftmaxCalibration
 from tauwise_solver.summaries.multiclass import HeldOutLogits
 
 _MOST_STEPS = 300
-_LEAST_BETWEEN = (
-    0.02  # of the variance within a class, since an estimate by moments may be negative
-)
+# Of the variance within a class, since an estimate by moments may be negative.
+_LEAST_BETWEEN = 0.02
 
 
 def shares_of(logits: Array, known: HeldOutLogits, line: SoftmaxCalibration) -> list[Estimate]:

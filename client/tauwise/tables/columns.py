@@ -72,7 +72,7 @@ class WrittenColumns:
         name, present = cells.name, cells.dropna()
         if present.empty:
             return _empty(name)
-        if isinstance(first := present.iloc[0], np.ndarray | list | tuple | dict | bytes):
+        if isinstance(first := present.iloc[0], np.ndarray | list | tuple | set | dict | bytes):
             note = f"Column {shown(name)} holds neither numbers nor text, and is left out."
             return _lists(name, first) or Column(name, "left_out", note)
         if isinstance(cells.dtype, pd.CategoricalDtype):
@@ -186,7 +186,8 @@ def _lists(name: str, first: Any) -> Column | None:
 
 
 def _yes_or_no(name: str, words: Array) -> Column | None:
-    if not (found := set(words)) <= {"", *YES_OR_NO}:
+    # Letters of both pairs, such as T, F and N, are the codes of a category.
+    if (found := set(words)) - {"", *YES_OR_NO} or (found & {"y", "n"} and found & {"t", "f"}):
         return None
     flags = np.array([YES_OR_NO.get(word, np.nan) for word in words])
     format = NumberFormat(in_words=not found <= {"true", "false"})

@@ -66,14 +66,14 @@ class Numbers:
         return [(column, "") for column in self.columns] + flags
 
     def read(self, frame: Any, findings: Findings) -> Array:
-        typed = np.array([kind.kind in "biuf" for kind in frame.dtypes])
-        if typed.all():
+        kinds = [dtype.kind for dtype in frame.dtypes]
+        if (typed := np.isin(kinds, [*"biuf"])).all():
             values = matrix_of(frame)
         else:
             values = np.empty(frame.shape, order="F")
             values[:, typed] = matrix_of(frame.loc[:, typed])
-        for place, own in enumerate(self.formats):
-            if typed[place] and own.decimal_mark != ",":
+        for place, (own, kind) in enumerate(zip(self.formats, kinds, strict=True)):
+            if typed[place] and (own.decimal_mark, kind) != (",", "f"):
                 continue
             cells, span, whole = frame.iloc[:, place], self.spans[:, place], self.whole[place]
             values = values if values.flags.writeable else values.copy()
@@ -101,11 +101,13 @@ def matrix_of(frame: Any) -> Array:
 
 
 def _regrouped(values: Array, span: Array, whole: bool) -> Array:
-    """`pandas.read_csv` takes a European 5.250 for five and a quarter."""
-    values, doubt = values.copy(), (np.abs(values) >= 1) & (np.abs(values) < 1000)
-    doubt &= np.round(values, 3) == values
+    """`pandas.read_csv` takes a European 5.250 for five and a quarter. A column that it has
+    misread so has no number of four figures, and none with four decimals."""
+    values, short = values.copy(), (np.abs(values) < 1000) & (np.round(values, 3) == values)
+    doubt, may_be_misread = short & (np.abs(values) >= 1), (short | np.isnan(values)).all()
     read, grouped = values[doubt], np.round(1000 * values[doubt])
-    values[doubt] = np.where(whole & (read % 1 > 0), grouped, nearer(read, grouped, span))
+    likelier = nearer(read, grouped, span) if may_be_misread else read
+    values[doubt] = np.where(whole & (read % 1 > 0), grouped, likelier)
     return values
 
 

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, groupby
 from typing import Any, ClassVar, Self
 
@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from tauwise._errors import DataError
 from tauwise._typing import Array, Json
-from tauwise._warnings import ForecastWarning
+from tauwise._warnings import ForecastWarning, caveat
 from tauwise.tables import encoders
 from tauwise.tables.columns import Column, WrittenColumns, numeric_column
 from tauwise.tables.faults import Findings
@@ -74,16 +74,20 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     decimal_comma: bool = False
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.prepare(X, y)
+        for column in self.prepare(X, y).preparation.columns_:
+            if column["use"] in ("groups", "time"):
+                said = caveat("not_passed_on", column=shown(column["name"]), use=column["use"])
+                warnings.warn(ForecastWarning(**said), stacklevel=2)
         return self
 
     def prepare(self, X: Any, y: Any = None) -> Prepared:
-        """Fit, and give the rows as prepared."""
+        """Fit, and give the rows as prepared, which `RebalancedClassifier.fit` takes as X."""
         frame, findings = _frame_of(X), Findings()
-        free = [name for name in frame if name not in self.exclude and name not in self.keep]
-        groups, grouping = groups_among(frame, self.groups, free, y)
-        columns = list(self._columns(frame, Column(*grouping) if grouping else None, findings))
-        time = self._time_among(columns, frame, findings)
+        asked = self._with_names_of(frame)
+        free = [name for name in frame if name not in asked.exclude and name not in asked.keep]
+        groups, grouping = groups_among(frame, asked.groups, free, y)
+        columns = list(asked._columns(frame, Column(*grouping) if grouping else None, findings))
+        time = asked._time_among(columns, frame, findings)
         self.columns_: Any = [{"name": c.name, "use": c.use, "note": c.note} for c in columns]
         fitted = [pair for pair in _encoders_of(columns, frame, findings) if pair[0].names()]
         findings.require_none()
@@ -95,6 +99,21 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         values = {column.name: column.values for column in columns if column.use == "number"}
         values |= {e.columns[0]: codes for e, codes in fitted if isinstance(e, encoders.Category)}
         return Prepared(self, frame, self._features(read), groups, time, values)
+
+    def _with_names_of(self, frame: Any) -> Self:
+        """The options, with each column named exactly as the frame names it."""
+
+        def exact(name: Any, option: str) -> Any:
+            if name is None or name in frame:
+                return name
+            return frame.columns[find_one(str(name), [*frame], option)]
+
+        def several(names: Any, option: str) -> set[str]:
+            return {exact(name, option) for name in ([names] if isinstance(names, str) else names)}
+
+        exclude, keep = several(self.exclude, "exclude"), several(self.keep, "keep")
+        groups, time = exact(self.groups, "groups"), exact(self.time, "time")
+        return replace(self, exclude=exclude, keep=keep, groups=groups, time=time)
 
     def _columns(self, frame: Any, grouping: Column | None, findings: Findings) -> Iterator[Column]:
         typed = [name for name, kind in frame.dtypes.items() if kind.kind in "biuf"]
@@ -115,7 +134,7 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The rows' time, whose column it marks. By default that is the table's only date."""
         dates = [c for c in columns if c.use == "date" and not _OF_A_PERSON.search(c.name)]
         if self.time is not None:
-            column = columns[find_one(self.time, [*frame], "time")]
+            column = columns[frame.columns.get_loc(self.time)]
             if column.use not in ("date", "number"):
                 message = f"Column {shown(self.time)} holds neither dates nor numbers."
                 raise DataError("invalid_value", "time", column.note or message)
@@ -151,8 +170,6 @@ class TablePreparation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if missing := [name for name, place in zip(needed, places, strict=True) if place < 0]:
             message = f"The model needs {listed(missing)}, and the table has {listed(frame)}."
             raise DataError("missing_column", "X", message)
-        if frame.empty:
-            raise DataError("bad_shape", "X", "The table has no rows.")
         ends = np.cumsum([len(encoder.columns) for encoder in self._encoders])
         parts = zip(self._encoders, np.split(places, ends[:-1]), strict=True)
         found = findings or Findings()
@@ -252,8 +269,11 @@ def _frame_of(X: Any, names: list[str] | None = None) -> Any:
         frame = nw.from_native(X).to_pandas()
     else:
         frame = pd.DataFrame(X.toarray() if sparse.issparse(X) else X).infer_objects()
+    if not len(frame):
+        raise DataError("bad_shape", "X", "The table has no rows.")
     own = told_apart([str(name) for name in frame])
-    unnamed = frame.columns.tolist() == [*range(len(names or ()))] and bool(names)
+    numbered = names and frame.columns.tolist() == [*range(len(names))]
+    unnamed = numbered and (frame is not X or set(own) != set(names or ()))
     return frame.set_axis(pd.Index(names if unnamed else own, dtype=object), axis="columns")
 
 

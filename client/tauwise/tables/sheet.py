@@ -26,7 +26,8 @@ class Source:
     @property
     def known_names(self) -> set[str]:
         """Those to look for in a header. A position, such as 1, would be found in any row."""
-        names = {*self.expected, self.options.label or ""} - {*map(str, range(len(self.expected)))}
+        positions = map(str, range(-1, len(self.expected)))
+        names = {*self.expected, self.options.label or ""}.difference(positions)
         return {folded(name) for name in names if name}
 
     def place_of_label(self, names: Sequence[str], usual: int | None = None) -> int | None:

@@ -17,7 +17,7 @@ from tauwise.tables.header import no_header
 from tauwise.tables.identifiers import names_a_subject
 from tauwise.tables.labels import is_unlabelled, labelling, labels_of, spelt
 from tauwise.tables.limits import NO_LIMITS, Limits
-from tauwise.tables.names import counted, find_all, find_one, told_apart
+from tauwise.tables.names import counted, find_all, find_one, matches, told_apart
 from tauwise.tables.options import FileOptions
 from tauwise.tables.preparation import Prepared, SparsePreparation, TablePreparation
 from tauwise.tables.sheet import Sheet, Source, unreadable
@@ -90,7 +90,7 @@ def table_of(sheet: Sheet, options: FileOptions, of_file: Mapping[str, int] | No
     labels = labels_of(texts[labelled], label_of)
 
     if sheet.sparse is None:
-        preparation = _preparation(sheet, names, place, options)
+        preparation = _preparation(sheet, names, label, options)
         prepared = preparation.prepare(cells.drop(columns=label), labels)
     else:
         prepared = _sparse(sheet.sparse[labelled], options)
@@ -116,22 +116,24 @@ def _unlabelled_note(count: int, texts: Any) -> str:
 
 
 def _preparation(
-    sheet: Sheet, names: list[str], label: int, options: FileOptions
+    sheet: Sheet, names: list[str], label: str, options: FileOptions
 ) -> TablePreparation:
     def one(option: str) -> str | None:
-        if (wanted := getattr(options, option)) is None:
-            return None
-        if (place := find_one(wanted, sheet.names, option)) == label:
-            raise DataError("contradictory_fields", option, f"`{option}` cannot be the `label`.")
-        return names[place]
+        wanted = getattr(options, option)
+        return None if wanted is None else names[find_one(wanted, sheet.names, option)]
 
     def several(option: str) -> set[str]:
         return {names[at] for at in find_all(getattr(options, option, None), sheet.names, option)}
 
-    keep, exclude = several("keep"), several("exclude")
-    if scores := several("scores"):
-        keep, exclude = scores, exclude | set(filterfalse(names_a_subject, names)) - scores
+    keep, exclude, scores = several("keep"), several("exclude"), several("scores")
     groups, time = one("groups"), one("time")
+    by = [names[at] for at in matches(getattr(options, "by", None) or "", names)]
+    named = {"scores": scores, "groups": [groups], "time": [time], "by": by}
+    if option := next((option for option in named if label in named[option]), None):
+        raise DataError("contradictory_fields", option, f"`{option}` cannot be the `label`.")
+    if scores:
+        keep, exclude = scores, exclude | set(filterfalse(names_a_subject, names)) - scores
+    keep, exclude = keep - {label}, exclude - {label}
     if time and time == groups:
         raise DataError("contradictory_fields", "time", "`time` cannot be the `groups`.")
     return TablePreparation(
