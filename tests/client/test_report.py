@@ -32,6 +32,15 @@ def codes(report):
     return [warning.code for warning in report.warnings]
 
 
+@pytest.mark.parametrize("adopted", ["threshold_", "shifts_"])
+def test_adopting_a_new_threshold_leaves_the_reports_probabilities_calibrated(adopted):
+    X, y, site = sites(np.random.default_rng(0), 600)
+    model = fitted(X, y if adopted == "threshold_" else 1 * y + (site == "small"))
+    before = model.report().probabilities(model.held_out_scores_)
+    setattr(model, adopted, 2 * getattr(model, adopted))
+    np.testing.assert_allclose(model.report().probabilities(model.held_out_scores_), before)
+
+
 def test_a_subgroups_intervals_hold_its_errors_on_new_rows():
     rng, held = np.random.default_rng(0), []
     X_new, y_new, site_new = sites(rng, 100_000)

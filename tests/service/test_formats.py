@@ -177,6 +177,12 @@ def test_a_sparse_arff_row_leaves_out_zeros_and_first_levels(read):
     ]
 
 
+def test_a_comment_at_the_end_of_an_arff_row_is_not_part_of_its_label(read):
+    head = "@relation r\n@attribute a string\n@attribute y {n,p}\n@data\n"
+    rows = ["'5 % off',p % it's new, I think", "5%,n"]
+    assert rows_of(read(head + "\n".join(rows))) == [["5 % off", "p"], ["5%", "n"]]
+
+
 def test_keel_names_its_label(read):
     assert read(KEEL.replace("@outputs y", "@output count"), None).label == 2
 

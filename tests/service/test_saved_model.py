@@ -12,7 +12,8 @@ from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 from sklearn.linear_model import LogisticRegression
 from typer.testing import CliRunner
 
-from tauwise import DataError
+from tauwise import DataError, RequestRefused
+from tauwise.advice.fit_file import fit_file
 from tauwise.sklearn import ForecastWarning, RebalancedClassifier
 from tauwise.tables.preparation import TablePreparation
 from tauwise_service.cli.main import app
@@ -241,6 +242,11 @@ def test_numbered_columns_in_another_order_go_by_their_numbers():
     preparation = TablePreparation().fit(frame[[2, 0, 1]])
     assert (preparation.transform(frame) == X[:, [2, 0, 1]]).all()
     assert (preparation.transform(X[:, :3]) == X[:, :3]).all()
+
+
+def test_fit_file_refuses_an_option_as_the_client_does(folder):
+    with pytest.raises(RequestRefused, match="Did you mean `recall`"):
+        fit_file(folder / "old", label="left", recal=0.9)
 
 
 def test_the_recommended_probability_parts_the_predictions(folder):

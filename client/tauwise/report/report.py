@@ -92,13 +92,16 @@ class Report:
             parts = tuple(each[label] for each in parts)
             scores, labels = self.rows.scores[:, label], self.rows.labels[:, label]
             self.rows = replace(self.rows, scores=scores, labels=labels)
-        self.forecast, self.summary, self._threshold, self._slope, self._offset = parts
+        self.forecast, self.summary, threshold, self._slope, self._offset = parts
+        # The held-out scores are relative to the fit's threshold, which the user may have replaced.
+        fitted = self.forecast["recommended"].get("threshold", {}).get("value")
+        self._threshold = threshold if fitted is None else fitted
 
     def probabilities(self, scores: Array) -> Array:
         """From values of the decision function: the positive class's, or each of many classes'."""
         if self.positive is None:
-            logits = self._slope * (scores - self.model.shifts_) + self._offset
-            return np.asarray(softmax(logits, axis=1))
+            logits = scores - self.forecast["recommended"]["shifts"]
+            return np.asarray(softmax(self._slope * logits + self._offset, axis=1))
         log_odds = self._slope * (scores + self._threshold) + self._offset
         return np.asarray(expit(log_odds if self.positive else -log_odds))
 

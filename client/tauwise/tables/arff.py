@@ -12,12 +12,13 @@ from tauwise.tables.sheet import Sheet, Source, unreadable
 from tauwise.tables.text import BETWEEN_CELLS, lines_of, require_room
 
 _WORD = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,{}]+"""
+_COMMENT = re.compile(rf"%.*|({_WORD})")
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_WORD})\s*(?:\{{\s*({_WORD})|(\w*))")
 
 
 def read_arff(source: Source) -> Iterator[Sheet]:
-    numbered = enumerate(map(str.strip, lines_of(source)), 1)
-    lines = ((number, line) for number, line in numbered if line and line[0] != "%")
+    bare = (_COMMENT.sub(r"\1", line) if "%" in line else line for line in lines_of(source))
+    lines = ((number, line) for number, line in enumerate(map(str.strip, bare), 1) if line)
     names, kinds, zeros, output = [], [], [], ""
     for number, line in lines:
         if attribute := _ATTRIBUTE.match(line):
