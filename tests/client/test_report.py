@@ -37,7 +37,7 @@ def test_adopting_a_new_threshold_leaves_the_reports_probabilities_calibrated(ad
     X, y, site = sites(np.random.default_rng(0), 600)
     model = fitted(X, y if adopted == "threshold_" else 1 * y + (site == "small"))
     before = model.report().probabilities(model.held_out_scores_)
-    setattr(model, adopted, 2 * getattr(model, adopted))
+    setattr(model, adopted, 1.0 if adopted == "threshold_" else np.arange(3.0))
     np.testing.assert_allclose(model.report().probabilities(model.held_out_scores_), before)
 
 
