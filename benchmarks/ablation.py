@@ -34,7 +34,6 @@ UNCONVERGED = "SGDClassifier()", "L1", "stopped at 15 steps"
 SWITCHED_OFF: dict[str, tuple[Any, tuple[str, ...]]] = {
     "same_unit": (inf, ("linear",)),
     "caution": (0, ("linear",)),
-    "rows_to_a_column": (inf, ("linear",)),
     "few_rows": (0, ("linear", "LogisticRegression()")),
     "few_groups": (0, ("LinearSVC()",)),
     "related_minimum": (1, ("LogisticRegression()", "hinge")),

@@ -95,8 +95,6 @@ class Constants:
     table_columns: int = 200
     """Up to this many, each column is a measurement of its own. Of more, the quietest tenth may
     be idle."""
-    rows_to_a_column: float = 4.0
-    """With fewer, the rows cannot show which columns are quiet, and the search for C ignores it."""
     caution: float = 0.75
     """The least of a noisy curve lies too far out, and strong penalties vary least. So a loss is
     raised by this share, over the minority's rows, for each squared decade from the usual C."""

@@ -317,6 +317,12 @@ def test_the_adapter_chooses_a_weak_penalty_where_a_quiet_direction_holds_the_si
     assert np.mean(model.predict(X_test + 3 * loud[1]) != y_test) < 0.15
 
 
+@pytest.mark.filterwarnings("error")
+def test_logits_with_no_spread_are_summarised_without_overflow():
+    summary = tauwise.summarize_scores(np.eye(3).repeat(2, axis=0), [0, 0, 1, 1, 2, 2])
+    assert max(summary["leads"]) < 0
+
+
 def test_scores_and_their_probabilities_give_the_same_shifts():
     X, y, X_test, y_test = gaussian_classes([90, 40, 10, 5], 10, 2)
     logits = fit(X, y, 0.1).decision_function(X_test)

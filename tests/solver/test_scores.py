@@ -276,6 +276,7 @@ def test_reversed_scores_are_named_and_not_trusted(rng):
     scores, y = sample(LAWS["bell"], rng)
     answer = answer_for(-scores, y)
     assert "reversed_scores" in codes(answer)
+    assert "no_signal" not in codes(answer)
     assert answer["recommended"]["threshold"]["errors"]["balanced"] == pytest.approx(0.5, abs=0.01)
 
 

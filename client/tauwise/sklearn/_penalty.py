@@ -19,7 +19,6 @@ from tauwise.held_out.binary.optimum import Optimum, minimise
 from tauwise.held_out.calibration import balanced, brier_scores, calibrate
 from tauwise.held_out.one_fit import from_one_fit
 from tauwise.sklearn._estimators import linear_estimator
-from tauwise.sklearn._scaling import flag_columns
 
 # Rows times columns times classes, beyond which trial fits cost more than they can gain.
 _MOST_TRIAL_WORK = 2e9
@@ -30,10 +29,6 @@ _MAJORITY_KEPT = 4, 1000
 
 LossAt = Callable[[float], float]
 """From C to the loss to expect, which is infinite where there is no fit."""
-
-
-def _is_wide(X: Any) -> bool:
-    return bool(X.shape[0] < CONSTANTS.rows_to_a_column * X.shape[1])
 
 
 def best_C(X: Any, data: Dataset, loss: str, class_weights: Array) -> float:
@@ -52,39 +47,23 @@ def best_C(X: Any, data: Dataset, loss: str, class_weights: Array) -> float:
         return usual
     # The rows behind a balanced mean. Of two unequal classes, that is about the minority's.
     evidence = len(data.counts) ** 2 / np.sum(4 / data.independent_rows)
-    quiet = min(_quiet_variance(design) / variance, 1)
+    least, greatest = np.array(design.range_of_C()) / mean_weight
+    losses, factor = {usual: loss_at(usual)}, 10**0.5 if data.is_binary else 10
 
-    def losses(C: float) -> tuple[float, float]:
-        """As it is, and raised for the distance from the usual C."""
-        # Where some columns are quiet, a whole range of C is as usual for one column or another.
-        decades = max(0, -math.log10(C / usual), math.log10(C * quiet / usual))
-        return (found := loss_at(C)), found * (1 + CONSTANTS.caution * decades**2 / evidence)
+    def with_caution(C: float) -> float:
+        return losses[C] * (1 + CONSTANTS.caution * math.log10(C / usual) ** 2 / evidence)
 
     # In a table, a flat stretch may end in a gain once the quiet directions count.
-    watched, tried = int(_is_wide(X)), {usual: losses(usual)}
-    least, greatest = np.array(design.range_of_C()) / mean_weight
-    factor = 10**0.5 if data.is_binary else 10
-    for step in (factor, 1 / factor):
+    upward = losses.__getitem__ if design.n > design.d else with_caution
+    for step, loss_of in ((factor, upward), (1 / factor, with_caution)):
         C = usual
         while least / 1.01 < (C := C * step) < greatest * 1.01:
-            tried[C] = losses(C)
-            if tried[C][watched] > _CLEARLY_WORSE * min(each[watched] for each in tried.values()):
+            losses[C] = loss_at(C)
+            if loss_of(C) > _CLEARLY_WORSE * min(map(loss_of, losses)):
                 break
-        if (best := min(tried, key=lambda C: tried[C][1])) != usual:
+        if (best := min(losses, key=with_caution)) != usual:
             break
-        watched = 1
     return best
-
-
-def _quiet_variance(design: Design) -> float:
-    """The columns' summed variance, were they all like the quiet ones. A rare category's column is
-    quiet, but is in no unit of its own."""
-    if _is_wide(design.matrix):
-        return math.inf
-    measured = design.variances[~flag_columns(design.matrix) & (design.variances > 0)]
-    return (
-        design.d * float(np.quantile(measured, 0.1, method="lower")) if len(measured) else math.inf
-    )
 
 
 def _by_newton(X: Any, rows: Distinct, kind: str, class_weights: Array) -> LossAt:

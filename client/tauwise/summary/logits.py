@@ -84,7 +84,7 @@ def _moments(logits: Array, of_row: Array) -> tuple[Array, Array]:
     means = weights @ centred / total
     spreads = np.sqrt((weights @ centred**2 / total - means**2).clip(0))
     origin -= origin.mean()
-    floor = max(1e-3 * spreads.max(), 1e-9 * np.abs(origin).max(), 1e-50)
+    floor = max(1e-3 * spreads.max(), 1e-9 * float(np.abs(logits).max()), 1e-50)
     return origin + means, spreads.clip(floor)
 
 

@@ -83,7 +83,7 @@ def estimate(
     warnings = caveats(
         few_minority_rows=scores.rows[0] < constants.FEW_ROWS - 1e-6,
         reversed_scores=significance <= constants.REVERSED_SIGNIFICANCE,
-        no_signal=significance < constants.CHANCE_SIGNIFICANCE,
+        no_signal=constants.REVERSED_SIGNIFICANCE < significance < constants.CHANCE_SIGNIFICANCE,
         almost_no_error=auc >= constants.ALMOST_PERFECT_AUC
         and min(scores.rows) < constants.FEW_FOR_PERFECT,
     )
