@@ -165,7 +165,7 @@ class Client:
     ) -> Answer:
         """Class errors and intercept shifts: for a model's summary, or, with `C`, for a profile or
         for `counts`, `d` and `gram`."""
-        return self._ask("multiclass", {"profile": profile, "C": C} | fields)
+        return self._ask("multiclass", {"profile": profile, "C": C} | _keyed(fields))
 
     def benign_classification(self, x: Any, y: Any, **fields: Any) -> Answer:
         """Whether the max-margin classifier overfits these weighted points benignly."""
@@ -248,7 +248,7 @@ class Client:
 
     def _decide(self, route: str, rows: Fields, objective: Fields | None) -> Answer:
         """The answer's chart is drawn from its summary, so that it need not keep the rows."""
-        answer = self._send_rows(route, {**rows, "objective": objective})
+        answer = self._send_rows(route, {**rows, "objective": _keyed(objective)})
         body = _study(answer["summary"], None, objective)
         return Answer.to(Question.behind(answer, body, self._url), answer)
 
@@ -320,6 +320,13 @@ def _plain(value: Any) -> Any:
     return None if is_missing(value) else for_json(value)
 
 
+def _keyed(value: Any) -> Any:
+    """With the labels of `costs` and `priors` as keys that JSON can have, which NumPy's are not."""
+    if not hasattr(value, "items"):
+        return value
+    return {for_json(key): _keyed(each) for key, each in value.items()}
+
+
 def _arrays(**columns: Any) -> dict[str, Any]:
     """Those that are given, from series, frames, tensors or lists."""
     return {name: as_array(values) for name, values in columns.items() if values is not None}
@@ -328,7 +335,7 @@ def _arrays(**columns: Any) -> dict[str, Any]:
 def _study(
     dataset: Fields | None, learner: Fields | None = None, objective: Fields | None = None
 ) -> dict[str, Any]:
-    fields = {"dataset": dataset, "learner": learner, "objective": objective}
+    fields = {"dataset": dataset, "learner": learner, "objective": _keyed(objective)}
     return {name: value for name, value in fields.items() if value is not None}
 
 

@@ -184,3 +184,25 @@ def test_rows_that_the_theory_cannot_describe_still_get_a_model(X, y):
 def test_an_estimator_has_the_loss_and_the_c_that_it_was_built_for(loss):
     read = linear_model_of(linear_estimator(loss, 0.04, "balanced").fit(X, Y), 150)
     assert (read.loss, read.penalty, read.class_weight) == (loss, 25, "balanced")
+
+
+@pytest.mark.parametrize(("n", "d", "classes"), [(300, 20, 2), (500, 384, 5), (12_000, 384, 5)])
+def test_float32_rows_are_fitted_without_a_failed_line_search(n, d, classes):
+    rng = np.random.default_rng(0)
+    y = rng.choice(classes, n, p=[*[0.08] * (classes - 1), 1.08 - 0.08 * classes])
+    X = np.float32(rng.normal(size=(n, d)) + rng.normal(size=(classes, d))[y] * 3 / d**0.5)
+    assert RebalancedClassifier("linear").fit(X, y).summary_["method"] == "one_fit"
+
+
+def test_a_missing_label_among_texts_is_named():
+    labels = pd.Series(np.where(Y, "yes", "no")).mask(np.arange(len(Y)) == 7)
+    with pytest.raises(tauwise.DataError, match="label of row 7"):
+        RebalancedClassifier("linear").fit(pd.DataFrame(X), labels)
+
+
+@pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
+def test_groups_that_are_given_replace_the_frames_own_in_the_notes():
+    frame = pd.DataFrame(X[:, :5]).add_prefix("x").assign(patient_id=np.arange(len(Y)) // 5)
+    model = RebalancedClassifier("linear")
+    assert "is used as the group" in model.fit(frame, Y).forecast_.notes[0]
+    assert "in place of" in model.fit(frame, Y, groups=np.arange(len(Y)) % 9).forecast_.notes[0]

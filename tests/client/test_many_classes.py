@@ -323,6 +323,15 @@ def test_logits_with_no_spread_are_summarised_without_overflow():
     assert max(summary["leads"]) < 0
 
 
+def test_costs_may_be_keyed_by_numpy_labels():
+    X, y, *_ = gaussian_classes([90, 40, 10], 3, 2)
+    summary = tauwise.summarize_scores(X, y)
+    plain, numpy = ({"costs": {label: 30}} for label in (1, np.int64(1)))
+    shifts = service().multiclass(summary, objective=plain).recommended.shifts
+    assert service().multiclass(summary, objective=numpy).recommended.shifts == shifts
+    assert service().threshold(X, y, objective=numpy).recommended.shifts == shifts
+
+
 def test_scores_and_their_probabilities_give_the_same_shifts():
     X, y, X_test, y_test = gaussian_classes([90, 40, 10, 5], 10, 2)
     logits = fit(X, y, 0.1).decision_function(X_test)

@@ -167,6 +167,7 @@ def test_a_column_of_scores_gets_the_threshold_for_those_scores(tmp_path):
     own, expected = (each["recommended"]["threshold"] for each in (advice, direct))
     assert own["value"] == pytest.approx(expected["value"], abs=0.002)
     assert own["errors"]["majority"] == pytest.approx(expected["errors"]["majority"])
+    assert advice["dataset"]["d"] == 1
     assert "Predict True where the score exceeds" in said("advise", file, "--scores", "score")
     assert "give it as --scores" in said("advise", file, "--exclude", "x0,x1")
 

@@ -114,6 +114,8 @@ def _advised(table: Table, forecast: Forecast, options: AdviceOptions) -> Advise
         line, recipe = estimator_line(forecast.estimator, plain), recipe_of(options)
         answer["model"] = asdict(records.ModelToTrain(name, line, forecast.negated, recipe))
         answer["warnings"] = [*warnings_about(table), *answer["warnings"]]
+    else:
+        dataset["d"] = forecast.columns
     return Advised({"dataset": dataset, "profile": None} | answer, forecast.model)
 
 

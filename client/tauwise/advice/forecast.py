@@ -48,6 +48,8 @@ class Forecast:
     """A linear model, not fitted."""
     scaled: bool = False
     model: Any = None
+    columns: int = 0
+    """How many held the user's own scores."""
 
 
 def from_fit(table: Table, options: AdviceOptions, objective: Json, service: Client) -> Forecast:
@@ -132,7 +134,7 @@ def from_scores(table: Table, options: AdviceOptions, objective: Json, service: 
         raise DataError("not_numeric", "scores", "`scores` must hold a number in every row.")
     lists = {n: [*map(vector_in, prepared.frame[n])] for n in named if table.uses[n] == "list"}
     scores = np.column_stack([(prepared.values | lists)[name] for name in named])
-    scores = scores[:, 0] if scores.shape[1] == 1 else scores
+    scores = scores[:, 0] if (columns := scores.shape[1]) == 1 else scores
     groups = prepared.groups and prepared.groups.of_row
     summary = summarize_scores(scores, table.labels, groups=groups, time=prepared.time)
     question = _question(summary, objective)
@@ -142,7 +144,7 @@ def from_scores(table: Table, options: AdviceOptions, objective: Json, service: 
     else:
         answer = dict(service.recommend(**question)) | _NO_THEORY
         scores = scores if scores.ndim == 1 else np.diff(scores)[:, 0]
-    return Forecast(answer | {"question": question}, scores)
+    return Forecast(answer | {"question": question}, scores, columns=columns)
 
 
 def _question(summary: Json, objective: Json) -> Json:

@@ -21,7 +21,7 @@ from tauwise.data.features import features_of
 from tauwise.data.labels import classes_of, one_per_row
 from tauwise.data.trends import without_trends
 from tauwise.profile.in_memory import profile_in_memory
-from tauwise.sklearn._estimators import ClassWeight, linear_estimator
+from tauwise.sklearn._estimators import ClassWeight, linear_estimator, within_precision
 from tauwise.sklearn._penalty import best_C
 from tauwise.sklearn._scaling import scaling_of
 
@@ -115,7 +115,7 @@ def choose_for(
         weights = {role: float(weight) for role, weight in roles.items()}
         learner["C"] = None if math.inf == C else C
         learner["class_weight"] = weights if data.is_binary else class_weight
-    estimator = linear_estimator(loss, C, class_weight)
+    estimator = within_precision(linear_estimator(loss, C, class_weight), X)
     estimator = make_pipeline(scaler, estimator) if scaler else estimator
     return Choice(estimator, columns, learner, None, None), X
 

@@ -20,9 +20,9 @@ from tauwise._errors import DataError, RequestRefused
 from tauwise._typing import Array, Json
 from tauwise._warnings import FOR_INFORMATION, ForecastWarning, caveat
 from tauwise.data.dataset import Dataset, Rows
-from tauwise.data.features import column_name
+from tauwise.data.features import column_name, features_of
 from tauwise.data.label_matrix import is_label_matrix, label_matrix_of
-from tauwise.data.labels import as_array, distinct
+from tauwise.data.labels import as_array, distinct, numbered
 from tauwise.held_out.record import logits_of
 from tauwise.held_out.rows import HeldOutRows
 from tauwise.report.columns import explained_shares
@@ -186,6 +186,7 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
             raise DataError("not_fitted", "cv", 'cv="prefit" needs an estimator that is fitted.')
         if not is_label_matrix(y):
             y = column_or_1d(as_array(y), warn=True)
+            numbered(y, len(y))  # names the row of a missing label
             check_classification_targets(y)
         X, groups, time = self._prepared(X, y, groups, time)
         check_consistent_length(X, y if np.ndim(y) == 1 else None)
@@ -200,11 +201,16 @@ class RebalancedClassifier(ServingMixin, ClassifierMixin, MetaEstimatorMixin, Ba
             from tauwise.tables.preparation import TablePreparation
 
             X = TablePreparation().prepare(X, y if np.shape(y) == (len(X),) else None)
+        elif is_chosen(self.estimator) and getattr(X, "dtype", None) == np.float32:
+            X = features_of(X).matrix()  # in float64, unless that copy would be large
         if not hasattr(X, "preparation"):  # `advise` has prepared its file already
             self.preparation_ = None
             return validate_data(self, X, skip_check_array=True), groups, time
         self.preparation_ = X.preparation
         validate_data(self, X.frame, skip_check_array=True)
+        for column in X.preparation.columns_:
+            if {"groups": groups, "time": time}.get(use := column["use"]) is not None:
+                column["note"] = f"The given `{use}` is used in place of column {column['name']!r}."
         groups = X.groups.of_row if groups is None and X.groups else groups
         return X.features, groups, X.time if time is None else time
 

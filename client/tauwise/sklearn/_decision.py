@@ -41,17 +41,13 @@ def objective_among(objective: Any, pos_label: Any, labels: Array) -> Json:
             message = f"pos_label={pos_label!r} is not among the labels {labels}."
             raise DataError("unknown_label", "pos_label", message)
         objective["positive"] = for_json(named[0])
-    if len(labels) == 2:
-        return dict(objective)
-    if "positive" in objective or objective.get("kind") not in _FOR_MANY_CLASSES:
+    is_of_two = "positive" in objective or objective.get("kind") not in _FOR_MANY_CLASSES
+    if is_of_two and len(labels) > 2:
         message = (
             "More than two classes have no positive one. They aim at the balanced error, at an "
             'accuracy, or at the least cost, as in objective={"costs": {label: 5}, "priors": {…}}.'
         )
         raise UnsupportedEstimator("unsupported_objective", "objective", message)
-    for name in {"costs", "priors"} & set(objective):
-        if hasattr(objective[name], "items"):  # JSON has no key for a NumPy label
-            objective[name] = {for_json(label): value for label, value in objective[name].items()}
     return dict(objective)
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.svm import SVC, LinearSVC
 
@@ -48,3 +49,12 @@ def linear_estimator(loss: str, C: float | None, class_weight: ClassWeight = Non
 def _reciprocal(value: float) -> float:
     """Short enough to print."""
     return float(f"{1 / value:.6g}")
+
+
+def within_precision(estimator: Any, X: Any) -> Any:
+    """With a tolerance that a logistic fit can reach on these rows. In float32 a smaller gradient
+    changes the loss by less than its rounding, and the line search fails with a warning."""
+    if X.dtype != np.float32 or not isinstance(estimator, LogisticRegression):
+        return estimator
+    typical = X[:: 1 + len(X) // 256].std(axis=0).mean()
+    return estimator.set_params(tol=float(f"{1e-3 * typical / math.sqrt(X.shape[1]):.0e}"))

@@ -18,7 +18,7 @@ from tauwise.held_out.binary.optimism import to_second_order
 from tauwise.held_out.binary.optimum import Optimum, minimise
 from tauwise.held_out.calibration import balanced, brier_scores, calibrate
 from tauwise.held_out.one_fit import from_one_fit
-from tauwise.sklearn._estimators import linear_estimator
+from tauwise.sklearn._estimators import linear_estimator, within_precision
 
 # Rows times columns times classes, beyond which trial fits cost more than they can gain.
 _MOST_TRIAL_WORK = 2e9
@@ -88,7 +88,7 @@ def _by_trial_fits(X: Any, data: Dataset, class_weights: Array) -> LossAt:
 
     def loss_at(C: float) -> float:
         trial = linear_estimator("logistic", C, by_class).set_params(tol=1e-5)
-        trial.fit(rows.of(X), rows.of_row, rows.weights)
+        within_precision(trial, X).fit(rows.of(X), rows.of_row, rows.weights)
         return _brier(from_one_fit(features_of(X), data, trial).scores[rows.positions], rows)
 
     return loss_at
