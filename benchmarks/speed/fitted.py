@@ -56,6 +56,7 @@ def _compare(n: int, d: int, repeats: int, at_least: float) -> None:
         "folds": lambda _: cross_validated(converged, X, y),
         "a converged model": lambda _: tauwise.summarize(X, y, model=converged),
         "with groups": lambda _: tauwise.summarize(X, y, model=converged, groups=groups),
+        "five folds of the model from SGD": lambda _: cross_validated(by_sgd, X, y),
         "a model from SGD": lambda _: tauwise.summarize(X, y, model=by_sgd),
         'RebalancedClassifier("linear").fit': lambda _: RebalancedClassifier("linear").fit(X, y),
     }

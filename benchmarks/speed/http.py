@@ -67,7 +67,7 @@ def requests() -> None:
         costs("in-process cache hit", timings["hit"], base, 1.5)
         costs("uncached max-margin", timings["miss"], base, 2)
         costs("uncached logistic, with its search for τ", timings["logistic"], base, 6)
-        costs("uncached profile, with intervals", timings["profile"], base, 10)
+        costs("uncached profile, with intervals", timings["profile"], base, 8)
         costs("uncached summary of 5,000 scores", timings["scores"], base)
         costs("cache hit for a body of 1 MB", timings["large_hit"], base)
         per_item = Timing(*(seconds / 10_000 for seconds in timings["batch"]))

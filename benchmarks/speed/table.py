@@ -28,12 +28,14 @@ def cpu_times(
     seconds: dict[str, list[float]] = {name: [] for name in jobs}
     for function, inputs in jobs.values():
         function(inputs[0])
+    # Reading the clock is a system call, which takes a few per cent of the quickest jobs' time.
+    reading = float(np.median([-time.thread_time() + time.thread_time() for _ in range(1000)]))
     for turn in range(ROUNDS):
         for name, (function, inputs) in jobs.items():
             for argument in inputs[turn::ROUNDS]:
                 start = time.thread_time()
                 function(argument)
-                seconds[name].append(time.thread_time() - start)
+                seconds[name].append(time.thread_time() - start - reading)
     return seconds
 
 

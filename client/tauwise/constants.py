@@ -126,9 +126,9 @@ class Constants:
     evidence_temperature: float = 4.0
     """A member that lags by two standard errors keeps 1/e of its weight. The test error is flat
     from 2 to 16."""
-    linear_prior: float = 3.0
-    """Before the rows say anything, a line is as likely to be best as the three other members
-    together. The mean test error is flat from 1 to 3, and the worst dataset's is least at 3."""
+    linear_prior: float = 2.0
+    """Before the rows say anything, a line is twice as likely to be best as any other member.
+    At 1 the mean test error is no higher, but on linear problems it is up to 0.8 points higher."""
     rare_class_bias: float = 0.2
     """Each member's held-out scores of classes of a few rows are biased in its own way. So with
     many classes, a difference of this share of the loss counts as one standard error."""
