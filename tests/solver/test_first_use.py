@@ -93,3 +93,8 @@ def test_the_first_fits_compile_nothing(tmp_path):
 )
 def test_it_compiles(tmp_path, arguments, printed):
     assert [line[:3] for line in newly_installed(tmp_path, COUNT_UP.format(arguments))] == printed
+
+
+def test_with_numba_switched_off_everything_is_interpreted(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    assert newly_installed(tmp_path, COUNT_UP.format([1, 1, 1])) == ["0.0"] * 3

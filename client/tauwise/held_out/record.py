@@ -1,7 +1,7 @@
 """What every way of holding rows out gives."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -12,19 +12,14 @@ PROBABILITY_FLOOR = 1e-6
 """Added to a probability before its logarithm is taken, since a forest's are often 0."""
 
 
-class ByRow(Protocol):
-    """An array, or logits that are too many to hold and are computed a batch at a time."""
-
-    def __getitem__(self, rows: Codes, /) -> Any: ...
-
-
 @dataclass(frozen=True)
 class HeldOut:
     """Each row's score as if the row were new, in the model's own units."""
 
     scores: Any
-    """A `ByRow`. For two classes a score rises toward the later one; for more there is a logit
-    for each. It is NaN for a row that could not be held out."""
+    """For two classes a score rises toward the later one; for more there is a logit for each. It is
+    NaN for a row that could not be held out. Index it by rows, since logits that are too many to
+    hold are computed a batch at a time."""
     method: str
     fitted: Array | None = None
     """For two classes, the model's own scores of the same rows, on which it was trained."""

@@ -72,6 +72,8 @@ def compiled(
     """
 
     def decorate(function: Function) -> Function:
+        if numba.config.DISABLE_JIT:
+            return function
         dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
         disk = dispatcher._cache = _Cache(function)
 

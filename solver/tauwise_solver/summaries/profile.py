@@ -90,9 +90,8 @@ class Profile(Model):
         copies = self.copies_minority, self.copies_majority
         if self.rank < constants.DISCRETE_RANK and min(copies) > constants.DISCRETE_COPIES:
             copies = 0.0, 0.0
-        return max(self.n_minority * (1 - copies[0]), 1.0), max(
-            self.n_majority * (1 - copies[1]), 1.0
-        )
+        minority, majority = self.n_minority * (1 - copies[0]), self.n_majority * (1 - copies[1])
+        return max(minority, 1.0), max(majority, 1.0)
 
     def dataset(self) -> Self:
         self._check_curves()
