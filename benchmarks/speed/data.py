@@ -165,7 +165,7 @@ def commands() -> None:
             help=[TAUWISE, "--help"],
             rival=[sys.executable, "-c", RIVAL_SCRIPT, path],
             advise=[TAUWISE, "advise", path, "--label", "y", "--linear"],
-            summarize=[TAUWISE, "summarize", path, "--label", "y", "--linear"],
+            summarize=[TAUWISE, "summarize", path, "--label", "y"],
         )
     baseline("python -c 'import numpy', wall time", timings["numpy"])
     costs("tauwise --help", timings["help"], timings["numpy"], 2)
