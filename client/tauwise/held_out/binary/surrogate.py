@@ -20,6 +20,8 @@ from tauwise.held_out.binary.optimum import Optimum, minimise
 _PENALTIES = 6
 # The share of the scores' variance that may be left unmatched, and the fall in it that counts.
 _MATCHED, _IMPROVED = 0.004, 0.99
+# What the model's own minimum may leave: the optimiser's noise, which no surrogate would match.
+_MATCHED_BY_OWN = 0.03
 _MOST_OUTSTANDING = 10
 
 
@@ -67,7 +69,7 @@ def surrogate_optimism(
     shares, mismatch = match.shares(models) if own else (np.zeros(0), 1.0)
     smooth = loss if loss.kind == "square" else replace(loss, kind="logistic")
     likeliest = _PENALTIES // 2
-    for family in families:
+    for family in families if mismatch > _MATCHED_BY_OWN else ():
         penalties = loss.weights.mean() / np.geomspace(*family.range_of_C(), _PENALTIES)
         minima, steps = dict[int, Optimum](), [(likeliest, likeliest)]
         while steps and mismatch > _MATCHED:
