@@ -52,6 +52,9 @@ gap. It comes of a direction slightly off theirs, which adds as much to each cla
 CLEAR_GAP = 0.25
 """The gap between the classes, over the distance between their means, from which the hard margin
 follows the discriminant. Across a narrower one, a slightly different direction does far better."""
+DISCRIMINANT_OPTIMISM = 0.25
+"""The real model follows its rows' tails further than the discriminant does. So the quantiles may
+understate the probit of a class's error by this much for each degree of freedom per row."""
 COPIED_OPTIMISM = 1.0
 """The standard errors by which copied rows may understate an error, for each unit of distance."""
 DISCRETE_RANK, DISCRETE_COPIES = 30, 0.2

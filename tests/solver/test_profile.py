@@ -337,3 +337,11 @@ def test_rows_that_lack_a_mark_are_not_smoothed_past_the_threshold():
         held.append(cut is None or test.errors(cut)[0] <= 0.1)
     assert np.mean(held) >= 0.85
     assert abs(np.mean(biases)) < 0.008
+
+
+@pytest.mark.parametrize("seed", [1, 5])
+def test_marks_beside_columns_of_unlike_units_get_an_answer_where_newton_cycles(seed):
+    rng, y = np.random.default_rng(seed), np.repeat([1, 0], [25, 500])
+    marks = np.eye(4)[rng.integers(4, size=len(y))] * (rng.random(len(y)) < 0.95 * y)[:, None]
+    measured = (rng.normal(size=(len(y), 5)) + 0.7 * y[:, None]) * [2, 1.5, 180, 10, 60]
+    assert ask(np.hstack([marks, measured]), y, 1e-4).recommended.threshold.errors.balanced < 0.5

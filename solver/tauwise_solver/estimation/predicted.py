@@ -74,14 +74,15 @@ def predicted_scores(
     # Copies mislead only as far as the model has the freedom to memorise rows.
     repeated = [math.sqrt(1 - rows[i] / counts[i]) * min(df / rows[i], 1) for i in (0, 1)]
     optimism = constants.COPIED_OPTIMISM * 4 * fit.shift / (fit.std_minority + fit.std_majority)
+    aside = constants.DISCRIMINANT_OPTIMISM * weight * df
     overfit = df**2 / (df**2 + (constants.OVERFIT_FREEDOM * rows[0]) ** 2)
     uncertainty = Uncertainty(
         overfit,
         weight * constants.SPREAD_PRIOR_ROWS,
         overfit,  # with little freedom, the shift leaves room enough for a test set's noise
         math.hypot(by_tails, math.sqrt(weight * constants.SHIFT_BY_GAP) * gap),
-        optimism * repeated[0],
-        optimism * repeated[1],
+        optimism * repeated[0] + aside / rows[0],
+        optimism * repeated[1] + aside / rows[1],
     )
     clustered = any(
         excess < constants.CLUSTERED_KURTOSIS and count >= constants.ROWS_TO_SEE_CLUSTERS

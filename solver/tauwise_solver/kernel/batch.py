@@ -106,7 +106,7 @@ _CASE_COLUMNS, _COLUMNS = len(Case._fields), len(Case._fields + Criterion._field
 _LOSSES = tuple(Loss)
 # The hardest real cases take some hundreds of evaluations. One that uses all of these is absurd,
 # as its neighbours most likely are. So each failure halves what the rest of the batch may use.
-_MOST_EVALUATIONS = 1000
+_MOST_EVALUATIONS = 3000
 
 
 # Interpreted, a logistic solve takes about 10 ms, and a search takes ten times as long.

@@ -16,16 +16,13 @@ from tauwise_solver.kernel.equations import State, evaluate, solution_at
 from tauwise_solver.kernel.problem import Array, Problem, Solution, Status, unsolved
 
 # Below this residual, steps along a flat direction are rounding noise.
-_ROUNDING = 1e-11
+ROUNDING = 1e-11
 _NO_STEP = (0.0, 0.0, 0.0, 0.0)
 
 
 class Pace(NamedTuple):
     longest_step: float
     most_steps: int
-    growth: float
-    """The factor by which a step may raise the residual. Near a boundary the way down is a curved
-    valley, which takes some growth. But where a residual is S-shaped, growth lets steps cycle."""
     coarse: bool
     """Whether the quadrature may be."""
 
@@ -37,14 +34,15 @@ def newton(problem: Problem, point: Vector, last_step: float, pace: Pace) -> Sol
     for _ in range(pace.most_steps):
         state = evaluate(problem, point, pace.coarse)
         residual = residual_of(state)
-        if not residual < max(pace.growth * previous, 0.1) and share > 0.01:
+        # The residual may grow a little: near a boundary the way down is a curved valley.
+        if not residual < max(2 * previous, 0.1) and share > 0.01:
             share *= 0.4
         else:
             origin, previous = point, residual
             step, length = _step(system, state, 0.0)
             if residual < last_step and length < last_step:
                 return solution_at(problem, point, state, step)
-            if residual < _ROUNDING:
+            if residual < ROUNDING:
                 return solution_at(problem, point, state, _NO_STEP)
             if not length < pace.longest_step:
                 step, length = _step(system, state, 1.2 * residual / pace.longest_step)
@@ -60,24 +58,34 @@ def residual_of(state: State) -> float:
     return abs(a.value) + abs(b.value) + abs(c.value) + abs(d.value)
 
 
-def _step(system: Array, state: State, damping: float) -> tuple[Vector, float]:
-    """The step and its length, by Gaussian elimination with partial pivoting in `system`."""
+def load_system(system: Array, state: State, damping: float) -> None:
+    """Write [Jacobian + damping·I | residual] into `system`."""
     for i, row in enumerate(state.residuals):
         system[i, 0], system[i, 1], system[i, 2], system[i, 3] = row.d0, row.d1, row.d2, row.d3
-        system[i, i], system[i, 4] = system[i, i] + damping, -row.value
+        system[i, i], system[i, 4] = system[i, i] + damping, row.value
+
+
+def eliminate(system: Array, pivot: int) -> None:
+    """Clear the column below a pivot."""
+    for i in range(pivot + 1, 4):
+        factor = system[i, pivot] / system[pivot, pivot]
+        for j in range(pivot, 5):
+            system[i, j] -= factor * system[pivot, j]
+
+
+def _step(system: Array, state: State, damping: float) -> tuple[Vector, float]:
+    """The step and its length, by Gaussian elimination with partial pivoting in `system`."""
+    load_system(system, state, damping)
     for k in range(3):
         for i in range(k + 1, 4):
             if abs(system[i, k]) > abs(system[k, k]):
                 for j in range(k, 5):
                     system[i, j], system[k, j] = system[k, j], system[i, j]
-        for i in range(k + 1, 4):
-            factor = system[i, k] / system[k, k]
-            for j in range(k, 5):
-                system[i, j] -= factor * system[k, j]
+        eliminate(system, k)
     length = 0.0
     for k in range(3, -1, -1):
         for j in range(k + 1, 4):
             system[k, 4] -= system[k, j] * system[j, 4]
         system[k, 4] /= system[k, k]
         length += abs(system[k, 4])
-    return (system[0, 4], system[1, 4], system[2, 4], system[3, 4]), length
+    return (-system[0, 4], -system[1, 4], -system[2, 4], -system[3, 4]), length

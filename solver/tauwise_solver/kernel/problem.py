@@ -100,7 +100,7 @@ class Problem(NamedTuple):
     totals: Totals
     separable: bool
     budget: int
-    """How many short steps Newton's method may take, where long ones fail."""
+    """How many evaluations the sure method may take, where Newton's fails."""
     criterion: Criterion
 
 

@@ -5,6 +5,7 @@ import math
 from tauwise_solver.kernel.dual import Vector
 from tauwise_solver.kernel.equations import has_z
 from tauwise_solver.kernel.existence import margin_status
+from tauwise_solver.kernel.nested import nested_root
 from tauwise_solver.kernel.newton import Pace, newton
 from tauwise_solver.kernel.problem import Loss, Problem, Side, Solution, Status, unsolved
 from tauwise_solver.kernel.sides import margin, total_weight
@@ -15,18 +16,21 @@ EXACT, ROUGH = 1e-6, 3e-2
 
 
 def solve(problem: Problem, guess: Vector, last_step: float) -> Solution:
-    """Solve from a nearby problem's point, else from a cold start, else again in short steps."""
+    """From a nearby problem's point, a cold start, in short steps, or else by nested brackets."""
     status = margin_status(problem)
     if status != Status.SOLVED:
         return unsolved(status)
     if problem.loss != Loss.LOGISTIC:  # Only quadrature is dear enough to be worth stinting.
         last_step = EXACT
-    quick, short = Pace(12.0, 60, 2.0, last_step == ROUGH), Pace(3.0, problem.budget, 2.0, False)
-    paces = quick, quick, short, Pace(3.0, problem.budget, 0.9, False)
-    for attempt in range(1 if math.isnan(guess[0]) else 0, len(paces)):
+    pace = Pace(12.0, 60, last_step == ROUGH)
+    for attempt in range(1 if math.isnan(guess[0]) else 0, 4):
         if attempt == 1:
             guess = cold_start(problem)
-        solution = newton(problem, guess, last_step, paces[attempt])
+        elif attempt == 2:
+            pace = Pace(3.0, 120, False)
+        elif attempt == 3:
+            guess = nested_root(problem, guess)
+        solution = newton(problem, guess, last_step, pace)
         if solution.status == Status.SOLVED:
             return solution
     return unsolved(Status.NOT_CONVERGED)

@@ -29,7 +29,7 @@ class Uncertainty(NamedTuple):
     shift: float = 0.0
     """The standard error of a shift of all the real model's scores, in their units."""
     optimism_minority: float = 0.0
-    """How far copied rows may make the probit of the minority's error too low."""
+    """How far the probit of the minority's error may be too low, as with copied rows."""
     optimism_majority: float = 0.0
     noise_share: float = 0.0
     """From 0 to 1: how far they are single rows' held-out scores along a direction of noise."""
