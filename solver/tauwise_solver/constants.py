@@ -44,6 +44,9 @@ OVERFIT_FREEDOM = 0.5
 THEORY_FREEDOM, THEORY_DF = 2.0, 40.0
 """The theory and the profile's quantiles weigh alike at this many degrees of freedom per minority
 row, or at this many in all, whichever is fewer."""
+CHANCE_OF_GAUSSIANS = 10.0
+"""The quantiles count from this misfit on, and in full from twice it. For Gaussian classes it is χ²
+with 5 degrees of freedom, which passes the first in 8% of samples and the second in 0.1%."""
 SHIFT_BY_TAILS = 0.006
 """The variance of a shift of the real scores, over the majority's, per log²(1 + kurtosis)."""
 SHIFT_BY_GAP = 0.005
@@ -53,8 +56,8 @@ CLEAR_GAP = 0.25
 """The gap between the classes, over the distance between their means, from which the hard margin
 follows the discriminant. Across a narrower one, a slightly different direction does far better."""
 DISCRIMINANT_OPTIMISM = 0.25
-"""The real model follows its rows' tails further than the discriminant does. So the quantiles may
-understate the probit of a class's error by this much for each degree of freedom per row."""
+"""The real model follows its rows' tails further than the discriminant does. So at a bound the
+quantiles may understate the probit of an error by this much for each degree of freedom per row."""
 COPIED_OPTIMISM = 1.0
 """The standard errors by which copied rows may understate an error, for each unit of distance."""
 DISCRETE_RANK, DISCRETE_COPIES = 30, 0.2

@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 import tauwise
 from tauwise.sklearn import linear_estimator
+from tauwise_solver.estimation import predicted
 from tauwise_solver.questions.recommend import recommend
 from tauwise_solver.refusal import Refusal
 from tauwise_solver.study import Learner, Objective, Study
@@ -260,7 +261,8 @@ def test_features_tuned_on_the_labels_get_a_warning_and_no_certainty():
     assert interval.majority[1] >= 1 - 0.05 ** (1 / 100) - 1e-9
 
 
-def test_without_its_quantiles_a_profile_of_bell_curves_gets_nearly_the_same_answer():
+def test_without_its_quantiles_a_profile_of_bell_curves_gets_nearly_the_same_answer(monkeypatch):
+    monkeypatch.setattr(predicted, "_misfit", lambda *_: 1.0)  # or they would not be used
     rng, y = np.random.default_rng(0), np.repeat([1, 0], [300, 3000])
     profile = tauwise.summarize(rng.normal(size=(3300, 10)) + 0.5 * y[:, None], y)
     learner = Learner("logistic", 1.0, tau=2.0, class_weight="balanced")
@@ -345,3 +347,27 @@ def test_marks_beside_columns_of_unlike_units_get_an_answer_where_newton_cycles(
     marks = np.eye(4)[rng.integers(4, size=len(y))] * (rng.random(len(y)) < 0.95 * y)[:, None]
     measured = (rng.normal(size=(len(y), 5)) + 0.7 * y[:, None]) * [2, 1.5, 180, 10, 60]
     assert ask(np.hstack([marks, measured]), y, 1e-4).recommended.threshold.errors.balanced < 0.5
+
+
+def share_of_floors_kept(rows, C, draws):
+    rng, floor, kept = np.random.default_rng(0), Objective("recall", {"at_least": 0.9}), []
+    new = rows(rng, np.repeat([1, 0], [3000, 10]))
+    for _ in range(draws):
+        X, y = rows(rng, np.repeat([1, 0], [25, 300]))
+        cut = ask(X, y, C, floor).recommended.threshold.value
+        kept.append(cut is None or scores_of_fit(X, y, *new, C=C).errors(cut)[0] <= 0.1)
+    return np.mean(kept)
+
+
+def test_a_floor_holds_where_a_weak_penalty_nearly_separates_a_few_gaussian_columns():
+    def rows(rng, y):
+        return rng.normal(size=(len(y), 20)) + 0.7 * y[:, None], y
+
+    assert share_of_floors_kept(rows, C=50, draws=100) >= 0.8
+
+
+def test_a_floor_allows_for_the_real_model_following_heavy_tails_further():
+    def rows(rng, y):
+        return rng.standard_t(4, size=(len(y), 20)) + 0.7 * y[:, None], y
+
+    assert share_of_floors_kept(rows, C=50, draws=200) >= 0.8

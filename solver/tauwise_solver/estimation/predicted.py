@@ -45,10 +45,11 @@ class Discriminants:
 
 
 def predicted_scores(
-    of: Discriminants, fit: Fit, sides: tuple[Side, Side], C: float
+    of: Discriminants, fit: Fit, sides: tuple[Side, Side], C: float, bounded: bool
 ) -> ScoreDistributions:
     """The more freedom the model has for each minority row, the more its scores are sums of many
-    small terms, and the better the theory describes them. With little, the profile's quantiles do.
+    small terms, and the better the theory describes them. With little, the profile's quantiles do,
+    unless the scores are Gaussian anyway.
     """
     profile, lengths = of.profile, of.lengths
     place = float(np.interp(math.log(fit.z + 1e-300), of.log_z, np.arange(len(of.log_z))))
@@ -64,7 +65,7 @@ def predicted_scores(
         of.quantiles,
         lengths if fit.loss == Loss.MAX_MARGIN else lengths / C,
         float(np.interp(place, of.places, np.arange(len(of.places)))),
-        min(max(1.5 - df / even, 0.0), 1.0) if len(lengths) else 0.0,
+        min(max(1.5 - df / even, 0.0), 1.0) * _misfit(profile, at) if len(lengths) else 0.0,
         df,
         points,
     )
@@ -74,7 +75,7 @@ def predicted_scores(
     # Copies mislead only as far as the model has the freedom to memorise rows.
     repeated = [math.sqrt(1 - rows[i] / counts[i]) * min(df / rows[i], 1) for i in (0, 1)]
     optimism = constants.COPIED_OPTIMISM * 4 * fit.shift / (fit.std_minority + fit.std_majority)
-    aside = constants.DISCRIMINANT_OPTIMISM * weight * df
+    aside = constants.DISCRIMINANT_OPTIMISM * weight * df * bounded
     overfit = df**2 / (df**2 + (constants.OVERFIT_FREEDOM * rows[0]) ** 2)
     uncertainty = Uncertainty(
         overfit,
@@ -96,6 +97,24 @@ def predicted_scores(
     narrow = constants.COLLAPSE_GAP * max(margin(sides[0]) + margin(sides[1]), 1e-9)
     collapse_chance = math.exp(-(min(abs(gap) / narrow, 30.0) ** 2)) if fit.fragile else 0.0
     return ScoreDistributions(points[0], points[1], rows, uncertainty, warnings, collapse_chance)
+
+
+def _misfit(profile: Profile, at: int) -> float:
+    """From 0 to 1: how clearly the scores are not those of two Gaussians of equal variance, by
+    Jarque and Bera's statistic and the squared log of the variances' ratio.
+
+    If they are, the theory does better than one direction can. It knows that a model which nearly
+    separates its rows by their noise grows far steeper.
+    """
+    classes = (
+        (profile.n_minority, profile.skewness_minority, profile.kurtosis_minority),
+        (profile.n_majority, profile.skewness_majority, profile.kurtosis_majority),
+    )
+    statistic = sum(n * (s.item(at) ** 2 / 6 + k.item(at) ** 2 / 24) for n, s, k in classes)
+    own, other = profile.variance_minority.item(at), profile.variance_majority.item(at)
+    log_ratio = math.log(own + 1e-300) - math.log(other + 1e-300)
+    statistic += log_ratio**2 / (2 / profile.n_minority + 2 / profile.n_majority)
+    return float(min(max(statistic / constants.CHANCE_OF_GAUSSIANS - 1, 0.0), 1.0))
 
 
 def _skewness(profile: Profile, at: int, df: float) -> Pair:

@@ -70,8 +70,9 @@ def assess(
     learner = resolved_learner(population, learner, fit)
     prevalence = prevalence_of(population, objective)
     if population.profile:
-        sides = sides_of(population, learner)
-        scores = predicted_scores(population.discriminants, fit, sides, learner.C or math.inf)
+        sides, C = sides_of(population, learner), learner.C or math.inf
+        bounded = bool(criterion_of(objective, prevalence).bounded)
+        scores = predicted_scores(population.discriminants, fit, sides, C, bounded)
         found = estimate(scores, objective, prevalence, curves)
     else:
         missed, flagged = fit.threshold_minority_error, fit.threshold_majority_error
