@@ -47,6 +47,8 @@ row, or at this many in all, whichever is fewer."""
 CHANCE_OF_GAUSSIANS = 10.0
 """The quantiles count from this misfit on, and in full from twice it. For Gaussian classes it is χ²
 with 5 degrees of freedom, which passes the first in 8% of samples and the second in 0.1%."""
+SAMPLED_ROWS = 4096
+"""A profile measures a larger class's shape on a sample, which may have as few rows as this."""
 SHIFT_BY_TAILS = 0.006
 """The variance of a shift of the real scores, over the majority's, per log²(1 + kurtosis)."""
 SHIFT_BY_GAP = 0.005

@@ -14,6 +14,7 @@ from tauwise_solver.study import Learner, Objective, Study
 from tauwise_solver.summaries.profile import Profile
 from tests.support.domain import ending, random_studies
 from tests.support.held_out import ClassScores, draw
+from tests.support.profiles import dataset, threshold_gap
 
 VARIANCES = 1 / np.arange(1, 151)
 VARIANCES /= VARIANCES.sum()
@@ -371,3 +372,10 @@ def test_a_floor_allows_for_the_real_model_following_heavy_tails_further():
         return rng.standard_t(4, size=(len(y), 20)) + 0.7 * y[:, None], y
 
     assert share_of_floors_kept(rows, C=50, draws=200) >= 0.8
+
+
+def test_the_noise_of_a_large_class_s_sample_is_not_taken_for_a_shape():
+    X, y = dataset(400_000, 6, 3000)
+    orders = (np.random.default_rng(seed).permutation(len(y)) for seed in range(5))
+    first, *others = (tauwise.summarize(X[order], y[order]) for order in orders)
+    assert max(threshold_gap(other, first, C=1) for other in others) < 0.03

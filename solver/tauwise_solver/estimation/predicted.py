@@ -106,14 +106,15 @@ def _misfit(profile: Profile, at: int) -> float:
     If they are, the theory does better than one direction can. It knows that a model which nearly
     separates its rows by their noise grows far steeper.
     """
+    rows = [min(n, constants.SAMPLED_ROWS) for n in (profile.n_minority, profile.n_majority)]
     classes = (
-        (profile.n_minority, profile.skewness_minority, profile.kurtosis_minority),
-        (profile.n_majority, profile.skewness_majority, profile.kurtosis_majority),
+        (rows[0], profile.skewness_minority, profile.kurtosis_minority),
+        (rows[1], profile.skewness_majority, profile.kurtosis_majority),
     )
     statistic = sum(n * (s.item(at) ** 2 / 6 + k.item(at) ** 2 / 24) for n, s, k in classes)
     own, other = profile.variance_minority.item(at), profile.variance_majority.item(at)
     log_ratio = math.log(own + 1e-300) - math.log(other + 1e-300)
-    statistic += log_ratio**2 / (2 / profile.n_minority + 2 / profile.n_majority)
+    statistic += log_ratio**2 / (2 / rows[0] + 2 / rows[1])
     return float(min(max(statistic / constants.CHANCE_OF_GAUSSIANS - 1, 0.0), 1.0))
 
 
