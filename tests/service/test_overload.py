@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.client import HTTPConnection
-from statistics import quantiles
+from statistics import median, quantiles
 from typing import NamedTuple
 
 import httpx
@@ -100,8 +100,9 @@ def test_large_requests_are_shed_while_small_ones_and_probes_are_served(server):
     assert peak - idle < 600 * 2**20
     for replies in (probes, smalls):
         assert {reply.status for reply in replies} == {200}
-        # Not the slowest: on a busy machine that measures the scheduler.
-        assert quantiles([reply.seconds for reply in replies], n=10)[-1] < 0.1
+        # Behind the large ones, they would wait as long. The slowest only measures the scheduler.
+        slow = quantiles([reply.seconds for reply in replies], n=10)[-1]
+        assert slow < median(reply.seconds for reply in served) / 4
 
 
 def test_the_server_outlives_its_worker_processes_and_they_end_with_it(server, wait_until):
