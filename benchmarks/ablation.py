@@ -41,6 +41,7 @@ SWITCHED_OFF: dict[str, tuple[Any, tuple[str, ...]]] = {
     "lasso_agreement": (0, ("L1",)),
     "ramps": (1, ("default",)),
     "head_C": (((2.5,), (25.0,)), ("default",)),
+    "adaptive_rows": (0, ("default",)),
     "leaf_rows": (1, ("default",)),
     "evidence_temperature": (inf, ("default",)),
     "linear_prior": (1, ("default",)),

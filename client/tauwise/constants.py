@@ -111,6 +111,10 @@ class Constants:
     """At the median distance the kernel is exp(−γ). A narrower one needs far more features."""
     head_C: tuple[tuple[float, ...], ...] = ((0.75, 7.5), (7.5, 75.0))
     """Times the features' summed variance: for two classes, and for more, as with `usual_C`."""
+    adaptive_C: float = 0.25
+    """The same for both fits of the adaptive ridge. The test error is flat from 0.08 to 1."""
+    adaptive_rows: int = 150
+    """With more in the minority, the other members find the columns that matter as well."""
     trees: int = 120
     """A third of them score a held-out row, and fewer than 40 would make its score noisy."""
     leaf_rows: int = 3

@@ -12,11 +12,13 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from tauwise.data.dataset import Dataset, Rows
 from tauwise.ensemble import boosting, members
+from tauwise.ensemble.adaptive import fit_adaptive
 from tauwise.ensemble.averaging import average
 from tauwise.ensemble.feature_maps import FourierFeatures, Ramps
 from tauwise.ensemble.forest import fit_forest
 from tauwise.ensemble.heads import fit_heads
 from tauwise.ensemble.members import Candidate
+from tauwise.held_out.binary.design import Design
 from tauwise.sklearn import RebalancedClassifier
 from tests.support.samples import balanced_error, patients, two_classes
 
@@ -70,6 +72,31 @@ def test_it_loses_nothing_where_the_line_is_right():
         for rows in (two_classes(400, 40, seed, d=30) for seed in range(8))
     ]
     assert np.mean(gaps) < 0.005
+
+
+def few_of_many(n, minority, d, seed):
+    """Five of the columns matter."""
+    X, y = np.random.default_rng(seed).normal(size=(n, d)), np.arange(n) < minority
+    X[y, :5] += 1.7
+    return X, y
+
+
+@pytest.mark.parametrize("d", [1500, 5000])
+def test_it_finds_the_few_columns_that_matter(d):
+    rows, test = few_of_many(150, 30, d, seed=0), few_of_many(600, 300, d, seed=1)
+    model = RebalancedClassifier().fit(*rows)
+    error, told = error_of(model, *test), model.forecast_.expected.balanced_error
+    assert error < error_of(RebalancedClassifier("linear").fit(*rows), *test) / 2
+    assert told.low < error < told.high
+
+
+def test_the_adaptive_ridge_does_not_score_a_row_whose_label_chose_its_penalties():
+    y, areas = 1 * (np.arange(100) < 25), []
+    for seed in range(15):
+        X = np.random.default_rng(seed).normal(size=(100, 300)).astype(np.float32)
+        _, held_out = fit_adaptive(Ramps.of(X, 300), X, y, np.ones(100), None, seed)
+        areas.append(roc_auc_score(y, held_out))
+    assert np.mean(areas) == pytest.approx(0.5, abs=0.05)  # two standard errors
 
 
 def test_a_saved_model_is_small_holds_no_row_and_is_the_same_for_a_seed():
@@ -197,3 +224,12 @@ def test_very_wide_sparse_rows_get_the_linear_member_alone():
     X = sparse.random_array((200, 50_000), density=0.001, rng=0, format="csr")
     model = RebalancedClassifier().fit(X, np.arange(200) < 40)
     assert model.forecast_["members"] == [{"name": "linear", "weight": 1.0}]
+
+
+def test_a_head_too_large_for_the_usual_factor_does_not_solve_for_each_row(monkeypatch):
+    """As from 3,000 rows of as many columns, where that takes an hour."""
+    X, y = rings(60, seed=0)
+    given = np.asarray, X, y, np.ones(60), None
+    expected = next(fit_heads(*given))[1]
+    monkeypatch.setattr(Design, "can_be_factored", False)
+    np.testing.assert_array_equal(next(fit_heads(*given))[1], expected)

@@ -84,6 +84,8 @@ def test_it_errs_as_forecast_and_its_probabilities_are_calibrated(folder, model)
     error = (lines.prediction != NEW.left).groupby(NEW.left).mean().mean()
     assert answer["measured"]["balanced_error"] == pytest.approx(error)
     assert answer["forecast"]["balanced_error"] == model.forecast_.expected.balanced_error
+    many = rows(8000, 2)  # the error on 1,500 rows is itself about a point off
+    error = (model.predict(many) != many.left).groupby(many.left).mean().mean()
     assert error == pytest.approx(model.forecast_.expected.balanced_error.value, abs=0.04)
     share = (NEW.left == "gone").mean()
     assert lines.probability.mean() == pytest.approx(share, abs=0.03)

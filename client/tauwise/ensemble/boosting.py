@@ -4,14 +4,12 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.utils.parallel import Parallel, delayed
 
-from tauwise._progress import tracked_if_long
 from tauwise._threads import one_openmp_thread
 from tauwise._typing import Array, Codes
 from tauwise.constants import CONSTANTS
 from tauwise.data.groups import folds_of
-from tauwise.ensemble.feature_maps import batches_of
+from tauwise.ensemble.folds import fit_with_folds
 from tauwise.ensemble.trees import Tree, Trees
 
 _FOLDS, _BINS = 3, 128
@@ -20,7 +18,7 @@ _FOLDS, _BINS = 3, 128
 def fit_boosted(
     X: Array, of_row: Codes, weights: Array, groups: Codes | None, seed: int, n_jobs: int | None
 ) -> tuple[Trees, Array]:
-    """With each row's scores from a fit to the other folds, since no one fit can give them."""
+    """With each row's held-out scores."""
     folds, rarest = folds_of(of_row, groups, _FOLDS, seed), np.bincount(of_row).min()
     # More rows bear a longer path, and it is made of longer steps, so that prediction stays quick.
     rate = float(np.clip(CONSTANTS.boosting_rate * np.sqrt(rarest / 100), 0, 0.25))
@@ -45,13 +43,7 @@ def fit_boosted(
         with one_openmp_thread():
             return _flattened(booster.fit(bins[rows], of_row[rows], weights[rows]), edges)
 
-    parts = tracked_if_long([folds != fold for fold in range(_FOLDS + 1)], "boosting")
-    *of_folds, whole = Parallel(n_jobs, prefer="threads")(map(delayed(fit), parts))
-    held_out = np.empty((len(X), whole.values.shape[1]))
-    for fold, trees in enumerate(of_folds):
-        for batch in batches_of(np.flatnonzero(folds == fold)):
-            held_out[batch] = trees(X[batch])
-    return whole, held_out
+    return fit_with_folds(fit, X, folds, "boosting", n_jobs)
 
 
 def _flattened(booster: Any, edges: Array) -> Trees:

@@ -9,7 +9,7 @@ import numpy as np
 from tauwise._typing import Array, Codes
 from tauwise.constants import CONSTANTS
 from tauwise.held_out.binary.design import Design
-from tauwise.held_out.binary.influence import influence_of
+from tauwise.held_out.binary.influence import Influence, influence_of
 from tauwise.held_out.binary.optimism import corrections
 
 
@@ -21,10 +21,11 @@ class Head:
     bias: Array
 
     @classmethod
-    def sum_of(cls, heads: list["Head"], factors: Array) -> "Head":
-        """Of heads on one feature map."""
+    def sum_of(cls, terms: list[tuple["Head", float]]) -> "Head":
+        """Of heads on one feature map, each times its factor."""
+        heads, factors = zip(*terms, strict=True)
         weights = np.tensordot(factors, [head.weights for head in heads], 1).astype(np.float32)
-        return cls(heads[0].features_of, weights, factors @ np.array([head.bias for head in heads]))
+        return cls(heads[0].features_of, weights, np.dot(factors, [head.bias for head in heads]))
 
     def __call__(self, X: Array) -> Array:
         # In float32, a row's sums would be rounded differently in batches of different sizes.
@@ -40,15 +41,24 @@ def fit_heads(
     groups: Codes | None,
 ) -> Iterator[tuple[Head, Array]]:
     """A head for each penalty, with its rows' held-out scores. Two classes have one output."""
-    features, classes = features_of(X), of_row.max() + 1
-    design = Design(features, math.inf)
+    design, classes = Design(features_of(X), math.inf), of_row.max() + 1
     targets = np.eye(classes)[of_row, int(classes == 2) :]
     for scaled_C in CONSTANTS.head_C[int(classes > 2)]:
-        penalty = (design.variances.sum() or 1) * weights.mean() / scaled_C
-        influence = influence_of(design, weights, penalty)
-        fitted = influence.moved(weights[:, None] * targets)
+        coefficients, bias, fitted, influence = ridge(design, targets, weights, scaled_C)
         residuals = weights[:, None] * (targets - fitted)
-        # At the minimum, the loss's negative gradient is the penalty times the weights.
-        coefficients = (design.transposed_times(residuals)[:-1] / penalty).astype(np.float32)
-        head = Head(features_of, coefficients, fitted.mean(axis=0) - design.centre @ coefficients)
-        yield head, fitted - corrections(influence, residuals, of_row, weights, groups)
+        held_out = fitted - corrections(influence, residuals, of_row, weights, groups)
+        yield Head(features_of, coefficients, bias), held_out
+
+
+def ridge(
+    design: Design, targets: Array, weights: Array, scaled_C: float
+) -> tuple[Array, Array, Array, Influence]:
+    """The coefficients, the bias, the rows' fitted scores, and what would move those."""
+    penalty = (design.variances.sum() or 1) * weights.mean() / scaled_C
+    # Iterating would cost a solve for each row that is held out.
+    influence = influence_of(design, weights, penalty, may_iterate=False)
+    fitted = influence.moved(weights[:, None] * targets)
+    # At the minimum, the loss's negative gradient is the penalty times the weights.
+    gradient = design.transposed_times(weights[:, None] * (targets - fitted))[:-1]
+    coefficients = (gradient / penalty).astype(np.float32)
+    return coefficients, fitted.mean(axis=0) - design.centre @ coefficients, fitted, influence

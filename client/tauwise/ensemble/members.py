@@ -9,15 +9,19 @@ import numpy as np
 
 from tauwise._progress import tracked_if_long
 from tauwise._threads import threads_for
-from tauwise._typing import Array, Codes
+from tauwise._typing import Array
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Distinct
 from tauwise.data.groups import even_sample, folds_of, groups_per_class, renumbered
+from tauwise.ensemble.adaptive import fit_adaptive
 from tauwise.ensemble.boosting import fit_boosted
 from tauwise.ensemble.feature_maps import FourierFeatures, Ramps, batches_of
+from tauwise.ensemble.folds import without
 from tauwise.ensemble.forest import fit_forest
 from tauwise.ensemble.heads import fit_heads
 
+# With more columns, the Fourier features' directions take too long to draw.
+WIDE_COLUMNS = 4096
 # A head is fitted to at most this many rows, and the others are new to it.
 _HEAD_ROWS, _HEAD_FOLDS = 8000, 5
 # A head's features fall from the second number to the first, to keep to so many multiplications.
@@ -47,16 +51,21 @@ def nonlinear_candidates(
         return
     totals = np.bincount(rows.of_row, rows.weights)
     weights = rows.weights / np.sqrt(totals[rows.of_row])
-    yield from _heads(X, rows, weights, seed)
+    groups = np.arange(len(X)) if rows.groups is None else rows.groups
+    rarest = np.bincount(rows.of_row).min()
+    has_folds = groups_per_class(rows.of_row, groups).min() > 2
+    yield from (heads := list(_heads(X, rows, weights, seed)))
+    ramps = [head.model.features_of for head in heads if head.member == "additive"]
+    if ramps and has_folds and len(totals) == 2 and rarest <= CONSTANTS.adaptive_rows:
+        adaptive = fit_adaptive(ramps[0], X, rows.of_row, weights, rows.groups, seed)
+        yield Candidate("adaptive", *adaptive)
     # Trees break ties between splits by the last bits of the weights, so those are dropped.
     fractions, exponents = np.frexp(weights)
     weights = np.ldexp(np.round(fractions * 256) / 256, exponents)
     given = X, rows.of_row, weights, rows.groups, seed, n_jobs
     if len(totals) * X.shape[1] ** 0.5 <= _FOREST_WORK:
         yield Candidate("forest", *fit_forest(*given))
-    groups = np.arange(len(X)) if rows.groups is None else rows.groups
-    ample = np.bincount(rows.of_row).min() >= CONSTANTS.boosting_rows
-    ample &= groups_per_class(rows.of_row, groups).min() > 2
+    ample = has_folds and rarest >= CONSTANTS.boosting_rows
     if ample and len(totals) * X.shape[1] <= _BOOSTING_WORK:
         yield Candidate("boosting", *fit_boosted(*given))
 
@@ -73,7 +82,9 @@ def _heads(X: Array, rows: Distinct, weights: Array, seed: int) -> Iterator[Cand
         folds = [of_fold == fold for fold in np.unique(of_fold)]
     count = int(np.clip(_HEAD_WORK / len(kept) ** 2, *_HEAD_FEATURES))
     waves = int(np.clip(_WAVES_TO_A_COLUMN * X.shape[1], _HEAD_FEATURES[0], count))
-    maps = {"additive": Ramps.of(sample, count), "kernel": FourierFeatures.of(sample, waves, seed)}
+    maps: dict[str, Any] = {"additive": Ramps.of(sample, count)}
+    if X.shape[1] <= WIDE_COLUMNS:
+        maps["kernel"] = FourierFeatures.of(sample, waves, seed)
     for name, feature_map in tracked_if_long(maps.items(), "heads"):
         if not feature_map(X[:1]).size:
             continue
@@ -81,7 +92,7 @@ def _heads(X: Array, rows: Distinct, weights: Array, seed: int) -> Iterator[Cand
         with threads_for(len(kept) * count * min(len(kept), count)):
             heads, scores = zip(*fit(weights), strict=True)
             parts = [
-                (np.flatnonzero(out), [h for h, _ in fit(_without(out[kept], weights, of_row))])
+                (np.flatnonzero(out), [h for h, _ in fit(without(out[kept], weights, of_row))])
                 for out in folds
             ]
         held_out = np.empty((len(heads), len(X), scores[0].shape[1]))
@@ -91,9 +102,3 @@ def _heads(X: Array, rows: Distinct, weights: Array, seed: int) -> Iterator[Cand
                 features = feature_map(X[batch])
                 held_out[:, batch] = [features @ head.weights + head.bias for head in unaware]
         yield from (Candidate(name, *each) for each in zip(heads, held_out, strict=True))
-
-
-def _without(out: Array, weights: Array, of_row: Codes) -> Array:
-    """The rest of each class takes on the weight of its rows that are left out."""
-    left = np.bincount(of_row, weights * ~out) / np.bincount(of_row, weights)
-    return np.asarray(weights * ~out / left.clip(1e-9)[of_row])

@@ -1,5 +1,6 @@
 """The default model, as a scikit-learn estimator."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
@@ -15,18 +16,18 @@ from tauwise.data.features import features_of
 from tauwise.ensemble.averaging import average
 from tauwise.ensemble.feature_maps import batches_of
 from tauwise.ensemble.heads import Head
-from tauwise.ensemble.members import Candidate, nonlinear_candidates
+from tauwise.ensemble.members import WIDE_COLUMNS, Candidate, nonlinear_candidates
 from tauwise.held_out.one_fit import from_one_fit
 from tauwise.held_out.record import HeldOut, with_ties_kept
 
 # Past these, the other members' time and memory outgrow their gain, and the linear one is alone.
-_MOST_COLUMNS, _MOST_LOGITS, _MOST_SPARSE_CELLS = 4096, 2e7, 2e8
+_MOST_LOGITS, _MOST_SPARSE_CELLS, _MOST_WIDE_CELLS = 2e7, 2e8, 2e7
 
 
 class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A logistic regression, ridge heads on ramps and on Fourier features, and trees.
 
-    Each member gives held-out scores, and all but boosting from one fit. They are averaged, with
+    Each member gives held-out scores, and most from their one fit. They are averaged, with
     weights that fall as a member's held-out Brier score lags the best one's.
 
     Parameters:
@@ -72,8 +73,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         spans = X.max(axis=0) - X.min(axis=0)
         self._constant = np.flatnonzero((spans.toarray() if sparse.issparse(spans) else spans) == 0)
         candidates = [Candidate("linear", None, own.reshape(len(own), -1))]
-        too_sparse = sparse.issparse(X) and X.shape[0] * X.shape[1] > _MOST_SPARSE_CELLS
-        if X.shape[1] <= _MOST_COLUMNS and own.size <= _MOST_LOGITS and not too_sparse:
+        if own.size <= _MOST_LOGITS and _is_worth_making_dense(data.rows.X):
             candidates += nonlinear_candidates(self._dense(X), rows, self.random_state, self.n_jobs)
         found = average(candidates, rows, lone)
         self._keep(candidates, found.weights, found.factors)
@@ -97,13 +97,13 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         names = np.array([each.member for each in candidates])
         self.weights_ = {name: float(weights[names == name].sum()) for name in names.tolist()}
         self._linear_factor, self._others = factors[0], list[tuple[Any, float]]()
-        for name in list(self.weights_)[1:]:
-            models = [each.model for each in candidates if each.member == name]
-            if not (own := factors[names == name]).any():
-                continue
-            if isinstance(models[0], Head):  # heads on one feature map add up to one head
-                models, own = [Head.sum_of(models, own)], np.ones(1)
-            self._others.append((models[0], own[0]))
+        on_map = defaultdict[int, list[tuple[Head, float]]](list)
+        for each, factor in zip(candidates[1:], factors[1:], strict=True):
+            if factor and isinstance(each.model, Head):
+                on_map[id(each.model.features_of)].append((each.model, factor))
+            elif factor:
+                self._others.append((each.model, factor))
+        self._others += [(Head.sum_of(heads), 1.0) for heads in on_map.values()]
 
     def decision_function(self, X: Any) -> Array:
         return self._scores(self._numbers(X, reset=False))
@@ -134,3 +134,11 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X = np.subtract(X, self._centre, out=np.empty(X.shape, np.float32))
         X[:, self._constant] = 0  # nothing was learnt of these, but a kernel would still see them
         return np.asarray(X)
+
+
+def _is_worth_making_dense(X: Any) -> bool:
+    """Of very wide rows, measurements such as genes' gain from the other members. Words do not."""
+    cells = X.shape[0] * X.shape[1]
+    if X.shape[1] > WIDE_COLUMNS:
+        return bool(cells <= _MOST_WIDE_CELLS and (X != 0).sum() > cells / 2)
+    return not sparse.issparse(X) or cells <= _MOST_SPARSE_CELLS

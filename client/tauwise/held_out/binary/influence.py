@@ -38,9 +38,11 @@ class Influence(Protocol):
         (groups, size), and `right` is (groups, size, outputs)."""
 
 
-def influence_of(design: Design, curvature: Array, penalty: float) -> Influence:
+def influence_of(
+    design: Design, curvature: Array, penalty: float, *, may_iterate: bool = True
+) -> Influence:
     curvature = np.maximum(curvature, _LEAST_CURVATURE * curvature.mean() or 1e-12)
-    if not design.can_be_factored:
+    if may_iterate and not design.can_be_factored:
         return _Iterative(design, curvature, penalty)
     return (_Tall if design.n > design.d else _Wide)(design, curvature, penalty)
 
@@ -152,7 +154,8 @@ class _Wide:
 
 
 class _Iterative:
-    """Each group costs a solve of its own, so there should be few, and a single output."""
+    """Each group costs a solve of its own, so there should be few, and only the first output is
+    released. So no hidden shift is found, but folds with their share of each class make none."""
 
     def __init__(self, design: Design, curvature: Array, penalty: float) -> None:
         self._design, self.curvature = design, curvature
