@@ -200,3 +200,19 @@ def ended():
         return state if state["status"] in ("succeeded", "failed", "cancelled") else None
 
     return lambda client, location: wait_until(lambda: state_if_ended(client, location), 60)
+
+
+@pytest.fixture
+def no_hidden_shift(monkeypatch):
+    """Held-out scores without the one term that refitting once for each group cannot check."""
+    from tauwise.ensemble import heads
+    from tauwise.held_out.binary import optimism
+
+    corrections = optimism.corrections
+
+    def without_it(*given):
+        found, hidden = corrections(*given)
+        return found + hidden, 0 * hidden
+
+    for module in (optimism, heads):
+        monkeypatch.setattr(module, "corrections", without_it)

@@ -112,6 +112,7 @@ def test_a_saved_model_is_small_holds_no_row_and_is_the_same_for_a_seed():
     assert scores == again.decision_function(X).tolist() != other.decision_function(X).tolist()
 
 
+@pytest.mark.usefixtures("no_hidden_shift")
 @pytest.mark.parametrize("classes", [2, 3])
 def test_a_heads_held_out_scores_are_those_of_real_refits(classes):
     rng, n = np.random.default_rng(0), 48

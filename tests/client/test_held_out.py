@@ -13,6 +13,7 @@ from scipy.special import expit, ndtr
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -59,6 +60,7 @@ def answer_and_test_error(X, y, model, X_test, y_test, **options):
     return threshold["errors"], balanced_error(scores > threshold["value"], y_test)
 
 
+@pytest.mark.usefixtures("no_hidden_shift")
 @pytest.mark.parametrize("d", [8, 90], ids=["tall", "wide"])
 @pytest.mark.parametrize("group_size", [1, 3, 12])
 @pytest.mark.parametrize("intercept", [True, False])
@@ -92,6 +94,7 @@ def test_other_losses_come_close_to_real_refits(held_out, estimator, d):
     assert np.abs(scores - expected).mean() < (0.5 if isinstance(model, SVC) else 0.25) * optimism
 
 
+@pytest.mark.usefixtures("no_hidden_shift")
 def test_a_class_of_few_groups_matches_real_refits(held_out):
     X, y, groups = patients(20, 5, seed=0, visits=6)
     model = linear_estimator("logistic", 1.0).fit(X, y)
@@ -100,6 +103,34 @@ def test_a_class_of_few_groups_matches_real_refits(held_out):
         by_refitting(model, X, y, groups),
     )
     np.testing.assert_allclose(scores, expected, atol=0.03 * expected.std())
+
+
+@pytest.mark.parametrize("group_size", [1, 2])
+@pytest.mark.parametrize(
+    "estimator",
+    [RidgeClassifier(), linear_estimator("logistic", 0.01), SVC(kernel="linear")],
+    ids=["square", "logistic", "hinge"],
+)
+def test_noise_in_very_many_columns_scores_both_classes_alike(held_out, estimator, group_size):
+    """New rows of both score alike. Plain leave-one-out puts the minority half a spread lower."""
+    y, groups, gaps = np.arange(48) < 12, np.arange(48) // group_size, []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(48, 2500))[groups] + rng.normal(size=(48, 2500))
+        model = clone(estimator).fit(X, y)
+        scores = held_out(X, y, model=model, groups=groups)[0]
+        gaps.append((scores[y].mean() - scores[~y].mean()) / np.linalg.norm(model.coef_) / 2**0.5)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.2)  # two standard errors
+
+
+@pytest.mark.parametrize("d", [4, 300])
+def test_a_group_of_nearly_all_the_majority_does_not_make_noise_look_like_signal(held_out, d):
+    y, groups, areas = np.arange(300) < 20, np.arange(300).clip(max=40), []
+    for seed in range(8):
+        X = np.random.default_rng(seed).normal(size=(300, d))
+        model = linear_estimator("logistic", 10 / d).fit(X, y)
+        areas.append(roc_auc_score(y, held_out(X, y, model=model, groups=groups)[0]))
+    assert np.mean(areas) < 0.55
 
 
 def test_a_tiny_c_does_not_charge_the_intercepts_move_to_the_row(held_out):

@@ -46,7 +46,7 @@ def fit_heads(
     for scaled_C in CONSTANTS.head_C[int(classes > 2)]:
         coefficients, bias, fitted, influence = ridge(design, targets, weights, scaled_C)
         residuals = weights[:, None] * (targets - fitted)
-        held_out = fitted - corrections(influence, residuals, of_row, weights, groups)
+        held_out = fitted - corrections(influence, residuals, of_row, weights, groups)[0]
         yield Head(features_of, coefficients, bias), held_out
 
 

@@ -2,6 +2,10 @@
 
 Leaving a group out moves other rows too, above all through the intercept, and a new row will meet
 the model that has the group in it. So what the rest of the row's class would lose is not counted.
+
+Training rows hide a part of that loss, since each holds its own score in place, and with far more
+columns than rows they hide nearly all of it. Their held-out scores show it. Only the shift that
+all the classes share is restored from those, because the rest is small and noisy.
 """
 
 from dataclasses import replace
@@ -32,7 +36,7 @@ def optimism(design: Design, optimum: Optimum, groups: Codes | None) -> Array:
     if not design.can_be_factored:
         return to_second_order(optimum, folds_of(of_row, groups, _FOLDS))
     groups = np.arange(design.n) if groups is None else groups
-    found = to_second_order(optimum, groups)
+    found, hidden = _corrections_at(optimum, groups)
     if kind == "square":
         return found
 
@@ -45,14 +49,16 @@ def optimism(design: Design, optimum: Optimum, groups: Codes | None) -> Array:
             if 0 < len(rows) < min(CONSTANTS.few_rows, _MOST_REFINED_CELLS / design.n):
                 out = np.arange(design.n) == rows[:, None]
                 falls = corrections_without(optimum, rows)
-                found[rows] = _net(falls, optimum.loss.weights * in_class * ~out)[out]
+                found[rows] = (
+                    _net(falls, optimum.loss.weights * in_class * ~out)[out] - hidden[rows]
+                )
         elif len(own) < CONSTANTS.few_groups:
             slight = int(_SLIGHT_WORK / design.work)
             refits = min(len(own), max(slight, _GROUP_REFITS if grouped else _ROW_REFITS))
             for fold in range(refits):
                 out = np.isin(groups, own[fold::refits])
                 if (correction := _by_refitting(design, optimum, out, in_class)) is not None:
-                    found[out & in_class] = correction[out & in_class]
+                    found[out & in_class] = (correction - hidden)[out & in_class]
     return found
 
 
@@ -69,36 +75,61 @@ def _net(corrections: Array, rest_of_class: Array) -> Array:
 
 
 def to_second_order(optimum: Optimum, groups: Codes | None) -> Array:
+    return _corrections_at(optimum, groups)[0]
+
+
+def _corrections_at(optimum: Optimum, groups: Codes | None) -> tuple[Array, Array]:
     of_row, residuals = 1 * (optimum.loss.signs > 0), optimum.residuals[:, None]
-    return corrections(optimum.influence, residuals, of_row, optimum.loss.weights, groups)[:, 0]
+    found, hidden = corrections(optimum.influence, residuals, of_row, optimum.loss.weights, groups)
+    return found[:, 0], hidden[:, 0]
 
 
 def corrections(
     influence: Influence, residuals: Array, of_row: Codes, weights: Array, groups: Codes | None
-) -> Array:
-    """Without its group G, a row's scores are lower by Q_GG·(I − H·Q_GG)⁻¹·g_G: the approximate
-    leave-one-out of Rahnama Rad and Maleki, which is exact for the square loss.
+) -> tuple[Array, Array]:
+    """The optimism, and the hidden shift that it allows for.
 
-    The residuals g are (rows, outputs), of outputs that share one Hessian.
+    Without its group G, a row's scores are lower by Q_GG·(I − H·Q_GG)⁻¹·g_G: the approximate
+    leave-one-out of Rahnama Rad and Maleki, which is exact for the square loss. The residuals g are
+    (rows, outputs), of outputs that share one Hessian.
     """
-    n, classes = len(of_row), of_row.max() + 1
-    groups = np.arange(n) if groups is None else groups
-    # The residuals that a group would have in the fit without it.
-    root, without = np.sqrt(influence.curvature)[:, None], np.empty(residuals.shape)
+    curvature = influence.curvature[:, None]
+    groups = np.arange(len(of_row)) if groups is None else groups
+    shares = weights / np.bincount(of_row, weights).clip(1e-300)[of_row]
+    # Two more outputs: the curvatures, whose falls measure the leverage, and the shares, which
+    # become what each fitted score's fall adds to that of its class's mean held-out score.
+    right, root = np.c_[residuals, curvature, shares], np.sqrt(curvature)
+    released = np.empty(right.shape)
     for rows in _by_size(groups):
-        without[rows] = root[rows] * influence.released(rows, (residuals / root)[rows])
-    correction = (without - residuals) / root**2
+        released[rows] = root[rows] * influence.released(rows, (right / root)[rows])
+    # The residuals that a group would have in the fit without it.
+    without = released[:, :-1]
+    own = (without - right[:, :-1]) / curvature
 
-    # A cell is a group's rows of one class. `lost` is what all of that class loses with the group.
-    cells, of_cell = np.unique(groups * classes + of_row, return_inverse=True)
-    pairs = sparse.coo_array(_indicators(cells // classes) @ _indicators(groups).T)
-    reach = influence.moved(np.eye(classes)[of_row] * weights[:, None])
-    pairs.data = reach[pairs.col, cells[pairs.row] % classes]
-    lost = pairs @ without - _indicators(of_cell).T @ (weights[:, None] * correction)
-    totals = np.bincount(of_row, weights)[cells % classes]
-    others = totals - np.bincount(of_cell, weights)
-    others[others <= 1e-9 * totals] = np.inf
-    return np.asarray(correction - (lost / others[:, None])[of_cell])
+    def in_other_groups(parts: Codes, by: Array) -> Array:
+        """For each row: without its group, the fall of the other groups' rows of its part, summed
+        with the factors `by` and divided by those rows' share of the part."""
+        count = parts.max() + 1
+        cells, of_cell = np.unique(groups * count + parts, return_inverse=True)
+        pairs = sparse.coo_array(_indicators(cells // count) @ _indicators(groups).T)
+        reach = influence.moved(np.eye(count)[parts] * by[:, None])
+        pairs.data = reach[pairs.col, cells[pairs.row] % count]
+        summed = pairs @ without - _indicators(of_cell).T @ (by[:, None] * own)
+        others = np.bincount(parts, shares)[cells % count] - np.bincount(of_cell, shares)
+        return np.asarray(summed / np.where(others > 1e-9, others, np.inf)[:, None])[of_cell]
+
+    lost = in_other_groups(of_row, shares)
+    # The leverage that a group shares with its class, as through the intercept, hides nothing.
+    mass, whole, shared = (
+        np.bincount(groups, curvature[:, 0] * each).clip(1e-300)[groups]
+        for each in (1, own[:, -1], lost[:, -1])
+    )
+    unshared = (1 - np.minimum(shared, whole) / whole) * mass / (mass + shared)
+    hidden = in_other_groups(0 * of_row, unshared * (released[:, -1] - shares))
+    # A group's residuals were learnt from the other rows, and a large group passes that back to
+    # them, so that they are no longer held out.
+    hidden *= 1 - np.bincount(groups)[groups, None] / len(groups)
+    return (own - lost - hidden)[:, :-1], hidden[:, :-1]
 
 
 def _indicators(codes: Codes) -> Any:
