@@ -64,6 +64,17 @@ def test_a_long_tail_is_repaired_and_forecast_without_bias(C, class_weight):
     assert np.mean(covered) > 0.8
 
 
+def test_far_more_columns_than_rows_do_not_flatter_the_rare_classes():
+    gaps = []
+    for seed in range(8):
+        X, y, X_test, y_test = gaussian_classes([100, 30, 15], 3000, 4.5, seed, new=200)
+        model = fit(X, y, 0.1, "balanced")
+        answer = answer_for(X, y, model)
+        got = shifted_errors(answer, model.decision_function(X_test), y_test).mean()
+        gaps.append(answer["recommended"]["errors"]["balanced"] - got)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.035)  # two standard errors
+
+
 def test_shifts_beat_logit_adjustment_where_the_penalty_is_strong():
     gains = []
     for seed in range(4):

@@ -73,6 +73,11 @@ def covariance_of(X: Any, centre: Array, groups: Array) -> LowRankCovariance:
     if size <= d:
         directions = some.T @ directions - np.outer(centre, directions.sum(axis=0))
         directions /= np.sqrt(values[:rank])
+    # They lean toward the sample's own rows, which lie further along them than new rows would
+    # (Lee, Zou and Wright, 2010). So they are shortened until the rows lie as far as new ones.
+    sampling = tail.sum() / (size - rank)
+    of_new = (1 - sampling * size / values[:rank]) ** 2
+    directions = directions * np.sqrt(of_new / (size / n + (1 - size / n) * of_new))
 
     others = X[:: -(-n // 2048)]
     variances = (others @ directions - centre @ directions).var(axis=0)
@@ -80,7 +85,7 @@ def covariance_of(X: Any, centre: Array, groups: Array) -> LowRankCovariance:
     if len(tail):
         rest = max(values.sum() / size - variances.sum(), tail.sum())
         # The others' variance is tr Σ²/tr Σ, less the tr Σ/rows that sampling adds to that ratio.
-        each = max(tail @ tail / tail.sum() - tail.sum() / (size - rank), rest / (d - rank))
+        each = max(tail @ tail / tail.sum() - sampling, rest / (d - rank))
     totals = np.append(variances, rest)
     return LowRankCovariance(centre, directions, np.append(variances, each), totals)
 
