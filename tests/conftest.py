@@ -204,7 +204,7 @@ def ended():
 
 @pytest.fixture
 def no_hidden_shift(monkeypatch):
-    """Held-out scores without the one term that refitting once for each group cannot check."""
+    """Held-out scores net of the plain fall in their class's training scores, as refits give it."""
     from tauwise.ensemble import heads
     from tauwise.held_out.binary import optimism
 

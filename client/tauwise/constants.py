@@ -70,6 +70,9 @@ class Constants:
     """In a class of fewer rows, one Newton step understates the correction by several points."""
     few_groups: int = 60
     """The same for groups."""
+    narrowed_spread: float = 0.75
+    """The fall in the scores' spread without a fold, over the fall in the classes' gap. It is 1/2
+    for weights that are all noise, and 1 for weights that are all signal."""
     related_minimum: float = 0.8
     """The correlation with a Newton step's scores from which a model's own minimum is a useful
     surrogate."""

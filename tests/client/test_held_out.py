@@ -264,6 +264,21 @@ def test_data_too_large_to_factor_get_nearly_the_same_scores(held_out, monkeypat
         )
 
 
+def test_folds_of_data_too_large_to_factor_do_not_flatter_the_model(held_out, monkeypatch):
+    def separation(scores, y):
+        return (scores[y].mean() - scores[~y].mean()) / (scores[y].std() + scores[~y].std())
+
+    y, ratios = np.arange(1000) < 200, []
+    for seed in range(4):
+        X = np.random.default_rng(seed).normal(size=(1000, 300)) + 0.25 * y[:, None]
+        model = linear_estimator("logistic", 1e-4).fit(X, y)
+        one_by_one = separation(held_out(X, y, model=model)[0], y)
+        with monkeypatch.context() as patched:
+            patched.setattr(design.Design, "can_be_factored", False)
+            ratios.append(separation(held_out(X, y, model=model)[0], y) / one_by_one)
+    assert np.mean(ratios) == pytest.approx(1, abs=0.03)
+
+
 def adam_head(X, y, outputs=1):
     """Trained for 100 steps, with the weights and the bias of its one score."""
     torch = pytest.importorskip("torch")

@@ -87,7 +87,7 @@ def _corrections_at(optimum: Optimum, groups: Codes | None) -> tuple[Array, Arra
 def corrections(
     influence: Influence, residuals: Array, of_row: Codes, weights: Array, groups: Codes | None
 ) -> tuple[Array, Array]:
-    """The optimism, and the hidden shift that it allows for.
+    """The optimism, and how much less it is than the training rows' own scores would say.
 
     Without its group G, a row's scores are lower by Q_GG·(I − H·Q_GG)⁻¹·g_G: the approximate
     leave-one-out of Rahnama Rad and Maleki, which is exact for the square loss. The residuals g are
@@ -129,7 +129,18 @@ def corrections(
     # A group's residuals were learnt from the other rows, and a large group passes that back to
     # them, so that they are no longer held out.
     hidden *= 1 - np.bincount(groups)[groups, None] / len(groups)
+    # A fold takes a share of every class, and narrows the scores as it narrows the classes' gap.
+    # Giving back the whole gap would flatter the model.
+    narrowed = CONSTANTS.narrowed_spread * _mixture(of_row, shares, groups)
+    hidden += narrowed * (in_other_groups(0 * of_row, shares) - lost)
     return (own - lost - hidden)[:, :-1], hidden[:, :-1]
+
+
+def _mixture(of_row: Codes, shares: Array, groups: Codes) -> Array:
+    """(rows, 1): from 0 in a group of one class, to 1 in a group with equal shares of them all."""
+    by_class = sparse.csr_array((shares, (groups, of_row)))
+    largest = by_class.max(axis=1).toarray().ravel() / np.bincount(groups, shares).clip(1e-300)
+    return np.asarray((1 - largest[groups, None]) / (1 - 1 / by_class.shape[1]))
 
 
 def _indicators(codes: Codes) -> Any:
