@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import softmax
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
@@ -160,6 +161,30 @@ def test_a_forecast_by_folds_allows_for_the_rows_that_a_fold_takes_from_rare_cla
         covered.append(told["interval"]["balanced"][0] <= error <= told["interval"]["balanced"][1])
     assert abs(np.mean(gaps)) < 0.025
     assert sum(covered) >= 7
+
+
+@pytest.mark.parametrize("d", [140, 200])
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_ridge_with_about_as_many_columns_as_rows_is_forecast_truly(d, class_weight):
+    # Its error peaks where the two are equal, so folds are over 10 points off on either side.
+    gaps = []
+    for seed in range(12):
+        X, y, X_test, y_test = gaussian_classes([60, 50, 40, 30, 20], d, 4, seed)
+        model = RebalancedClassifier(RidgeClassifier(class_weight=class_weight)).fit(X, y)
+        error = class_errors(model.decision_function(X_test), y_test).mean()
+        gaps.append(model.forecast_.expected.balanced_error.value - error)
+    assert abs(np.mean(gaps)) < 0.03
+
+
+@pytest.mark.parametrize("sizes", [[80, 20], [40, 30, 30]])
+def test_lda_with_nearly_as_many_columns_as_rows_is_not_judged_at_the_peak_of_its_error(sizes):
+    gaps = []
+    for seed in range(12):
+        X, y, X_test, y_test = gaussian_classes(sizes, 75, 4, seed, new=300)
+        model = RebalancedClassifier(LinearDiscriminantAnalysis()).fit(X, y)
+        error = np.mean(model.predict(X_test) != y_test)
+        gaps.append(model.forecast_.expected.balanced_error.value - error)
+    assert abs(np.mean(gaps)) < 0.06  # five folds are some 20 points off
 
 
 def test_probabilities_are_calibrated_for_the_priors():

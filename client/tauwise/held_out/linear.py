@@ -86,6 +86,11 @@ def is_linear(model: Any) -> bool:
     return all(hasattr(model, name) for name in ("coef_", "intercept_", "decision_function"))
 
 
+def is_unpenalised_least_squares(model: Any) -> bool:
+    loss, penalty = _loss_and_penalty(model)
+    return loss == "square" and not (penalty > 0 or getattr(model, "shrinkage", None))
+
+
 def is_by_pairs(model: Any) -> bool:
     return len(getattr(model, "n_support_", ())) > 2
 
@@ -158,7 +163,9 @@ def _loss_and_penalty(model: Any) -> tuple[str | None, float]:
     if _is_a(model, "BaseSVC"):
         return "hinge", 1 / model.C if _is_a(model, "SVC") else math.nan
     if _is_a(model, "RidgeClassifier") or _is_a(model, "RidgeClassifierCV"):
-        return "square", 2 * _first(model.alpha_ if hasattr(model, "alpha_") else model.alpha)
+        alpha = model.alpha_ if hasattr(model, "alpha_") else model.alpha
+        is_plain = not (np.ptp(alpha) or getattr(model, "positive", False))
+        return "square", 2 * _first(alpha) if is_plain else math.nan
     if _is_a(model, "LinearDiscriminantAnalysis"):
         return "square", math.nan
     if _is_a(model, "BaseSGD") and model.loss in _SGD_LOSSES:

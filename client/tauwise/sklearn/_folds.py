@@ -13,10 +13,12 @@ from tauwise._errors import DataError
 from tauwise._typing import Array, Codes
 from tauwise.data.dataset import Dataset
 from tauwise.data.groups import folds_of
+from tauwise.held_out.linear import is_unpenalised_least_squares
 from tauwise.sklearn._fitting import Fitting, copy_of, rows_to_score
+from tauwise.sklearn._pipelines import steps_of
 from tauwise.sklearn._scores import gives_probabilities, in_units_of, scores_of
 
-FOLDS = 5
+FOLDS, _MOST_FOLDS = 5, 40
 _ROWS_TO_MATCH = 2000
 
 
@@ -25,7 +27,7 @@ def out_of_fold(model: Any, fitted: Array, data: Dataset, fitting: Fitting) -> A
 
     `fitted` are the model's own. A row that no fold holds out has NaN.
     """
-    splits = list(_splits(data, fitting))
+    splits = list(_splits(model, data, fitting))
     found = Parallel(fitting.n_jobs)(
         delayed(_one_fold)(model, fitted, data, fitting, *split) for split in splits
     )
@@ -42,11 +44,21 @@ def out_of_fold(model: Any, fitted: Array, data: Dataset, fitting: Fitting) -> A
     return scores
 
 
-def _splits(data: Dataset, fitting: Fitting) -> Iterator[tuple[Codes, Codes]]:
+def _folds_for(model: Any, rows: int) -> int:
+    """The error of unpenalised least squares, as in LDA, peaks where it has as many rows as
+    columns. So its folds each take no more than the usual share of the distance to that peak."""
+    if not is_unpenalised_least_squares(last := steps_of(model)[1]):
+        return FOLDS
+    distance = max(abs(rows - last.n_features_in_), 1)
+    return int(np.clip(FOLDS * rows / distance, FOLDS, _MOST_FOLDS))
+
+
+def _splits(model: Any, data: Dataset, fitting: Fitting) -> Iterator[tuple[Codes, Codes]]:
     """The rows to train on and to hold out. Each row is held out at most once, with its copies."""
     groups, of_row = data.held_out_groups, data.classes.of_row
     if fitting.cv is None or isinstance(fitting.cv, Integral):
-        count = FOLDS if fitting.cv is None else check_cv(fitting.cv).get_n_splits()
+        wanted = _folds_for(model, len(data.distinct.of_row)) if fitting.cv is None else fitting.cv
+        count = check_cv(wanted).get_n_splits()
         folds = folds_of(of_row, groups, count, fitting.seed)
         pairs = ((folds != fold, folds == fold) for fold in range(folds.max() + 1))
     else:

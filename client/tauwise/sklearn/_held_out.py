@@ -14,7 +14,7 @@ from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset
 from tauwise.data.features import features_of
 from tauwise.held_out.linear import linear_model_of
-from tauwise.held_out.one_fit import from_one_fit
+from tauwise.held_out.one_fit import from_one_fit, is_factorable_ridge
 from tauwise.held_out.record import HeldOut, logits_of, with_ties_kept
 from tauwise.held_out.softmax.block import LARGEST_BLOCK
 from tauwise.sklearn._fitting import Fitting, copy_of, unfitted
@@ -91,6 +91,9 @@ def _one_fit_suffices(model: Any, data: Dataset, frozen: bool) -> bool:
         return data.is_binary
     last = steps_of(model)[1]
     linear = linear_model_of(last, np.shape(last.coef_)[1])
+    if linear.loss == "square" and not frozen:
+        features = features_of(features_seen(model, data.rows.X))
+        return is_factorable_ridge(linear, features.finite_matrix())
     # Away from an optimum, many classes are described only roughly. That still beats judging a
     # frozen model by copies of it, which end elsewhere.
     at_optimum = linear.penalty is not None and not linear.penalty_per_row
