@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import softmax
+from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
@@ -437,6 +438,28 @@ def test_classes_that_nearly_tie_along_one_feature_are_forecast_without_bias(cla
         got = shifted_errors(answer, model.decision_function(X_test), y_test).mean()
         gaps.append(answer["recommended"]["errors"]["balanced"] - got)
     assert np.mean(gaps) == pytest.approx(0, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    "model", [LogisticRegression(C=1e-5, tol=1e-10), LogisticRegression(C=np.inf)]
+)
+def test_shifts_repair_a_softmax_with_an_extreme_penalty(model):
+    for seed in range(3):
+        X, y, X_test, y_test = gaussian_classes([100, 50, 25, 15, 10], 35, 3.2, seed, new=200)
+        model = clone(model).fit(X, y)
+        errors = shifted_errors(answer_for(X, y, model), model.decision_function(X_test), y_test)
+        usual = class_errors(fit(X, y, 1, "balanced").decision_function(X_test), y_test)
+        assert errors.mean() < usual.mean() + 0.1
+
+
+def test_a_softmax_with_no_penalty_that_separates_its_rows_is_forecast_truly():
+    gaps = []
+    for seed in range(6):
+        X, y, X_test, y_test = gaussian_classes([100, 50, 25, 15, 10], 35, 3.2, seed, new=200)
+        model = RebalancedClassifier(LogisticRegression(C=np.inf)).fit(X, y)
+        error = np.mean(model.predict(X_test) != y_test)
+        gaps.append(model.forecast_.expected.balanced_error.value - error)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.05)
 
 
 def test_a_model_of_class_means_is_not_harmed_and_is_said_to_be_rough():

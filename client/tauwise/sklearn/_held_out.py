@@ -54,7 +54,9 @@ def held_out_by(model: Any, data: Dataset, fitting: Fitting, *, frozen: bool) ->
             # For two classes this method means that the gradient on these rows is zero.
             if frozen and not (data.is_binary and held_out.method == "one_fit"):
                 _require_trained_on(model, data, fitting)
-            return held_out
+            # A softmax with no penalty has no optimum on rows that it separates.
+            if frozen or data.is_binary or held_out.method != "borrowed":
+                return held_out
         if frozen:
             _require_trained_on(model, data, fitting)
     fitted = _finite_scores(model, data)

@@ -90,6 +90,7 @@ def corrections_of(block: Block, remainder: Remainder) -> tuple[Array, Array]:
 
     leverage = (np.eye(len(residual)) - slack) / (root[:, None] * root)
     together = block.cells[:, None] == block.cells
+    _remove_intercept(leverage, 1 / (remainder.mass + curvature.sum()), ~block.mine)
     _remove_shared(leverage, curvature, np.flatnonzero(block.mine), together)
     single = leverage.diagonal() / np.maximum(1 - curvature * leverage.diagonal(), 1e-9)
     if np.count_nonzero(together) == len(residual):
@@ -128,6 +129,16 @@ def _remove_shared(leverage: Array, curvature: Array, own: Array, together: Arra
     apart = own_curvature[:, None] * own_curvature * ~same
     shared = np.vdot(apart, within) / (give @ apart @ give)
     leverage[square] = within - max(shared, 0) * give[:, None] * give
+
+
+def _remove_intercept(leverage: Array, intercept: float, others: Array) -> None:
+    """Take the intercept's leverage from other classes' rows, as far as it makes up the whole.
+
+    It does not shrink with the weights, so in small logits it would drown the signal. Beside
+    larger weights it is kept, since forecasts were half a point more optimistic without it.
+    """
+    whole = max(leverage.diagonal().mean(), intercept)
+    leverage -= intercept**2 / whole * np.outer(others, others)
 
 
 def _inverse(matrix: Array) -> Array:
