@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -157,6 +158,13 @@ def test_ctrl_c_stops_a_busy_server_which_cleans_up(
         ends_at_once_on_ctrl_c(server.process, wait_until)
     assert not list(tmp_path.iterdir())
     assert all(json.loads(line)["level"] != "error" for line in server.log.read_text().splitlines())
+
+
+@pytest.mark.slow
+def test_the_fork_server_loads_quietly_after_its_server_has_stopped(tmp_path, monkeypatch):
+    monkeypatch.setenv("PROMETHEUS_MULTIPROC_DIR", str(tmp_path / "removed"))
+    command = [sys.executable, "-c", "import tauwise_service.preloaded"]
+    assert b"Traceback" not in subprocess.run(command, capture_output=True, check=True).stderr
 
 
 @pytest.mark.slow
