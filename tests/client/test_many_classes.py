@@ -441,7 +441,8 @@ def test_classes_that_nearly_tie_along_one_feature_are_forecast_without_bias(cla
 
 
 @pytest.mark.parametrize(
-    "model", [LogisticRegression(C=1e-5, tol=1e-10), LogisticRegression(C=np.inf)]
+    "model",
+    [LogisticRegression(C=1e-5, tol=1e-10, solver="newton-cholesky"), LogisticRegression(C=np.inf)],
 )
 def test_shifts_repair_a_softmax_with_an_extreme_penalty(model):
     for seed in range(3):

@@ -132,13 +132,13 @@ def _remove_shared(leverage: Array, curvature: Array, own: Array, together: Arra
 
 
 def _remove_intercept(leverage: Array, intercept: float, others: Array) -> None:
-    """Take the intercept's leverage from other classes' rows, as far as it makes up the whole.
+    """Cut the intercept's leverage on other classes' rows down to the most that the weights have.
 
-    It does not shrink with the weights, so in small logits it would drown the signal. Beside
-    larger weights it is kept, since forecasts were half a point more optimistic without it.
+    It does not shrink with the weights, so in small logits it would drown the signal. Under any
+    usual penalty it is kept whole, as forecasts are optimistic without it.
     """
-    whole = max(leverage.diagonal().mean(), intercept)
-    leverage -= intercept**2 / whole * np.outer(others, others)
+    of_weights = leverage.diagonal().max() - intercept
+    leverage -= np.clip(intercept - of_weights, 0, intercept) * np.outer(others, others)
 
 
 def _inverse(matrix: Array) -> Array:
