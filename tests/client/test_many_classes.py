@@ -177,6 +177,29 @@ def test_a_ridge_with_about_as_many_columns_as_rows_is_forecast_truly(d, class_w
     assert abs(np.mean(gaps)) < 0.03
 
 
+@pytest.mark.parametrize("sizes", [[90, 30], [60, 30, 20, 10]])
+@pytest.mark.parametrize("alpha", [1e-10, 1e-16])
+def test_a_wide_ridge_is_held_out_alike_under_any_negligible_penalty(sizes, alpha):
+    X, y, *_ = gaussian_classes(sizes, 1000, 5)
+    usual, slight = (
+        RebalancedClassifier(RidgeClassifier(each, solver="svd")).fit(X, y).held_out_scores_
+        for each in (1e-3, alpha)
+    )
+    assert np.asarray(slight) == pytest.approx(np.asarray(usual), abs=0.02)
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_a_ridge_that_stopped_early_is_not_judged_by_its_minimum(frozen):
+    gaps = []
+    for seed in range(6):
+        X, y, X_test, y_test = gaussian_classes([60, 30, 20, 10], 125, 4, seed, new=300)
+        ridge = RidgeClassifier(solver="lsqr", max_iter=3).fit(X, y)
+        model = RebalancedClassifier(FrozenEstimator(ridge) if frozen else ridge).fit(X, y)
+        error = np.mean(model.predict(X_test) != y_test)
+        gaps.append(model.forecast_.expected.balanced_error.value - error)
+    assert abs(np.mean(gaps)) < 0.08  # its minimum errs some 35 points more
+
+
 @pytest.mark.parametrize("sizes", [[80, 20], [40, 30, 30]])
 def test_lda_with_nearly_as_many_columns_as_rows_is_not_judged_at_the_peak_of_its_error(sizes):
     gaps = []

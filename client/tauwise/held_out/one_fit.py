@@ -10,12 +10,10 @@ from tauwise._threads import threads_for
 from tauwise._typing import Array
 from tauwise.data.dataset import Dataset, Distinct
 from tauwise.data.features import Features
-from tauwise.held_out.binary.design import Design
-from tauwise.held_out.binary.influence import influence_of
-from tauwise.held_out.binary.optimism import corrections
 from tauwise.held_out.binary.scores import held_out_scores
 from tauwise.held_out.linear import LinearModel, linear_model_of
 from tauwise.held_out.record import HeldOut, with_ties_kept
+from tauwise.held_out.ridge import from_ridge
 from tauwise.held_out.softmax.logits import HeldOutLogits
 from tauwise.held_out.softmax.residuals import Softmax, nearest_optimum
 
@@ -34,14 +32,8 @@ def from_one_fit(features: Features, data: Dataset, model: Any) -> HeldOut:
             softmax, factor = _softmax(rows.of(X), rows, linear)
             logits = HeldOutLogits(softmax, X, data, factor)
             return HeldOut(logits, "one_fit" if factor == 1 else "borrowed")
-        held_out = _all_at_once if is_factorable_ridge(linear, X) else _each_against_the_rest
-        return HeldOut(held_out(X, data, linear), "each_against_rest")
-
-
-def is_factorable_ridge(model: LinearModel, X: Any) -> bool:
-    """Folds misjudge a ridge, whose error peaks where it has as many rows as columns."""
-    is_ridge = model.loss == "square" and bool(model.penalty) and not model.penalty_per_row
-    return is_ridge and Design(X, 0).can_be_factored
+        exact = from_ridge(X, data, linear)
+        return exact or HeldOut(_each_against_the_rest(X, data, linear), "each_against_rest")
 
 
 def _require_its_classes(model: LinearModel, data: Dataset) -> None:
@@ -79,21 +71,6 @@ def _softmax(X: Any, rows: Distinct, linear: LinearModel) -> tuple[Softmax, floa
     powers = (0.0,) if linear.loss else (0.0, 0.5, 1.0)
     weightings = [row_weights * (totals.mean() / totals)[rows.of_row] ** each for each in powers]
     return nearest_optimum(model, X, rows.of_row, weightings)
-
-
-def _all_at_once(X: Any, data: Dataset, model: LinearModel) -> Array:
-    """A ridge's classes share one Hessian, so one factor holds the rows out of them all."""
-    rows, design = data.distinct, Design(data.distinct.of(X), model.intercept_scaling)
-    weights = rows.weights * model.class_weights[rows.of_row]
-    influence = influence_of(design, 2 * weights, model.penalty or 0, may_iterate=False)
-    # A solver that iterates stops short of the minimum, about which the correction is exact.
-    targets = 2 * np.eye(len(data.counts))[rows.of_row] - 1
-    residuals = 2 * weights[:, None] * (targets - influence.moved(2 * weights[:, None] * targets))
-    optimism = corrections(influence, residuals, rows.of_row, weights, rows.groups)[0]
-    fitted = X @ model.weights.T.astype(X.dtype) + model.bias
-    logits = rows.spread(rows.of(fitted) - optimism, fitted)
-    logits[(data.independent_rows < 2)[data.classes.of_row]] = np.nan
-    return logits
 
 
 def _each_against_the_rest(X: Any, data: Dataset, model: LinearModel) -> Array:

@@ -14,8 +14,9 @@ from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset
 from tauwise.data.features import features_of
 from tauwise.held_out.linear import linear_model_of
-from tauwise.held_out.one_fit import from_one_fit, is_factorable_ridge
+from tauwise.held_out.one_fit import from_one_fit
 from tauwise.held_out.record import HeldOut, logits_of, with_ties_kept
+from tauwise.held_out.ridge import from_ridge
 from tauwise.held_out.softmax.block import LARGEST_BLOCK
 from tauwise.sklearn._fitting import Fitting, copy_of, unfitted
 from tauwise.sklearn._folds import out_of_fold
@@ -48,15 +49,11 @@ def model_of(estimator: Any, data: Dataset, fitting: Fitting) -> Any:
 def held_out_by(model: Any, data: Dataset, fitting: Fitting, *, frozen: bool) -> HeldOut:
     """A `frozen` model was fitted by the caller, to rows that need not be these."""
     if not _is_prefit(fitting):
-        if fitting.cv is None and _one_fit_suffices(model, data, frozen):
-            features = features_of(features_seen(model, data.rows.X))
-            held_out = from_one_fit(features, data, steps_of(model)[1])
+        if fitting.cv is None and (held_out := _by_one_fit(model, data, frozen)):
             # For two classes this method means that the gradient on these rows is zero.
             if frozen and not (data.is_binary and held_out.method == "one_fit"):
                 _require_trained_on(model, data, fitting)
-            # A softmax with no penalty has no optimum on rows that it separates.
-            if frozen or data.is_binary or held_out.method != "borrowed":
-                return held_out
+            return held_out
         if frozen:
             _require_trained_on(model, data, fitting)
     fitted = _finite_scores(model, data)
@@ -86,21 +83,33 @@ def _is_prefit(fitting: Fitting) -> bool:
     return isinstance(fitting.cv, str) and fitting.cv == PREFIT
 
 
-def _one_fit_suffices(model: Any, data: Dataset, frozen: bool) -> bool:
+def _by_one_fit(model: Any, data: Dataset, frozen: bool) -> HeldOut | None:
+    """None where folds are better, as for many classes that turn out to be at no optimum."""
+    if not _one_fit_may_suffice(model, data, frozen):
+        return None
+    features, last = features_of(features_seen(model, data.rows.X)), steps_of(model)[1]
+    if frozen or data.is_binary:
+        return from_one_fit(features, data, last)
+    linear = linear_model_of(last, features.shape[1])
+    if linear.loss == "square":
+        data.require_rows_to_hold_out()
+        return from_ridge(features.finite_matrix(), data, linear.trained_on(data))
+    held_out = from_one_fit(features, data, linear)
+    return None if held_out.method == "borrowed" else held_out
+
+
+def _one_fit_may_suffice(model: Any, data: Dataset, frozen: bool) -> bool:
     if data.y.ndim == 2 or not is_linear_head(model):
         return False
     if data.is_binary or needs_folds_in_time(data):
         return data.is_binary
     last = steps_of(model)[1]
     linear = linear_model_of(last, np.shape(last.coef_)[1])
-    if linear.loss == "square" and not frozen:
-        features = features_of(features_seen(model, data.rows.X))
-        return is_factorable_ridge(linear, features.finite_matrix())
     # Away from an optimum, many classes are described only roughly. That still beats judging a
     # frozen model by copies of it, which end elsewhere.
     at_optimum = linear.penalty is not None and not linear.penalty_per_row
     whole_groups = linear.is_softmax and np.bincount(data.held_out_groups).max() <= LARGEST_BLOCK
-    described = at_optimum and (linear.loss == "squared_hinge" or whole_groups)
+    described = at_optimum and (linear.loss in ("square", "squared_hinge") or whole_groups)
     return not linear.by_pairs and (described or frozen)
 
 

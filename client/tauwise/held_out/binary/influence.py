@@ -21,6 +21,8 @@ from tauwise.held_out.binary.design import BLOCK_CELLS, Design
 _LEAST_CURVATURE = 1e-6
 # Added to a unit diagonal, for columns that repeat each other and have next to no penalty.
 _JITTER = 1e-11
+# As a share of that diagonal. A weaker penalty changes no score, and its residuals round to 0.
+_LEAST_PENALTY = 1e-13
 # float32 halves the time. It is tried from this many multiplications, and kept unless a column is
 # so nearly a mixture of the others that its pivot is under this share of its diagonal.
 _SINGLE_FROM_WORK, _SINGLE_RESOLVES = 1e8, 1e-4
@@ -125,6 +127,7 @@ class _Wide:
 
     def __init__(self, design: Design, curvature: Array, penalty: float) -> None:
         self.curvature, self._root = curvature, np.sqrt(curvature)
+        penalty = max(penalty, _LEAST_PENALTY * (curvature * design.gram.diagonal()).max())
         scaled = self._root / math.sqrt(penalty)
         inner = design.gram * scaled
         inner *= scaled[:, None]
@@ -149,8 +152,11 @@ class _Wide:
 
     def released(self, members: Array, right: Array) -> Array:
         rows, intercept = self._inverse_factor[members], self._intercept[members]
-        slack = rows @ rows.transpose(0, 2, 1) - intercept[:, :, None] * intercept[:, None, :]
-        return _solved(slack, right)
+        whole = rows @ rows.transpose(0, 2, 1)
+        slack = whole - intercept[:, :, None] * intercept[:, None, :]
+        # The slack shrinks with the penalty, and so does its rounding.
+        unit = whole.max(axis=(1, 2), keepdims=True)
+        return _solved(slack / unit, right / unit)
 
 
 class _Iterative:
