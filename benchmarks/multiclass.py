@@ -1,6 +1,7 @@
 """Measure the shifts and the forecasts for many classes.
 
 python -m benchmarks.multiclass tails FOLDER      # from one fit, beside the usual repairs
+python -m benchmarks.multiclass adam FOLDER       # the same for heads that Adam has trained
 python -m benchmarks.multiclass unfitted FOLDER   # from a profile, on up to 20 of the classes
 python -m benchmarks.multiclass fits              # Gaussian classes, beside the mean of real fits
 python -m benchmarks.multiclass domain            # convergence and time on random inputs
@@ -28,6 +29,7 @@ from tauwise_solver.refusal import Refusal
 from tests.support.classes import (
     Labels,
     Split,
+    adam_head,
     ask,
     class_errors,
     fit,
@@ -36,6 +38,7 @@ from tests.support.classes import (
 )
 
 SCALED_C = (1, 10, 100, 1000)
+ADAM_RECIPES = ((1e-3, 10), (1e-3, 50), (1e-2, 30))
 FIRST_SEED = 100
 _LEAST_GROUP, _MOST_GROUPS = 14, 100
 
@@ -105,6 +108,33 @@ def _out_of_fold(model: Any, X: Array, y: Labels) -> Array:
         out = folds == fold
         logits[out] = clone(model).fit(X[~out], y[~out]).decision_function(X[out])
     return logits
+
+
+def adam(folder: Path, draws: int) -> None:
+    print("Balanced test error and forecast gaps in points, for each rate and number of epochs.")
+    print("| dataset | as trained | shifts | forecast's gap | bias | coverage | CPU ÷ one fit's |")
+    service = tauwise.InProcess()
+    for name, X, y in datasets(folder):
+        X = (X - X.mean(axis=0)) / X.std(axis=0).mean()
+        splits = (long_tailed(X, y, FIRST_SEED + seed) for seed in range(draws))
+        runs = [_adam(service, each, *recipe) for each in splits for recipe in ADAM_RECIPES]
+        *errors, coverage, advising, fitting = np.mean(runs, axis=0)
+        cells = " | ".join(f"{100 * value:.1f}" for value in errors)
+        print(f"| {name} | {cells} | {coverage:.0%} | {advising / fitting:.1f} |", flush=True)
+
+
+def _adam(service: tauwise.Client, split: Split, rate: float, epochs: int) -> list[float]:
+    X, y, X_test, y_test = split
+    start = time.process_time()
+    weights, bias = adam_head(X, y, rate, epochs)
+    fitted = time.process_time()
+    advice = service.multiclass(tauwise.summarize(X, y, model=(weights, bias)))["recommended"]
+    times = time.process_time() - fitted, fitted - start
+    logits = X_test @ weights.T + bias
+    plain, error = (class_errors(logits + by, y_test).mean() for by in (0, advice["shifts"]))
+    miss = advice["errors"]["balanced"] - error
+    low, high = advice["errors"]["interval"]["balanced"]
+    return [plain, error, abs(miss), miss, low <= error <= high, *times]
 
 
 def unfitted(folder: Path, draws: int) -> None:
@@ -184,7 +214,7 @@ def domain(draws: int) -> None:
 
 
 if __name__ == "__main__":
-    usual_draws = {"tails": 10, "unfitted": 12, "fits": 40, "domain": 250}
+    usual_draws = {"tails": 10, "adam": 6, "unfitted": 12, "fits": 40, "domain": 250}
     parser = argparse.ArgumentParser(description="Measure the forecasts for many classes.")
     parser.add_argument("measure", choices=usual_draws)
     parser.add_argument("folder", type=Path, nargs="?")
@@ -192,13 +222,13 @@ if __name__ == "__main__":
     parser.add_argument("--no-folds", dest="folds", action="store_false")
     options = parser.parse_args()
     draws = options.draws or usual_draws[options.measure]
-    if options.measure in ("tails", "unfitted") and not options.folder:
+    if options.measure in ("tails", "adam", "unfitted") and not options.folder:
         parser.error(f"{options.measure} needs the folder of datasets")
     warnings.simplefilter("ignore", UserWarning)  # scikit-learn doubts classes of so few rows
     with threadpool_limits(1):
         if options.measure == "tails":
             tails(options.folder, draws, options.folds)
-        elif options.measure == "unfitted":
-            unfitted(options.folder, draws)
+        elif options.measure in ("adam", "unfitted"):
+            (adam if options.measure == "adam" else unfitted)(options.folder, draws)
         else:
             (fits if options.measure == "fits" else domain)(draws)

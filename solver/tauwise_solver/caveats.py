@@ -77,9 +77,6 @@ TEXTS = {
     "not_separable": "No hyperplane through the origin separates the clean points, so the least "
     "possible error is unknown and there is no verdict. For an intercept, add a constant "
     "coordinate to `x`.",
-    "not_at_optimum": "The model is not at the minimum of a penalised cross-entropy, so the "
-    "nearest one that is served as its surrogate, and the forecast is rough. For a closer one, "
-    "train to convergence with weight decay, or give out-of-fold scores to `summarize_scores`.",
     "overlap_unmeasured": "This profile does not say how far real classes overlap, so the errors "
     "may be several times those forecast. Summarise the data again, or fit the model and give it "
     "too.",

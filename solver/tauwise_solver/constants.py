@@ -131,9 +131,8 @@ UNSEEN_VARIANCE = 0.3
 """No row shows how far its class's sample lies from the class. That adds this share of the
 variance of a count of mistakes."""
 HELD_OUT_ERROR = 0.1
-"""The standard error, in an error's log-odds, of approximating leave-one-out logits."""
-ROUGH_HELD_OUT_ERRORS = {"borrowed": 0.4, "each_against_rest": 0.2, "out_of_fold": 0.2}
-"""The same for rougher methods. The last two also shrink a rare class by the rows left out."""
+"""The standard error, in an error's log-odds, of approximating leave-one-out logits. It is doubled
+for surrogates, and for the methods that shrink a rare class by the rows left out."""
 
 # Many classes: their profile.
 CLASS_SPREAD_PRIOR_ROWS, CLASS_SPREAD_SCATTER = 2, 0.3

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.special import expit, ndtr
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.linear_model import LogisticRegression, Perceptron, RidgeClassifier, SGDClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
@@ -311,6 +311,28 @@ def test_a_torch_head_trained_with_adamw_is_forecast_well(outputs, signal):
         errors = ndtr(np.array([margin - weights @ signal, -margin]) / np.linalg.norm(weights))
         gaps.append(threshold["errors"]["balanced"] - errors.mean())
     assert abs(np.mean(gaps)) < 0.025  # one draw varies by 3 points
+
+
+def near_a_random_start(X, y):
+    weights = np.random.default_rng(0).normal(size=X.shape[1]) / np.sqrt(X.shape[1])
+    for _ in range(100):
+        weights += 1e-3 * (y - expit(X @ weights)) @ X
+    return weights, 0.0
+
+
+@pytest.mark.parametrize(
+    "train",
+    [Perceptron().fit, SGDClassifier(random_state=0).fit, near_a_random_start],
+    ids=["perceptron", "SGD", "random start"],
+)
+def test_what_no_surrogate_explains_of_a_wide_model_is_held_out_too(train):
+    (y, y_test), gaps = (np.repeat([1, 0], rows) for rows in ([60, 140], 500)), []
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        X, X_test = (random.normal(size=(len(c), 1500)) + 0.115 * c[:, None] for c in (y, y_test))
+        told, got = answer_and_test_error(X, y, train(X, y), X_test, y_test)
+        gaps.append(told["balanced"] - got)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.025)
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])

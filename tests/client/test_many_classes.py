@@ -23,7 +23,7 @@ from tauwise.data.dataset import Dataset, Rows
 from tauwise.held_out.record import HeldOut
 from tauwise.sklearn import RebalancedClassifier
 from tauwise.summary.logits import pack_logits
-from tests.support.classes import class_errors, fit, gaussian_classes, long_tailed_digits
+from tests.support.classes import adam_head, class_errors, fit, gaussian_classes, long_tailed_digits
 
 pytestmark = pytest.mark.filterwarnings("ignore::tauwise.sklearn.ForecastWarning")
 
@@ -486,7 +486,7 @@ def test_a_softmax_with_no_penalty_that_separates_its_rows_is_forecast_truly():
     assert np.mean(gaps) == pytest.approx(0, abs=0.05)
 
 
-def test_a_model_of_class_means_is_not_harmed_and_is_said_to_be_rough():
+def test_a_model_of_class_means_is_not_harmed_and_its_interval_holds():
     counts = np.repeat([1, 2, 6], [40, 40, 20])
     X, y, X_test, y_test = gaussian_classes(counts, 16, 6, new=10)
     means = np.add.reduceat(X, counts.cumsum() - counts) / counts[:, None]
@@ -495,7 +495,27 @@ def test_a_model_of_class_means_is_not_harmed_and_is_said_to_be_rough():
     got = shifted_errors(answer, logits, y_test).mean()
     low, high = answer["recommended"]["errors"]["interval"]["balanced"]
     assert low < got < min(high, class_errors(logits, y_test).mean() + 0.01)
-    assert "not_at_optimum" in [caveat["code"] for caveat in answer["warnings"]]
+
+
+@pytest.mark.parametrize(
+    ("counts", "d", "length", "rate"),
+    [
+        ([400, 80, 30], 100, 2, 0.01),
+        (TAIL[::2] * 2, 300, 4.5, 0.01),
+        ([30] * 10, 1500, 5, 0.01),
+        ([30] * 10, 1500, 5, 0.001),
+    ],
+    ids=["narrow", "long tail", "wide, in long steps", "wide, near its random start"],
+)
+def test_a_head_trained_with_adam_is_forecast_without_bias(counts, d, length, rate):
+    gaps = []
+    for seed in range(4):
+        X, y, X_test, y_test = gaussian_classes(counts, d, length, seed, new=200)
+        weights, bias = adam_head(X, y, rate, seed=seed)
+        answer = answer_for(X, y, (weights, bias))
+        got = shifted_errors(answer, X_test @ weights.T + bias, y_test).mean()
+        gaps.append(answer["recommended"]["errors"]["balanced"] - got)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.035)
 
 
 @pytest.mark.slow

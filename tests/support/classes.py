@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 
@@ -27,6 +28,20 @@ def ask(**body: Any) -> MulticlassForecast:
 
 def fit(X: Array, y: Labels, C: float, class_weight: str | None = None) -> Any:
     return LogisticRegression(C=C, class_weight=class_weight, tol=1e-7, max_iter=5000).fit(X, y)
+
+
+def adam_head(X: Array, y: Labels, rate: float, epochs: int = 10, seed: int = 0) -> tuple[Any, Any]:
+    """A softmax layer's weights and bias, started and trained as by PyTorch's defaults."""
+    random, targets = np.random.default_rng(seed), np.eye(y.max() + 1)[y]
+    rows = np.c_[X, np.ones(len(X))]
+    weights = random.uniform(-1, 1, (y.max() + 1, rows.shape[1])) / np.sqrt(X.shape[1])
+    order = np.concatenate([random.permutation(len(y)) for _ in range(epochs)])
+    mean = square = np.zeros_like(weights)
+    for step, batch in enumerate(np.array_split(order, len(order) // 32), 1):
+        gradient = (softmax(rows[batch] @ weights.T, axis=1) - targets[batch]).T @ rows[batch] / 32
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
+        weights -= rate * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
+    return weights[:, :-1], weights[:, -1]
 
 
 def class_errors(logits: Array, y: Labels) -> Array:

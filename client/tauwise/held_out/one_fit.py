@@ -8,14 +8,15 @@ import numpy as np
 from tauwise._errors import DataError, UnsupportedEstimator
 from tauwise._threads import threads_for
 from tauwise._typing import Array
-from tauwise.data.dataset import Dataset, Distinct
+from tauwise.data.dataset import Dataset
 from tauwise.data.features import Features
 from tauwise.held_out.binary.scores import held_out_scores
 from tauwise.held_out.linear import LinearModel, linear_model_of
 from tauwise.held_out.record import HeldOut, with_ties_kept
 from tauwise.held_out.ridge import from_ridge
 from tauwise.held_out.softmax.logits import HeldOutLogits
-from tauwise.held_out.softmax.residuals import Softmax, nearest_optimum
+from tauwise.held_out.softmax.residuals import Softmax
+from tauwise.held_out.softmax.surrogate import SurrogateLogits, at_its_minimum
 
 
 def from_one_fit(features: Features, data: Dataset, model: Any) -> HeldOut:
@@ -23,15 +24,13 @@ def from_one_fit(features: Features, data: Dataset, model: Any) -> HeldOut:
     linear = linear_model_of(model, features.shape[1]).trained_on(data)
     _require_its_classes(linear, data)
     data.require_rows_to_hold_out()
-    X, rows = features.finite_matrix(), data.distinct
+    X = features.finite_matrix()
     if data.is_binary:
         with threads_for(X.size * min(X.shape)):
             return _of_two_classes(X, data, linear)
     with threads_for(X.size * len(data.counts) // 10):
         if linear.is_softmax:
-            softmax, factor = _softmax(rows.of(X), rows, linear)
-            logits = HeldOutLogits(softmax, X, data, factor)
-            return HeldOut(logits, "one_fit" if factor == 1 else "borrowed")
+            return _of_softmax(X, data, linear)
         exact = from_ridge(X, data, linear)
         return exact or HeldOut(_each_against_the_rest(X, data, linear), "each_against_rest")
 
@@ -61,16 +60,13 @@ def _of_two_classes(X: Any, data: Dataset, model: LinearModel) -> HeldOut:
     return HeldOut(rows.spread(scores, fitted), "one_fit" if is_exact else "borrowed", fitted)
 
 
-def _softmax(X: Any, rows: Distinct, linear: LinearModel) -> tuple[Softmax, float]:
-    """The optimum that stands for the model, and the factor from the model's logits to its own."""
+def _of_softmax(X: Any, data: Dataset, linear: LinearModel) -> HeldOut:
+    rows = data.distinct
     row_weights = rows.weights * linear.class_weights[rows.of_row]
     model = Softmax(linear.weights.astype(X.dtype), linear.bias, row_weights, linear.penalty or 0)
-    if linear.penalty:
-        return model, 1.0
-    totals = np.bincount(rows.of_row, rows.weights)
-    powers = (0.0,) if linear.loss else (0.0, 0.5, 1.0)
-    weightings = [row_weights * (totals.mean() / totals)[rows.of_row] ** each for each in powers]
-    return nearest_optimum(model, X, rows.of_row, weightings)
+    if at_minimum := model if model.penalty else at_its_minimum(model, rows.of(X), rows.of_row):
+        return HeldOut(HeldOutLogits(at_minimum, X, data), "one_fit")
+    return HeldOut(SurrogateLogits(model, X, data), "borrowed")
 
 
 def _each_against_the_rest(X: Any, data: Dataset, model: LinearModel) -> Array:

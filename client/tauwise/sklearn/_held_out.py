@@ -84,7 +84,7 @@ def _is_prefit(fitting: Fitting) -> bool:
 
 
 def _by_one_fit(model: Any, data: Dataset, frozen: bool) -> HeldOut | None:
-    """None where folds are better, as for many classes that turn out to be at no optimum."""
+    """None where folds are better, as for a ridge of many classes that stopped early."""
     if not _one_fit_may_suffice(model, data, frozen):
         return None
     features, last = features_of(features_seen(model, data.rows.X)), steps_of(model)[1]
@@ -94,8 +94,7 @@ def _by_one_fit(model: Any, data: Dataset, frozen: bool) -> HeldOut | None:
     if linear.loss == "square":
         data.require_rows_to_hold_out()
         return from_ridge(features.finite_matrix(), data, linear.trained_on(data))
-    held_out = from_one_fit(features, data, linear)
-    return None if held_out.method == "borrowed" else held_out
+    return from_one_fit(features, data, linear)
 
 
 def _one_fit_may_suffice(model: Any, data: Dataset, frozen: bool) -> bool:

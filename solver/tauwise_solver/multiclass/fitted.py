@@ -71,7 +71,6 @@ def forecast_fitted(question: FittedQuestion) -> answer.MulticlassForecast:
         logits=None,
         warnings=caveats(
             few_minority_rows=np.median(logits.sizes) < 2,
-            not_at_optimum=logits.method == "borrowed",
             no_signal=objective.costs is None
             and shifted.interval(objective.weights)[1] >= guessing,
         )
@@ -114,7 +113,7 @@ def _judge(
     strongest = np.arange(len(relative)), relative.argmax(axis=1)
     mistakes = _chances_of_mistakes(relative[strongest], logits, shares)
     pooled = pool_rows(mistakes, logits.classes, shares, logits.groups, logits.sizes)
-    error = constants.ROUGH_HELD_OUT_ERRORS.get(logits.method, constants.HELD_OUT_ERROR)
+    error = constants.HELD_OUT_ERROR * (1 if logits.method in ("one_fit", "given") else 2)
     error = float(np.hypot(error, _LOG_ODDS_TO_A_PROBIT * logits.period_error))
     seen = mistakes * shares * pooled.own_weights[logits.classes]
     places = logits.classes, competitors[strongest]

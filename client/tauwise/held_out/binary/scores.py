@@ -17,14 +17,15 @@ from tauwise.held_out.binary.lasso import lasso_scores
 from tauwise.held_out.binary.losses import Loss
 from tauwise.held_out.binary.optimism import optimism
 from tauwise.held_out.binary.optimum import SETTLED, minimise, newton_step
-from tauwise.held_out.binary.surrogate import Match, as_adam_sees, surrogate_optimism
+from tauwise.held_out.binary.surrogate import surrogate_optimism
 from tauwise.held_out.linear import LinearModel
+from tauwise.held_out.remainder import optimism_of_remainder
 
 # With ample rows, an optimiser's default tolerance stops up to a tenth of the spread short, which
 # changes the optimism by next to nothing.
 _ROUGHLY_SETTLED = 0.15
-# The cosine between a bare model's weights and a loss's negative gradient that identifies the loss.
-_PARALLEL = 0.99
+PARALLEL = 0.99
+"""The cosine between bare weights and a loss's negative gradient that identifies the loss."""
 
 
 def held_out_scores(
@@ -59,12 +60,10 @@ def held_out_scores(
     if not model.loss:
         loss = replace(loss, kind="logistic", weights=weights)  # it is at no minimum after all
 
-    match = Match(design, rows.of_row, weights, fitted)
-    # Weights that do not say how they were trained mostly come from PyTorch.
-    families = [design] if model.loss else [design, as_adam_sees(design)]
-    surrogate = fitted - surrogate_optimism(families, loss, own, match, groups)
+    borrowed, remainder = surrogate_optimism(design, rows, model, loss, own)
+    surrogate = fitted - borrowed
     if (lasso := lasso_scores(design, loss, model, fitted, groups)) is None:
-        return surrogate, False
+        return surrogate - optimism_of_remainder(matrix, rows, remainder[:, None])[:, 0], False
     # A sparse model's own scores are unbiased, and the surrogates' steadier. The majority has
     # the rows to show whether those are biased.
     majority = rows.of_row == np.bincount(rows.of_row).argmax()
@@ -91,6 +90,6 @@ def _likely_objective(
             loss = replace(loss, weights=weights * np.where(of_row == minority, ratio, 1))
         gradient = design.transposed_times(loss.derivatives(fitted)[0])[:-1]
         along = float(gradient @ own / length)
-        if along > _PARALLEL * np.linalg.norm(gradient):
+        if along > PARALLEL * np.linalg.norm(gradient):
             break
     return loss, float(along / length) if along > 0 else None

@@ -12,10 +12,12 @@ from scipy import sparse
 
 from tauwise._typing import Array, Codes
 from tauwise.constants import CONSTANTS
+from tauwise.data.dataset import Distinct
 from tauwise.held_out.binary.design import Design
 from tauwise.held_out.binary.losses import Loss
 from tauwise.held_out.binary.optimism import optimism
 from tauwise.held_out.binary.optimum import Optimum, minimise
+from tauwise.held_out.linear import LinearModel
 
 _PENALTIES = 6
 # The share of the scores' variance that may be left unmatched, and the fall in it that counts.
@@ -38,10 +40,9 @@ class Match:
         gap = np.abs(design.transposed_times(weights * (2 * of_row - 1))[:-1])
         gap /= np.sqrt(design.variances * (weights @ weights)) + 1e-300
         columns = np.argsort(-gap)[: min(_MOST_OUTSTANDING, design.d // 10)]
-        columns = columns[
-            gap[columns] > CONSTANTS.outstanding_column * max(1, 1.5 * np.median(gap))
-        ]
-        values = design.matrix[:, columns]
+        least = CONSTANTS.outstanding_column * max(1, 1.5 * np.median(gap))
+        self.outstanding = columns[gap[columns] > least]
+        values = design.matrix[:, self.outstanding]
         values = values.toarray() if sparse.issparse(values) else values
         self._root = np.sqrt(weights)[:, None]
         self._aside = np.linalg.qr(np.column_stack([np.ones(design.n), values]) * self._root)[0]
@@ -58,14 +59,18 @@ class Match:
 
 
 def surrogate_optimism(
-    families: list[Design], loss: Loss, own: Optimum | None, match: Match, groups: Codes | None
-) -> Array:
-    """`own` is the minimum that the model was trained toward, if that is known.
+    design: Design, rows: Distinct, model: LinearModel, loss: Loss, own: Optimum | None
+) -> tuple[Array, Array]:
+    """With the weights that they leave unexplained. `own` is the minimum that the model was trained
+    toward, if that is known.
 
     Each family is tried at the penalty that last improved the match, and then at weaker and at
     stronger ones for as long as they improve it too.
     """
-    designs, models = (families[:1], [own]) if own else ([], [])
+    match = Match(design, rows.of_row, rows.weights, model.scores(design.matrix))
+    # Weights that do not say how they were trained mostly come from PyTorch.
+    families = {design: np.ones(design.d)} | ({} if model.loss else _as_adam_sees(design))
+    designs, models = ([design], [own]) if own else ([], [])
     shares, mismatch = match.shares(models) if own else (np.zeros(0), 1.0)
     smooth = loss if loss.kind == "square" else replace(loss, kind="logistic")
     likeliest = _PENALTIES // 2
@@ -83,17 +88,23 @@ def surrogate_optimism(
                 likeliest = step
                 untried = {step - 1, step + 1} & set(range(_PENALTIES)) - {start}
                 steps += [(each, step) for each in sorted(untried)]
-    used = np.flatnonzero(shares)
-    parts = (shares[k] * optimism(designs[k], models[k], groups) for k in used)
-    return sum(parts, np.zeros(families[0].n))
+    total, remainder = np.zeros(design.n), model.weights[0].copy()
+    for share, family, each in zip(shares, designs, models, strict=True):
+        if share:
+            total += share * optimism(family, each, rows.groups)
+            descent = families[family] * family.transposed_times(each.residuals)[:-1]
+            remainder -= share * descent / (each.penalty or np.inf)
+    remainder[match.outstanding] = 0
+    return total, remainder
 
 
-def as_adam_sees(design: Design) -> Design:
-    """Adam divides each weight's step by the size of its column, so rare columns overfit more.
+def _as_adam_sees(design: Design) -> dict[Design, Array]:
+    """With the factors on its columns.
 
-    And it moves the intercept no faster than any weight. Stopped early, it leaves part of the
+    Adam divides each weight's step by the size of its column, so rare columns overfit more. And
+    it moves the intercept no faster than any weight. Stopped early, it leaves part of the
     intercept's work to the weights, which then overfit the majority too, as if there were none.
     """
     sizes = np.sqrt(design.variances + design.centre**2)
     scales = (np.where(sizes > 0, sizes, np.inf) ** -0.5).astype(design.matrix.dtype)
-    return Design(design.matrix @ sparse.diags_array(scales), intercept_scaling=0.0)
+    return {Design(design.matrix @ sparse.diags_array(scales), intercept_scaling=0.0): scales}

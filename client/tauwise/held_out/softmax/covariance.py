@@ -44,7 +44,7 @@ class LowRankCovariance:
         if sparse.issparse(rows):
             rows = rows.astype(float)
             along = rows @ self.directions - self.centre @ self.directions
-            plain = centred_products(rows, self.centre), rows @ vector - self.centre @ vector
+            plain = _centred_products(rows, self.centre), rows @ vector - self.centre @ vector
         else:
             rows = rows - self.centre
             along, plain = rows @ self.directions, (rows @ rows.T, rows @ vector)
@@ -64,7 +64,7 @@ def covariance_of(X: Any, centre: Array, groups: Array) -> LowRankCovariance:
         centred = (some.toarray() if sparse.issparse(some) else some) - centre
         values, vectors = np.linalg.eigh(centred.T @ centred)
     else:
-        values, vectors = np.linalg.eigh(centred_products(some, centre))
+        values, vectors = np.linalg.eigh(_centred_products(some, centre))
     real = values > 1e-13 * abs(values[-1])
     values, vectors = values[real][::-1], vectors[:, real][:, ::-1]
     # Directions that a sample barely shows would be fitted to its own rows.
@@ -90,7 +90,7 @@ def covariance_of(X: Any, centre: Array, groups: Array) -> LowRankCovariance:
     return LowRankCovariance(centre, directions, np.append(variances, each), totals)
 
 
-def centred_products(rows: Any, centre: Array) -> Array:
+def _centred_products(rows: Any, centre: Array) -> Array:
     """The inner products of some rows, measured from the centre."""
     if not sparse.issparse(rows):
         rows = rows - centre

@@ -37,9 +37,8 @@ class HeldOutLogits:
     of large classes, and their small corrections come from the block's typical leverage.
     """
 
-    def __init__(self, model: Softmax, X: Any, data: Dataset, factor: float) -> None:
-        """`model` gives `factor` times the logits that are wanted."""
-        self._model, self._X, self._rows, self._factor = model, X, data.distinct, factor
+    def __init__(self, model: Softmax, X: Any, data: Dataset) -> None:
+        self._model, self._X, self._rows = model, X, data.distinct
         self._blocks = blocks = _Blocks(model, self._rows.of(X), self._rows)
         of_row, count = self._rows.of_row, len(data.counts)
         chosen = self._rows.places[sample_of(data)]
@@ -68,7 +67,7 @@ class HeldOutLogits:
         trained = np.flatnonzero(places >= 0)
         batch, first, copies = np.unique(places[trained], return_index=True, return_inverse=True)
         logits[trained] -= self._corrections(batch, logits[trained[first]])[copies]
-        return logits / self._factor
+        return logits
 
     def _corrections(self, batch: Codes, logits: Array) -> Array:
         blocks, own = self._blocks, (np.arange(len(batch)), self._rows.of_row[batch])

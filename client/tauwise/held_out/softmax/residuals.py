@@ -5,22 +5,18 @@ loss's negative gradient in that logit, and the curvature (Hessian weight) weigh
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from tauwise._typing import Array
-from tauwise.held_out.softmax.covariance import centred_products
+from tauwise.held_out.binary.design import Design
 
 _BLOCK_CELLS = 2**22
 # Log-odds beyond this carry no residual, and would underflow.
 _CERTAIN = 30.0
-_FACTORS = tuple(3.0**-power for power in range(9))
-# The cosine of the negative gradient with the weights, from which a model passes for an optimum.
-_ALIGNED = 0.85
-_CANCELLED = 0.1
 
 
 @dataclass(frozen=True)
@@ -117,43 +113,18 @@ def residuals_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Residuals:
     return Residuals(centre, normaliser, own, own_log_odds, squares, *sums)
 
 
-def nearest_optimum(
-    model: Softmax, X: Any, of_row: Array, weightings: list[Array]
-) -> tuple[Softmax, float]:
-    """The model as it is nearest to an optimum, and the factor on its logits that makes it so.
-
-    At an optimum the loss's negative gradient is the penalty times the weights. A model that was
-    trained otherwise is often a multiple of such a one, or even of class means.
-    """
-    centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()
-    # Adding one vector to every class's weights changes no probability, and so no gradient.
-    weights = model.weights - model.weights.mean(axis=0)
-    some = X[:: 1 + X.shape[0] // 64]
-    spread = np.sqrt(np.trace(centred_products(some.astype(float), centre)) / some.shape[0])
-    size = max(float(np.linalg.norm(weights)), 1e-50)
-    # If the gradient opposes the weights at every factor, then the rows have not moved them.
-    best = -np.inf, replace(model, penalty=1e30), 1.0
-    for factor in _FACTORS:
-        scaled = replace(model, weights=factor * weights, bias=factor * model.bias)
-        descents, gross = np.zeros((len(weightings), *weights.shape)), np.zeros(len(weightings))
-        for span, block, shares, _ in _probabilities(scaled, X):
-            shares[np.arange(len(shares)), of_row[span]] -= 1
-            gross += np.square(weightings)[:, span] @ np.einsum("ij,ij->i", shares, shares)
-            for descent, row_weights in zip(descents, weightings, strict=True):
-                slopes = shares * row_weights[span, None].astype(shares.dtype)
-                descent -= slopes.T @ block - np.outer(slopes.sum(axis=0), centre)
-        for descent, row_weights, squares in zip(descents, weightings, gross, strict=True):
-            along, length = np.vdot(descent, weights) / size, float(np.linalg.norm(descent))
-            cosine = along / max(length, 1e-300)
-            # With no penalty the rows' gradients cancel, far more nearly than by chance.
-            if factor == 1 and length < (by_chance := _CANCELLED * np.sqrt(squares) * spread):
-                along, cosine = max(along, by_chance / 10), 1.0
-            if along > 0 and cosine > best[0]:
-                penalty = float(along / (factor * size))
-                best = cosine, replace(scaled, row_weights=row_weights, penalty=penalty), factor
-        if best[0] > _ALIGNED:
-            break
-    return best[1:]
+def loss_and_gradient(model: Softmax, design: Design, of_row: Array) -> tuple[float, Array]:
+    """The training objective, and (K, d + 1) its gradient in the centred rows' coefficients."""
+    value = model.penalty * float(np.sum(model.weights**2, dtype=float)) / 2
+    gradient, net = model.penalty * model.weights.astype(float), np.zeros(len(model.bias))
+    for span, block, slopes, _ in _probabilities(model, design.matrix):
+        own, weights = (np.arange(len(slopes)), of_row[span]), model.row_weights[span]
+        value -= weights @ np.log(slopes[own], dtype=float)
+        slopes[own] -= 1
+        slopes *= weights[:, None].astype(slopes.dtype)
+        gradient += slopes.T @ block
+        net += slopes.sum(axis=0, dtype=float)
+    return value, np.c_[gradient - np.outer(net, design.centre), net]
 
 
 def _probabilities(model: Softmax, X: Any) -> Iterator[tuple[slice, Any, Array, Array]]:
