@@ -85,8 +85,9 @@ class Constants:
     lasso_curvature: float = 0.03
     """Where a group is left out, this share of the curvature of the parabola that touches the L1
     penalty keeps a weight from swinging far through zero."""
-    reference_rows: int = 30
-    """With so many rows in each of many classes, periods are held out by folds."""
+    shared_across_classes: float = 0.5
+    """A softmax's groups are held out by folds if a row's correlations with its group's rows of
+    other classes add up to this. One fit is a few points pessimistic near 1, and twenty near 2."""
     copy_distance: float = 0.05
     """A refitted copy scores rows alike if it differs by this share of the scores' spread."""
     copy_noise: float = 1.25

@@ -313,6 +313,20 @@ def test_a_torch_head_trained_with_adamw_is_forecast_well(outputs, signal):
     assert abs(np.mean(gaps)) < 0.025  # one draw varies by 3 points
 
 
+def test_a_few_large_groups_of_both_labels_are_forecast_truly():
+    gaps = []
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        groups, y, y_test = np.arange(2000) // 500, np.arange(2000) % 4 == 0, np.arange(2000) < 1000
+        sites = 0.35 * random.normal(size=(8 + 2000, 100))
+        X = random.normal(size=(2000, 100)) + 0.28 * y[:, None] + sites[groups + 4 * y]
+        X_test = random.normal(size=(2000, 100)) + 0.28 * y_test[:, None] + sites[8:]
+        model = LinearSVC(C=0.1).fit(X, y)
+        told, got = answer_and_test_error(X, y, model, X_test, y_test, groups=groups)
+        gaps.append(told["balanced"] - got)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.05)
+
+
 def near_a_random_start(X, y):
     weights = np.random.default_rng(0).normal(size=X.shape[1]) / np.sqrt(X.shape[1])
     for _ in range(100):

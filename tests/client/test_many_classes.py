@@ -266,6 +266,44 @@ def test_groups_are_left_out_whole_and_counted_as_one():
     assert high - low > 0.12
 
 
+def speakers(seed, count=20, rows=25):
+    """Each says all five words in a voice of their own. The test rows are of new speakers."""
+    X, y, X_test, y_test = gaussian_classes([count * rows // 5] * 5, 300, 3, seed, new=300)
+    random = np.random.default_rng(seed + 100)
+    groups = random.permutation(len(y)) % count
+    voices = 0.6 * random.normal(size=(count + len(y_test), 300))
+    return X + voices[groups], y, groups, X_test + voices[count:], y_test
+
+
+@pytest.mark.parametrize("train", [lambda X, y: fit(X, y, 0.1), lambda X, y: adam_head(X, y, 3e-3)])
+def test_groups_that_have_every_class_are_forecast_truly(train):
+    gaps = []
+    for seed in range(3):
+        X, y, groups, X_test, y_test = speakers(seed)
+        model = train(X, y)
+        weights, bias = model if isinstance(model, tuple) else (model.coef_, model.intercept_)
+        answer = answer_for(X, y, model, groups=groups)
+        got = shifted_errors(answer, X_test @ weights.T + bias, y_test).mean()
+        gaps.append(answer["recommended"]["errors"]["balanced"] - got)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.05)
+
+
+def test_only_groups_that_their_classes_share_something_of_need_folds():
+    X, y, groups, *_ = speakers(0)
+    for estimator in (LogisticRegression(), LinearSVC(C=0.01)):
+        for given, method in [(groups, "out_of_fold"), (np.arange(len(y)) % 20, "one_fit")]:
+            model = RebalancedClassifier(estimator).fit(X, y, groups=given)
+            assert model.forecast_["method"] == method
+
+
+def test_a_class_of_one_speaker_keeps_its_logits_beside_the_folds():
+    X, y, groups, *_ = speakers(0)
+    kept = (y > 0) | (groups == 0)
+    model = RebalancedClassifier("linear").fit(X[kept], y[kept], groups=groups[kept])
+    assert model.forecast_["method"] == "out_of_fold"
+    assert np.isfinite(model.held_out_scores_).all()
+
+
 def test_a_rows_weight_counts_as_its_copies_do():
     X, y, *_ = gaussian_classes([60, 30, 15, 8], 20, 2.5)
     weights = np.random.default_rng(0).integers(0, 4, len(y))

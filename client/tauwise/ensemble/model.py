@@ -1,7 +1,6 @@
 """The default model, as a scikit-learn estimator."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -50,11 +49,8 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.fit_and_hold_out(Dataset.of(rows, np.asarray(y)))
         return self
 
-    def fit_and_hold_out(
-        self, whole: Dataset, by_folds: Callable[[Any, Dataset], HeldOut] | None = None
-    ) -> tuple[HeldOut, HeldOut]:
-        """The held-out scores of the average, and those of the linear member alone, which come
-        from its one fit unless `by_folds` is given."""
+    def fit_and_hold_out(self, whole: Dataset) -> tuple[HeldOut, HeldOut]:
+        """The held-out scores of the average, and those of the linear member alone."""
         numbers = self._numbers(whole.rows.X, reset=True)
         data, places = replace(whole, rows=replace(whole.rows, X=numbers)).merged(numbers)
         self.classes_, self.linear_, rows = np.unique(data.y), clone(self.linear), data.distinct
@@ -63,10 +59,7 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if scaler:
             X = scaler.set_output(transform="default").fit_transform(X)
         last.fit(X, data.y, data.rows.sample_weight)
-        if by_folds:
-            linear = by_folds(last, replace(data, rows=replace(data.rows, X=X)))
-        else:
-            linear = from_one_fit(features_of(X), data, last)
+        linear = from_one_fit(features_of(X), data, last)
         own, lone = linear.scores[np.arange(X.shape[0])], (data.independent_rows < 2)[rows.of_row]
 
         self._centre = np.asarray(X.mean(axis=0, dtype=float)).ravel()

@@ -1,4 +1,4 @@
-"""The held-out scores of a fitted linear model, with no further fit."""
+"""The held-out scores of a fitted linear model, with no further fit of its estimator."""
 
 from dataclasses import replace
 from typing import Any
@@ -14,9 +14,10 @@ from tauwise.held_out.binary.scores import held_out_scores
 from tauwise.held_out.linear import LinearModel, linear_model_of
 from tauwise.held_out.record import HeldOut, with_ties_kept
 from tauwise.held_out.ridge import from_ridge
-from tauwise.held_out.softmax.logits import HeldOutLogits
+from tauwise.held_out.softmax.optimum import at_its_minimum
+from tauwise.held_out.softmax.refits import held_out_at_minimum
 from tauwise.held_out.softmax.residuals import Softmax
-from tauwise.held_out.softmax.surrogate import SurrogateLogits, at_its_minimum
+from tauwise.held_out.softmax.surrogate import SurrogateLogits
 
 
 def from_one_fit(features: Features, data: Dataset, model: Any) -> HeldOut:
@@ -65,7 +66,7 @@ def _of_softmax(X: Any, data: Dataset, linear: LinearModel) -> HeldOut:
     row_weights = rows.weights * linear.class_weights[rows.of_row]
     model = Softmax(linear.weights.astype(X.dtype), linear.bias, row_weights, linear.penalty or 0)
     if at_minimum := model if model.penalty else at_its_minimum(model, rows.of(X), rows.of_row):
-        return HeldOut(HeldOutLogits(at_minimum, X, data), "one_fit")
+        return held_out_at_minimum(at_minimum, X, data)
     return HeldOut(SurrogateLogits(model, X, data), "borrowed")
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from tauwise._typing import Array, Codes
 from tauwise.constants import CONSTANTS
 
+FOLDS, ROWS_TO_MATCH = 5, 2000
+
 PROBABILITY_FLOOR = 1e-6
 """Added to a probability before its logarithm is taken, since a forest's are often 0."""
 
@@ -32,6 +34,18 @@ class HeldOut:
 def logits_of(probabilities: Array) -> Array:
     """What the shifts are added to, for a model that gives only probabilities."""
     return np.asarray(np.log(probabilities + PROBABILITY_FLOOR))
+
+
+def stretched(wanted: Array, found: Array, weights: Array, scores: Array) -> Array:
+    """A fold's scores, stretched and shifted so that its training rows match the full model's.
+
+    Two runs of one learner can end at quite different scales and intercepts, and the threshold is
+    for the run that is kept.
+    """
+    wanted_mean, found_mean = (np.average(each, 0, weights) for each in (wanted, found))
+    variance = np.sum(weights @ (found - found_mean) ** 2)
+    stretch = np.sqrt(np.sum(weights @ (wanted - wanted_mean) ** 2) / variance) if variance else 1.0
+    return np.asarray(wanted_mean + stretch * (scores - found_mean))
 
 
 def with_ties_kept(scores: Array, fitted: Array, of_row: Codes) -> Array:

@@ -14,12 +14,12 @@ from tauwise._typing import Array, Codes
 from tauwise.data.dataset import Dataset
 from tauwise.data.groups import folds_of
 from tauwise.held_out.linear import is_unpenalised_least_squares
+from tauwise.held_out.record import FOLDS, ROWS_TO_MATCH
 from tauwise.sklearn._fitting import Fitting, copy_of, rows_to_score
 from tauwise.sklearn._pipelines import steps_of
 from tauwise.sklearn._scores import gives_probabilities, in_units_of, scores_of
 
-FOLDS, _MOST_FOLDS = 5, 40
-_ROWS_TO_MATCH = 2000
+_MOST_FOLDS = 40
 
 
 def out_of_fold(model: Any, fitted: Array, data: Dataset, fitting: Fitting) -> Array:
@@ -115,7 +115,7 @@ def _one_fold(
 
     if gives_probabilities(model):
         return scores_at(left_out)
-    shared = kept[data.weights[kept] > 0][:: 1 + len(kept) // _ROWS_TO_MATCH]
+    shared = kept[data.weights[kept] > 0][:: 1 + len(kept) // ROWS_TO_MATCH]
     own, weights = scores_at(shared), data.weights[shared]
     return in_units_of(model, fitted[shared], own, weights, scores_at(left_out))
 

@@ -17,7 +17,7 @@ from tauwise.held_out.linear import linear_model_of
 from tauwise.held_out.one_fit import from_one_fit
 from tauwise.held_out.record import HeldOut, logits_of, with_ties_kept
 from tauwise.held_out.ridge import from_ridge
-from tauwise.held_out.softmax.block import LARGEST_BLOCK
+from tauwise.held_out.softmax.refits import needs_folds
 from tauwise.sklearn._fitting import Fitting, copy_of, unfitted
 from tauwise.sklearn._folds import out_of_fold
 from tauwise.sklearn._pipelines import features_seen, is_linear_head, steps_of
@@ -69,47 +69,28 @@ def held_out_by(model: Any, data: Dataset, fitting: Fitting, *, frozen: bool) ->
     return held_out
 
 
-def needs_folds_in_time(data: Dataset) -> bool:
-    """One fit of many classes understates what a whole period of like rows taught it. But only
-    that fit can place a class of a few rows, so it stays if there is one."""
-    return (
-        data.periods is not None
-        and not data.is_binary
-        and data.counts.min() >= CONSTANTS.reference_rows
-    )
-
-
 def _is_prefit(fitting: Fitting) -> bool:
     return isinstance(fitting.cv, str) and fitting.cv == PREFIT
 
 
 def _by_one_fit(model: Any, data: Dataset, frozen: bool) -> HeldOut | None:
     """None where folds are better, as for a ridge of many classes that stopped early."""
-    if not _one_fit_may_suffice(model, data, frozen):
-        return None
-    features, last = features_of(features_seen(model, data.rows.X)), steps_of(model)[1]
-    if frozen or data.is_binary:
-        return from_one_fit(features, data, last)
-    linear = linear_model_of(last, features.shape[1])
-    if linear.loss == "square":
-        data.require_rows_to_hold_out()
-        return from_ridge(features.finite_matrix(), data, linear.trained_on(data))
-    return from_one_fit(features, data, linear)
-
-
-def _one_fit_may_suffice(model: Any, data: Dataset, frozen: bool) -> bool:
     if data.y.ndim == 2 or not is_linear_head(model):
-        return False
-    if data.is_binary or needs_folds_in_time(data):
-        return data.is_binary
+        return None
     last = steps_of(model)[1]
-    linear = linear_model_of(last, np.shape(last.coef_)[1])
+    linear = linear_model_of(last, np.shape(last.coef_)[-1])
     # Away from an optimum, many classes are described only roughly. That still beats judging a
     # frozen model by copies of it, which end elsewhere.
     at_optimum = linear.penalty is not None and not linear.penalty_per_row
-    whole_groups = linear.is_softmax and np.bincount(data.held_out_groups).max() <= LARGEST_BLOCK
-    described = at_optimum and (linear.loss in ("square", "squared_hinge") or whole_groups)
-    return not linear.by_pairs and (described or frozen)
+    if linear.by_pairs or not (data.is_binary or frozen or (at_optimum and linear.loss != "hinge")):
+        return None
+    features = features_of(features_seen(model, data.rows.X))
+    if frozen or data.is_binary or linear.is_softmax:
+        return from_one_fit(features, data, linear)
+    data.require_rows_to_hold_out()
+    if linear.loss == "square":
+        return from_ridge(features.finite_matrix(), data, linear.trained_on(data))
+    return None if needs_folds(features.matrix(), data) else from_one_fit(features, data, linear)
 
 
 def _finite_scores(model: Any, data: Dataset) -> Array:

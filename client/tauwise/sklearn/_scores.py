@@ -7,6 +7,7 @@ import numpy as np
 
 from tauwise._errors import UnsupportedEstimator
 from tauwise._typing import Array
+from tauwise.held_out.record import stretched
 from tauwise.sklearn._pipelines import features_seen, steps_of
 
 # Log-odds at which a probability rounds to 1. Beyond them naive Bayes's are drawn in, since a
@@ -57,21 +58,9 @@ def _decision_function(model: Any, X: Any) -> Any:
 
 
 def in_units_of(model: Any, wanted: Array, found: Array, weights: Array, scores: Array) -> Array:
-    """A fold's scores, stretched and shifted so that its training rows match the full model's.
-
-    Two runs of one learner can end at quite different scales and intercepts, and the threshold is
-    for the run that is kept.
-    """
-    if _is_bayes_of_two(model):
-        return _at_ranks_of(wanted, found, scores)
-    wanted_mean, found_mean = (np.average(each, 0, weights) for each in (wanted, found))
-    variance = np.sum(weights @ (found - found_mean) ** 2)
-    stretch = np.sqrt(np.sum(weights @ (wanted - wanted_mean) ** 2) / variance) if variance else 1.0
-    return np.asarray(wanted_mean + stretch * (scores - found_mean))
-
-
-def _at_ranks_of(wanted: Array, found: Array, scores: Array) -> Array:
-    """The same by ranks, for scores whose mean and spread a few wild rows would decide."""
+    """`stretched`, or matched by ranks where a few wild rows would decide the mean and spread."""
+    if not _is_bayes_of_two(model):
+        return stretched(wanted, found, weights, scores)
     wanted, found = np.sort(wanted), np.sort(found)
     beyond = scores - scores.clip(found[0], found[-1])
     return np.asarray(np.interp(scores, found, wanted) + beyond)

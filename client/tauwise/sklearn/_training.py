@@ -1,7 +1,6 @@
 """The steps from labelled rows to a model with its forecast, for every kind of target."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,14 +19,7 @@ from tauwise.sklearn._choice import Choice, choose_for, profile_of
 from tauwise.sklearn._decision import Decision, decide, forecast_of
 from tauwise.sklearn._doubts import doubts_about
 from tauwise.sklearn._fitting import Fitting, keywords_of
-from tauwise.sklearn._folds import FOLDS
-from tauwise.sklearn._held_out import (
-    held_out_by,
-    is_fitted_already,
-    is_frozen,
-    model_of,
-    needs_folds_in_time,
-)
+from tauwise.sklearn._held_out import held_out_by, is_fitted_already, is_frozen, model_of
 from tauwise.sklearn._later_rows import for_later_rows, with_later_shares
 from tauwise.sklearn._pipelines import features_seen, is_linear_head
 from tauwise.sklearn._scaling import flag_columns
@@ -112,8 +104,7 @@ def _default(
     if fitting.fit_params:
         raise TypeError(f"The default model takes no `{next(iter(fitting.fit_params))}` in `fit`.")
     model = Ensemble(linear, n_jobs=fitting.n_jobs, random_state=fitting.seed)
-    by_folds = partial(held_out_by, fitting=replace(fitting, cv=FOLDS), frozen=False)
-    held_out, alone = model.fit_and_hold_out(data, by_folds if needs_folds_in_time(data) else None)
+    held_out, alone = model.fit_and_hold_out(data)
     if fitting.cv is not None:
         held_out = held_out_by(model, data, fitting, frozen=False)
     held_out = for_later_rows(model, held_out, data, fitting)

@@ -21,6 +21,8 @@ from tauwise.held_out.binary.design import Design
 from tauwise.held_out.binary.influence import Influence
 from tauwise.held_out.binary.optimum import Optimum, minimise
 from tauwise.held_out.binary.refine import corrections_without
+from tauwise.held_out.calibration import balanced
+from tauwise.held_out.record import stretched
 
 # Where nothing can be factored, groups are left out in this many folds instead of one by one.
 _FOLDS = 10
@@ -40,6 +42,7 @@ def optimism(design: Design, optimum: Optimum, groups: Codes | None) -> Array:
     if kind == "square":
         return found
 
+    mixture = _mixture(of_row, balanced(optimum.loss.weights, of_row), groups)[:, 0]
     for in_class in (of_row == 0, of_row == 1):
         members = in_class & (optimum.loss.weights > 0)
         own = np.unique(groups[members])
@@ -57,17 +60,23 @@ def optimism(design: Design, optimum: Optimum, groups: Codes | None) -> Array:
             refits = min(len(own), max(slight, _GROUP_REFITS if grouped else _ROW_REFITS))
             for fold in range(refits):
                 out = np.isin(groups, own[fold::refits])
-                if (correction := _by_refitting(design, optimum, out, in_class)) is not None:
-                    found[out & in_class] = (correction - hidden)[out & in_class]
+                if (refitted := _by_refitting(design, optimum, out, in_class)) is not None:
+                    correction = (1 - mixture) * (refitted[0] - hidden) + mixture * refitted[1]
+                    found[out & in_class] = correction[out & in_class]
     return found
 
 
 def _by_refitting(design: Design, optimum: Optimum, out: Array, in_class: Array) -> Array | None:
+    """The corrections for groups of one class, and for those of both. The latter are like folds,
+    without which the scores take another scale."""
     kept = optimum.loss.weights * ~out
     if not (kept[in_class].any() and kept[~in_class].any()):
         return None
     without = minimise(design, replace(optimum.loss, weights=kept), optimum.penalty, optimum)
-    return _net(optimum.scores - without.scores, kept * in_class) if without else None
+    if not without:
+        return None
+    as_a_fold = optimum.scores - stretched(optimum.scores, without.scores, kept, without.scores)
+    return np.array([_net(optimum.scores - without.scores, kept * in_class), as_a_fold])
 
 
 def _net(corrections: Array, rest_of_class: Array) -> Array:

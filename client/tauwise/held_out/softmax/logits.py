@@ -40,6 +40,8 @@ class HeldOutLogits:
     def __init__(self, model: Softmax, X: Any, data: Dataset) -> None:
         self._model, self._X, self._rows = model, X, data.distinct
         self._blocks = blocks = _Blocks(model, self._rows.of(X), self._rows)
+        self.penalty = float(np.median(blocks.sums.penalty))
+        """The one that is in effect, which is stronger if the solver stopped short."""
         of_row, count = self._rows.of_row, len(data.counts)
         chosen = self._rows.places[sample_of(data)]
         members = np.split(chosen, np.searchsorted(of_row[chosen], np.arange(1, count)))

@@ -12,7 +12,6 @@ import numpy as np
 from scipy import sparse
 
 from tauwise._typing import Array
-from tauwise.held_out.binary.design import Design
 
 _BLOCK_CELLS = 2**22
 # Log-odds beyond this carry no residual, and would underflow.
@@ -75,7 +74,7 @@ def residuals_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Residuals:
     gradient = np.zeros_like(model.weights)
     most, most_curved = np.empty((count, 0), np.float32), np.empty((count, 0), np.intp)
 
-    for span, block, shares, log_total in _probabilities(model, X):
+    for span, block, shares, log_total in probabilities_of(model, X):
         cells = np.arange(len(shares)), of_row[span]
         weights = model.row_weights[span].astype(shares.dtype)
         right = shares[cells].astype(float)
@@ -113,21 +112,7 @@ def residuals_of(model: Softmax, X: Any, of_row: Array, kept: int) -> Residuals:
     return Residuals(centre, normaliser, own, own_log_odds, squares, *sums)
 
 
-def loss_and_gradient(model: Softmax, design: Design, of_row: Array) -> tuple[float, Array]:
-    """The training objective, and (K, d + 1) its gradient in the centred rows' coefficients."""
-    value = model.penalty * float(np.sum(model.weights**2, dtype=float)) / 2
-    gradient, net = model.penalty * model.weights.astype(float), np.zeros(len(model.bias))
-    for span, block, slopes, _ in _probabilities(model, design.matrix):
-        own, weights = (np.arange(len(slopes)), of_row[span]), model.row_weights[span]
-        value -= weights @ np.log(slopes[own], dtype=float)
-        slopes[own] -= 1
-        slopes *= weights[:, None].astype(slopes.dtype)
-        gradient += slopes.T @ block
-        net += slopes.sum(axis=0, dtype=float)
-    return value, np.c_[gradient - np.outer(net, design.centre), net]
-
-
-def _probabilities(model: Softmax, X: Any) -> Iterator[tuple[slice, Any, Array, Array]]:
+def probabilities_of(model: Softmax, X: Any) -> Iterator[tuple[slice, Any, Array, Array]]:
     """Each span of rows, with its features, its probabilities and their log-normaliser."""
     breadth = len(model.bias) if sparse.issparse(X) else max(model.weights.shape)
     step = max(1024, _BLOCK_CELLS // breadth)

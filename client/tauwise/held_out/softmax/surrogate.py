@@ -6,7 +6,6 @@ penalty. The class takes the same mixture of their held-out logits, plus those o
 
 import math
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,30 +14,13 @@ import scipy  # Its optimisers load at their first use, which most summaries nev
 from tauwise._typing import Array, Codes
 from tauwise.data.dataset import Dataset
 from tauwise.held_out.binary.design import Design
-from tauwise.held_out.binary.scores import PARALLEL
 from tauwise.held_out.remainder import optimism_of_remainder
-from tauwise.held_out.softmax.logits import HeldOutLogits
-from tauwise.held_out.softmax.residuals import Softmax, loss_and_gradient, residuals_of
+from tauwise.held_out.softmax.optimum import minimised, untrained
+from tauwise.held_out.softmax.refits import held_out_at_minimum
+from tauwise.held_out.softmax.residuals import Softmax
 
 # Of L-BFGS, for each surrogate. Each goes on from the last, and twice as many change no forecast.
 _STEPS = 15
-# With no penalty the rows' gradients cancel, to under this share of what chance would leave.
-_CANCELLED = 0.1
-
-
-def at_its_minimum(model: Softmax, X: Any, of_row: Codes) -> Softmax | None:
-    """With the usual class weights, if any, under which the loss's negative gradient vanishes or
-    lies along the weights. Its length gives the penalty, so only a floor is set here."""
-    totals, centred = np.bincount(of_row, model.row_weights), model.weights - model.weights.mean(0)
-    spread, size = np.sqrt(Design(X, 0.0).variances.sum()), float(np.linalg.norm(centred))
-    for power in (0, 1, 0.5) if size else ():
-        weights = model.row_weights * (totals.mean() / totals.clip(1e-100))[of_row] ** power
-        sums = residuals_of(weighted := Softmax(centred, model.bias, weights, 0), X, of_row, 1)
-        length = np.linalg.norm(sums.penalty[:, None] * centred)
-        slight = _CANCELLED * spread * np.linalg.norm(sums.own)
-        if length < slight or np.linalg.norm(sums.gradient) < (2 - 2 * PARALLEL) ** 0.5 * length:
-            return replace(weighted, penalty=float(slight / 10 / size))
-    return None
 
 
 class SurrogateLogits:
@@ -52,7 +34,7 @@ class SurrogateLogits:
         weights, bias, self._parts = model.weights - model.weights.mean(axis=0), model.bias, []
         for shares, each in zip(_shares(weights, surrogates), surrogates, strict=True):
             if shares.any():
-                self._parts.append((shares, HeldOutLogits(each, X, data)))
+                self._parts.append((shares, held_out_at_minimum(each, X, data).scores))
                 weights, bias = weights - shares[:, None] * each.weights, bias - shares * each.bias
         optimism = optimism_of_remainder(design.matrix, rows, weights.T)
         self._optimism = rows.spread(optimism, np.zeros((X.shape[0], 1)))
@@ -67,32 +49,11 @@ class SurrogateLogits:
 def _surrogates(model: Softmax, design: Design, of_row: Codes) -> list[Softmax]:
     """About a decade of C apart, from a mere difference of the class means to a hard margin."""
     least, greatest = design.range_of_C()
-    totals = np.bincount(of_row, model.row_weights)
-    found = [replace(model, weights=0 * model.weights, bias=np.log(totals + 1e-9 * totals.max()))]
+    found = [untrained(model, of_row)]
     for C in np.geomspace(least, greatest, 1 + round(math.log10(greatest / least))):
         start = replace(found[-1], penalty=model.row_weights.mean() / C)
-        found.append(_minimised(start, design, of_row))
+        found.append(minimised(start, design, of_row, _STEPS))
     return found[1:]
-
-
-def _minimised(start: Softmax, design: Design, of_row: Codes) -> Softmax:
-    """The search is over the centred rows' coefficients, scaled by about their curvature."""
-    mass = start.row_weights.sum() / len(start.bias) / 4
-    scales = (design.penalties(start.penalty) + mass * np.append(design.variances, 1)) ** -0.5
-
-    def model_at(point: Array) -> Softmax:
-        weights, bias = np.hsplit(point.reshape(len(start.bias), -1) * scales, [-1])
-        bias = bias[:, 0] - weights @ design.centre
-        return replace(start, weights=weights.astype(start.weights.dtype), bias=bias)
-
-    def objective(point: Array) -> tuple[float, Array]:
-        value, gradient = loss_and_gradient(model_at(point), design, of_row)
-        return value, (gradient * scales).ravel()
-
-    point = np.c_[start.weights, start.bias + start.weights @ design.centre] / scales
-    options = {"maxiter": _STEPS, "maxcor": 5, "ftol": 1e-5, "gtol": 0}
-    search = partial(scipy.optimize.minimize, method="L-BFGS-B", jac=True, options=options)
-    return model_at(search(objective, point.ravel()).x)
 
 
 def _shares(weights: Array, surrogates: list[Softmax]) -> Array:
