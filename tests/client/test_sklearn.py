@@ -105,7 +105,6 @@ def fits(monkeypatch):
         LogisticRegression(max_iter=2),
         LogisticRegression(fit_intercept=False),
         LogisticRegression(solver="liblinear"),
-        LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0),
         LogisticRegression(C=0.01, class_weight="balanced"),
         LogisticRegression(C=np.inf),
         LogisticRegressionCV(cv=3, scoring="roc_auc"),
@@ -113,7 +112,6 @@ def fits(monkeypatch):
         SVC(kernel="linear", C=0.05),
         SVC(kernel="linear", C=np.inf),
         LinearSVC(),
-        LinearSVC(penalty="l1", C=0.1, random_state=0),
         RidgeClassifier(alpha=30),
         SGDClassifier(random_state=0),
         SGDClassifier("squared_error", learning_rate="adaptive", eta0=1e-3, random_state=0),
@@ -126,6 +124,45 @@ def test_a_linear_model_is_cut_well_from_its_one_fit(estimator):
     model = RebalancedClassifier(estimator).fit(X, Y)
     assert model.forecast_["method"] == "one_fit"
     assert_right_and_truthful(model)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0),
+        LinearSVC(penalty="l1", C=0.1, random_state=0),
+    ],
+)
+def test_an_l1_penalty_gets_by_with_one_fit_only_where_rows_are_ample(estimator):
+    model = RebalancedClassifier(estimator).fit(X, Y)
+    assert model.forecast_["method"] == "out_of_fold"
+    assert_right_and_truthful(model)
+    assert model.fit(X[:, :40], Y).forecast_["method"] == "one_fit"
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [LinearSVC(penalty="l1", random_state=0), SGDClassifier(penalty="elasticnet", random_state=0)],
+)
+def test_an_l1_penalty_on_wide_rows_is_judged_by_folds(estimator):
+    (y, y_test), gaps = (np.repeat([1, 0], rows) for rows in ([60, 140], 500)), []
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        X, X_test = (random.normal(size=(len(c), 1000)) + 0.13 * c[:, None] for c in (y, y_test))
+        model = RebalancedClassifier(estimator)
+        codes_warned(model, X, y)
+        error = np.mean(model.predict(X_test) != y_test)
+        gaps.append(model.forecast_.expected.balanced_error.value - error)
+    assert model.forecast_["method"] == "out_of_fold"
+    assert np.mean(gaps) == pytest.approx(0, abs=0.04)
+
+
+def test_a_subclass_is_cut_on_the_scores_that_it_gives():
+    class Moved(RidgeClassifier):
+        def decision_function(self, X):
+            return 3 * super().decision_function(X) + 5
+
+    assert_right_and_truthful(RebalancedClassifier(Moved(alpha=30)).fit(X, Y))
 
 
 @pytest.mark.parametrize("C", [1e-4, 1])

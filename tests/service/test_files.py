@@ -209,6 +209,13 @@ def test_an_id_is_left_out_with_a_note(read, name, values):
     table = read(with_first_column(name.removeprefix("Unnamed: 0"), values))
     assert_clean(table)
     assert f"{name!r} looks like a row number or an id" in table.notes[0]
+    assert ("give it as the `groups`" in table.notes[0]) == (name == "order_id")
+
+
+@pytest.mark.parametrize(("name", "use"), [("app_version", "category"), ("seen", "time")])
+def test_a_version_is_not_a_date(read, name, use):
+    table = read(with_first_column(name, ["3.10.12", "3.11.11", "3.9.18"] * 8))
+    assert table.uses[name] == use
 
 
 @pytest.mark.parametrize(

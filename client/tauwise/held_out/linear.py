@@ -91,6 +91,10 @@ def is_unpenalised_least_squares(model: Any) -> bool:
     return loss == "square" and not (penalty > 0 or getattr(model, "shrinkage", None))
 
 
+def has_l1_penalty(model: Any) -> bool:
+    return bool(_l1_share(model)) or getattr(model, "penalty", None) in ("l1", "elasticnet")
+
+
 def is_by_pairs(model: Any) -> bool:
     return len(getattr(model, "n_support_", ())) > 2
 

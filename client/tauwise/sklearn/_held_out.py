@@ -13,7 +13,8 @@ from tauwise._typing import Array
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset
 from tauwise.data.features import features_of
-from tauwise.held_out.linear import linear_model_of
+from tauwise.held_out.binary.design import AMPLE_ROWS
+from tauwise.held_out.linear import has_l1_penalty, linear_model_of
 from tauwise.held_out.one_fit import from_one_fit
 from tauwise.held_out.record import HeldOut, logits_of, with_ties_kept
 from tauwise.held_out.ridge import from_ridge
@@ -79,6 +80,9 @@ def _by_one_fit(model: Any, data: Dataset, frozen: bool) -> HeldOut | None:
         return None
     last = steps_of(model)[1]
     linear = linear_model_of(last, np.shape(last.coef_)[-1])
+    # With few rows for each column, one fit cannot tell what else an L1 penalty might choose.
+    if has_l1_penalty(last) and data.rows.count < AMPLE_ROWS * linear.weights.shape[1]:
+        return None
     # Away from an optimum, many classes are described only roughly. That still beats judging a
     # frozen model by copies of it, which end elsewhere.
     at_optimum = linear.penalty is not None and not linear.penalty_per_row

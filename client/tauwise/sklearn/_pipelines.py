@@ -47,7 +47,8 @@ def is_linear_head(model: Any) -> bool:
     modules = (kind.__module__ for kind in type(last).__mro__)
     nearest = next((module for module in modules if module.startswith("sklearn.")), "")
     linear = nearest.startswith(_LINEAR_MODULES) and is_linear(last)
-    return linear and all(map(_is_unsupervised, before))
+    overridden = linear and not last.decision_function.__module__.startswith("sklearn.")
+    return linear and not overridden and all(map(_is_unsupervised, before))
 
 
 def _is_unsupervised(step: Any) -> bool:

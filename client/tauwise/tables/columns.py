@@ -28,10 +28,12 @@ from tauwise.tables.spelling import (
 
 # Up to this many values are the levels of a category even if most are numbers: 0, 1, 2, 3+.
 _FEW_VALUES = 12
-_MOSTLY = 0.9
+_MOSTLY, _OFTEN_REPEATED = 0.9, 0.1
 _WORDS_OF_FREE_TEXT = 3
 _MANY_CATEGORIES = 200
 _CELLS_OF_A_COLUMN, _CELLS_OF_A_TABLE = 200, 20_000
+# Only its name tells that 3.10.12 is no date.
+_VERSION_NAME, _VERSION = re.compile("(?i)version|firmware|build"), re.compile(r"(\d+\.){2}\d\d?")
 _CODE = re.compile(r"[a-z][a-z./-]*\d")
 
 
@@ -51,7 +53,7 @@ def numeric_column(name: str, values: Array, kept: bool, **more: Any) -> Column:
     if np.isnan(values[0]) and np.isnan(values).all():
         return _empty(name)
     is_id = not kept and is_numeric_id(name, values)
-    return _identifier(name) if is_id else Column(name, "number", values=values, **more)
+    return _identifier(name, values) if is_id else Column(name, "number", values=values, **more)
 
 
 @dataclass
@@ -83,6 +85,8 @@ class WrittenColumns:
         lengths = {len(encoders.vector_in(text)) for text in some[:10]} - {0}
         if len(lengths) == 1 and max(lengths) > 1 and (found := _lists(name, some[0])):
             return found
+        if _VERSION_NAME.search(name) and all(map(_VERSION.fullmatch, some)):
+            return _words(cells, kept=True)
         if cells.dtype.kind == "M" or look_like_dates(some):
             return _dates(cells)
         has_digits = np.mean([re.search(r"\d", text) is not None for text in some]) >= 0.5
@@ -113,7 +117,7 @@ class WrittenColumns:
             elif not mostly_numbers or sum(_CODE.match(word) is not None for word in strays) > 2:
                 return None
             elif is_named_as_id(name) and not kept:
-                return _identifier(name)
+                return _identifier(name, cells)
             else:
                 what = f"holds {shown(cells.iloc[stray.argmax()])} among numbers"
                 self.findings.fault("not_numeric", cells, stray, what)
@@ -175,8 +179,11 @@ def _empty(name: str) -> Column:
     return Column(name, "left_out", note)
 
 
-def _identifier(name: str) -> Column:
+def _identifier(name: str, values: Any) -> Column:
     note = f"Column {shown(name)} looks like a row number or an id, and is left out."
+    if pd.Series(values).dropna().duplicated().mean() > _OFTEN_REPEATED:
+        note += " It repeats: if new rows will have new values, the errors are optimistic unless "
+        note += "you give it as the `groups`."
     return Column(name, "left_out", f"{note} To use it as a feature, `keep` it.")
 
 
@@ -209,11 +216,11 @@ def _words(cells: Any, kept: bool) -> Column:
     counts = counts[counts.index != ""]
     mostly_different = len(counts) > max(counts.sum() / 2, 2)
     if not kept and is_named_as_id(name) and (mostly_different or len(counts) > _FEW_VALUES):
-        return _identifier(name)
+        return _identifier(name, cells)
     if (mostly_different or len(counts) > _MANY_CATEGORIES) and _is_free_text(counts.index):
         return Column(name, "text", encoder=encoders.Words.of(cells))
     if mostly_different and not kept:
-        return _identifier(name)
+        return _identifier(name, cells)
     return Column(name, "category", encoder=encoders.Category.of(cells))
 
 

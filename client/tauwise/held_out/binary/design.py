@@ -13,7 +13,7 @@ from tauwise._typing import Array
 BLOCK_CELLS = 2**20
 # A factor is worth this many multiplications, or this many for each cell that holds a value.
 _WORTH_FACTORING, _WORTH_FOR_A_CELL = 2e10, 3000
-_AMPLE_ROWS, _LONG_WORK = 10, 1e9
+AMPLE_ROWS, _LONG_WORK = 10, 1e9
 # C times the columns' summed variance, and times the variance of a quiet column.
 _LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 0.1, 1e4, 10.0
 
@@ -40,7 +40,7 @@ class Design:
     @property
     def has_ample_rows(self) -> bool:
         """Whether there is little optimism to find, and much time to save in finding it."""
-        return bool(self.n >= _AMPLE_ROWS * self.d and self.work >= _LONG_WORK)
+        return bool(self.n >= AMPLE_ROWS * self.d and self.work >= _LONG_WORK)
 
     @cached_property
     def variances(self) -> Array:
