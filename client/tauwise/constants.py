@@ -85,9 +85,11 @@ class Constants:
     lasso_curvature: float = 0.03
     """Where a group is left out, this share of the curvature of the parabola that touches the L1
     penalty keeps a weight from swinging far through zero."""
-    shared_across_classes: float = 0.5
-    """A softmax's groups are held out by folds if a row's correlations with its group's rows of
-    other classes add up to this. One fit is a few points pessimistic near 1, and twenty near 2."""
+    ample_class: int = 30
+    """With so many rows in each of many classes, groups that span them are held out by folds."""
+    shared_across_classes: float = 0.1
+    """With fewer, a row's correlations with its group's rows of other classes must add up to this
+    for each class. One fit is a point or two pessimistic near 0.03, and 6 to 25 near 0.4."""
     copy_distance: float = 0.05
     """A refitted copy scores rows alike if it differs by this share of the scores' spread."""
     copy_noise: float = 1.25

@@ -313,6 +313,13 @@ def test_a_torch_head_trained_with_adamw_is_forecast_well(outputs, signal):
     assert abs(np.mean(gaps)) < 0.025  # one draw varies by 3 points
 
 
+def test_a_constants_rounding_does_not_stretch_the_range_of_C():
+    narrow = X[:, :20].copy()
+    usual = design.Design(narrow[:, 5:], np.inf).range_of_C()
+    narrow[:, :5] = 0.1
+    assert design.Design(narrow, np.inf).range_of_C() == pytest.approx(usual)
+
+
 def test_a_few_large_groups_of_both_labels_are_forecast_truly():
     gaps = []
     for seed in range(8):

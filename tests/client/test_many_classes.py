@@ -288,12 +288,22 @@ def test_groups_that_have_every_class_are_forecast_truly(train):
     assert np.mean(gaps) == pytest.approx(0, abs=0.05)
 
 
-def test_only_groups_that_their_classes_share_something_of_need_folds():
+@pytest.mark.parametrize("estimator", [LogisticRegression(), LinearSVC(C=0.01)])
+def test_beside_a_rare_class_only_groups_with_something_in_common_get_folds(estimator):
     X, y, groups, *_ = speakers(0)
-    for estimator in (LogisticRegression(), LinearSVC(C=0.01)):
-        for given, method in [(groups, "out_of_fold"), (np.arange(len(y)) % 20, "one_fit")]:
-            model = RebalancedClassifier(estimator).fit(X, y, groups=given)
-            assert model.forecast_["method"] == method
+    X, y, groups = X[80:], y[80:], groups[80:]
+    for given, method in [(groups, "out_of_fold"), (np.arange(len(y)) % 20, "one_fit")]:
+        assert RebalancedClassifier(estimator).fit(X, y, groups=given).forecast_.method == method
+
+
+def test_folds_reach_the_minimum_on_columns_that_are_nearly_collinear():
+    X, y, X_test, y_test = gaussian_classes([3000, 300, 300, 300], 60, 3, new=1000)
+    rotation = np.linalg.qr(np.random.default_rng(1).normal(size=(60, 60)))[0]
+    X, X_test = (rows * np.geomspace(1, 1e4, 60) @ rotation for rows in (X, X_test))
+    model = LogisticRegression(solver="newton-cholesky").fit(X, y)
+    answer = answer_for(X, y, model, groups=np.arange(len(y)) % 10)
+    got = shifted_errors(answer, model.decision_function(X_test), y_test).mean()
+    assert answer["recommended"]["errors"]["balanced"] == pytest.approx(got, abs=0.025)
 
 
 def test_a_class_of_one_speaker_keeps_its_logits_beside_the_folds():

@@ -89,7 +89,8 @@ def _by_one_fit(model: Any, data: Dataset, frozen: bool) -> HeldOut | None:
     if linear.by_pairs or not (data.is_binary or frozen or (at_optimum and linear.loss != "hinge")):
         return None
     features = features_of(features_seen(model, data.rows.X))
-    if frozen or data.is_binary or linear.is_softmax:
+    # The estimator's own solver makes the truest folds, but none can hold out a lone class.
+    if frozen or data.is_binary or (linear.is_softmax and data.independent_rows.min() < 2):
         return from_one_fit(features, data, linear)
     data.require_rows_to_hold_out()
     if linear.loss == "square":

@@ -14,6 +14,7 @@ BLOCK_CELLS = 2**20
 # A factor is worth this many multiplications, or this many for each cell that holds a value.
 _WORTH_FACTORING, _WORTH_FOR_A_CELL = 2e10, 3000
 AMPLE_ROWS, _LONG_WORK = 10, 1e9
+_MOST_AXES = 1024
 # C times the columns' summed variance, and times the variance of a quiet column.
 _LEAST_SCALED_C, _GREATEST_SCALED_C, _QUIETEST_SCALED_C = 0.1, 1e4, 10.0
 
@@ -50,10 +51,21 @@ class Design:
             return np.asarray(np.maximum(squares - self.matrix.mean(axis=0) ** 2, 0))
         return np.asarray(self.matrix[:: -(-self.n // 4096)].var(axis=0, dtype=float))
 
+    @cached_property
+    def principal_axes(self) -> tuple[Array, Any]:
+        """Their variances, and their directions as columns. Where finding them would take long, the
+        columns themselves stand for them."""
+        if self.d > min(self.n, _MOST_AXES):
+            return self.variances, sparse.eye_array(self.d)
+        blocks = (self.rows(span, float)[:, :-1] for span in self.spans())
+        variances, axes = np.linalg.eigh(sum(block.T @ block for block in blocks) / self.n)
+        return variances.clip(0), axes
+
     def range_of_C(self) -> tuple[float, float]:
         """From a mere difference of the class means to an all but hard margin. With more rows than
         columns it goes on until the quiet columns count."""
-        varying = self.variances[self.variances > 0] if self.variances.any() else np.ones(1)
+        real = self.variances > 1e-20 * self.variances.max()  # and not a constant's rounding
+        varying = self.variances[real] if real.any() else np.ones(1)
         greatest = _GREATEST_SCALED_C / varying.sum()
         if self.n > self.d:
             greatest = max(greatest, _QUIETEST_SCALED_C / np.quantile(varying, 0.1))

@@ -38,13 +38,14 @@ def untrained(model: Softmax, of_row: Codes) -> Softmax:
 
 
 def minimised(start: Softmax, design: Design, of_row: Codes, steps: int) -> Softmax:
-    """By L-BFGS, over the centred rows' coefficients, each scaled by about its curvature."""
-    mass = start.row_weights.sum() / len(start.bias) / 4
-    scales = (design.penalties(start.penalty) + mass * np.append(design.variances, 1)) ** -0.5
+    """By L-BFGS, along the centred rows' principal axes, each scaled by about its curvature."""
+    mass, (variances, axes) = start.row_weights.sum() / len(start.bias) / 4, design.principal_axes
+    scales = (design.penalties(start.penalty) + mass * np.append(variances, 1)) ** -0.5
 
     def model_at(point: Array) -> Softmax:
-        weights, bias = np.hsplit(point.reshape(len(start.bias), -1) * scales, [-1])
-        bias = bias[:, 0] - weights @ design.centre
+        coefficients = point.reshape(len(start.bias), -1) * scales
+        weights = coefficients[:, :-1] @ axes.T
+        bias = coefficients[:, -1] - weights @ design.centre
         return replace(start, weights=weights.astype(start.weights.dtype), bias=bias)
 
     def objective(point: Array) -> tuple[float, Array]:
@@ -58,9 +59,10 @@ def minimised(start: Softmax, design: Design, of_row: Codes, steps: int) -> Soft
             slopes *= weights[:, None].astype(slopes.dtype)
             gradient += slopes.T @ block
             net += slopes.sum(axis=0, dtype=float)
-        return value, (np.c_[gradient - np.outer(net, design.centre), net] * scales).ravel()
+        gradient -= np.outer(net, design.centre)
+        return value, (np.c_[gradient @ axes, net] * scales).ravel()
 
-    point = np.c_[start.weights, start.bias + start.weights @ design.centre] / scales
+    point = np.c_[start.weights @ axes, start.bias + start.weights @ design.centre] / scales
     options = {"maxiter": steps, "maxcor": 5, "ftol": 1e-5, "gtol": 0}
     search = partial(scipy.optimize.minimize, method="L-BFGS-B", jac=True, options=options)
     return model_at(search(objective, point.ravel()).x)

@@ -45,12 +45,16 @@ def held_out_at_minimum(model: Softmax, X: Any, data: Dataset) -> HeldOut:
 
 
 def needs_folds(X: Any, data: Dataset) -> bool:
-    """Otherwise one fit is better, above all at placing a class of a few rows."""
+    """For groups that span classes. But one fit is far better at placing a class of a few rows, so
+    if there is one, those classes must be seen to have something in common."""
     if (rows := data.distinct).groups is None:
         return False
     cells = renumbered(rows.groups * len(data.counts) + rows.of_row)
-    too_large = np.bincount(cells).max() > LARGEST_BLOCK
-    return too_large or _shared_across_classes(X, rows, cells) > CONSTANTS.shared_across_classes
+    spanning, ample = cells.max() > rows.groups.max(), data.counts.min() >= CONSTANTS.ample_class
+    if (spanning and ample) or np.bincount(cells).max() > LARGEST_BLOCK:
+        return True
+    shared = _shared_across_classes(X, rows, cells) if spanning else 0
+    return shared / len(data.counts) > CONSTANTS.shared_across_classes
 
 
 def _shared_across_classes(X: Any, rows: Distinct, cells: Codes) -> float:

@@ -19,8 +19,8 @@ from tauwise.held_out.softmax.optimum import minimised, untrained
 from tauwise.held_out.softmax.refits import held_out_at_minimum
 from tauwise.held_out.softmax.residuals import Softmax
 
-# Of L-BFGS, for each surrogate. Each goes on from the last, and twice as many change no forecast.
-_STEPS = 15
+# Each takes so many steps of L-BFGS from the last. Twice as many of either gain next to nothing.
+_SURROGATES, _STEPS = 4, 15
 
 
 class SurrogateLogits:
@@ -47,10 +47,9 @@ class SurrogateLogits:
 
 
 def _surrogates(model: Softmax, design: Design, of_row: Codes) -> list[Softmax]:
-    """About a decade of C apart, from a mere difference of the class means to a hard margin."""
-    least, greatest = design.range_of_C()
+    """From a mere difference of the class means to a hard margin."""
     found = [untrained(model, of_row)]
-    for C in np.geomspace(least, greatest, 1 + round(math.log10(greatest / least))):
+    for C in np.geomspace(*design.range_of_C(), 2 * _SURROGATES + 1)[1::2]:
         start = replace(found[-1], penalty=model.row_weights.mean() / C)
         found.append(minimised(start, design, of_row, _STEPS))
     return found[1:]
