@@ -65,6 +65,16 @@ def even_sample(of_row: Codes, groups: Codes | None, total: int, most: int) -> C
     return np.asarray(order[rank < most])
 
 
+def sums_by(codes: Codes | None, values: Array) -> Array:
+    """Of the rows that share each code. With no codes, each row stands alone."""
+    return values if codes is None else np.asarray(indicators(codes).T @ values)
+
+
+def indicators(codes: Codes) -> Any:
+    """A sparse matrix with a 1 in each row, in its code's column."""
+    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
+
+
 def renumbered(codes: Array) -> Codes:
     """From 0, in the order of first appearance."""
     _, first, places = np.unique(codes, return_index=True, return_inverse=True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tauwise._typing import Array, Codes
+from tauwise.data.groups import sums_by
 
 _DRAWS = 8000
 
@@ -14,9 +15,9 @@ def influences_of(losses: Array, of_row: Codes, weights: Array, groups: Codes | 
     clusters. The Gram matrix is the sandwich covariance, which for an AUC's placements is DeLong's.
     """
     totals, sizes = np.bincount(of_row, weights), np.bincount(of_row)
-    means = _summed(losses * weights[:, None], of_row) / totals.clip(1e-300)[:, None]
+    means = sums_by(of_row, losses * weights[:, None]) / totals.clip(1e-300)[:, None]
     unbiased = weights * np.sqrt(sizes / (sizes - 1).clip(1))[of_row]
-    return _summed((losses - means[of_row]) * unbiased[:, None], groups)
+    return sums_by(groups, (losses - means[of_row]) * unbiased[:, None])
 
 
 def difference_errors(influences: Array) -> Array:
@@ -71,11 +72,11 @@ def means_without_each_group(
     """
     groups = np.arange(len(of_row)) if groups is None else groups
     totals = np.bincount(of_row, weights)
-    means = _summed(losses * weights[:, None], of_row) / totals.clip(1e-300)[:, None]
+    means = sums_by(of_row, losses * weights[:, None]) / totals.clip(1e-300)[:, None]
     cells = np.unique(groups * len(totals) + of_row, return_inverse=True)[1]
     left = 1 - np.bincount(cells, weights)[cells] / totals[of_row]
     changes = (losses - means[of_row]) * (weights / np.where(left > 1e-9, left, np.inf))[:, None]
-    return np.asarray(weights @ losses - _summed(changes, groups)[groups])
+    return np.asarray(weights @ losses - sums_by(groups, changes)[groups])
 
 
 def evidence_weights(means: Array, errors: Array, temperature: float) -> Array:
@@ -84,9 +85,3 @@ def evidence_weights(means: Array, errors: Array, temperature: float) -> Array:
     excess = means - means.min(axis=-1, keepdims=True)
     weights = np.exp(-((excess / errors[means.argmin(axis=-1)].clip(1e-12)) ** 2) / temperature)
     return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
-
-
-def _summed(values: Array, codes: Codes | None) -> Array:
-    if codes is None:
-        return values
-    return np.column_stack([np.bincount(codes, column) for column in values.T])

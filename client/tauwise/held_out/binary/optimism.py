@@ -9,14 +9,13 @@ all the classes share is restored from those, because the rest is small and nois
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from tauwise._typing import Array, Codes
 from tauwise.constants import CONSTANTS
-from tauwise.data.groups import folds_of
+from tauwise.data.groups import folds_of, indicators, sums_by
 from tauwise.held_out.binary.design import Design
 from tauwise.held_out.binary.influence import Influence
 from tauwise.held_out.binary.optimum import Optimum, minimise
@@ -120,10 +119,10 @@ def corrections(
         with the factors `by` and divided by those rows' share of the part."""
         count = parts.max() + 1
         cells, of_cell = np.unique(groups * count + parts, return_inverse=True)
-        pairs = sparse.coo_array(_indicators(cells // count) @ _indicators(groups).T)
+        pairs = sparse.coo_array(indicators(cells // count) @ indicators(groups).T)
         reach = influence.moved(np.eye(count)[parts] * by[:, None])
         pairs.data = reach[pairs.col, cells[pairs.row] % count]
-        summed = pairs @ without - _indicators(of_cell).T @ (by[:, None] * own)
+        summed = pairs @ without - sums_by(of_cell, by[:, None] * own)
         others = np.bincount(parts, shares)[cells % count] - np.bincount(of_cell, shares)
         return np.asarray(summed / np.where(others > 1e-9, others, np.inf)[:, None])[of_cell]
 
@@ -150,10 +149,6 @@ def _mixture(of_row: Codes, shares: Array, groups: Codes) -> Array:
     by_class = sparse.csr_array((shares, (groups, of_row)))
     largest = by_class.max(axis=1).toarray().ravel() / np.bincount(groups, shares).clip(1e-300)
     return np.asarray((1 - largest[groups, None]) / (1 - 1 / by_class.shape[1]))
-
-
-def _indicators(codes: Codes) -> Any:
-    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
 
 
 def _by_size(groups: Codes) -> list[Array]:

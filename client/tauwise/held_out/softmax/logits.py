@@ -12,7 +12,7 @@ from scipy.special import expit, log_expit
 
 from tauwise._typing import Array, Codes
 from tauwise.data.dataset import Dataset, Distinct
-from tauwise.data.groups import groups_per_class, renumbered
+from tauwise.data.groups import groups_per_class, renumbered, sums_by
 from tauwise.held_out.softmax.block import (
     LARGEST_BLOCK,
     Block,
@@ -81,8 +81,7 @@ class HeldOutLogits:
         if blocks.correlation:
             # The other rows of its group move a row too, and its block may hold only some of them.
             cells = np.unique(blocks.cells[batch], return_inverse=True)[1]
-            summing = sparse.csr_array((np.ones(len(batch)), (cells, np.arange(len(batch)))))
-            correction += blocks.correlation * ((summing @ correction)[cells] - correction)
+            correction += blocks.correlation * (sums_by(cells, correction)[cells] - correction)
         correction[known.coords] += known.data
         return np.asarray(correction)
 

@@ -9,12 +9,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from tauwise._typing import Array, Codes
+from tauwise._typing import Codes
 from tauwise.constants import CONSTANTS
 from tauwise.data.dataset import Dataset, Distinct
-from tauwise.data.groups import folds_of, renumbered
+from tauwise.data.groups import folds_of, renumbered, sums_by
 from tauwise.held_out.binary.design import Design
 from tauwise.held_out.record import FOLDS, ROWS_TO_MATCH, HeldOut, stretched
 from tauwise.held_out.softmax.block import LARGEST_BLOCK
@@ -22,7 +21,7 @@ from tauwise.held_out.softmax.logits import HeldOutLogits
 from tauwise.held_out.softmax.optimum import minimised, untrained
 from tauwise.held_out.softmax.residuals import Softmax
 
-_STEPS, _PROJECTIONS = 100, 64
+_STEPS, _PROJECTIONS = 100, 32
 
 
 def held_out_at_minimum(model: Softmax, X: Any, data: Dataset) -> HeldOut:
@@ -34,8 +33,8 @@ def held_out_at_minimum(model: Softmax, X: Any, data: Dataset) -> HeldOut:
     for fold in np.unique(folds):
         # A class that lies wholly in one fold stays in training, and keeps its logits from one fit.
         out = (folds == fold) & np.isin(rows.of_row, rows.of_row[folds != fold])
-        # Begun at the model's own weights, a search that stops short would remember these rows.
         without = replace(model, row_weights=model.row_weights * ~out, penalty=from_blocks.penalty)
+        # Begun at the model's own weights, a search that stops short would remember these rows.
         refitted = minimised(untrained(without, rows.of_row), design, rows.of_row, _STEPS)
         shared = np.flatnonzero(~out)[:: 1 + len(out) // ROWS_TO_MATCH]
         wanted, found = (each.logits(design.matrix[shared]) for each in (model, refitted))
@@ -59,14 +58,8 @@ def needs_folds(X: Any, data: Dataset) -> bool:
 
 def _shared_across_classes(X: Any, rows: Distinct, cells: Codes) -> float:
     """A row's summed correlations with the rows of other classes in its group, on average."""
-
-    def summed(values: Array, codes: Any) -> Array:
-        return np.asarray(
-            sparse.csr_array((np.ones(len(codes)), (codes, range(len(codes))))) @ values
-        )
-
-    directions = np.random.default_rng(0).normal(size=(X.shape[1], _PROJECTIONS))
-    values = rows.of(np.asarray(X @ directions.astype(X.dtype), float))
-    values -= (summed(values, rows.of_row) / np.bincount(rows.of_row)[:, None])[rows.of_row]
-    by_group, by_cell = (np.sum(summed(values, each) ** 2) for each in (rows.groups, cells))
+    directions = np.random.default_rng(0).standard_normal((X.shape[1], _PROJECTIONS), X.dtype)
+    values = rows.of(np.asarray(X @ directions, float))
+    values -= (sums_by(rows.of_row, values) / np.bincount(rows.of_row)[:, None])[rows.of_row]
+    by_group, by_cell = (np.sum(sums_by(each, values) ** 2) for each in (rows.groups, cells))
     return float((by_group - by_cell) / (np.sum(values**2) or 1))
