@@ -20,7 +20,7 @@ from tauwise.held_out.softmax.refits import held_out_at_minimum
 from tauwise.held_out.softmax.residuals import Softmax
 
 # Each takes so many steps of L-BFGS from the last. Twice as many of either gain next to nothing.
-_SURROGATES, _STEPS = 4, 15
+_SURROGATES, _STEPS = 5, 15
 
 
 class SurrogateLogits:
@@ -47,9 +47,9 @@ class SurrogateLogits:
 
 
 def _surrogates(model: Softmax, design: Design, of_row: Codes) -> list[Softmax]:
-    """From a mere difference of the class means to a hard margin."""
+    """From a strong penalty to an all but hard margin."""
     found = [untrained(model, of_row)]
-    for C in np.geomspace(*design.range_of_C(), 2 * _SURROGATES + 1)[1::2]:
+    for C in np.geomspace(*design.range_of_C(), _SURROGATES + 1)[1:]:
         start = replace(found[-1], penalty=model.row_weights.mean() / C)
         found.append(minimised(start, design, of_row, _STEPS))
     return found[1:]
