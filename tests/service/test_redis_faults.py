@@ -1,6 +1,7 @@
 """Whatever happens to Redis, every solve gives the right answer and none waits long."""
 
 import asyncio
+import gc
 import itertools
 import signal
 import subprocess
@@ -23,6 +24,14 @@ sizes = itertools.count(1000)
 
 def new_question():
     return f"/v1/recommend?n={next(sizes)}&d=900&pi=0.1&signal=2"
+
+
+@pytest.fixture(autouse=True)
+def no_collections():
+    """A full collection of this process's garbage would pass for a wait on Redis."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 @pytest.fixture
