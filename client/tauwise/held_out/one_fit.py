@@ -1,5 +1,6 @@
 """The held-out scores of a fitted linear model, with no further fit of its estimator."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from tauwise._threads import threads_for
 from tauwise._typing import Array
 from tauwise.data.dataset import Dataset
 from tauwise.data.features import Features
+from tauwise.held_out.binary.design import Design
 from tauwise.held_out.binary.scores import held_out_scores
 from tauwise.held_out.linear import LinearModel, linear_model_of
 from tauwise.held_out.record import HeldOut, with_ties_kept
@@ -65,9 +67,11 @@ def _of_softmax(X: Any, data: Dataset, linear: LinearModel) -> HeldOut:
     rows = data.distinct
     row_weights = rows.weights * linear.class_weights[rows.of_row]
     model = Softmax(linear.weights.astype(X.dtype), linear.bias, row_weights, linear.penalty or 0)
-    if at_minimum := model if model.penalty else at_its_minimum(model, rows.of(X), rows.of_row):
-        return held_out_at_minimum(at_minimum, X, data)
-    return HeldOut(SurrogateLogits(model, X, data), "borrowed")
+    design = Design(rows.of(X), math.inf)
+    at_minimum = model if model.penalty else at_its_minimum(model, design, rows.of_row)
+    if at_minimum:
+        return held_out_at_minimum(at_minimum, X, data, design)
+    return HeldOut(SurrogateLogits(model, X, data, design), "borrowed")
 
 
 def _each_against_the_rest(X: Any, data: Dataset, model: LinearModel) -> Array:

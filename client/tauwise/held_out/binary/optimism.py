@@ -41,7 +41,6 @@ def optimism(design: Design, optimum: Optimum, groups: Codes | None) -> Array:
     if kind == "square":
         return found
 
-    mixture = _mixture(of_row, balanced(optimum.loss.weights, of_row), groups)[:, 0]
     for in_class in (of_row == 0, of_row == 1):
         members = in_class & (optimum.loss.weights > 0)
         own = np.unique(groups[members])
@@ -57,15 +56,19 @@ def optimism(design: Design, optimum: Optimum, groups: Codes | None) -> Array:
         elif len(own) < CONSTANTS.few_groups:
             slight = int(_SLIGHT_WORK / design.work)
             refits = min(len(own), max(slight, _GROUP_REFITS if grouped else _ROW_REFITS))
+            mixture = _mixture(of_row, balanced(optimum.loss.weights, of_row), groups)[:, 0]
             for fold in range(refits):
                 out = np.isin(groups, own[fold::refits])
                 if (refitted := _by_refitting(design, optimum, out, in_class)) is not None:
-                    correction = (1 - mixture) * (refitted[0] - hidden) + mixture * refitted[1]
+                    alone, as_a_fold = refitted
+                    correction = (1 - mixture) * (alone - hidden) + mixture * as_a_fold
                     found[out & in_class] = correction[out & in_class]
     return found
 
 
-def _by_refitting(design: Design, optimum: Optimum, out: Array, in_class: Array) -> Array | None:
+def _by_refitting(
+    design: Design, optimum: Optimum, out: Array, in_class: Array
+) -> tuple[Array, Array] | None:
     """The corrections for groups of one class, and for those of both. The latter are like folds,
     without which the scores take another scale."""
     kept = optimum.loss.weights * ~out
@@ -75,7 +78,7 @@ def _by_refitting(design: Design, optimum: Optimum, out: Array, in_class: Array)
     if not without:
         return None
     as_a_fold = optimum.scores - stretched(optimum.scores, without.scores, kept, without.scores)
-    return np.array([_net(optimum.scores - without.scores, kept * in_class), as_a_fold])
+    return _net(optimum.scores - without.scores, kept * in_class), as_a_fold
 
 
 def _net(corrections: Array, rest_of_class: Array) -> Array:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import scipy  # Its optimisers load at their first use, which most summaries never make.
@@ -16,14 +15,15 @@ from tauwise.held_out.softmax.residuals import Softmax, probabilities_of, residu
 _CANCELLED = 0.1
 
 
-def at_its_minimum(model: Softmax, X: Any, of_row: Codes) -> Softmax | None:
+def at_its_minimum(model: Softmax, design: Design, of_row: Codes) -> Softmax | None:
     """With the usual class weights, if any, under which the loss's negative gradient vanishes or
     lies along the weights, and with the penalty that its length gives."""
     totals, centred = np.bincount(of_row, model.row_weights), model.weights - model.weights.mean(0)
-    spread, size = np.sqrt(Design(X, 0.0).variances.sum()), float(np.linalg.norm(centred))
+    spread, size = np.sqrt(design.variances.sum()), float(np.linalg.norm(centred))
     for power in (0, 1, 0.5) if size else ():
         weights = model.row_weights * (totals.mean() / totals.clip(1e-100))[of_row] ** power
-        sums = residuals_of(weighted := Softmax(centred, model.bias, weights, 0), X, of_row, 1)
+        weighted = Softmax(centred, model.bias, weights, 0)
+        sums = residuals_of(weighted, design.matrix, of_row, 1)
         length = np.linalg.norm(sums.penalty[:, None] * centred)
         slight = _CANCELLED * spread * np.linalg.norm(sums.own)
         if length < slight or np.linalg.norm(sums.gradient) < (2 - 2 * PARALLEL) ** 0.5 * length:

@@ -4,7 +4,6 @@ One fit leaves a group out a class at a time. If a speaker says every word, the 
 know the voice from the other words, and take the missing word for one of those.
 """
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -24,11 +23,12 @@ from tauwise.held_out.softmax.residuals import Softmax
 _STEPS, _PROJECTIONS = 100, 32
 
 
-def held_out_at_minimum(model: Softmax, X: Any, data: Dataset) -> HeldOut:
+def held_out_at_minimum(model: Softmax, X: Any, data: Dataset, design: Design) -> HeldOut:
+    """`design` is of the distinct rows. Surrogates share one, so its axes are found once."""
     from_blocks, rows = HeldOutLogits(model, X, data), data.distinct
     if not needs_folds(X, data):
         return HeldOut(from_blocks, "one_fit")
-    design, logits = Design(rows.of(X), math.inf), from_blocks[np.arange(X.shape[0])]
+    logits = from_blocks[np.arange(X.shape[0])]
     folds = folds_of(rows.of_row, rows.groups, FOLDS)
     for fold in np.unique(folds):
         # A class that lies wholly in one fold stays in training, and keeps its logits from one fit.

@@ -4,7 +4,6 @@ Each class's weights are matched with a mixture of surrogates, which are at the 
 penalty. The class takes the same mixture of their held-out logits, plus those of the remainder.
 """
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -26,15 +25,14 @@ _SURROGATES, _STEPS = 5, 15
 class SurrogateLogits:
     """Indexed as `HeldOutLogits` is."""
 
-    def __init__(self, model: Softmax, X: Any, data: Dataset) -> None:
+    def __init__(self, model: Softmax, X: Any, data: Dataset, design: Design) -> None:
         self._X, rows = X, data.distinct
-        design = Design(rows.of(X), math.inf)
         surrogates = _surrogates(model, design, rows.of_row)
         # Adding one vector to every class's weights changes no probability, so they are centred.
         weights, bias, self._parts = model.weights - model.weights.mean(axis=0), model.bias, []
         for shares, each in zip(_shares(weights, surrogates), surrogates, strict=True):
             if shares.any():
-                self._parts.append((shares, held_out_at_minimum(each, X, data).scores))
+                self._parts.append((shares, held_out_at_minimum(each, X, data, design).scores))
                 weights, bias = weights - shares[:, None] * each.weights, bias - shares * each.bias
         optimism = optimism_of_remainder(design.matrix, rows, weights.T)
         self._optimism = rows.spread(optimism, np.zeros((X.shape[0], 1)))
