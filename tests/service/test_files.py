@@ -212,7 +212,16 @@ def test_an_id_is_left_out_with_a_note(read, name, values):
     assert ("give it as the `groups`" in table.notes[0]) == (name == "order_id")
 
 
-@pytest.mark.parametrize(("name", "use"), [("app_version", "category"), ("seen", "time")])
+@pytest.mark.parametrize(
+    ("name", "use"),
+    [
+        ("app_version", "category"),
+        ("osVersion", "category"),
+        ("seen", "time"),
+        ("conversion", "time"),
+        ("build_date", "time"),
+    ],
+)
 def test_a_version_is_not_a_date(read, name, use):
     table = read(with_first_column(name, ["3.10.12", "3.11.11", "3.9.18"] * 8))
     assert table.uses[name] == use

@@ -33,7 +33,8 @@ _WORDS_OF_FREE_TEXT = 3
 _MANY_CATEGORIES = 200
 _CELLS_OF_A_COLUMN, _CELLS_OF_A_TABLE = 200, 20_000
 # Only its name tells that 3.10.12 is no date.
-_VERSION_NAME, _VERSION = re.compile("(?i)version|firmware|build"), re.compile(r"(\d+\.){2}\d\d?")
+_VERSION_NAME = re.compile(r"(?i:(.*[ _.-])?(version|firmware|build))|.*[a-z](Version|Build)")
+_VERSION = re.compile(r"(\d+\.){2}\d\d?")
 _CODE = re.compile(r"[a-z][a-z./-]*\d")
 
 
@@ -85,7 +86,7 @@ class WrittenColumns:
         lengths = {len(encoders.vector_in(text)) for text in some[:10]} - {0}
         if len(lengths) == 1 and max(lengths) > 1 and (found := _lists(name, some[0])):
             return found
-        if _VERSION_NAME.search(name) and all(map(_VERSION.fullmatch, some)):
+        if _VERSION_NAME.fullmatch(name) and all(map(_VERSION.fullmatch, some)):
             return _words(cells, kept=True)
         if cells.dtype.kind == "M" or look_like_dates(some):
             return _dates(cells)
